@@ -1,0 +1,75 @@
+//! A question to the owner.
+
+use std::collections::BTreeSet;
+
+use chrono::TimeDelta;
+
+use super::{Entry, Time};
+use crate::words::keywords;
+
+keywords! {
+    /// An ask leaves `open` once, and never changes again.
+    pub enum AskState as "state" {
+        Open = "open",
+        Answered = "answered",
+        Expired = "expired",
+        Withdrawn = "withdrawn",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Answer {
+    /// The steps that have a yes, by index. None makes it a no.
+    pub yes_to: BTreeSet<usize>,
+    pub note: Option<String>,
+}
+
+impl Answer {
+    pub fn is_yes(&self) -> bool {
+        !self.yes_to.is_empty()
+    }
+}
+
+/// Whether anyone is there to hear the answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Waiter {
+    Waiting,
+    /// The agent said that it would come back.
+    Away,
+    /// The process that was waiting has ended.
+    Gone,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Ask {
+    pub entry: Entry,
+    pub state: AskState,
+    pub deadline: Time,
+    /// Also set on an expired ask that was answered late, for a retry.
+    pub answer: Option<(Time, Answer)>,
+    /// Whether an agent has acted on the answer. A yes is good once.
+    pub used: bool,
+    pub waiter: Waiter,
+}
+
+impl Ask {
+    /// How long an expired ask can be answered, and how long an answer waits for its agent.
+    pub const GRACE: TimeDelta = TimeDelta::hours(1);
+
+    pub fn can_be_answered(&self, now: Time) -> bool {
+        let answerable = matches!(self.state, AskState::Open | AskState::Expired);
+        answerable && self.answer.is_none() && now <= self.deadline + Self::GRACE
+    }
+
+    /// The answer that no agent has acted on yet, if it is still good.
+    pub fn unused_answer(&self, now: Time) -> Option<&Answer> {
+        self.answer.as_ref().filter(|(at, _)| !self.used && now <= *at + Self::GRACE).map(|(_, answer)| answer)
+    }
+
+    /// The steps that the owner was asked about, by index.
+    pub fn asked_steps(&self) -> BTreeSet<usize> {
+        let asked =
+            |(_, step): &(usize, &super::EntryStep)| step.judgement.verdict == crate::policy::Verdict::NeedsApproval;
+        self.entry.steps.iter().enumerate().filter(asked).map(|(index, _)| index).collect()
+    }
+}

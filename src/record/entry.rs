@@ -1,0 +1,168 @@
+//! One row of the ledger.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Time;
+use crate::policy::wire::Scalar;
+use crate::policy::{Amount, Judgement, LimitToRead, Reason, Response, Step, Verdict};
+use crate::words::{excerpt, keywords};
+
+/// Names an entry, and its ask if it has one. It is text in JSON, like every id in the queue.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryId(pub i64);
+
+impl fmt::Display for EntryId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for EntryId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim().parse().map(Self).map_err(|_| format!("`{}` is not the id of an ask", excerpt(text)))
+    }
+}
+
+impl Serialize for EntryId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for EntryId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Scalar::deserialize(deserializer)?.0.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+impl JsonSchema for EntryId {
+    fn schema_name() -> Cow<'static, str> {
+        "Id".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}
+
+keywords! {
+    /// What the gate finally did. Only `permitted` means go ahead.
+    pub enum Outcome as "outcome" {
+        Permitted = "permitted",
+        HandedOff = "handed_off",
+        Refused = "refused",
+        Expired = "expired",
+        Withdrawn = "withdrawn",
+        Pending = "pending",
+    }
+}
+
+impl From<Verdict> for Outcome {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Allowed => Self::Permitted,
+            Verdict::NeedsApproval => Self::Pending,
+            Verdict::Blocked => Self::Refused,
+        }
+    }
+}
+
+keywords! {
+    pub enum Decider as "decider" {
+        Rule = "rule",
+        Owner = "owner",
+        Grant = "grant",
+        Host = "host",
+        Clock = "clock",
+    }
+}
+
+keywords! {
+    /// Who tagged the steps.
+    pub enum Origin as "origin" {
+        SelfReported = "self_reported",
+        Hook = "hook",
+    }
+}
+
+/// Who is acting, and where.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Caller {
+    pub agent: String,
+    pub task: Option<String>,
+    pub directory: PathBuf,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Entry {
+    pub id: EntryId,
+    pub at: Time,
+    pub project: PathBuf,
+    pub directory: PathBuf,
+    pub agent: String,
+    pub task: Option<String>,
+    pub origin: Origin,
+    pub label: String,
+    pub verdict: Verdict,
+    /// For an ask: whether to stop, or to carry on with other steps.
+    pub mode: Option<Response>,
+    /// For a plan, `permitted` only if every step is.
+    pub outcome: Outcome,
+    pub decided_by: Option<Decider>,
+    /// What the owner wrote with the answer.
+    pub note: Option<String>,
+    pub reasons: Vec<Reason>,
+    pub limits: Vec<LimitToRead>,
+    /// The number of the project's accepted version at the time.
+    pub snapshot: Option<u32>,
+    pub is_plan: bool,
+    /// One for an action; for a plan, each of its steps in order.
+    pub steps: Vec<EntryStep>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct EntryStep {
+    pub label: String,
+    pub command: Option<String>,
+    pub outcome: Outcome,
+    pub step: Step,
+    #[serde(flatten)]
+    pub judgement: Judgement,
+}
+
+impl Entry {
+    /// The steps that wait for the owner, by index.
+    pub fn pending_steps(&self) -> impl Iterator<Item = (usize, &EntryStep)> {
+        self.steps.iter().enumerate().filter(|(_, step)| step.outcome == Outcome::Pending)
+    }
+
+    pub fn total(&self) -> Amount {
+        self.steps.iter().map(|step| step.step.spends()).sum()
+    }
+
+    /// Gives every pending step the same outcome.
+    pub fn close(&mut self, outcome: Outcome, decided_by: Option<Decider>) {
+        self.steps.iter_mut().filter(|step| step.outcome == Outcome::Pending).for_each(|step| step.outcome = outcome);
+        self.sum_up(decided_by);
+    }
+
+    /// Derives the entry's verdict, outcome and reasons from its steps.
+    pub fn sum_up(&mut self, decided_by: Option<Decider>) {
+        let whole =
+            self.steps.iter().map(|step| step.judgement.clone()).fold(Judgement::allowed(), Judgement::and).distinct();
+        let waiting = self.pending_steps().filter_map(|(_, step)| step.judgement.mode).max();
+        self.outcome = self.steps.iter().map(|step| step.outcome).max().unwrap_or(Outcome::Refused);
+        self.decided_by = decided_by.filter(|_| self.outcome != Outcome::Pending);
+        (self.verdict, self.mode, self.reasons, self.limits) =
+            (whole.verdict, waiting.or(whole.mode), whole.reasons, whole.limits);
+    }
+}
