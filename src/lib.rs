@@ -1,6 +1,12 @@
 //! x
 mod compare;
 mod eval;
+mod gate;
+mod http;
+mod owner;
+mod project;
+mod store;
+mod system;
 mod finding;
 mod in_force;
 mod lint;

@@ -82,6 +82,11 @@ impl Categories {
         self.0 == 0
     }
 
+    /// As the store keeps it: one bit for each, in the format's order.
+    pub fn bits(self) -> u16 {
+        self.0
+    }
+
     pub fn len(self) -> usize {
         self.0.count_ones() as usize
     }

@@ -115,6 +115,14 @@ pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T, JsonError> {
     Ok(serde_path_to_error::deserialize(value)?)
 }
 
+/// A fault names its line.
+pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    toml_edit::de::from_str(text).map_err(|error| {
+        let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
+        format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim())
+    })
+}
+
 /// Whether a document is a bare array, where an object with one array inside would also do.
 pub fn is_array(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim_start().starts_with('[')

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 
 use super::{Entry, Time};
+use crate::policy::Verdict;
 use crate::words::keywords;
 
 keywords! {
@@ -47,7 +48,7 @@ pub struct Ask {
     pub deadline: Time,
     /// Also set on an expired ask that was answered late, for a retry.
     pub answer: Option<(Time, Answer)>,
-    /// Whether an agent has acted on the answer. A yes is good once.
+    /// Whether nothing more can come of it. A yes is good once.
     pub used: bool,
     pub waiter: Waiter,
 }
@@ -58,7 +59,7 @@ impl Ask {
 
     pub fn can_be_answered(&self, now: Time) -> bool {
         let answerable = matches!(self.state, AskState::Open | AskState::Expired);
-        answerable && self.answer.is_none() && now <= self.deadline + Self::GRACE
+        answerable && !self.used && self.answer.is_none() && now <= self.deadline + Self::GRACE
     }
 
     /// The answer that no agent has acted on yet, if it is still good.
@@ -68,8 +69,9 @@ impl Ask {
 
     /// The steps that the owner was asked about, by index.
     pub fn asked_steps(&self) -> BTreeSet<usize> {
-        let asked =
-            |(_, step): &(usize, &super::EntryStep)| step.judgement.verdict == crate::policy::Verdict::NeedsApproval;
-        self.entry.steps.iter().enumerate().filter(asked).map(|(index, _)| index).collect()
+        let steps = self.entry.steps.iter().enumerate();
+        let asked = steps.filter(|(_, step)| step.judgement.verdict == Verdict::NeedsApproval).map(|(index, _)| index);
+        // A step that the rules blocked after its yes was asked about all the same.
+        asked.chain(self.answer.iter().flat_map(|(_, answer)| answer.yes_to.iter().copied())).collect()
     }
 }

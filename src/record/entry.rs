@@ -8,7 +8,7 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Time;
+use super::{Answer, Time};
 use crate::policy::wire::Scalar;
 use crate::policy::{Amount, Judgement, LimitToRead, Reason, Response, Step, Verdict};
 use crate::words::{excerpt, keywords};
@@ -124,6 +124,8 @@ pub struct Entry {
     pub limits: Vec<LimitToRead>,
     /// The number of the project's accepted version at the time.
     pub snapshot: Option<u32>,
+    /// When the host reported the call as done. Permitted is not the same as done.
+    pub done_at: Option<Time>,
     pub is_plan: bool,
     /// One for an action; for a plan, each of its steps in order.
     pub steps: Vec<EntryStep>,
@@ -140,9 +142,30 @@ pub struct EntryStep {
 }
 
 impl Entry {
-    /// The steps that wait for the owner, by index.
-    pub fn pending_steps(&self) -> impl Iterator<Item = (usize, &EntryStep)> {
-        self.steps.iter().enumerate().filter(|(_, step)| step.outcome == Outcome::Pending)
+    pub fn caller(&self) -> Caller {
+        Caller { agent: self.agent.clone(), task: self.task.clone(), directory: self.directory.clone(), origin: self.origin }
+    }
+
+    /// By index.
+    pub fn steps_with(&self, outcome: Outcome) -> impl Iterator<Item = usize> {
+        self.steps.iter().enumerate().filter(move |(_, step)| step.outcome == outcome).map(|(index, _)| index)
+    }
+
+    /// A no holds at once. A yes stays pending until the agent uses it, since the rules are checked again then.
+    pub fn take_refusals(&mut self, answer: &Answer) {
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            if step.outcome == Outcome::Pending && !answer.yes_to.contains(&index) {
+                step.outcome = Outcome::Refused;
+            }
+        }
+        self.note.clone_from(&answer.note);
+        self.sum_up(Some(Decider::Owner));
+    }
+
+    /// For an entry that has only just been judged.
+    pub fn take_answer(&mut self, answer: &Answer) {
+        self.take_refusals(answer);
+        self.close(Outcome::Permitted, Some(Decider::Owner));
     }
 
     pub fn total(&self) -> Amount {
@@ -159,7 +182,8 @@ impl Entry {
     pub fn sum_up(&mut self, decided_by: Option<Decider>) {
         let whole =
             self.steps.iter().map(|step| step.judgement.clone()).fold(Judgement::allowed(), Judgement::and).distinct();
-        let waiting = self.pending_steps().filter_map(|(_, step)| step.judgement.mode).max();
+        let waiting = self.steps.iter().filter(|step| step.outcome == Outcome::Pending);
+        let waiting = waiting.filter_map(|step| step.judgement.mode).max();
         self.outcome = self.steps.iter().map(|step| step.outcome).max().unwrap_or(Outcome::Refused);
         self.decided_by = decided_by.filter(|_| self.outcome != Outcome::Pending);
         (self.verdict, self.mode, self.reasons, self.limits) =

@@ -74,3 +74,10 @@ pub struct Snapshot {
     pub accepted_at: Time,
     pub sources: Sources,
 }
+
+impl Snapshot {
+    /// Whether what the owner accepted is that the file is gone.
+    pub fn is_removal(&self) -> bool {
+        self.sources.rules.is_empty()
+    }
+}

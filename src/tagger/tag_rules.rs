@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::policy::{Amount, Categories};
+use crate::policy::{Amount, Categories, wire};
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,10 +38,7 @@ impl TagRules {
         if text.is_empty() {
             return Ok(Self::default());
         }
-        toml_edit::de::from_str(text).map_err(|error| {
-            let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-            format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim())
-        })
+        wire::from_toml(text)
     }
 
     /// Every rule, by the table that it stands in and its key.

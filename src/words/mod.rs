@@ -4,6 +4,7 @@ mod keyword;
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
+use std::path::{Path, PathBuf};
 
 pub use keyword::UnknownWordError;
 pub(crate) use keyword::{Keyword, keywords};
@@ -73,6 +74,17 @@ pub fn excerpt(text: &str) -> Cow<'_, str> {
         Some((end, _)) => format!("{}…", text.get(..end).unwrap_or(text)).into(),
         None => text.into(),
     }
+}
+
+/// A path's last two parts: `shop/ALIGNMENT.md`.
+pub fn short_path(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().rev().take(2).collect();
+    parts.iter().rev().collect::<PathBuf>().display().to_string()
+}
+
+/// What a project is called: its folder's name.
+pub fn last_part(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }
 
 /// Whether a terminal would act on the character, reorder text for it, or hide it.

@@ -1,0 +1,115 @@
+//! The agent's verbs: check, submit, wait and withdraw.
+//!
+//! INVARIANT: every failure is an `Err`, and no caller turns an `Err` into a yes.
+
+mod door;
+mod remote;
+mod request;
+mod submit;
+mod wait;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use chrono::{NaiveDate, Utc};
+
+pub use door::{Door, LayerText};
+pub use remote::Remote;
+pub use request::{Checked, Request, Terms};
+pub use wait::Watch;
+
+use crate::in_force::{InForce, Standing};
+use crate::policy::Amount;
+use crate::project::{Config, FileError, Home, Project, today};
+use crate::record::{Caller, EntryId};
+use crate::store::{Store, StoreError, Task, Token};
+
+#[derive(Debug, thiserror::Error)]
+pub enum GateError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Config(#[from] FileError),
+    #[error("this project has reached the limit of 1,000 pending asks: wait for the owner to answer some")]
+    TooManyAsks,
+    #[error("there is no ask with the id {0}")]
+    UnknownAsk(EntryId),
+    #[error("{0}")]
+    Remote(String),
+}
+
+/// The gate on this machine. It holds no rules of its own: every call reads them afresh.
+#[derive(Debug)]
+pub struct Gate {
+    home: Home,
+    store: Mutex<Store>,
+    /// The rules last read, which spares a server parsing the same bytes for every call.
+    parsed: Mutex<Option<(Project, NaiveDate, Arc<InForce>)>>,
+}
+
+/// What applies to one call.
+#[derive(Debug)]
+pub struct Applying {
+    pub project: Project,
+    pub rules: Arc<InForce>,
+    pub config: Config,
+    task: Option<Task>,
+}
+
+impl Gate {
+    pub fn open(home: Home) -> Result<Self, GateError> {
+        Ok(Self { store: Store::open(&home.store())?.into(), home, parsed: None.into() })
+    }
+
+    /// Judges by the rules in force, and records nothing.
+    pub fn check(&self, caller: &Caller, request: &Request) -> Result<Checked, GateError> {
+        let store = self.store();
+        let applying = self.applying_in(&store, caller)?;
+        let standing = applying.standing(&store, caller, request.total())?;
+        Ok(match request {
+            Request::Action(action) => Checked::action(applying.rules.judge(&action.step, &standing), action),
+            Request::Plan { plan, .. } => Checked::Plan(applying.rules.judge_plan(plan, &standing)),
+        })
+    }
+
+    pub fn applying(&self, caller: &Caller) -> Result<Applying, GateError> {
+        self.applying_in(&self.store(), caller)
+    }
+
+    pub fn token(&self, secret: &str) -> Result<Option<Token>, GateError> {
+        Ok(self.store().token(secret)?)
+    }
+
+    /// A task keeps the project of its first call, and gains the rules of wherever it has gone.
+    fn applying_in(&self, store: &Store, caller: &Caller) -> Result<Applying, GateError> {
+        let config = self.home.read_config()?;
+        let task = caller.task.as_ref().map_or(Ok(None), |task| store.task(task, &caller.agent))?;
+        let start: &Path = task.as_ref().map_or(&caller.directory, |task| &task.directory);
+        let mut project = Project::around(start, &self.home, &config, store)?;
+        if start != caller.directory {
+            project.extend_to(&caller.directory, store)?;
+        }
+        Ok(Applying { rules: self.parse(&project), project, config, task })
+    }
+
+    fn parse(&self, project: &Project) -> Arc<InForce> {
+        let (mut parsed, today) = (self.parsed.lock().unwrap_or_else(PoisonError::into_inner), today());
+        parsed.take_if(|(last, day, _)| last != project || *day != today);
+        parsed.get_or_insert_with(|| (project.clone(), today, project.in_force(today).into())).2.clone()
+    }
+
+    /// A panic cannot leave a transaction open, so a poisoned lock still guards a sound store.
+    fn store(&self) -> MutexGuard<'_, Store> {
+        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Applying {
+    /// What was spent before bears only on a call that spends.
+    fn standing(&self, store: &Store, caller: &Caller, total: Amount) -> Result<Standing, StoreError> {
+        if total == Amount::ZERO {
+            return Ok(Standing::default());
+        }
+        store.standing(&self.project.root, caller.task.as_deref(), Utc::now())
+    }
+}

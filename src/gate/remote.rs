@@ -1,0 +1,112 @@
+//! A gate on another machine, through the tools that `alignment serve` offers.
+
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{Checked, GateError, LayerText, Request, Terms, Watch};
+use crate::record::{Caller, Entry, EntryId, Outcome};
+
+#[derive(Debug, Clone)]
+pub struct Remote {
+    base: Url,
+    token: String,
+    client: ureq::Agent,
+}
+
+impl Remote {
+    /// How long the server may hold one request. Short, so that a cancelled wait ends soon.
+    const ROUND: Duration = Duration::from_secs(2);
+    /// How long beyond that a reply may take.
+    const SLACK: Duration = Duration::from_secs(8);
+    /// How long a wait outlasts a server that is away, as it is during a restart.
+    const OUTAGE: Duration = Duration::from_secs(20);
+
+    pub fn new(mut base: Url, token: String) -> Self {
+        base.set_path(&format!("{}/", base.path().trim_end_matches('/').trim_end_matches("/api/v1")));
+        Self { client: crate::http::client(&base, Some(Self::ROUND + Self::SLACK), 0), base, token }
+    }
+
+    pub(super) fn check(&self, caller: &Caller, request: &Request) -> Result<Checked, GateError> {
+        Ok(self.call("gate_check", Some(with(json!(request), json!({ "task": caller.task }))))?)
+    }
+
+    pub(super) fn ask(&self, caller: &Caller, request: &Request, terms: Terms, watch: Watch<'_>) -> Result<Entry, GateError> {
+        let timeout = terms.deadline.map(|deadline| deadline.as_secs_f64());
+        let terms_json = json!({ "task": caller.task, "timeout": timeout, "wait": 0 });
+        let entry = self.call("gate_ask", Some(with(json!(request), terms_json)))?;
+        self.follow(entry, terms.patience, watch)
+    }
+
+    pub(super) fn wait(&self, id: EntryId, patience: Option<Duration>, watch: Watch<'_>) -> Result<Entry, GateError> {
+        self.follow(self.call("gate_wait", Some(json!({ "id": id, "wait": 0 })))?, patience, watch)
+    }
+
+    pub(super) fn withdraw(&self, id: EntryId) -> Result<Entry, GateError> {
+        Ok(self.call("gate_wait", Some(json!({ "id": id, "withdraw": true })))?)
+    }
+
+    pub(super) fn rules(&self) -> Result<Vec<LayerText>, GateError> {
+        #[derive(serde::Deserialize)]
+        struct Layers {
+            layers: Vec<LayerText>,
+        }
+        Ok(self.call::<Layers>("rules", None)?.layers)
+    }
+
+    fn follow(&self, mut entry: Entry, patience: Option<Duration>, watch: Watch<'_>) -> Result<Entry, GateError> {
+        let (started, mut last_reply) = (Instant::now(), Instant::now());
+        while entry.outcome == Outcome::Pending {
+            let left = patience.map_or(Self::ROUND, |patience| patience.saturating_sub(started.elapsed()));
+            if left.is_zero() || !watch(&entry) {
+                break;
+            }
+            match self.call("gate_wait", Some(json!({ "id": entry.id, "wait": left.min(Self::ROUND).as_secs_f64() }))) {
+                Ok(reply) => (entry, last_reply) = (reply, Instant::now()),
+                Err(Fault::Away(_)) if last_reply.elapsed() < Self::OUTAGE => std::thread::sleep(Duration::from_millis(250)),
+                Err(fault) => return Err(fault.into()),
+            }
+        }
+        Ok(entry)
+    }
+
+    fn call<T: DeserializeOwned>(&self, name: &str, arguments: Option<Value>) -> Result<T, Fault> {
+        let (url, bearer) = (format!("{}api/v1/{name}", self.base), format!("Bearer {}", self.token));
+        let server = self.base.origin().ascii_serialization();
+        let away = |error: ureq::Error| Fault::Away(format!("the gate at {server} did not answer ({error}), so nothing is permitted"));
+        let mut response = match arguments {
+            Some(json) => self.client.post(url).header("authorization", bearer).content_type("application/json").send(json.to_string()),
+            None => self.client.get(url).header("authorization", bearer).call(),
+        }
+        .map_err(away)?;
+        let (status, body) = (response.status(), response.body_mut().with_config().limit(64 << 20).read_to_string().map_err(away)?);
+        if status.is_success() {
+            return serde_json::from_str(&body).map_err(|why| Fault::Refused(format!("{server} did not answer as a gate does: {why}")));
+        }
+        let said = serde_json::from_str::<Value>(&body).ok();
+        let said = said.as_ref().and_then(|body| body.pointer("/error/message")?.as_str());
+        let message = format!("the gate at {server} answered {status}{}", said.map(|said| format!(": {said}")).unwrap_or_default());
+        Err(if status.is_server_error() { Fault::Away(message) } else { Fault::Refused(message) })
+    }
+}
+
+enum Fault {
+    /// Worth another try.
+    Away(String),
+    Refused(String),
+}
+
+impl From<Fault> for GateError {
+    fn from((Fault::Away(message) | Fault::Refused(message)): Fault) -> Self {
+        Self::Remote(message)
+    }
+}
+
+fn with(mut object: Value, more: Value) -> Value {
+    if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
+        object.extend(more);
+    }
+    object
+}

@@ -1,0 +1,86 @@
+//! What an agent brings to the gate, and what a check gives back.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::in_force::{InForce, Standing};
+use crate::policy::{Action, Amount, Judgement, Plan, PlanJudgement, Step, Verdict};
+use crate::words::count;
+
+/// In JSON, the arguments of `gate_check`.
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+pub enum Request {
+    Action(Action),
+    Plan {
+        label: Option<String>,
+        #[serde(rename = "steps")]
+        plan: Plan,
+    },
+}
+
+impl Request {
+    pub fn actions(&self) -> &[Action] {
+        match self {
+            Self::Action(action) => std::slice::from_ref(action),
+            Self::Plan { plan, .. } => plan.steps(),
+        }
+    }
+
+    pub(super) fn label(&self) -> String {
+        match self {
+            Self::Action(Action { label, .. }) | Self::Plan { label: Some(label), .. } => label.clone(),
+            Self::Plan { plan, .. } => format!("a plan of {}", count(plan.steps().len(), "step")),
+        }
+    }
+
+    pub(super) fn total(&self) -> Amount {
+        self.actions().iter().map(|action| action.step.spends()).sum()
+    }
+
+    /// One for each step. When a plan needs a yes as a whole, so does each of its steps.
+    pub(super) fn judge(&self, rules: &InForce, standing: &Standing) -> Vec<Judgement> {
+        match self {
+            Self::Action(action) => vec![rules.judge(&action.step, standing)],
+            Self::Plan { plan, .. } => {
+                let PlanJudgement { steps, reasons, .. } = rules.judge_plan(plan, standing);
+                steps.into_iter().map(|step| reasons.iter().cloned().fold(step.judgement, Judgement::raised_by)).collect()
+            }
+        }
+    }
+}
+
+/// How long an agent gives the owner.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Terms {
+    /// How long the ask stays open. None takes the owner's setting.
+    pub deadline: Option<Duration>,
+    /// How long this call waits. None waits until the ask is settled.
+    pub patience: Option<Duration>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Checked {
+    Action {
+        #[serde(flatten)]
+        judgement: Judgement,
+        step: Step,
+    },
+    Plan(PlanJudgement),
+}
+
+impl Checked {
+    pub fn action(judgement: Judgement, action: &Action) -> Self {
+        Self::Action { judgement, step: action.step.clone() }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Action { judgement, .. } => judgement.verdict,
+            Self::Plan(plan) => plan.verdict,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Waiting for the owner, and acting on the answer.
+
+use std::time::{Duration, Instant};
+
+use chrono::Utc;
+
+use super::{Applying, Gate, GateError, Request, Terms};
+use crate::policy::{Amount, Context, Verdict};
+use crate::record::{Ask, AskState, Caller, Decider, Entry, EntryId, Outcome, Time};
+use crate::store::{Durability, Store, StoreError};
+
+/// Told of the entry while it waits. Returning false stops the wait, and leaves the ask open.
+pub type Watch<'a> = &'a dyn Fn(&Entry) -> bool;
+
+struct Heard {
+    entry: Entry,
+    /// Another call took the yes first.
+    is_spent: bool,
+}
+
+impl Gate {
+    /// Submits, and waits on the terms given.
+    pub fn ask(&self, caller: &Caller, request: &Request, terms: Terms, watch: Watch<'_>) -> Result<Entry, GateError> {
+        let until = until(terms.patience);
+        loop {
+            let entry = self.submit(caller, request, terms.deadline)?;
+            if entry.outcome != Outcome::Pending {
+                return Ok(entry);
+            }
+            // Two calls can wait on one ask, but a yes is good once: the slower one asks again.
+            if let Heard { entry, is_spent: false } = self.listen(entry, until, watch)? {
+                return Ok(entry);
+            }
+        }
+    }
+
+    /// Tells how an ask ended, as often as it is called.
+    pub fn wait(&self, id: EntryId, patience: Option<Duration>, watch: Watch<'_>) -> Result<Entry, GateError> {
+        Ok(self.listen(self.entry(id)?, until(patience), watch)?.entry)
+    }
+
+    pub fn entry(&self, id: EntryId) -> Result<Entry, GateError> {
+        self.store().entry(id)?.ok_or(GateError::UnknownAsk(id))
+    }
+
+    /// Takes back an ask, or a yes that was not used. One that has ended stays as it is.
+    pub fn withdraw(&self, id: EntryId) -> Result<Entry, GateError> {
+        let store = self.store();
+        store.write(Durability::Normal, || {
+            let Some(mut ask) = store.ask(id)?.filter(|ask| ask.entry.outcome == Outcome::Pending) else {
+                return store.entry(id)?.ok_or(GateError::UnknownAsk(id));
+            };
+            ask.state = if ask.state == AskState::Open { AskState::Withdrawn } else { ask.state };
+            ask.used = true;
+            ask.entry.close(Outcome::Withdrawn, None);
+            store.update_ask(&ask)?;
+            Ok(ask.entry)
+        })
+    }
+
+    fn listen(&self, entry: Entry, until: Option<Instant>, watch: Watch<'_>) -> Result<Heard, GateError> {
+        let has_time = || until.is_none_or(|until| Instant::now() < until);
+        let is_open = || self.store().is_open(entry.id, Utc::now());
+        if has_time() && is_open()? {
+            self.store().set_waiter(entry.id, Some(std::process::id()))?;
+            let pause = pause_among(self.store().count_open_asks(None)?);
+            while has_time() && is_open()? && watch(&entry) {
+                std::thread::sleep(pause);
+            }
+        }
+        if is_open()? {
+            self.store().set_waiter(entry.id, None)?;
+            return Ok(Heard { entry, is_spent: false });
+        }
+        self.collect(entry)
+    }
+
+    fn collect(&self, entry: Entry) -> Result<Heard, GateError> {
+        let store = self.store();
+        store.write(Durability::Full, || {
+            let now = Utc::now();
+            store.expire_asks(now)?;
+            let Some(ask) = store.ask(entry.id)? else { return Ok(Heard { entry, is_spent: false }) };
+            if ask.state == AskState::Answered && ask.unused_answer(now).is_some() {
+                // The rules are read again, so that a `never` saved meanwhile wins.
+                let applying = self.applying_in(&store, &ask.entry.caller())?;
+                return Ok(Heard { entry: applying.use_answer(&store, ask, now)?, is_spent: false });
+            }
+            store.set_waiter(entry.id, None)?;
+            let is_spent = ask.entry.steps_with(Outcome::Permitted).any(|step| ask.asked_steps().contains(&step));
+            Ok(Heard { entry: ask.entry, is_spent })
+        })
+    }
+}
+
+impl Applying {
+    /// Permits each step that has a yes, unless the rules now block it.
+    pub(super) fn use_answer(&self, store: &Store, mut ask: Ask, now: Time) -> Result<Entry, StoreError> {
+        let entry = &mut ask.entry;
+        let mut standing = self.standing(store, &entry.caller(), entry.total())?;
+        let (mut permitted, mut decider) = (Vec::new(), Decider::Owner);
+        for (index, step) in entry.steps.iter_mut().enumerate().filter(|(_, step)| step.outcome == Outcome::Pending) {
+            let judgement = self.rules.judge_in(&step.step, &standing, Context::InPlan);
+            if judgement.verdict == Verdict::Blocked {
+                (step.outcome, step.judgement, decider) = (Outcome::Refused, judgement, Decider::Rule);
+            } else {
+                step.outcome = Outcome::Permitted;
+                standing = standing.after(step.step.amount.unwrap_or(Amount::ZERO));
+                permitted.push(index);
+            }
+        }
+        entry.sum_up(Some(decider));
+        store.add_spends(entry, permitted, now)?;
+        ask.used = true;
+        store.update_ask(&ask)?;
+        Ok(ask.entry)
+    }
+}
+
+fn until(patience: Option<Duration>) -> Option<Instant> {
+    Instant::now().checked_add(patience?)
+}
+
+/// Quick for the few asks that an owner can answer at once, and slower in a crowd.
+fn pause_among(open_asks: u32) -> Duration {
+    Duration::from_millis(u64::from(open_asks).clamp(25, 500))
+}

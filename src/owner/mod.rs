@@ -1,0 +1,60 @@
+//! The owner's verbs: queue, answer, save and accept. The server never gets them.
+
+mod answer;
+mod queue;
+mod save;
+
+use std::path::Path;
+
+use chrono::Utc;
+
+pub use answer::Reply;
+pub use queue::{Change, Item, ItemId, Queue};
+pub use save::{Stamp, stamped};
+
+use crate::project::{FileError, Home, Project, RulesFile};
+use crate::store::{Durability, Store, StoreError, Token};
+
+#[derive(Debug, thiserror::Error)]
+pub enum OwnerError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("the file changed on disk meanwhile, so nothing was written: review that change first")]
+    ChangedOnDisk,
+    /// The verb does not fit what is there.
+    #[error("{0}")]
+    Refused(String),
+}
+
+#[derive(Debug)]
+pub struct Owner {
+    pub home: Home,
+    pub store: Store,
+}
+
+impl Owner {
+    pub fn open(home: Home) -> Result<Self, OwnerError> {
+        Ok(Self { store: Store::open(&home.store())?, home })
+    }
+
+    pub fn project_around(&self, folder: &Path) -> Result<Project, OwnerError> {
+        Ok(Project::around(folder, &self.home, &self.home.read_config()?, &self.store)?)
+    }
+
+    /// Returns the secret, which is not kept.
+    pub fn add_token(&self, name: &str, file: &RulesFile) -> Result<(Token, String), OwnerError> {
+        let mut random = [0; 24];
+        getrandom::fill(&mut random).map_err(|error| OwnerError::Refused(format!("no source of randomness: {error}")))?;
+        let secret = format!("aln_{}", hex::encode(random));
+        let token = Token { name: name.into(), directory: file.folder().into(), added_at: Utc::now() };
+        self.store.write(Durability::Full, || {
+            if self.store.tokens()?.iter().any(|other| other.name == name) {
+                return Err(OwnerError::Refused(format!("a token is already named `{name}`: revoke it, or pick another name")));
+            }
+            Ok(self.store.add_token(&token, &secret)?)
+        })?;
+        Ok((token, secret))
+    }
+}

@@ -1,0 +1,119 @@
+//! Saving and accepting: exactly the bytes that the owner reviewed.
+
+use chrono::{NaiveDate, Utc};
+
+use super::{Owner, OwnerError};
+use crate::eval::Pack;
+use crate::finding::{Fix, Safety};
+use crate::policy::{HeaderKey, Policy, Settings};
+use crate::project::{FileError, Found, RulesFile, write_text};
+use crate::record::{Snapshot, Sources};
+use crate::store::{Durability, KeptDraft};
+
+impl Owner {
+    /// Writes and accepts, unless the disk is no longer `seen`.
+    pub fn save(&self, file: &RulesFile, seen: Option<&Sources>, sources: &Sources) -> Result<Snapshot, OwnerError> {
+        readable(file, sources)?;
+        self.store.write(Durability::Full, || {
+            if file.read().as_ref() != seen {
+                return Err(OwnerError::ChangedOnDisk);
+            }
+            let snapshot = self.store.add_snapshot(&file.key, sources, Utc::now())?;
+            self.store.drop_draft(&file.path)?;
+            // Last, so that a failed write undoes the rest. A crash after it leaves a change to accept.
+            file.write(sources)?;
+            Ok(snapshot)
+        })
+    }
+
+    /// A first file, with a pack that is true of it. Nothing that exists is overwritten.
+    pub fn start(&self, file: &RulesFile, sources: &Sources, pack: Option<&Pack>) -> Result<Snapshot, OwnerError> {
+        let snapshot = self.save(file, None, sources)?;
+        if let Some(pack) = pack {
+            let path = file.pack_path(pack.name.as_deref().unwrap_or("cases"));
+            if !path.exists() {
+                write_text(&path, &pack.write())?;
+            }
+        }
+        Ok(snapshot)
+    }
+
+    /// `None` accepts that the file is gone.
+    pub fn accept(&self, file: &RulesFile, reviewed: Option<&Sources>) -> Result<Snapshot, OwnerError> {
+        if let Some(sources) = reviewed {
+            readable(file, sources)?;
+        }
+        let sources = reviewed.cloned().unwrap_or_default();
+        Ok(self.store.write(Durability::Full, || self.store.add_snapshot(&file.key, &sources, Utc::now()))?)
+    }
+
+    /// Puts the accepted version back. What it replaces is kept as a draft, unless the owner has one.
+    pub(super) fn revert(&self, found: &Found) -> Result<String, OwnerError> {
+        let Some(accepted) = &found.accepted else {
+            return Err(OwnerError::Refused("there is no accepted version to go back to: accept the file, or delete it".into()));
+        };
+        if let Some(disk) = found.disk.clone().filter(|disk| disk.unreadable.is_empty())
+            && self.store.draft(&found.file.path)?.is_none()
+        {
+            let kept = KeptDraft { kept_at: Utc::now(), base: accepted.sources.digest().to_string(), sources: disk };
+            self.store.keep_draft(&found.file.path, &kept)?;
+        }
+        found.file.write(&accepted.sources)?;
+        Ok(format!("Reverted to snapshot {}", accepted.number))
+    }
+}
+
+fn readable(file: &RulesFile, sources: &Sources) -> Result<(), FileError> {
+    match sources.unreadable.first() {
+        Some((part, why)) => Err(FileError::content(&file.path_of(*part), why)),
+        None if sources.rules.trim().is_empty() => Err(FileError::content(&file.path, "it is empty: write some rules first")),
+        None => Ok(()),
+    }
+}
+
+/// What a save changes in the header.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub version: Option<String>,
+    pub reviewed: Option<NaiveDate>,
+}
+
+impl Stamp {
+    /// The version after this one: its last number, plus one.
+    pub fn next_version(version: &str) -> Option<String> {
+        let body = version.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let head = body.trim_end_matches(|c: char| c.is_ascii_digit());
+        let digits = body.strip_prefix(head)?;
+        let next = digits.parse::<u64>().ok()?.checked_add(1)?;
+        Some(format!("{head}{next:0width$}{}", version.strip_prefix(body)?, width = digits.len()))
+    }
+}
+
+/// Changes those values in place, and no other byte.
+pub fn stamped(sources: &Sources, stamp: Stamp) -> Sources {
+    let mut rules = sources.rules.clone();
+    for (key, value) in [(HeaderKey::Version, stamp.version), (HeaderKey::Reviewed, stamp.reviewed.map(|day| day.to_string()))] {
+        if let Some(((place, _), value)) = Policy::parse(&rules, Settings::default()).rules.header.get(key).zip(value) {
+            rules = Fix::replace(place.span, value, Safety::Safe).apply(&rules);
+        }
+    }
+    Sources { rules, ..sources.clone() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_goes_up_by_its_last_number() {
+        let next = ["9", "v1.9", "2026-09 draft", "first"].map(Stamp::next_version);
+        assert_eq!(next, [Some("10".into()), Some("v1.10".into()), Some("2026-10 draft".into()), None]);
+    }
+
+    #[test]
+    fn a_stamp_keeps_the_layout() {
+        let stamp = Stamp { version: Some("10".into()), reviewed: "2026-12-01".parse().ok() };
+        let sources = stamped(&Sources::of_rules("Version:  9\r\nreviewed: 2026-01-01 \r\n"), stamp);
+        assert_eq!(sources.rules, "Version:  10\r\nreviewed: 2026-12-01 \r\n");
+    }
+}

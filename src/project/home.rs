@@ -1,0 +1,46 @@
+//! The user's own folders.
+
+use std::path::{Path, PathBuf};
+
+use directories::ProjectDirs;
+
+use super::{Config, FileError, MAX_INPUT_BYTES, read_text};
+
+#[derive(Debug, Clone)]
+pub struct Home {
+    pub config: PathBuf,
+    pub data: PathBuf,
+}
+
+impl Home {
+    pub fn find() -> Result<Self, FileError> {
+        if let Some(folder) = std::env::var_os("ALIGNMENT_HOME").filter(|folder| !folder.is_empty()) {
+            return Ok(Self::at(folder.as_ref()));
+        }
+        let folders = ProjectDirs::from("", "", "alignment")
+            .ok_or_else(|| FileError::content("~".as_ref(), "there is no home folder: set ALIGNMENT_HOME"))?;
+        Ok(Self { config: folders.config_dir().into(), data: folders.data_dir().into() })
+    }
+
+    pub fn at(folder: &Path) -> Self {
+        let folder = folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.into());
+        Self { config: folder.clone(), data: folder }
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.data.join("alignment.db")
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    pub fn read_config(&self) -> Result<Config, FileError> {
+        let path = self.config_file();
+        match read_text(&path, MAX_INPUT_BYTES) {
+            Ok(text) => Config::read(&text).map_err(|why| FileError::content(&path, why)),
+            Err(error) if error.is_missing() => Ok(Config::default()),
+            Err(error) => Err(error),
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Finds, reads and writes the owner's files.
+
+mod config;
+mod file;
+mod git;
+mod home;
+mod layers;
+mod rules_file;
+
+pub use config::Config;
+pub use file::{FileError, MAX_INPUT_BYTES, read_input, read_text, write_text};
+pub use home::Home;
+pub use layers::{Found, Project};
+pub use rules_file::RulesFile;
+
+/// The owner's own date, which is what `reviewed` is written in.
+pub fn today() -> chrono::NaiveDate {
+    chrono::Local::now().date_naive()
+}

@@ -1,0 +1,139 @@
+//! The ledger.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Row, named_params, params};
+
+use super::column::{Columns, Json, Millis, Text, path};
+use super::{Result, Store};
+use crate::compare::Recorded;
+use crate::policy::{Action, Categories, Category, Step, Verdict};
+use crate::record::{Decider, Entry, EntryId, Outcome, Time};
+use crate::words::Keyword;
+
+/// Which entries to list. What is left out matches all.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Filter {
+    pub project: Option<PathBuf>,
+    pub agent: Option<String>,
+    pub task: Option<String>,
+    pub category: Option<Category>,
+    pub outcome: Option<Outcome>,
+    pub since: Option<Time>,
+    pub until: Option<Time>,
+    /// Text in the label or the note, in any case.
+    pub search: Option<String>,
+    /// Only entries older than this one, for paging.
+    pub before: Option<EntryId>,
+}
+
+pub(super) fn read(row: &Row<'_>) -> rusqlite::Result<Entry> {
+    let mut entry = Entry {
+        id: EntryId(row.get("id")?),
+        at: row.time("at")?,
+        project: row.path("project")?,
+        directory: row.path("directory")?,
+        agent: row.get("agent")?,
+        task: row.get("task")?,
+        origin: row.text("origin")?,
+        label: row.get("label")?,
+        note: row.get("note")?,
+        snapshot: row.get("snapshot")?,
+        is_plan: row.get("is_plan")?,
+        steps: row.json("steps")?,
+        done_at: row.get::<_, Option<Millis>>("done_at")?.map(|at| at.0),
+        verdict: Verdict::Blocked,
+        mode: None,
+        outcome: Outcome::Refused,
+        decided_by: None,
+        reasons: vec![],
+        limits: vec![],
+    };
+    entry.sum_up(row.get::<_, Option<Text<Decider>>>("decided_by")?.map(|decider| decider.0));
+    Ok(entry)
+}
+
+impl Store {
+    /// `call` names the host's call, so that a later report can find the entry.
+    pub fn add_entry(&self, entry: &Entry, call: Option<&str>) -> Result<EntryId> {
+        let facts: Vec<_> = entry.steps.iter().map(|step| &step.step).collect();
+        let categories = facts.iter().fold(Categories::default(), |all, step| all.union(step.categories));
+        self.run(
+            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            params![
+                Millis(entry.at),
+                path(&entry.project),
+                path(&entry.directory),
+                entry.agent,
+                entry.task,
+                entry.origin.name(),
+                entry.label,
+                entry.outcome.name(),
+                entry.decided_by.map(Keyword::name),
+                entry.note,
+                entry.snapshot,
+                entry.is_plan,
+                categories.bits(),
+                Json(facts),
+                Json(&entry.steps),
+                call,
+            ],
+        )?;
+        Ok(EntryId(self.connection.last_insert_rowid()))
+    }
+
+    pub fn update_entry(&self, entry: &Entry) -> Result<()> {
+        let row = (entry.outcome.name(), entry.decided_by.map(Keyword::name), &entry.note, Json(&entry.steps), entry.id.0);
+        self.run("UPDATE entries SET outcome = ?, decided_by = ?, note = ?, steps = ? WHERE id = ?", row).map(drop)
+    }
+
+    pub fn entry(&self, id: EntryId) -> Result<Option<Entry>> {
+        self.one("SELECT * FROM entries WHERE id = ?", [id.0], read)
+    }
+
+    /// Newest first.
+    pub fn entries(&self, filter: &Filter, limit: u32) -> Result<Vec<Entry>> {
+        let sql = "SELECT * FROM entries WHERE id < :before
+            AND id >= coalesce((SELECT min(first_entry) FROM tasks WHERE task = :task), 0)
+            AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+            AND (:task IS NULL OR task = :task) AND (:outcome IS NULL OR outcome = :outcome)
+            AND (:category IS NULL OR categories & :category)
+            AND (:since IS NULL OR at >= :since) AND (:until IS NULL OR at < :until)
+            AND (:search IS NULL OR instr(lower(label), lower(:search)) OR instr(lower(note), lower(:search)))
+            ORDER BY id DESC LIMIT :limit";
+        let params = named_params! {
+            ":before": filter.before.map_or(i64::MAX, |id| id.0),
+            ":project": filter.project.as_deref().map(path),
+            ":agent": filter.agent,
+            ":task": filter.task,
+            ":outcome": filter.outcome.map(Keyword::name),
+            ":category": filter.category.map(|category| Categories::from(category).bits()),
+            ":since": filter.since.map(Millis),
+            ":until": filter.until.map(Millis),
+            ":search": filter.search,
+            ":limit": limit,
+        };
+        self.all(sql, params, read)
+    }
+
+    /// The distinct steps of a project's latest 100,000 entries.
+    pub fn history(&self, project: &Path) -> Result<Vec<Recorded>> {
+        let sql = "SELECT facts, label, outcome FROM entries WHERE project = ? ORDER BY id DESC LIMIT 100000";
+        let mut distinct = HashMap::<String, Vec<Recorded>>::new();
+        self.all(sql, [path(project)], |row| {
+            let (facts, waits) = (row.get_ref(0)?.as_str()?, row.get_ref(2)?.as_str()? == Outcome::Pending.name());
+            if !distinct.contains_key(facts) {
+                let (Json::<Vec<Step>>(steps), label) = (row.get(0)?, row.get_ref(1)?.as_str()?);
+                let recorded = |step| Recorded { action: Action::new(label, step), times: 0, pending: 0 };
+                distinct.insert(facts.into(), steps.into_iter().map(recorded).collect());
+            }
+            for recorded in distinct.get_mut(facts).into_iter().flatten() {
+                recorded.times += 1;
+                recorded.pending += usize::from(waits);
+            }
+            Ok(())
+        })?;
+        Ok(distinct.into_values().flatten().collect())
+    }
+}

@@ -1,0 +1,34 @@
+//! Tasks: where each began, which binds it to that project, and when it last called.
+
+use std::path::PathBuf;
+
+use chrono::TimeDelta;
+
+use super::column::{Columns, Millis, path};
+use super::{Result, Store};
+use crate::record::{Entry, Time};
+
+#[derive(Debug, Clone)]
+pub struct Task {
+    /// Where its first call ran.
+    pub directory: PathBuf,
+    pub last_at: Time,
+}
+
+impl Store {
+    pub fn task(&self, task: &str, agent: &str) -> Result<Option<Task>> {
+        self.one("SELECT directory, last_at FROM tasks WHERE task = ? AND agent = ?", (task, agent), |row| {
+            Ok(Task { directory: row.path("directory")?, last_at: row.time("last_at")? })
+        })
+    }
+
+    /// Keeps the time to the minute, which spares most calls a page.
+    pub fn note_task(&self, entry: &Entry, known: Option<&Task>) -> Result<()> {
+        let is_fresh = known.is_some_and(|task| entry.at - task.last_at < TimeDelta::minutes(1));
+        if entry.task.is_some() && !is_fresh {
+            let sql = "INSERT INTO tasks VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET last_at = excluded.last_at";
+            self.run(sql, (&entry.task, &entry.agent, path(&entry.directory), entry.id.0, Millis(entry.at)))?;
+        }
+        Ok(())
+    }
+}
