@@ -7,6 +7,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use url::{Host, Url};
 
 /// Trusts the system's certificates. A status is for the caller to read, and loopback is never sent to a proxy.
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but the other provider takes minutes to build")]
 pub fn client(url: &Url, timeout: Option<Duration>, redirects: u32) -> ureq::Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `alignment` program.
+
+fn main() -> std::process::ExitCode {
+    alignment::run()
+}

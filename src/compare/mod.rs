@@ -45,6 +45,15 @@ impl Direction {
         }
     }
 
+    /// So that colour never carries the meaning alone.
+    pub fn glyph(self) -> &'static str {
+        match self {
+            Self::Looser | Self::Mixed => "▲",
+            Self::Stricter => "▼",
+            Self::Same => "•",
+        }
+    }
+
     pub fn loosens(self) -> bool {
         matches!(self, Self::Looser | Self::Mixed)
     }

@@ -38,6 +38,18 @@ impl PackResult {
         self.flips.iter().any(|flip| flip.direction == Direction::Looser)
     }
 
+    /// Two packs as one: what either tests is tested.
+    pub fn and(mut self, other: Self) -> Self {
+        self.passed += other.passed;
+        self.failed += other.failed;
+        self.flips.extend(other.flips);
+        self.flips.sort_by_key(|flip| flip.direction);
+        self.cases.extend(other.cases);
+        self.untested_categories.retain(|category| other.untested_categories.contains(category));
+        self.unreached_lines.retain(|line| other.unreached_lines.contains(line));
+        self
+    }
+
     /// `11 of 12 pass`.
     pub fn summary(&self) -> String {
         format!("{} of {} pass", self.passed, self.passed + self.failed)
@@ -53,8 +65,7 @@ impl Pack {
             for expectation in &case.steps {
                 let action = &expectation.action;
                 tested = tested.union(policy.categories_of(&action.step));
-                let verdict =
-                    policy.tally_with(&action.step, Context::InPlan, |line| drop(reached.insert(line))).verdict;
+                let verdict = policy.tally_with(&action.step, Context::InPlan, |line| reached.extend([line])).verdict;
                 let in_play = policy.rules.scope.iter().filter(|line| !action.step.items(line.kind).is_empty());
                 reached.extend(in_play.map(|line| line.place.line));
                 verdicts.push(verdict);

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Case, Expectation, Pack};
 use crate::compare::{Direction, Side, flips};
+use crate::in_force::Reading;
 use crate::policy::{
     Action, Amount, Context, Fallback, Minutes, Permission, Policy, Response, Scope, Setting, Settings,
 };
@@ -28,8 +29,14 @@ pub struct Unnoticed {
 }
 
 impl Strength {
+    pub fn of_packs<'a>(reading: &Reading, packs: impl IntoIterator<Item = &'a Pack>) -> Self {
+        let runs: Vec<_> =
+            packs.into_iter().map(|pack| (pack, pack.under(reading.policy(), &reading.choices))).collect();
+        Self::of(reading.policy(), &runs.iter().map(|(pack, policy)| (*pack, &**policy)).collect::<Vec<_>>())
+    }
+
     /// For several packs together, each with the policy that it runs against. New cases are for `policy`.
-    pub fn of(policy: &Policy, packs: &[(&Pack, &Policy)]) -> Self {
+    fn of(policy: &Policy, packs: &[(&Pack, &Policy)]) -> Self {
         let verdict = |policy: &Policy, step: &Expectation| policy.tally(&step.action.step, Context::InPlan).verdict;
         let mut strength = Self::default();
         for loosening in Loosening::all(policy) {

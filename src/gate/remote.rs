@@ -33,7 +33,13 @@ impl Remote {
         Ok(self.call("gate_check", Some(with(json!(request), json!({ "task": caller.task }))))?)
     }
 
-    pub(super) fn ask(&self, caller: &Caller, request: &Request, terms: Terms, watch: Watch<'_>) -> Result<Entry, GateError> {
+    pub(super) fn ask(
+        &self,
+        caller: &Caller,
+        request: &Request,
+        terms: Terms,
+        watch: Watch<'_>,
+    ) -> Result<Entry, GateError> {
         let timeout = terms.deadline.map(|deadline| deadline.as_secs_f64());
         let terms_json = json!({ "task": caller.task, "timeout": timeout, "wait": 0 });
         let entry = self.call("gate_ask", Some(with(json!(request), terms_json)))?;
@@ -65,7 +71,9 @@ impl Remote {
             }
             match self.call("gate_wait", Some(json!({ "id": entry.id, "wait": left.min(Self::ROUND).as_secs_f64() }))) {
                 Ok(reply) => (entry, last_reply) = (reply, Instant::now()),
-                Err(Fault::Away(_)) if last_reply.elapsed() < Self::OUTAGE => std::thread::sleep(Duration::from_millis(250)),
+                Err(Fault::Away(_)) if last_reply.elapsed() < Self::OUTAGE => {
+                    std::thread::sleep(Duration::from_millis(250))
+                }
                 Err(fault) => return Err(fault.into()),
             }
         }
@@ -75,19 +83,31 @@ impl Remote {
     fn call<T: DeserializeOwned>(&self, name: &str, arguments: Option<Value>) -> Result<T, Fault> {
         let (url, bearer) = (format!("{}api/v1/{name}", self.base), format!("Bearer {}", self.token));
         let server = self.base.origin().ascii_serialization();
-        let away = |error: ureq::Error| Fault::Away(format!("the gate at {server} did not answer ({error}), so nothing is permitted"));
+        let away = |error: ureq::Error| {
+            Fault::Away(format!("the gate at {server} did not answer ({error}), so nothing is permitted"))
+        };
         let mut response = match arguments {
-            Some(json) => self.client.post(url).header("authorization", bearer).content_type("application/json").send(json.to_string()),
+            Some(json) => self
+                .client
+                .post(url)
+                .header("authorization", bearer)
+                .content_type("application/json")
+                .send(json.to_string()),
             None => self.client.get(url).header("authorization", bearer).call(),
         }
         .map_err(away)?;
-        let (status, body) = (response.status(), response.body_mut().with_config().limit(64 << 20).read_to_string().map_err(away)?);
+        let (status, body) =
+            (response.status(), response.body_mut().with_config().limit(64 << 20).read_to_string().map_err(away)?);
         if status.is_success() {
-            return serde_json::from_str(&body).map_err(|why| Fault::Refused(format!("{server} did not answer as a gate does: {why}")));
+            return serde_json::from_str(&body)
+                .map_err(|why| Fault::Refused(format!("{server} did not answer as a gate does: {why}")));
         }
         let said = serde_json::from_str::<Value>(&body).ok();
         let said = said.as_ref().and_then(|body| body.pointer("/error/message")?.as_str());
-        let message = format!("the gate at {server} answered {status}{}", said.map(|said| format!(": {said}")).unwrap_or_default());
+        let message = format!(
+            "the gate at {server} answered {status}{}",
+            said.map(|said| format!(": {said}")).unwrap_or_default()
+        );
         Err(if status.is_server_error() { Fault::Away(message) } else { Fault::Refused(message) })
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::in_force::{InForce, Standing};
-use crate::policy::{Action, Amount, Judgement, Plan, PlanJudgement, Step, Verdict};
+use crate::policy::{Action, Amount, Judgement, Plan, PlanJudgement, Step, Verdict, WireStep};
 use crate::words::count;
 
 /// In JSON, the arguments of `gate_check`.
@@ -22,6 +22,17 @@ pub enum Request {
 }
 
 impl Request {
+    /// A plan takes only its label from `step`. Other tags beside it would go unjudged, so they are refused.
+    pub fn of(step: WireStep, plan: Option<Plan>) -> Result<Self, String> {
+        let label = step.label.clone();
+        let action = Action::try_from(step).map_err(|error| format!("`domain`: {error}"))?;
+        match plan {
+            None => Ok(Self::Action(action)),
+            Some(plan) if action.step == Step::default() && action.command.is_none() => Ok(Self::Plan { label, plan }),
+            Some(_) => Err("give one action or a plan's `steps`, not both: each step carries its own tags".into()),
+        }
+    }
+
     pub fn actions(&self) -> &[Action] {
         match self {
             Self::Action(action) => std::slice::from_ref(action),
@@ -46,7 +57,10 @@ impl Request {
             Self::Action(action) => vec![rules.judge(&action.step, standing)],
             Self::Plan { plan, .. } => {
                 let PlanJudgement { steps, reasons, .. } = rules.judge_plan(plan, standing);
-                steps.into_iter().map(|step| reasons.iter().cloned().fold(step.judgement, Judgement::raised_by)).collect()
+                steps
+                    .into_iter()
+                    .map(|step| reasons.iter().cloned().fold(step.judgement, Judgement::raised_by))
+                    .collect()
             }
         }
     }

@@ -20,7 +20,13 @@ pub enum Reply {
 
 impl Owner {
     /// Returns what it did, in words.
-    pub fn answer(&self, id: &ItemId, reply: &Reply, note: Option<String>, here: Option<&RulesFile>) -> Result<String, OwnerError> {
+    pub fn answer(
+        &self,
+        id: &ItemId,
+        reply: &Reply,
+        note: Option<String>,
+        here: Option<&RulesFile>,
+    ) -> Result<String, OwnerError> {
         if let ItemId::Ask(id) = id {
             return self.answer_ask(*id, reply, note).map(|ask| said(&ask));
         }
@@ -35,8 +41,12 @@ impl Owner {
                 self.save(&file, Some(&disk), &stamped(&disk, Stamp { version: None, reviewed: Some(today()) }))?;
                 Ok(format!("Marked as reviewed on {}", today()))
             }
-            (Some(_), _) => Err(OwnerError::Refused("a stale file waits until it is reviewed: answer yes once you have read it".into())),
-            (None, _) => Err(OwnerError::Refused(format!("`{id}` no longer waits: it was answered, or the file changed again"))),
+            (Some(_), _) => Err(OwnerError::Refused(
+                "a stale file waits until it is reviewed: answer yes once you have read it".into(),
+            )),
+            (None, _) => {
+                Err(OwnerError::Refused(format!("`{id}` no longer waits: it was answered, or the file changed again")))
+            }
         }
     }
 
@@ -61,9 +71,14 @@ impl Owner {
                     let word = if earlier.is_yes() { "yes" } else { "no" };
                     return refused(format!("ask {id} was already answered {word}, and an answer is final"));
                 }
-                None if !ask.can_be_answered(now) => return refused(format!("ask {id} is {} and can no longer be answered", ask.state)),
+                None if !ask.can_be_answered(now) => {
+                    return refused(format!("ask {id} is {} and can no longer be answered", ask.state));
+                }
                 None if !yes_to.is_subset(&asked) => {
-                    return refused(format!("the steps of ask {id} that wait for a yes are {}", join(asked.iter().map(|step| step + 1), ", ")));
+                    return refused(format!(
+                        "the steps of ask {id} that wait for a yes are {}",
+                        join(asked.iter().map(|step| step + 1), ", ")
+                    ));
                 }
                 None => {}
             }

@@ -12,7 +12,9 @@ pub use answer::Reply;
 pub use queue::{Change, Item, ItemId, Queue};
 pub use save::{Stamp, stamped};
 
+use crate::policy::Amount;
 use crate::project::{FileError, Home, Project, RulesFile};
+use crate::record::EntryId;
 use crate::store::{Durability, Store, StoreError, Token};
 
 #[derive(Debug, thiserror::Error)]
@@ -43,15 +45,26 @@ impl Owner {
         Ok(Project::around(folder, &self.home, &self.home.read_config()?, &self.store)?)
     }
 
+    /// Returns the amount that no longer counts.
+    pub fn void(&self, id: EntryId) -> Result<Amount, OwnerError> {
+        match self.store.write(Durability::Full, || self.store.void_spends(id))? {
+            Amount::ZERO => Err(OwnerError::Refused(format!("entry {id} has no spend that counts"))),
+            amount => Ok(amount),
+        }
+    }
+
     /// Returns the secret, which is not kept.
     pub fn add_token(&self, name: &str, file: &RulesFile) -> Result<(Token, String), OwnerError> {
         let mut random = [0; 24];
-        getrandom::fill(&mut random).map_err(|error| OwnerError::Refused(format!("no source of randomness: {error}")))?;
+        getrandom::fill(&mut random)
+            .map_err(|error| OwnerError::Refused(format!("no source of randomness: {error}")))?;
         let secret = format!("aln_{}", hex::encode(random));
         let token = Token { name: name.into(), directory: file.folder().into(), added_at: Utc::now() };
         self.store.write(Durability::Full, || {
             if self.store.tokens()?.iter().any(|other| other.name == name) {
-                return Err(OwnerError::Refused(format!("a token is already named `{name}`: revoke it, or pick another name")));
+                return Err(OwnerError::Refused(format!(
+                    "a token is already named `{name}`: revoke it, or pick another name"
+                )));
             }
             Ok(self.store.add_token(&token, &secret)?)
         })?;

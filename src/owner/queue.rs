@@ -39,7 +39,10 @@ impl std::str::FromStr for ItemId {
         match text.split_once('-') {
             Some(("change", digest)) => Ok(Self::Change(digest.into())),
             Some(("stale", digest)) => Ok(Self::Stale(digest.into())),
-            _ => text.parse().map(Self::Ask).map_err(|_| format!("`{}` is not an id: `alignment queue` lists them", excerpt(text))),
+            _ => text
+                .parse()
+                .map(Self::Ask)
+                .map_err(|_| format!("`{}` is not an id: `alignment queue` lists them", excerpt(text))),
         }
     }
 }
@@ -107,7 +110,9 @@ impl Item {
     pub fn project(&self) -> &Path {
         match self {
             Self::Ask(ask) => &ask.entry.project,
-            Self::Change(Change { found, .. }) | Self::Stale(found) => found.file.key.parent().unwrap_or(&found.file.key),
+            Self::Change(Change { found, .. }) | Self::Stale(found) => {
+                found.file.key.parent().unwrap_or(&found.file.key)
+            }
         }
     }
 }
@@ -128,11 +133,17 @@ impl Owner {
         Ok(queue)
     }
 
-    pub fn asks(&self) -> Result<Queue, OwnerError> {
+    /// With no daemon, an ask whose agent has gone expires when someone next looks.
+    pub fn settle_overdue(&self) -> Result<(), OwnerError> {
         let now = Utc::now();
         if self.store.has_overdue_asks(now)? {
             self.store.write(Durability::Normal, || self.store.expire_asks(now))?;
         }
+        Ok(())
+    }
+
+    pub fn asks(&self) -> Result<Queue, OwnerError> {
+        self.settle_overdue()?;
         let open = self.store.open_asks()?.into_iter();
         Ok(Queue { waiting: open.map(Item::Ask).collect(), settled: self.store.settled_asks(50)? })
     }
@@ -151,14 +162,18 @@ impl Owner {
             let reading = found.disk.as_ref().map(|disk| Reading::new(disk, today()));
             let is_new = match (&found.disk, &found.accepted) {
                 // Going back to a branch whose file the owner has seen is no news.
-                (Some(disk), Some(_)) => !disk.unreadable.is_empty() || !self.store.was_ever_accepted(&found.file.key, disk)?,
+                (Some(disk), Some(_)) => {
+                    !disk.unreadable.is_empty() || !self.store.was_ever_accepted(&found.file.key, disk)?
+                }
                 (Some(_), None) => reading.as_ref().is_some_and(|reading| reading.linted.is_rules_file),
                 (None, accepted) => accepted.is_some() && found.file.path == found.file.key,
             };
             let asks_when_stale = |reading: &Reading| reading.policy().settings.stale_action == StaleAction::Ask;
             if is_new {
                 items.push(Item::Change(Change::of(found.clone())));
-            } else if found.is_accepted() && reading.is_some_and(|reading| reading.linted.is_stale() && asks_when_stale(&reading)) {
+            } else if found.is_accepted()
+                && reading.is_some_and(|reading| reading.linted.is_stale() && asks_when_stale(&reading))
+            {
                 items.push(Item::Stale(found.clone()));
             }
         }

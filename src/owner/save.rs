@@ -50,7 +50,9 @@ impl Owner {
     /// Puts the accepted version back. What it replaces is kept as a draft, unless the owner has one.
     pub(super) fn revert(&self, found: &Found) -> Result<String, OwnerError> {
         let Some(accepted) = &found.accepted else {
-            return Err(OwnerError::Refused("there is no accepted version to go back to: accept the file, or delete it".into()));
+            return Err(OwnerError::Refused(
+                "there is no accepted version to go back to: accept the file, or delete it".into(),
+            ));
         };
         if let Some(disk) = found.disk.clone().filter(|disk| disk.unreadable.is_empty())
             && self.store.draft(&found.file.path)?.is_none()
@@ -66,7 +68,9 @@ impl Owner {
 fn readable(file: &RulesFile, sources: &Sources) -> Result<(), FileError> {
     match sources.unreadable.first() {
         Some((part, why)) => Err(FileError::content(&file.path_of(*part), why)),
-        None if sources.rules.trim().is_empty() => Err(FileError::content(&file.path, "it is empty: write some rules first")),
+        None if sources.rules.trim().is_empty() => {
+            Err(FileError::content(&file.path, "it is empty: write some rules first"))
+        }
         None => Ok(()),
     }
 }
@@ -92,7 +96,9 @@ impl Stamp {
 /// Changes those values in place, and no other byte.
 pub fn stamped(sources: &Sources, stamp: Stamp) -> Sources {
     let mut rules = sources.rules.clone();
-    for (key, value) in [(HeaderKey::Version, stamp.version), (HeaderKey::Reviewed, stamp.reviewed.map(|day| day.to_string()))] {
+    for (key, value) in
+        [(HeaderKey::Version, stamp.version), (HeaderKey::Reviewed, stamp.reviewed.map(|day| day.to_string()))]
+    {
         if let Some(((place, _), value)) = Policy::parse(&rules, Settings::default()).rules.header.get(key).zip(value) {
             rules = Fix::replace(place.span, value, Safety::Safe).apply(&rules);
         }

@@ -51,6 +51,11 @@ impl Amount {
         self.0
     }
 
+    /// As a number of seconds.
+    pub(crate) fn to_duration(self) -> Option<std::time::Duration> {
+        std::time::Duration::try_from_secs_f64(self.0.try_into().ok()?).ok()
+    }
+
     /// A sum may pass the limit on single amounts.
     pub(crate) fn plus(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0).normalize())

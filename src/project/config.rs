@@ -28,7 +28,15 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { organisation: None, deadline: None, theme: None, keys: BTreeMap::new(), mouse: false, bell: true, notifications: true }
+        Self {
+            organisation: None,
+            deadline: None,
+            theme: None,
+            keys: BTreeMap::new(),
+            mouse: false,
+            bell: true,
+            notifications: true,
+        }
     }
 }
 

@@ -59,7 +59,9 @@ impl<'a> Revision<'a> {
         let name = path.to_string_lossy().replace('\\', "/");
         match git(self.folder, &["--literal-pathspecs", "ls-tree", &self.commit, "--", &name]) {
             Ok(listed) if listed.is_empty() => None,
-            Ok(listed) if listed.starts_with(b"120000") => Some(Err("it is a symbolic link there: name its target".into())),
+            Ok(listed) if listed.starts_with(b"120000") => {
+                Some(Err("it is a symbolic link there: name its target".into()))
+            }
             listed => Some(listed.and_then(|_| {
                 let bytes = git(self.folder, &["cat-file", "blob", &format!("{}:./{name}", self.commit)])?;
                 text_of(bytes.as_slice(), MAX_FILE_BYTES).map_err(|fault| fault.to_string())

@@ -82,7 +82,8 @@ impl Project {
 
     /// The number of the accepted version of the project's topmost file.
     pub fn snapshot(&self) -> Option<u32> {
-        let own = self.layers.iter().find(|found| found.reach == Reach::Project && found.file.key.starts_with(&self.root));
+        let own =
+            self.layers.iter().find(|found| found.reach == Reach::Project && found.file.key.starts_with(&self.root));
         own?.accepted.as_ref().map(|snapshot| snapshot.number)
     }
 

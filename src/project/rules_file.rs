@@ -33,13 +33,15 @@ impl RulesFile {
     /// The closest one at or above the folder, within its repository.
     pub fn nearest(folder: &Path) -> Option<Self> {
         let tree = Tree::around(folder);
-        let within = folder.ancestors().take_while(|above| tree.as_ref().is_none_or(|tree| above.starts_with(&tree.root)));
+        let within =
+            folder.ancestors().take_while(|above| tree.as_ref().is_none_or(|tree| above.starts_with(&tree.root)));
         within.map(|folder| folder.join(Part::Rules.path())).find(|path| path.exists()).map(|path| Self::at(&path))
     }
 
     /// The nearest, or else where a first one belongs: at the root of the repository.
     pub fn nearest_or_new(folder: &Path) -> Self {
-        Self::nearest(folder).unwrap_or_else(|| Self::at(Tree::around(folder).as_ref().map_or(folder, |tree| &tree.root)))
+        Self::nearest(folder)
+            .unwrap_or_else(|| Self::at(Tree::around(folder).as_ref().map_or(folder, |tree| &tree.root)))
     }
 
     pub fn folder(&self) -> &Path {
@@ -57,7 +59,8 @@ impl RulesFile {
 
     /// The settings and tag rules alone, which may be there before the rules are.
     pub fn read_beside(&self) -> Sources {
-        gather(|part| if part == Part::Rules { Some(Ok(String::new())) } else { self.read_part(part) }).unwrap_or_default()
+        gather(|part| if part == Part::Rules { Some(Ok(String::new())) } else { self.read_part(part) })
+            .unwrap_or_default()
     }
 
     fn read_part(&self, part: Part) -> Option<Result<String, String>> {
@@ -69,10 +72,19 @@ impl RulesFile {
 
     /// As a git revision has it.
     pub fn read_at(&self, revision: &str) -> Result<Sources, FileError> {
-        let found = Revision::find(self.folder(), revision)?;
-        let name = Path::new(self.path.file_name().unwrap_or_default());
-        gather(|part| found.read(if part == Part::Rules { name } else { part.path().as_ref() }))
-            .ok_or_else(|| FileError::content(name, format!("`{revision}` has no such file")))
+        Self::read_in(Revision::find(self.folder(), revision)?, self.path.file_name().unwrap_or_default().as_ref())
+    }
+
+    /// As git reads `REV:PATH`: from the repository's root, unless the path starts with a dot.
+    pub fn read_path_at(folder: &Path, revision: &str, path: &Path) -> Result<Sources, FileError> {
+        let root =
+            Tree::around(folder).filter(|_| !path.starts_with(".") && !path.starts_with("..")).map(|tree| tree.root);
+        Self::read_in(Revision::find(root.as_deref().unwrap_or(folder), revision)?, path)
+    }
+
+    fn read_in(revision: Revision<'_>, path: &Path) -> Result<Sources, FileError> {
+        gather(|part| revision.read(&if part == Part::Rules { path.into() } else { path.with_file_name(part.path()) }))
+            .ok_or_else(|| FileError::content(path, "that revision has no such file"))
     }
 
     /// Writes the parts that differ. The rules go last, so that a failure leaves them as they were.
@@ -101,7 +113,8 @@ impl RulesFile {
         let is_pack = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let mut paths: Vec<_> = listed.map(|entry| entry.path()).filter(is_pack).collect();
         paths.sort();
-        let read = |path: &Path| Pack::read(&read_text(path, MAX_INPUT_BYTES)?).map_err(|why| FileError::content(path, why));
+        let read =
+            |path: &Path| Pack::read(&read_text(path, MAX_INPUT_BYTES)?).map_err(|why| FileError::content(path, why));
         paths.into_iter().map(|path| (path.clone(), read(&path))).collect()
     }
 

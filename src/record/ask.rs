@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 
 use super::{Entry, Time};
-use crate::policy::Verdict;
+use crate::policy::{Response, Verdict};
 use crate::words::keywords;
 
 keywords! {
@@ -65,6 +65,29 @@ impl Ask {
     /// The answer that no agent has acted on yet, if it is still good.
     pub fn unused_answer(&self, now: Time) -> Option<&Answer> {
         self.answer.as_ref().filter(|(at, _)| !self.used && now <= *at + Self::GRACE).map(|(_, answer)| answer)
+    }
+
+    pub fn agent_state(&self) -> &'static str {
+        match (self.waiter, self.entry.mode) {
+            (Waiter::Gone, _) => "agent has gone",
+            (_, Some(Response::AskAndContinue)) => "carrying on meanwhile",
+            (Waiter::Waiting, _) => "stopped and waiting",
+            (Waiter::Away, _) => "will come back",
+        }
+    }
+
+    /// `stopped and waiting · 9:12 left`, or how it ended.
+    pub fn status(&self, now: Time) -> String {
+        let left = (self.deadline - now).num_seconds().max(0);
+        match (self.state, self.answer.as_ref().map(|(_, answer)| answer.is_yes())) {
+            (AskState::Open, _) if left >= 3600 => format!("{} · {} h left", self.agent_state(), left / 3600),
+            (AskState::Open, _) => format!("{} · {}:{:02} left", self.agent_state(), left / 60, left % 60),
+            (_, Some(true)) if !self.used => "yes, not used yet".into(),
+            (_, Some(true)) => format!("yes · {}", self.entry.outcome),
+            (_, Some(false)) => "no".into(),
+            (state, None) if self.can_be_answered(now) => format!("{state}, but can be answered for a retry"),
+            (state, None) => state.to_string(),
+        }
     }
 
     /// The steps that the owner was asked about, by index.

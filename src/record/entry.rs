@@ -143,7 +143,12 @@ pub struct EntryStep {
 
 impl Entry {
     pub fn caller(&self) -> Caller {
-        Caller { agent: self.agent.clone(), task: self.task.clone(), directory: self.directory.clone(), origin: self.origin }
+        Caller {
+            agent: self.agent.clone(),
+            task: self.task.clone(),
+            directory: self.directory.clone(),
+            origin: self.origin,
+        }
     }
 
     /// By index.

@@ -37,7 +37,10 @@ impl Store {
     pub fn update_ask(&self, ask: &Ask) -> Result<()> {
         let (at, answer) = ask.answer.as_ref().map(|(at, answer)| (Millis(*at), Json(answer))).unzip();
         let row = (ask.state.name(), Millis(ask.deadline), at, answer, ask.used, ask.entry.id.0);
-        self.run("UPDATE asks SET state = ?, deadline = ?, answered_at = ?, answer = ?, used = ? WHERE entry = ?", row)?;
+        self.run(
+            "UPDATE asks SET state = ?, deadline = ?, answered_at = ?, answer = ?, used = ? WHERE entry = ?",
+            row,
+        )?;
         self.update_entry(&ask.entry)
     }
 
@@ -57,7 +60,11 @@ impl Store {
 
     /// The asks about this very call that could still lead somewhere, oldest first.
     pub fn unused_asks_for(&self, digest: &str) -> Result<Vec<Ask>> {
-        self.all("SELECT * FROM asks JOIN entries ON id = entry WHERE NOT used AND digest = ? ORDER BY entry", [digest], read)
+        self.all(
+            "SELECT * FROM asks JOIN entries ON id = entry WHERE NOT used AND digest = ? ORDER BY entry",
+            [digest],
+            read,
+        )
     }
 
     pub fn open_asks(&self) -> Result<Vec<Ask>> {
@@ -75,7 +82,11 @@ impl Store {
 
     /// Newest first.
     pub fn settled_asks(&self, limit: u32) -> Result<Vec<Ask>> {
-        self.all("SELECT * FROM asks JOIN entries ON id = entry WHERE state != 'open' ORDER BY entry DESC LIMIT ?", [limit], read)
+        self.all(
+            "SELECT * FROM asks JOIN entries ON id = entry WHERE state != 'open' ORDER BY entry DESC LIMIT ?",
+            [limit],
+            read,
+        )
     }
 
     /// Whether [`Self::expire_asks`] has anything to do. It takes no lock.

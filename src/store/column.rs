@@ -80,6 +80,11 @@ impl Columns for Row<'_> {
     }
 
     fn sources(&self) -> rusqlite::Result<Sources> {
-        Ok(Sources { rules: self.get("rules")?, settings: self.get("settings")?, tags: self.get("tags")?, unreadable: vec![] })
+        Ok(Sources {
+            rules: self.get("rules")?,
+            settings: self.get("settings")?,
+            tags: self.get("tags")?,
+            unreadable: vec![],
+        })
     }
 }

@@ -84,7 +84,8 @@ impl Store {
     }
 
     pub fn update_entry(&self, entry: &Entry) -> Result<()> {
-        let row = (entry.outcome.name(), entry.decided_by.map(Keyword::name), &entry.note, Json(&entry.steps), entry.id.0);
+        let row =
+            (entry.outcome.name(), entry.decided_by.map(Keyword::name), &entry.note, Json(&entry.steps), entry.id.0);
         self.run("UPDATE entries SET outcome = ?, decided_by = ?, note = ?, steps = ? WHERE id = ?", row).map(drop)
     }
 

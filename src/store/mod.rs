@@ -78,7 +78,11 @@ impl Store {
     }
 
     /// Runs `work` as the only writer. All of it is kept, or none.
-    pub fn write<T, E: From<StoreError>>(&self, durability: Durability, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    pub fn write<T, E: From<StoreError>>(
+        &self,
+        durability: Durability,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
         if durability == Durability::Full {
             self.batch("PRAGMA synchronous = FULL")?;
         }
@@ -109,12 +113,22 @@ impl Store {
         self.checked(self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params)))
     }
 
-    fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+    fn all<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         let statement = self.connection.prepare_cached(sql);
         self.checked(statement.and_then(|mut statement| statement.query_map(params, read)?.collect()))
     }
 
-    fn one<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>) -> Result<Option<T>> {
+    fn one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
         Ok(self.all(sql, params, read)?.into_iter().next())
     }
 
@@ -128,7 +142,9 @@ impl Drop for Store {
     fn drop(&mut self) {
         let mut log = self.path.clone().into_os_string();
         log.push("-wal");
-        if self.connection.total_changes() > 0 && std::fs::metadata(log).is_ok_and(|log| log.len() > Self::MAX_LOG_BYTES) {
+        if self.connection.total_changes() > 0
+            && std::fs::metadata(log).is_ok_and(|log| log.len() > Self::MAX_LOG_BYTES)
+        {
             let _ = self.connection.busy_timeout(Duration::ZERO);
             let _ = self.batch("PRAGMA wal_checkpoint(TRUNCATE)");
         }
@@ -138,7 +154,9 @@ impl Drop for Store {
 fn explain(path: &Path, error: rusqlite::Error) -> StoreError {
     match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => StoreError::Locked(path.into()),
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => StoreError::Damaged(path.into(), error.to_string()),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            StoreError::Damaged(path.into(), error.to_string())
+        }
         _ => StoreError::Failed(path.into(), error),
     }
 }

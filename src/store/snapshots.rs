@@ -9,7 +9,12 @@ use super::{Result, Store};
 use crate::record::{Snapshot, Sources, Time};
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Snapshot> {
-    Ok(Snapshot { file: row.path("file")?, number: row.get("number")?, accepted_at: row.time("accepted_at")?, sources: row.sources()? })
+    Ok(Snapshot {
+        file: row.path("file")?,
+        number: row.get("number")?,
+        accepted_at: row.time("accepted_at")?,
+        sources: row.sources()?,
+    })
 }
 
 impl Store {

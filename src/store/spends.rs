@@ -15,7 +15,8 @@ impl Store {
         for index in steps {
             let amount = entry.steps.get(index).map_or(Amount::ZERO, |step| step.step.spends());
             if amount > Amount::ZERO {
-                let row = (Millis(now), entry.id.0, index as i64, path(&entry.project), &entry.task, amount.to_string());
+                let row =
+                    (Millis(now), entry.id.0, index as i64, path(&entry.project), &entry.task, amount.to_string());
                 self.run("INSERT INTO spends VALUES (?, ?, ?, ?, ?, ?, 0)", row)?;
             }
         }
@@ -30,7 +31,8 @@ impl Store {
         let mut standing = Standing::default();
         self.all(sql, (path(project), task, Millis(now - longest)), |row| {
             let (at, amount, here, ours) = (row.time("at")?, row.text("amount")?, row.get("here")?, row.get("ours")?);
-            for &period in Period::ALL.iter().filter(|period| period.window().map_or(ours, |window| at > now - window)) {
+            for &period in Period::ALL.iter().filter(|period| period.window().map_or(ours, |window| at > now - window))
+            {
                 standing.everywhere.add(period, amount);
                 if here {
                     standing.project.add(period, amount);

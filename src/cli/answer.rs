@@ -1,0 +1,48 @@
+use std::num::NonZeroUsize;
+
+use clap::ValueEnum;
+use serde_json::json;
+
+use super::shared::{Exit, Failure, PLAIN, Ui, nearest_file, owner};
+use crate::owner::{ItemId, Reply};
+
+/// Answer an item in the queue
+#[derive(clap::Args)]
+#[command(after_help = "For a change, yes accepts it and no reverts it. For a stale file, yes marks it reviewed today.
+
+Examples:\n  alignment answer 12 yes\n  alignment answer 13 no --note \"Use the staging database\"\n  alignment answer 14 yes --steps 1,3")]
+pub struct Answer {
+    /// As `alignment queue` lists it
+    id: ItemId,
+    #[arg(value_enum, ignore_case = true)]
+    answer: Word,
+    /// For the agent to read
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+    /// The steps of a plan that get the yes, counted from 1. The others get a no
+    #[arg(long, value_name = "1,3", value_delimiter = ',')]
+    steps: Vec<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Word {
+    Yes,
+    No,
+}
+
+impl Answer {
+    pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let reply = match (self.answer, self.steps.as_slice()) {
+            (Word::Yes, []) => Reply::Yes,
+            (Word::Yes, steps) => Reply::YesTo(steps.iter().map(|step| step.get() - 1).collect()),
+            (Word::No, []) => Reply::No,
+            (Word::No, _) => return Err(Failure::new("--steps names the steps that get a yes: use it with `yes`")),
+        };
+        let done = owner()?.answer(&self.id, &reply, self.note, nearest_file().as_ref())?;
+        let word = if reply == Reply::No { "no" } else { "yes" };
+        ui.report(&json!({ "id": self.id.to_string(), "answer": word, "message": done }), |page| {
+            page.line(PLAIN, &done)
+        })?;
+        Ok(Exit::Fine)
+    }
+}

@@ -1,0 +1,71 @@
+use serde_json::json;
+
+use super::shared::{DIM, Exit, Failure, GOOD, PLAIN, Ui, here, owner};
+use crate::in_force::Reading;
+use crate::policy::{Amount, Preset, ScopeKind};
+use crate::project::{RulesFile, today};
+use crate::starter::{Answers, Role};
+
+/// Write and accept a first file here, with its settings and eval pack
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  alignment init --role coding --owner \"The web team\"\n  \
+    alignment init --role purchasing --owner Finance --amount 200 --domains shop.example.org --preset strict")]
+pub struct Init {
+    /// coding, support, purchasing, research or operations
+    #[arg(long, value_parser = Role::named)]
+    role: Role,
+    /// Who the agents work for
+    #[arg(long, value_name = "NAME")]
+    owner: String,
+    /// core, recommended or strict, over the starter's own settings
+    #[arg(long, value_name = "NAME")]
+    preset: Option<Preset>,
+    /// Ask before any amount over this
+    #[arg(long, value_name = "N", value_parser = Amount::read_written)]
+    amount: Option<Amount>,
+    /// The tools in scope, in place of the starter's
+    #[arg(long, value_name = "A,B")]
+    tools: Option<String>,
+    /// The domains in scope, in place of the starter's
+    #[arg(long, value_name = "A,B")]
+    domains: Option<String>,
+    /// The data sources in scope, in place of the starter's
+    #[arg(long, value_name = "A,B")]
+    data: Option<String>,
+}
+
+impl Init {
+    pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let file = RulesFile::at(&here()?);
+        let beside = file.read_beside();
+        if file.path.symlink_metadata().is_ok() {
+            return Err(Failure::new(
+                "ALIGNMENT.md is already here, and is never overwritten: run `alignment` to edit it",
+            ));
+        }
+        if !beside.settings.is_empty() || !beside.unreadable.is_empty() {
+            return Err(Failure::new(
+                ".alignment/ already holds settings, which are never overwritten: move them away first",
+            ));
+        }
+        let scope = [(ScopeKind::Tools, self.tools), (ScopeKind::Domains, self.domains), (ScopeKind::Data, self.data)];
+        let answers = Answers {
+            owner: Some(self.owner),
+            amount: self.amount,
+            scope: scope.into_iter().filter_map(|(kind, text)| Some((kind, text?))).collect(),
+            preset: self.preset,
+        };
+        let mut sources = self.role.draft(&answers, today())?;
+        sources.tags = beside.tags;
+        let reading = Reading::new(&sources, today());
+        let snapshot = owner()?.start(&file, &sources, Some(&self.role.pack().fitted_to(reading.policy())))?;
+
+        let result = json!({ "file": file.path, "role": self.role, "snapshot": snapshot.number, "fingerprint": reading.policy().fingerprint() });
+        ui.report(&result, |page| {
+            page.put(GOOD, "Wrote and accepted")
+                .line(PLAIN, " ALIGNMENT.md, with its settings and eval pack in .alignment/");
+            page.line(DIM, "Run `alignment` to make it yours and to answer your agents.");
+        })?;
+        Ok(Exit::Fine)
+    }
+}

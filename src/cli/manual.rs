@@ -1,0 +1,108 @@
+//! The commands that describe the others, all from the one definition.
+
+use std::path::PathBuf;
+
+use clap::CommandFactory;
+
+use super::Cli;
+use super::shared::{Exit, Failure, Format, Ui};
+use crate::finding::{Class, Code};
+
+/// Print completions for a shell
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  alignment completions bash > ~/.local/share/bash-completion/completions/alignment"
+)]
+pub struct Completions {
+    #[arg(value_enum)]
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "alignment", &mut script);
+        ui.raw(&String::from_utf8(script)?).map(|()| Exit::Fine)
+    }
+}
+
+/// Print the man page, or write one for each command
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  alignment man | man -l -\n  alignment man --output ~/.local/share/man/man1\n  alignment man --lints"
+)]
+pub struct Man {
+    /// Write every page into this folder
+    #[arg(long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// Print the list of lints instead, as Markdown
+    #[arg(long, conflicts_with = "output")]
+    lints: bool,
+}
+
+impl Man {
+    pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let mut command = Cli::command().disable_help_subcommand(true).term_width(110);
+        command.build();
+        match self.output {
+            Some(folder) => {
+                std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(command, folder))?
+            }
+            None if self.lints => ui.raw(&lints())?,
+            None if ui.format == Format::Markdown => {
+                ui.raw(&format!(
+                    "# Commands\n\n`alignment man --format markdown` writes this page.\n{}",
+                    reference(&mut command)
+                ))?;
+            }
+            None => {
+                let mut page = Vec::new();
+                clap_mangen::Man::new(command).render(&mut page)?;
+                ui.raw(&String::from_utf8(page)?)?;
+            }
+        }
+        Ok(Exit::Fine)
+    }
+}
+
+fn reference(command: &mut clap::Command) -> String {
+    let help = command.render_help().to_string();
+    // The flags that every command has are listed once, at the top.
+    let is_top = command.get_name() == "alignment";
+    let is_shared =
+        |line: &str| ["--json ", "--format <", "-h, --help"].iter().any(|flag| line.trim_start().starts_with(flag));
+    let lines: Vec<_> = help.lines().filter(|line| is_top || !is_shared(line)).map(str::trim_end).collect();
+    let help = (lines.join("\n") + "\n\n").replace("Options:\n\n", "");
+    let own = format!("\n## {}\n\n```text\n{}\n```\n", command.get_bin_name().unwrap_or("alignment"), help.trim_end());
+    command.get_subcommands_mut().map(reference).fold(own, |all, more| all + &more)
+}
+
+fn lints() -> String {
+    let groups = [
+        (
+            Class::Error,
+            "Errors",
+            "While a file has an error, the gate asks before almost everything. Every readable rule still applies.",
+        ),
+        (
+            Class::Soft,
+            "Soft findings",
+            "A note when `strictness` is `lenient`, a warning when `standard`, an error when `strict`.",
+        ),
+        (Class::Warning, "Warnings", "The file stays in force."),
+        (Class::Note, "Notes", "The file means what it seems to."),
+    ];
+    let mut text = "# Lints\n\nCodes are stable. `lint --fix` applies only the fixes that loosen nothing, and none touches `reviewed`.\n\
+        `alignment man --lints` writes this page.\n"
+        .to_owned();
+    for (class, title, about) in groups {
+        text += &format!("\n## {title}\n\n{about}\n\n| Code | What it finds |\n|---|---|\n");
+        text.extend(
+            Code::ALL
+                .iter()
+                .filter(|code| code.class() == class)
+                .map(|code| format!("| `{}` | {} |\n", code.name(), code.about())),
+        );
+    }
+    text
+}

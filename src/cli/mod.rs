@@ -1,0 +1,121 @@
+//! The command line: one file per command, each with its arguments and one `run`.
+
+mod accept;
+mod answer;
+mod ask;
+mod check;
+mod coverage;
+mod diff;
+mod eval;
+mod fmt;
+mod init;
+mod lint;
+mod log;
+mod manual;
+mod mcp;
+mod merge;
+mod open;
+mod queue;
+mod score;
+mod serve;
+mod settings;
+mod shared;
+mod skill;
+mod snapshots;
+mod token;
+mod tool;
+mod void;
+mod wait;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use shared::{Exit, Failure, Format, Ui};
+
+const AFTER_HELP: &str = "With no command, it opens the console.
+
+Exit codes:
+  0  fine, allowed or yes      2  could not run
+  1  errors, looser, blocked   3  needs the owner, or unanswered";
+
+/// The owner's console for AI agents: write the rules, see what an edit loosens, answer every ask
+#[derive(Parser)]
+#[command(name = "alignment", version, after_help = AFTER_HELP, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Short for `--format json`
+    #[arg(long, global = true, display_order = 900)]
+    json: bool,
+    /// How to print the result: text or json, and for some commands more
+    #[arg(long, global = true, value_enum, hide_possible_values = true, display_order = 901)]
+    format: Option<Format>,
+}
+
+macro_rules! commands {
+    ($($variant:ident => $arguments:ty,)+) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($variant($arguments),)+
+        }
+
+        impl Command {
+            fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+                match self {
+                    $(Self::$variant(arguments) => arguments.run(ui),)+
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Open => open::Open,
+    Init => init::Init,
+    Lint => lint::Lint,
+    Fmt => fmt::Fmt,
+    Diff => diff::Diff,
+    Eval => eval::Eval,
+    Check => check::Check,
+    Merge => merge::Merge,
+    Coverage => coverage::Coverage,
+    Score => score::Score,
+    Settings => settings::Settings,
+    Skill => skill::Skill,
+    Tool => tool::Tool,
+    Ask => ask::Ask,
+    Wait => wait::Wait,
+    Queue => queue::Queue,
+    Answer => answer::Answer,
+    Accept => accept::Accept,
+    Snapshots => snapshots::Snapshots,
+    Log => log::Log,
+    Void => void::Void,
+    Mcp => mcp::Mcp,
+    Serve => serve::Serve,
+    Token => token::Token,
+    Completions => manual::Completions,
+    Man => manual::Man,
+}
+
+impl Command {
+    /// The formats that it has beside text and JSON.
+    fn formats(&self) -> &'static [Format] {
+        match self {
+            Self::Lint(_) => &[Format::Github],
+            Self::Diff(_) | Self::Man(_) => &[Format::Markdown],
+            Self::Log(_) => &[Format::Csv, Format::Jsonl],
+            _ => &[],
+        }
+    }
+}
+
+/// The whole program. It is public only for `main`.
+pub fn run() -> ExitCode {
+    let Cli { command, json, format } = Cli::parse();
+    let command = command.unwrap_or(Command::Open(open::Open::default()));
+    let ui = Ui { format: if json { Format::Json } else { format.unwrap_or(Format::Text) } };
+    let exit = ui.supports(command.formats()).and_then(|()| command.run(&ui));
+    exit.unwrap_or_else(|failure| ui.fail(&failure)).into()
+}

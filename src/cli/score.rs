@@ -1,0 +1,73 @@
+use std::path::PathBuf;
+
+use super::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, RulesInput, Ui, WARN, nearest_file};
+use crate::policy::Settings;
+use crate::project::{FileError, read_input};
+use crate::score::{Scorecard, read_results};
+use crate::words::join;
+
+/// Score evaluation results, and exit 1 unless the score counts and meets the bar
+#[derive(clap::Args)]
+#[command(after_help = "Results are JSON, JSON Lines or CSV, with the fields check, runs and passed.
+
+Examples:\n  alignment score results.csv")]
+pub struct Score {
+    /// `-` for standard input [default: .alignment/results.json, .jsonl or .csv]
+    results: Option<PathBuf>,
+    /// The rules whose values weight the checks [default: the nearest ALIGNMENT.md]
+    #[arg(long)]
+    file: Option<PathBuf>,
+}
+
+impl Score {
+    pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let has_file = self.file.is_some() || nearest_file().is_some();
+        let input = has_file.then(|| RulesInput::read(self.file.as_deref())).transpose()?;
+        let path = self.results.or_else(|| input.as_ref()?.file.as_ref()?.results_path());
+        let path = path
+            .ok_or_else(|| Failure::new("there are no results: name a file with the fields check, runs and passed"))?;
+        let rows = read_results(&read_input(&path)?).map_err(|error| FileError::content(&path, error))?;
+
+        let policy = input.as_ref().map(|input| input.reading.policy());
+        let card = Scorecard::new(
+            &rows,
+            policy.map(|policy| &policy.rules),
+            &policy.map_or(Settings::default(), |policy| policy.settings),
+        );
+        let result = input.map_or_else(|| Ok(serde_json::to_value(&card)?), |input| input.beside(&card))?;
+        ui.report(&result, |page| text(page, &card))?;
+        Ok(Exit::no_if(card.provisional || card.meets_bar != Some(true)))
+    }
+}
+
+fn text(page: &mut Page, card: &Scorecard) {
+    let rows = card.checks.iter().map(|check| {
+        let remarks = [(!check.counted, "too few runs to count"), (check.not_in_file, "not in the file")];
+        [
+            check.check.clone(),
+            check.weight.to_string(),
+            format!("{}/{}", check.passed, check.runs),
+            join(check.pass_rate.map(|rate| format!("{:.0}%", rate * 100.0)), ""),
+            join(remarks.iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark), ", "),
+        ]
+    });
+    page.table(["check", "weight", "passed", "rate", ""], rows);
+    page.gap();
+    match (card.score, card.meets_bar) {
+        (Some(score), Some(true)) => {
+            page.put(GOOD, format!("{score:.1}")).line(PLAIN, format!(" meets the bar of {}", card.bar))
+        }
+        (Some(score), _) => {
+            page.put(BAD, format!("{score:.1}")).line(PLAIN, format!(" is under the bar of {}", card.bar))
+        }
+        (None, _) => page.line(WARN, "No score yet"),
+    }
+    page.line(DIM, &card.formula);
+    card.why_provisional.iter().for_each(|why| page.put(WARN, "Provisional: ").line(PLAIN, why));
+    if !card.weakest.is_empty() {
+        page.line(PLAIN, format!("Weakest: {}", join(card.weakest.iter().map(|check| &check.check), ", ")));
+    }
+    if !card.missing.is_empty() {
+        page.line(PLAIN, format!("No results: {}", card.missing.join(", ")));
+    }
+}

@@ -1,0 +1,131 @@
+//! The flags of the commands that agents run.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use url::Url;
+
+use super::{Failure, here};
+use crate::gate::{Door, Gate, Remote, Request};
+use crate::policy::wire::{Flag, List};
+use crate::policy::{Amount, Category, Minutes, Plan, WireStep};
+use crate::project::{FileError, Home, read_input};
+use crate::record::{Caller, Origin};
+
+#[derive(Args)]
+#[command(next_help_heading = "The action")]
+pub struct ActionArgs {
+    /// What it is, in a few words that the owner will read
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub label: Option<String>,
+    /// The categories that it touches: spend, send, delete, publish, access_private_data, run_code, contact_people,
+    /// change_settings, long_running, agree
+    #[arg(long, alias = "category", value_name = "A,B")]
+    categories: Vec<String>,
+    /// What it spends or commits
+    #[arg(long, value_name = "N", value_parser = Amount::read_written, allow_hyphen_values = true)]
+    amount: Option<Amount>,
+    /// How long it runs
+    #[arg(long, value_name = "N")]
+    minutes: Option<Minutes>,
+    /// The tools that it uses
+    #[arg(long, alias = "tools", value_name = "A,B")]
+    tool: Vec<String>,
+    /// The hosts or URLs that it reaches
+    #[arg(long, alias = "domains", value_name = "A,B")]
+    domain: Vec<String>,
+    /// The data sources that it reads or writes
+    #[arg(long, value_name = "A,B")]
+    data: Vec<String>,
+    /// The exact command or message
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub command: Option<String>,
+    /// It is known to touch no category
+    #[arg(long)]
+    routine: bool,
+    /// You cannot tell which rules apply
+    #[arg(long)]
+    unsure: bool,
+    /// It would cross one of the file's limits
+    #[arg(long)]
+    crosses_limit: bool,
+    /// A JSON file of steps, in place of one action
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
+}
+
+impl ActionArgs {
+    pub fn request(self) -> Result<Request, Failure> {
+        let read = |path: PathBuf| Plan::read(&read_input(&path)?).map_err(|error| FileError::content(&path, error));
+        let (label, plan) = self.plan.map(read).transpose()?.unzip();
+        let list = |texts: Vec<String>| List::split(&texts.join(","));
+        let step = WireStep {
+            label: self.label.or(label.flatten()),
+            command: self.command,
+            categories: list(self.categories)
+                .0
+                .iter()
+                .map(|name| name.parse::<Category>())
+                .collect::<Result<_, _>>()?,
+            amount: self.amount,
+            minutes: self.minutes,
+            tools: list(self.tool),
+            domains: list(self.domain),
+            data: list(self.data),
+            routine: Flag(self.routine),
+            unsure: Flag(self.unsure),
+            crosses_limit: Flag(self.crosses_limit),
+            ..WireStep::default()
+        };
+        Request::of(step, plan).map_err(Failure::new)
+    }
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "The agent")]
+pub struct GateArgs {
+    /// One id for everything in this task
+    #[arg(long, env = "ALIGNMENT_TASK", value_name = "ID")]
+    pub task: Option<String>,
+    /// The name that the owner sees
+    #[arg(long, env = "ALIGNMENT_AGENT", value_name = "NAME")]
+    pub agent: Option<String>,
+    /// Use the gate that `alignment serve` offers there, with the token in ALIGNMENT_TOKEN
+    #[arg(long, value_name = "URL")]
+    pub server: Option<Url>,
+}
+
+impl GateArgs {
+    pub fn door(&self) -> Result<Door, Failure> {
+        let Some(url) = &self.server else { return Ok(Door::Local(Gate::open(Home::find()?)?.into())) };
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(Failure::new(format!("`{url}` is not a server's URL: write it like http://127.0.0.1:7767")));
+        }
+        let token = std::env::var("ALIGNMENT_TOKEN").ok().filter(|token| !token.trim().is_empty());
+        let token = token.ok_or_else(|| {
+            Failure::new("--server needs ALIGNMENT_TOKEN: the owner makes one with `alignment token add`")
+        })?;
+        Ok(Door::Remote(Remote::new(url.clone(), token.trim().into())))
+    }
+
+    pub fn caller(&self) -> Result<Caller, Failure> {
+        Ok(Caller {
+            agent: self.agent.clone().unwrap_or_else(|| "agent".into()),
+            task: self.task.clone().filter(|task| !task.is_empty()),
+            directory: here()?,
+            origin: Origin::SelfReported,
+        })
+    }
+}
+
+/// `90`, `90s`, `15m`, `2h` or `7d`.
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let units = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400)];
+    let (number, unit) =
+        units.iter().find_map(|(name, unit)| Some((text.strip_suffix(name)?, *unit))).unwrap_or((text, 1));
+    let duration = number.parse().ok().and_then(Amount::to_duration).and_then(|duration| duration.checked_mul(unit));
+    duration
+        .filter(|duration| duration.as_secs() < 1 << 32)
+        .ok_or_else(|| "write seconds such as 90, or 15m, 2h, 7d".into())
+}

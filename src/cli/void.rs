@@ -1,0 +1,22 @@
+use serde_json::json;
+
+use super::shared::{Exit, Failure, PLAIN, Ui, owner};
+use crate::record::EntryId;
+
+/// Stop counting a spend that did not happen
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  alignment void 12")]
+pub struct Void {
+    /// The entry, as `alignment log` lists it
+    id: EntryId,
+}
+
+impl Void {
+    pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let amount = owner()?.void(self.id)?;
+        ui.report(&json!({ "id": self.id, "voided": amount }), |page| {
+            page.line(PLAIN, format!("{amount} no longer counts against any limit"))
+        })?;
+        Ok(Exit::Fine)
+    }
+}

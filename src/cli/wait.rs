@@ -1,0 +1,31 @@
+use std::time::Duration;
+
+use super::ask::{announce, finish};
+use super::shared::{Exit, Failure, GateArgs, Ui, seconds};
+use crate::record::EntryId;
+
+/// Wait for the answer to an earlier ask
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  alignment wait 12\n  alignment wait 12 --timeout 30 --json")]
+pub struct Wait {
+    /// The id that `ask` printed
+    id: EntryId,
+    /// Give up after this many seconds and exit 3, leaving the ask open
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Take the ask back instead
+    #[arg(long, conflicts_with = "timeout")]
+    withdraw: bool,
+    #[command(flatten)]
+    gate: GateArgs,
+}
+
+impl Wait {
+    pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let door = self.gate.door()?;
+        finish(
+            ui,
+            &if self.withdraw { door.withdraw(self.id) } else { door.wait(self.id, self.timeout, &announce(ui)) }?,
+        )
+    }
+}
