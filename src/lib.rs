@@ -30,6 +30,8 @@ mod tagger;
 
 mod in_force;
 
+mod assist;
+
 mod compare;
 
 mod eval;

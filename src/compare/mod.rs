@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use flips::{Flip, Side, flips};
 pub use replay::{Recorded, Replay, replay};
-pub use rule_changes::{RuleChange, RuleChangeKind};
+pub use rule_changes::RuleChange;
 pub use to_read::ToRead;
 
 use crate::in_force::Reading;

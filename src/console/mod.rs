@@ -1,11 +1,104 @@
-crate::words::keywords! { pub enum Pane as "pane" { Edit = "edit", } }
+//! The terminal UI: `key → Command → view.update → Intent → App → Effect`, and a draw that only reads.
+
+mod app;
+mod command;
+mod intent;
+mod keymap;
+mod model;
+mod overlays;
+mod panes;
+mod terminal;
+mod theme;
+mod view;
+mod widgets;
+
+use std::io;
+use std::time::Duration;
+
+use crossterm::event::EventStream;
+use futures_util::StreamExt;
+use tokio::sync::mpsc;
+use tokio::time::{MissedTickBehavior, interval};
+
+use app::{App, Effect};
+pub use panes::Pane;
+use terminal::Terminal;
+
+use crate::owner::OwnerError;
+use crate::project::{Home, RulesFile};
+use crate::system;
+
+/// Soon enough for an ask to seem instant, and seldom enough to cost nothing.
+const POLL: Duration = Duration::from_millis(36);
+
+#[derive(Debug, Clone)]
 pub struct Options {
-    pub home: crate::project::Home,
-    pub file: crate::project::RulesFile,
+    pub home: Home,
+    pub file: RulesFile,
     pub pane: Option<Pane>,
     pub theme: Option<String>,
     pub is_demo: bool,
 }
-pub fn open(_: Options) -> std::io::Result<()> {
-    Ok(())
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConsoleError {
+    #[error(transparent)]
+    Owner(#[from] OwnerError),
+    #[error("the terminal failed: {0}")]
+    Terminal(#[from] io::Error),
+}
+
+pub fn open(options: Options) -> Result<(), ConsoleError> {
+    let mut app = App::new(options)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let ran = runtime.block_on(run(&mut app));
+    // A job may be deep in a model or a long query, and holds nothing that needs finishing.
+    runtime.shutdown_background();
+    app.keep_draft()?;
+    Ok(ran?)
+}
+
+async fn run(app: &mut App) -> io::Result<()> {
+    let mut stop = std::pin::pin!(system::stop_signal()?);
+    let (mut terminal, mut events) = (Terminal::enter()?, EventStream::new());
+    let (sender, mut finished) = mpsc::unbounded_channel();
+    let mut poll = interval(POLL);
+    poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        if app.needs_drawing() {
+            terminal.draw(|screen| app.draw(screen))?;
+        }
+        for effect in app.effects() {
+            match effect {
+                Effect::Quit => return Ok(()),
+                Effect::Signal(signal) => terminal.signal(signal)?,
+                Effect::Work(work) => {
+                    let (sender, job) = (sender.clone(), work.job);
+                    let running = tokio::task::spawn_blocking(move || work.run());
+                    tokio::spawn(async move {
+                        sender.send((job, running.await.unwrap_or_else(|why| Err(why.to_string()))))
+                    });
+                }
+                Effect::StepAside(aside) => {
+                    // The reader would go on taking keys from whoever has the terminal next.
+                    drop(events);
+                    let result = terminal.step_aside(&aside)?;
+                    events = EventStream::new();
+                    app.come_back(aside, result);
+                }
+            }
+        }
+        if app.needs_drawing() {
+            continue;
+        }
+        tokio::select! {
+            event = events.next() => match event {
+                Some(event) => app.handle(event?),
+                None => return Ok(()),
+            },
+            Some((job, result)) = finished.recv() => app.finish(job, result),
+            _ = poll.tick() => app.poll(),
+            () = &mut stop => return Ok(()),
+        }
+    }
 }

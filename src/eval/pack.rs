@@ -126,6 +126,14 @@ impl Pack {
         self.cases.push(case);
     }
 
+    /// With the case of that id replaced, or removed.
+    pub fn with_case(mut self, id: &str, case: Option<Case>) -> Self {
+        if let Some(index) = self.cases.iter().position(|case| case.id == id) {
+            self.cases.splice(index..=index, case);
+        }
+        self
+    }
+
     /// The policy that the pack runs against: its own settings, overridden by the ones that were chosen.
     pub fn under<'a>(&self, policy: &'a Policy, chosen: &Choices) -> Cow<'a, Policy> {
         let settings = Settings::default().with_choices(&self.settings.then(chosen));

@@ -48,7 +48,9 @@ impl Owner {
     /// Returns the amount that no longer counts.
     pub fn void(&self, id: EntryId) -> Result<Amount, OwnerError> {
         match self.store.write(Durability::Full, || self.store.void_spends(id))? {
-            Amount::ZERO => Err(OwnerError::Refused(format!("entry {id} has no spend that counts"))),
+            amount if amount == Amount::ZERO => {
+                Err(OwnerError::Refused(format!("entry {id} has no spend that counts")))
+            }
             amount => Ok(amount),
         }
     }

@@ -30,12 +30,21 @@ impl Owner {
     pub fn start(&self, file: &RulesFile, sources: &Sources, pack: Option<&Pack>) -> Result<Snapshot, OwnerError> {
         let snapshot = self.save(file, None, sources)?;
         if let Some(pack) = pack {
-            let path = file.pack_path(pack.name.as_deref().unwrap_or("cases"));
+            let path = file.pack_path(pack);
             if !path.exists() {
-                write_text(&path, &pack.write())?;
+                self.write_pack(&path, pack)?;
             }
         }
         Ok(snapshot)
+    }
+
+    /// A pack with no cases would pass any file, so it is removed.
+    pub fn write_pack(&self, path: &std::path::Path, pack: &Pack) -> Result<(), FileError> {
+        match pack.cases.is_empty() {
+            true if path.exists() => std::fs::remove_file(path).map_err(|why| FileError::content(path, why)),
+            true => Ok(()),
+            false => write_text(path, &pack.write()),
+        }
     }
 
     /// `None` accepts that the file is gone.

@@ -108,6 +108,14 @@ impl FromIterator<Category> for Categories {
     }
 }
 
+impl std::str::FromStr for Categories {
+    type Err = crate::words::UnknownWordError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        List::split(text).0.iter().map(|name| name.parse::<Category>()).collect()
+    }
+}
+
 impl fmt::Display for Categories {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&join(self.iter(), ", "))

@@ -28,7 +28,7 @@ pub use judge::{Context, Tally};
 pub use judgement::{Judgement, LimitToRead, Reason};
 pub use merge::{Resolution, merge};
 pub use parse::{Mark, Syntax};
-pub use plan::{JudgedStep, Plan, PlanJudgement};
+pub use plan::{Plan, PlanJudgement};
 pub use rules::{Check, Escalation, Header, HeaderKey, Limit, PermissionLine, Rules, Section, Trigger, Value};
 pub use scope::{Scope, ScopeError, ScopeItem, ScopeKind, ScopeLine};
 pub use setting::{Choice, Choices, Kind, Preset, Range, Setting, SettingError};

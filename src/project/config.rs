@@ -1,13 +1,12 @@
 //! The user's `config.toml`.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::policy::wire::{self, List};
+use crate::policy::wire::{self};
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -18,8 +17,11 @@ pub struct Config {
     /// Seconds that an ask stays open.
     deadline: Option<NonZeroU32>,
     pub theme: Option<String>,
-    /// The keys of each command, by its name.
-    pub keys: BTreeMap<String, List>,
+    /// The console reads these from `text`, as it alone knows its commands.
+    #[serde(rename = "keys")]
+    _keys: serde::de::IgnoredAny,
+    #[serde(skip)]
+    pub text: String,
     pub mouse: bool,
     pub bell: bool,
     /// Desktop notifications, through the terminal.
@@ -32,7 +34,8 @@ impl Default for Config {
             organisation: None,
             deadline: None,
             theme: None,
-            keys: BTreeMap::new(),
+            _keys: Default::default(),
+            text: String::new(),
             mouse: false,
             bell: true,
             notifications: true,
@@ -42,7 +45,7 @@ impl Default for Config {
 
 impl Config {
     pub fn read(text: &str) -> Result<Self, String> {
-        wire::from_toml(text)
+        Ok(Self { text: text.into(), ..wire::from_toml(text)? })
     }
 
     pub fn deadline(&self) -> Duration {

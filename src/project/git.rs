@@ -78,3 +78,9 @@ pub fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, String> {
     }
     Err(String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: ").into())
 }
+
+/// A guess at who the owner is, to fill a form with.
+pub fn user_name(folder: &Path) -> String {
+    let by_git = git(folder, &["config", "user.name"]).ok().and_then(|name| String::from_utf8(name).ok());
+    by_git.or_else(|| std::env::var("USER").ok()).map_or_else(|| "me".into(), |name| name.trim().into())
+}

@@ -35,6 +35,19 @@ impl Home {
         self.config.join("config.toml")
     }
 
+    pub fn themes(&self) -> PathBuf {
+        self.config.join("themes")
+    }
+
+    /// Changes that one line of the config.
+    pub fn keep_theme(&self, name: &str) -> Result<(), FileError> {
+        let path = self.config_file();
+        let mut config: toml_edit::DocumentMut =
+            self.read_config()?.text.parse().map_err(|why| FileError::content(&path, why))?;
+        config.insert("theme", toml_edit::value(name));
+        super::write_text(&path, &config.to_string())
+    }
+
     pub fn read_config(&self) -> Result<Config, FileError> {
         let path = self.config_file();
         match read_text(&path, MAX_INPUT_BYTES) {

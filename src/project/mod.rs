@@ -9,6 +9,7 @@ mod rules_file;
 
 pub use config::Config;
 pub use file::{FileError, MAX_INPUT_BYTES, read_input, read_text, write_text};
+pub use git::user_name;
 pub use home::Home;
 pub use layers::{Found, Project};
 pub use rules_file::RulesFile;

@@ -103,19 +103,30 @@ impl RulesFile {
         Ok(())
     }
 
-    pub fn pack_path(&self, name: &str) -> PathBuf {
-        self.folder().join(".alignment/evals").join(format!("{name}.json"))
+    /// Where a new pack belongs.
+    pub fn pack_path(&self, pack: &Pack) -> PathBuf {
+        self.folder().join(".alignment/evals").join(format!("{}.json", pack.name.as_deref().unwrap_or("cases")))
     }
 
-    /// Each pack of the project, by name. One that cannot be read is listed with why.
-    pub fn packs(&self) -> Vec<(PathBuf, Result<Pack, FileError>)> {
+    /// Changes when a pack does, and is cheaper than reading them.
+    pub fn pack_stamps(&self) -> Vec<(PathBuf, std::time::SystemTime, u64)> {
+        let stamp = |path: PathBuf| path.metadata().and_then(|about| Ok((path, about.modified()?, about.len()))).ok();
+        self.pack_paths().into_iter().filter_map(stamp).collect()
+    }
+
+    fn pack_paths(&self) -> Vec<PathBuf> {
         let listed = std::fs::read_dir(self.folder().join(".alignment/evals")).into_iter().flatten().flatten();
         let is_pack = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let mut paths: Vec<_> = listed.map(|entry| entry.path()).filter(is_pack).collect();
         paths.sort();
+        paths
+    }
+
+    /// Each pack of the project, by name. One that cannot be read is listed with why.
+    pub fn packs(&self) -> Vec<(PathBuf, Result<Pack, FileError>)> {
         let read =
             |path: &Path| Pack::read(&read_text(path, MAX_INPUT_BYTES)?).map_err(|why| FileError::content(path, why));
-        paths.into_iter().map(|path| (path.clone(), read(&path))).collect()
+        self.pack_paths().into_iter().map(|path| (path.clone(), read(&path))).collect()
     }
 
     /// The results file that is read when none is named.

@@ -89,6 +89,10 @@ impl Store {
         self.run("UPDATE entries SET outcome = ?, decided_by = ?, note = ?, steps = ? WHERE id = ?", row).map(drop)
     }
 
+    pub fn last_entry_id(&self) -> Result<EntryId> {
+        Ok(self.one("SELECT coalesce(max(id), 0) FROM entries", [], |row| row.get(0).map(EntryId))?.unwrap_or_default())
+    }
+
     pub fn entry(&self, id: EntryId) -> Result<Option<Entry>> {
         self.one("SELECT * FROM entries WHERE id = ?", [id.0], read)
     }

@@ -9,7 +9,7 @@ use url::Url;
 use super::{Failure, here};
 use crate::gate::{Door, Gate, Remote, Request};
 use crate::policy::wire::{Flag, List};
-use crate::policy::{Amount, Category, Minutes, Plan, WireStep};
+use crate::policy::{Amount, Minutes, Plan, WireStep};
 use crate::project::{FileError, Home, read_input};
 use crate::record::{Caller, Origin};
 
@@ -63,11 +63,7 @@ impl ActionArgs {
         let step = WireStep {
             label: self.label.or(label.flatten()),
             command: self.command,
-            categories: list(self.categories)
-                .0
-                .iter()
-                .map(|name| name.parse::<Category>())
-                .collect::<Result<_, _>>()?,
+            categories: self.categories.join(",").parse()?,
             amount: self.amount,
             minutes: self.minutes,
             tools: list(self.tool),

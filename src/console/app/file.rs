@@ -1,0 +1,252 @@
+//! The open file: its draft, its packs, and saving it.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use chrono::Utc;
+
+use super::jobs::Job;
+use super::{App, Effect};
+use crate::console::command::Command;
+use crate::console::intent::Intent;
+use crate::console::model::{Analysis, Draft, OpenFile, PackFile, Saving};
+use crate::console::overlays::Dialog;
+use crate::console::panes::Pane;
+use crate::console::terminal::{Aside, Signal};
+use crate::console::theme::Ink;
+use crate::console::widgets::{Doc, show};
+use crate::eval::{Case, Pack};
+use crate::in_force::{InForce, Reach, Reading};
+use crate::owner::{Owner, OwnerError};
+use crate::project::{Config, Found, MAX_INPUT_BYTES, Project, RulesFile, read_text, today, write_text};
+use crate::record::Sources;
+use crate::store::KeptDraft;
+use crate::words::{count, last_part, short_path};
+
+pub(super) fn read(owner: &Owner, config: &Config, file: RulesFile) -> Result<OpenFile, OwnerError> {
+    let found = Found::read(file, Reach::Project, &owner.store)?;
+    let sources = found.disk.as_ref().or(found.accepted_sources()).cloned().unwrap_or_default();
+    let baseline = Arc::new(Reading::new(found.accepted_sources().unwrap_or(&sources), today()));
+    let mut project = Project::around(found.file.folder(), &owner.home, config, &owner.store)?;
+    project.layers.retain(|layer| layer.file.path != found.file.path);
+    Ok(OpenFile {
+        snapshots: owner.store.snapshots(&found.file.key)?,
+        others: project.in_force(today()),
+        project: project.root,
+        packs: packs(&found.file).into(),
+        analysis: Analysis::new(&Sources::default(), &baseline, &[], &InForce::default()),
+        draft: Draft::new(&sources, 0),
+        revisions: Vec::new(),
+        depth: None,
+        edition: 0,
+        baseline,
+        found,
+    })
+}
+
+fn packs(file: &RulesFile) -> Vec<PackFile> {
+    file.packs().into_iter().map(|(path, pack)| PackFile { path, pack: pack.map_err(|why| why.to_string()) }).collect()
+}
+
+impl App {
+    pub(super) fn analyse(&mut self) {
+        let open = &mut self.model.open;
+        open.analysis = Analysis::new(&open.draft.plain(), &open.baseline, &open.packs, &open.others);
+        open.edition += 1;
+        self.jobs.want(Job::Depth);
+        self.needs_drawing = true;
+    }
+
+    pub(super) fn change_draft(&mut self, change: impl FnOnce(&mut Draft)) {
+        change(&mut self.model.open.draft);
+        self.seen.has_unkept_draft = true;
+        self.analyse();
+    }
+
+    /// Into the store, where it outlives a crash.
+    pub fn keep_draft(&mut self) -> Result<(), OwnerError> {
+        let (open, store) = (&self.model.open, &self.owner.store);
+        match (std::mem::take(&mut self.seen.has_unkept_draft), open.is_edited()) {
+            (false, _) => {}
+            (true, false) => store.drop_draft(&open.found.file.path)?,
+            (true, true) => {
+                let kept =
+                    KeptDraft { kept_at: Utc::now(), base: open.draft.base.clone(), sources: open.draft.sources() };
+                store.keep_draft(&open.found.file.path, &kept)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Offers the draft that an earlier console left.
+    pub(super) fn opened(&mut self) -> Result<(), OwnerError> {
+        let open = &mut self.model.open;
+        if let Some(kept) =
+            self.owner.store.draft(&open.found.file.path)?.filter(|kept| Some(&kept.sources) != open.stored())
+        {
+            let mut doc = Doc::of(
+                Ink::Text,
+                format!(
+                    "It was last changed on {}, and is back in the editor.",
+                    kept.kept_at.with_timezone(&chrono::Local).format("%Y-%m-%d at %H:%M")
+                ),
+            );
+            doc.gap();
+            doc.extend(open.stored().iter().flat_map(|stored| show::text_diff(stored, &kept.sources)));
+            if open.is_new() {
+                open.baseline = Reading::new(&kept.sources, today()).into();
+            }
+            open.draft.load(&kept.sources);
+            open.draft.base = kept.base;
+            let dialog = Dialog::new("Recovered an unsaved draft", doc).with(
+                Command::Confirm,
+                "keep the draft",
+                Intent::Nothing,
+            );
+            self.overlays.push(Box::new(dialog.with(Command::Discard, "discard it", Intent::Discard)));
+        }
+        self.analyse();
+        Ok(())
+    }
+
+    /// Takes in what changed on disk or in the store. An edited draft is never replaced.
+    pub(super) fn reread(&mut self) -> Result<(), OwnerError> {
+        let was_edited = self.model.open.is_edited();
+        let fresh = read(&self.owner, &self.config, self.model.open.found.file.clone())?;
+        let mut old = std::mem::replace(&mut self.model.open, fresh);
+        let open = &mut self.model.open;
+        (open.edition, open.revisions, open.depth) = (old.edition, old.revisions, old.depth);
+        if open.is_new() {
+            (open.baseline, open.packs) =
+                (old.baseline, if open.packs.is_empty() { old.packs } else { open.packs.clone() });
+        }
+        if old.draft.sources() == open.draft.sources() {
+            old.draft.base = std::mem::take(&mut open.draft.base);
+            open.draft = old.draft;
+        } else if was_edited {
+            open.draft = old.draft;
+        } else {
+            open.draft = Draft::new(&open.draft.sources(), old.draft.buffer().cursor());
+        }
+        self.analyse();
+        Ok(())
+    }
+
+    pub(super) fn switch(&mut self, file: RulesFile) -> Result<(), OwnerError> {
+        if file != self.model.open.found.file {
+            self.keep_draft()?;
+            let edition = self.model.open.edition;
+            self.model.open = OpenFile { edition, ..read(&self.owner, &self.config, file)? };
+            self.say(format!("Now in {}.", short_path(&self.model.open.found.file.path)));
+            self.opened()?;
+            self.seen.forget_project();
+            self.refresh()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn discard(&mut self) -> Result<(), OwnerError> {
+        let stored = self.model.open.stored().cloned();
+        self.change_draft(|draft| match &stored {
+            Some(stored) => {
+                draft.load(stored);
+                draft.base = stored.digest().to_string();
+            }
+            None => *draft = Draft::default(),
+        });
+        self.say(format!(
+            "Discarded.{}",
+            stored.map(|_| format!(" {} in Edit brings it back.", self.model.key(Command::Undo))).unwrap_or_default()
+        ));
+        Ok(())
+    }
+
+    /// Settings and tag rules that are already there are the owner's, and stay.
+    pub(super) fn begin(&mut self, starter: &Sources, pack: Pack) {
+        let open = &mut self.model.open;
+        let beside = open.found.file.read_beside();
+        let settings = if beside.settings.is_empty() { starter.settings.clone() } else { beside.settings.clone() };
+        let sources = Sources { rules: starter.rules.clone(), settings, ..beside };
+        open.baseline = Reading::new(&sources, today()).into();
+        if packs(&open.found.file).is_empty() {
+            let pack = pack.fitted_to(open.baseline.policy());
+            open.packs = vec![PackFile { path: open.found.file.pack_path(&pack), pack: Ok(pack) }].into();
+        }
+        self.change_draft(|draft| *draft = Draft::new(&sources, 0));
+        self.say(format!(
+            "This is your draft. {} changes it, and {} saves it.",
+            self.model.key(Command::Type),
+            self.model.key(Command::Save)
+        ));
+    }
+
+    pub(super) fn save(&mut self, saving: &Saving) -> Result<(), OwnerError> {
+        let open = &mut self.model.open;
+        let (was_new, file) = (open.is_new(), open.found.file.clone());
+        let snapshot = match open.readable_packs().next().filter(|_| was_new && packs(&file).is_empty()) {
+            Some(pack) => self.owner.start(&file, &saving.sources, Some(pack))?,
+            None => self.owner.save(&file, saving.seen.as_ref(), &saving.sources)?,
+        };
+        if open.draft.sources() != saving.sources {
+            let cursor = crate::console::widgets::Edit::move_to(open.draft.buffer().cursor());
+            open.draft.load(&saving.sources);
+            open.draft.edit(&cursor);
+        }
+        self.reread()?;
+        self.refresh()?;
+        self.message = Some((Ink::Allowed, format!("Saved, and in force as snapshot {}.", snapshot.number)));
+        Ok(())
+    }
+
+    /// Until a new file is saved, its pack stays in memory with it.
+    pub(super) fn set_pack(&mut self, path: PathBuf, pack: Pack) -> Result<(), OwnerError> {
+        let open = &mut self.model.open;
+        if open.is_new() && !path.exists() {
+            open.packs = Vec::from_iter((!pack.cases.is_empty()).then_some(PackFile { path, pack: Ok(pack) })).into();
+        } else {
+            self.owner.write_pack(&path, &pack)?;
+            open.packs = packs(&open.found.file).into();
+        }
+        self.analyse();
+        Ok(())
+    }
+
+    pub(super) fn add_cases(&mut self, cases: Vec<Case>) -> Result<(), OwnerError> {
+        let open = &self.model.open;
+        let (path, mut pack) = match open.packs.iter().find(|file| file.pack.is_ok()).or(open.packs.first()) {
+            Some(file) => (file.path.clone(), file.pack.clone().map_err(OwnerError::Refused)?),
+            None => (open.found.file.pack_path(&Pack::default()), Pack::default()),
+        };
+        let said = format!("Added {} to {}.", count(cases.len(), "case"), last_part(&path));
+        cases.into_iter().for_each(|case| pack.add(case));
+        self.set_pack(path, pack).map(|()| self.say(said))
+    }
+
+    /// The editor gets a copy, so that what it writes is still only a draft.
+    pub(super) fn hand_off(&mut self) -> Result<(), OwnerError> {
+        let path = self.owner.home.data.join(format!("draft-{}.ALIGNMENT.md", std::process::id()));
+        write_text(&path, &self.model.open.draft.sources().rules)?;
+        self.effects.push(Effect::StepAside(Aside::Editor(path)));
+        Ok(())
+    }
+
+    pub fn come_back(&mut self, from: Aside, result: io::Result<()>) {
+        self.signal(Signal::Mouse(self.config.mouse));
+        self.seen.title.clear();
+        self.needs_drawing = true;
+        self.report(result);
+        let Aside::Editor(path) = from else { return };
+        match read_text(&path, MAX_INPUT_BYTES) {
+            Ok(rules) => {
+                let sources = Sources { rules, ..self.model.open.draft.sources() };
+                if sources != self.model.open.draft.sources() {
+                    self.change_draft(|draft| draft.load(&sources));
+                    self.show(Pane::Edit);
+                }
+                let _ = std::fs::remove_file(path);
+            }
+            Err(why) => self.report(Err(why)),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What a view asks the app to do.
+
+use std::path::PathBuf;
+
+use super::command::Command;
+use super::model::Saving;
+use super::theme::Ink;
+use super::view::View;
+use super::widgets::Edit;
+use crate::eval::{Case, Pack};
+use crate::owner::{ItemId, Reply};
+use crate::policy::Step;
+use crate::project::RulesFile;
+use crate::record::Sources;
+
+#[derive(Default)]
+pub enum Intent {
+    #[default]
+    Nothing,
+    Say(Ink, String),
+    /// As if its key had been pressed.
+    Run(Command),
+    Both(Box<Intent>, Box<Intent>),
+    Open(Box<dyn View>),
+    /// Closes the overlay and does this. If that fails, the overlay stays.
+    Close(Box<Intent>),
+
+    Edit(Edit),
+    Undo,
+    Redo,
+    Copy(String),
+    /// Makes these the draft, as one step that can be undone.
+    Load(Sources),
+    Discard,
+    /// The first draft of a new file.
+    Begin(Sources, Pack),
+    Save(Saving),
+    GoToLine(usize),
+    Switch(RulesFile),
+    AddRevision(String),
+
+    /// By the pack's path. A pack with no cases is removed.
+    SetPack(PathBuf, Pack),
+    AddCases(Vec<Case>),
+    Answer(ItemId, Reply, Option<String>),
+    MakeRule(Step),
+
+    /// None goes back to the one in use.
+    PreviewTheme(Option<String>),
+    KeepTheme(String),
+}
+
+impl Intent {
+    pub fn say(text: impl ToString) -> Self {
+        Self::Say(Ink::Text, text.to_string())
+    }
+
+    pub fn open(overlay: impl View + 'static) -> Self {
+        Self::Open(Box::new(overlay))
+    }
+
+    pub fn closing(self) -> Self {
+        Self::Close(self.into())
+    }
+
+    pub fn then(self, next: Self) -> Self {
+        Self::Both(self.into(), next.into())
+    }
+}

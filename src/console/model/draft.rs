@@ -1,0 +1,134 @@
+//! Text not yet saved, with its history.
+
+use std::collections::VecDeque;
+
+use crate::console::widgets::{Buffer, Edit, Stroke};
+use crate::finding::line_break;
+use crate::record::Sources;
+
+/// Undo keeps whole texts, which is simple and right. This bounds what that costs.
+const MAX_HISTORY_BYTES: usize = 8 << 20;
+
+#[derive(Debug, Clone, Default)]
+struct State {
+    buffer: Buffer,
+    /// As they were loaded. The buffer's text stands for their rules.
+    loaded: std::sync::Arc<Sources>,
+}
+
+#[derive(Debug, Default)]
+pub struct Draft {
+    state: State,
+    undo: VecDeque<State>,
+    redo: Vec<State>,
+    /// The last change, until the cursor moves.
+    stroke: Option<Stroke>,
+    /// The digest of the files that it was begun from.
+    pub base: String,
+}
+
+impl Draft {
+    pub fn new(sources: &Sources, cursor: usize) -> Self {
+        let state = State { buffer: Buffer::new(&sources.rules, cursor), loaded: sources.clone().into() };
+        Self { state, base: sources.digest().to_string(), ..Self::default() }
+    }
+
+    pub fn buffer(&self) -> &Buffer {
+        &self.state.buffer
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        self.undo.is_empty() && self.buffer().text().is_empty()
+    }
+
+    /// With the buffer's own text, so that spans point into it.
+    pub fn plain(&self) -> Sources {
+        Sources { rules: self.buffer().text().into(), ..(*self.state.loaded).clone() }
+    }
+
+    /// As it would be written: with the file's own line ends and byte order mark.
+    pub fn sources(&self) -> Sources {
+        Sources { rules: self.in_file_form(self.buffer().text()), ..(*self.state.loaded).clone() }
+    }
+
+    pub fn in_file_form(&self, text: &str) -> String {
+        let loaded = &self.state.loaded.rules;
+        if Buffer::new(loaded, 0).text() == text {
+            return loaded.clone();
+        }
+        let mark = if loaded.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        format!("{mark}{}", text.replace('\n', line_break(loaded)))
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn edit(&mut self, edit: &Edit) {
+        let stroke = if let Edit::Replace { stroke, .. } = edit { Some(*stroke) } else { None };
+        let goes_on = matches!(
+            (self.stroke, stroke),
+            (_, None)
+                | (Some(Stroke::Letter), Some(Stroke::Letter | Stroke::Space))
+                | (Some(Stroke::Erasure), Some(Stroke::Erasure))
+        );
+        if !goes_on {
+            self.remember();
+        }
+        self.stroke = stroke;
+        self.state.buffer.apply(edit);
+    }
+
+    /// The cursor goes to the first difference.
+    pub fn load(&mut self, sources: &Sources) {
+        self.remember();
+        let mut buffer = Buffer::new(&sources.rules, self.buffer().cursor());
+        let differs = buffer.text().bytes().zip(self.buffer().text().bytes()).position(|(new, old)| new != old);
+        buffer.apply(&Edit::move_to(differs.unwrap_or(buffer.cursor())));
+        (self.state, self.stroke) = (State { buffer, loaded: sources.clone().into() }, None);
+    }
+
+    /// False if there is nothing to take back.
+    pub fn undo(&mut self) -> bool {
+        self.stroke = None;
+        self.undo.pop_back().map(|earlier| self.redo.push(std::mem::replace(&mut self.state, earlier))).is_some()
+    }
+
+    pub fn redo(&mut self) -> bool {
+        self.redo.pop().map(|later| self.undo.push_back(std::mem::replace(&mut self.state, later))).is_some()
+    }
+
+    fn remember(&mut self) {
+        self.redo.clear();
+        self.undo.push_back(self.state.clone());
+        let steps = (MAX_HISTORY_BYTES / (self.buffer().text().len() + 256)).max(20);
+        self.undo.drain(..self.undo.len().saturating_sub(steps));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::console::view::Input;
+
+    fn type_in(draft: &mut Draft, text: &str) {
+        text.chars().for_each(|c| draft.edit(&draft.buffer().edit_for(&Input::Text(c.into())).unwrap()));
+    }
+
+    #[test]
+    fn undo_takes_back_a_word_at_a_time() {
+        let mut draft = Draft::default();
+        type_in(&mut draft, "never send secrets");
+        assert!(draft.undo());
+        assert_eq!(draft.buffer().text(), "never send ");
+        assert!(draft.undo() && draft.redo() && draft.redo() && !draft.redo());
+        assert_eq!(draft.buffer().text(), "never send secrets");
+    }
+
+    #[test]
+    fn a_file_keeps_its_line_ends_and_mark() {
+        let mut draft = Draft::new(&Sources::of_rules("\u{feff}a\r\nb\r\n"), 0);
+        type_in(&mut draft, "x\n");
+        assert_eq!(draft.sources().rules, "\u{feff}x\r\na\r\nb\r\n");
+    }
+}

@@ -1,0 +1,124 @@
+//! All that the console knows. Views read it, and only the app changes it.
+
+mod analysis;
+mod draft;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use analysis::{Analysis, Depth};
+pub use draft::Draft;
+
+use super::command::Command;
+use super::intent::Intent;
+use super::keymap::Keymap;
+use crate::eval::Pack;
+use crate::in_force::{InForce, Reading};
+use crate::owner::{Item, Queue};
+use crate::project::{Found, RulesFile};
+use crate::record::{Snapshot, Sources, Time};
+
+pub struct Model {
+    pub now: Time,
+    pub keymap: Keymap,
+    pub clipboard: String,
+    pub open: OpenFile,
+    /// Of all projects.
+    pub queue: Queue,
+    /// Changes and stale files, of all projects.
+    pub reviews: Vec<Item>,
+    pub files: Vec<Found>,
+}
+
+/// The file that is open, and all that goes with it.
+pub struct OpenFile {
+    pub found: Found,
+    pub project: PathBuf,
+    /// Newest first.
+    pub snapshots: Vec<Snapshot>,
+    /// The git revisions that the owner asked for.
+    pub revisions: Vec<(String, Sources)>,
+    /// The other layers that apply in its folder.
+    pub others: InForce,
+    /// What the draft is compared with: the accepted version, else the disk, else the starter.
+    pub baseline: Arc<Reading>,
+    pub draft: Draft,
+    pub packs: Arc<Vec<PackFile>>,
+    pub analysis: Analysis,
+    /// It lags the latest edit by a moment.
+    pub depth: Option<Depth>,
+    /// Counts up whenever any of the above changes.
+    pub edition: u64,
+}
+
+#[derive(Debug, Clone)]
+pub struct PackFile {
+    pub path: PathBuf,
+    pub pack: Result<Pack, String>,
+}
+
+/// Exactly what the owner reviewed.
+#[derive(Debug, Clone)]
+pub struct Saving {
+    pub sources: Sources,
+    /// What was on disk then.
+    pub seen: Option<Sources>,
+}
+
+impl Model {
+    pub fn key(&self, command: Command) -> String {
+        self.keymap.name(command)
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = &Item> {
+        self.queue.waiting.iter().chain(&self.reviews)
+    }
+
+    /// The file that a reason names, for a call in that directory.
+    pub fn file_named(&self, name: &str, directory: &Path) -> Option<&RulesFile> {
+        let named = |file: &&RulesFile| directory.ancestors().any(|folder| folder.join(name) == file.path);
+        self.files.iter().map(|found| &found.file).filter(named).max_by_key(|file| file.path.as_os_str().len())
+    }
+
+    /// Opens the file that governs a call in that directory first.
+    pub fn in_project_of(&self, directory: &Path, intent: Intent) -> Intent {
+        match self.file_named(crate::record::Part::Rules.path(), directory) {
+            Some(file) => Intent::Switch(file.clone()).then(intent),
+            None => Intent::say("That project has no ALIGNMENT.md: run `alignment` there to write one."),
+        }
+    }
+}
+
+impl OpenFile {
+    /// Whether there is neither a file nor a draft yet.
+    pub fn is_blank(&self) -> bool {
+        self.is_new() && self.draft.is_untouched()
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.found.disk.is_none() && self.found.accepted.is_none()
+    }
+
+    /// What a draft starts from.
+    pub fn stored(&self) -> Option<&Sources> {
+        self.found.disk.as_ref().or(self.found.accepted_sources())
+    }
+
+    pub fn is_edited(&self) -> bool {
+        !self.is_blank() && self.stored() != Some(&self.draft.sources())
+    }
+
+    /// Whether someone else changed the file after the draft was begun.
+    pub fn is_overtaken(&self) -> bool {
+        self.found.disk.as_ref().is_some_and(|disk| disk.digest().to_string() != self.draft.base)
+    }
+
+    /// None until it is known for the latest edit.
+    pub fn replay(&self) -> Option<&crate::compare::Replay> {
+        self.depth.as_ref().filter(|depth| depth.edition == self.edition)?.replay.as_ref()
+    }
+
+    pub fn readable_packs(&self) -> impl Iterator<Item = &Pack> {
+        self.packs.iter().filter_map(|file| file.pack.as_ref().ok())
+    }
+}

@@ -1,0 +1,254 @@
+//! Puts rows, lists and boxes on the screen. Everything is clipped, so no size can fail.
+
+use std::ops::Range;
+
+use ratatui::buffer::Buffer as Screen;
+use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
+use ratatui::style::{Modifier, Style};
+use ratatui::widgets::{Block, BorderType, Clear, Widget};
+
+use super::{Buffer, Doc, Row, Scroll, Selection, cells, width, wrap};
+use crate::console::command::Command;
+use crate::console::theme::{Ink, Theme};
+use crate::finding::Span;
+
+/// What the mouse would find there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hit {
+    Command(Command),
+    /// A row of a list, or an offset in the text.
+    Place(usize),
+    Details,
+}
+
+pub struct Canvas<'a> {
+    pub screen: &'a mut Screen,
+    pub theme: &'a Theme,
+    /// A later one covers an earlier one.
+    pub hits: Vec<(Rect, Hit)>,
+    pub cursor: Option<Position>,
+}
+
+/// A list and its details: side by side where there is room, else the list on top with at most `rows` rows.
+pub fn beside_or_above(area: Rect, rows: usize) -> [Rect; 2] {
+    if area.width >= 110 {
+        return Layout::horizontal([Constraint::Percentage(40), Constraint::Fill(1)]).areas(area);
+    }
+    let height = (cols(rows.max(1)).saturating_add(2)).min(area.height * 2 / 5 + 1);
+    Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area)
+}
+
+fn cols(count: usize) -> u16 {
+    count.try_into().unwrap_or(u16::MAX)
+}
+
+/// What is left of the area after so many columns.
+fn past(area: Rect, columns: usize) -> Rect {
+    let columns = cols(columns).min(area.width);
+    Rect { x: area.x + columns, width: area.width - columns, ..area }
+}
+
+impl Canvas<'_> {
+    pub fn clear(&mut self, area: Rect) {
+        Clear.render(area, self.screen);
+        self.screen.set_style(area, self.theme.style(Ink::Text));
+    }
+
+    /// Paints that part of the row from the area's left edge. Returns the rest of the area.
+    pub fn paint(&mut self, area: Rect, row: &Row, part: Span) -> Rect {
+        let mut area = area.intersection(self.screen.area);
+        let inks: Vec<_> = row.inks.iter().filter(|(span, _)| span.start < part.end && part.start < span.end).collect();
+        for cell in cells(&row.text, part) {
+            if area.is_empty() || cell.width > area.width.into() {
+                break;
+            }
+            let inks = inks.iter().filter(|(span, _)| span.range().contains(&cell.offset)).map(|(_, ink)| *ink);
+            let inks = inks.chain(cell.is_escape.then_some(Ink::Error));
+            let style = inks.fold(self.theme.style(Ink::Text), |style, ink| style.patch(self.theme.style(ink)));
+            self.screen.set_stringn(area.x, area.y, &cell.shown, cell.width, Style::reset().patch(style));
+            area = past(area, cell.width);
+        }
+        area
+    }
+
+    /// One line, cut with `…`. Returns the rest of the area.
+    pub fn line(&mut self, mut area: Rect, row: &Row) -> Rect {
+        if let Some(tail) = row.tail.as_ref().filter(|tail| width(&tail.text) * 3 <= usize::from(area.width) * 2) {
+            let room = usize::from(area.width) - width(&tail.text);
+            self.line(past(area, room), tail);
+            area.width = cols(room.saturating_sub(1));
+        }
+        let (whole, mut used) = (Span::new(0, row.text.len()), 0);
+        let is_cut = cells(&row.text, whole).any(|cell| {
+            used += cell.width;
+            used > area.width.into()
+        });
+        if !is_cut {
+            return self.paint(area, row, whole);
+        }
+        let rest = self.paint(Rect { width: area.width.saturating_sub(1), ..area }, row, whole);
+        self.paint(Rect { width: area.width.min(1), ..rest }, &Row::of(Ink::Dim, "…"), Span::new(0, '…'.len_utf8()))
+    }
+
+    /// A text box of one line, scrolled to its cursor.
+    pub fn field(&mut self, area: Rect, buffer: &Buffer) {
+        let mut row = Row::of(Ink::Text, buffer.text());
+        row.inks.push((buffer.selection(), Ink::Selected));
+        let before: Vec<_> =
+            cells(&row.text, Span::new(0, buffer.cursor())).map(|cell| (cell.offset, cell.width)).collect();
+        let (mut start, mut column) = (buffer.cursor(), 0);
+        for (offset, width) in before.into_iter().rev() {
+            if column + width >= area.width.into() {
+                break;
+            }
+            (start, column) = (offset, column + width);
+        }
+        self.paint(area, &row, Span::new(start, row.text.len()));
+        self.cursor = Some(past(area, column).as_position());
+    }
+
+    /// Returns the inside, less a column of air on each side.
+    pub fn frame(&mut self, area: Rect, title: &Row, ink: Ink) -> Rect {
+        Block::bordered()
+            .border_type(BorderType::Rounded)
+            .border_style(self.theme.style(ink))
+            .render(area, self.screen);
+        if !title.text.is_empty() {
+            self.line(area.inner(Margin::new(1, 0)), &Row::of(Ink::Text, " ").join(title.clone()).text(" "));
+        }
+        area.inner(Margin::new(2, 1))
+    }
+
+    /// On a frame's bottom edge, to the right.
+    pub fn foot(&mut self, area: Rect, row: Row) {
+        let edge = area.rows().next_back().unwrap_or_default().inner(Margin::new(1, 0));
+        self.right(edge, &Row::of(Ink::Text, " ").join(row).text(" "));
+    }
+
+    /// Against the right edge. Returns the area that it took.
+    pub fn right(&mut self, area: Rect, row: &Row) -> Rect {
+        let area = past(area, usize::from(area.width).saturating_sub(width(&row.text)));
+        self.line(area, row);
+        area
+    }
+
+    /// A titled line across the inside of a frame that has the keys.
+    pub fn rule(&mut self, area: Rect, title: &Row) {
+        if !area.is_empty() {
+            self.line(
+                area.outer(Margin::new(1, 0)),
+                &Row::of(Ink::Focus, format!("├{}┤", "─".repeat(area.width.into()))),
+            );
+            self.line(area, &Row::of(Ink::Text, " ").join(title.clone()).text(" "));
+        }
+    }
+
+    /// Puts what is there out of reach and out of the eye, behind an overlay.
+    pub fn recede(&mut self, area: Rect) {
+        let quiet = self.theme.style(Ink::Text).patch(self.theme.style(Ink::Dim));
+        self.screen.set_style(area, Style::reset().patch(quiet));
+        (self.hits, self.cursor) = (Vec::new(), None);
+    }
+
+    /// The rows of a form. Returns the line of the selected one.
+    pub fn fields(&mut self, area: Rect, selection: &Selection<usize>, row: impl Fn(usize) -> Row) -> Rect {
+        self.rows(area, 0..selection.keys().len(), Some(selection.index()), &selection.list, row);
+        area.rows().nth(selection.index().saturating_sub(selection.list.top.get())).unwrap_or_default()
+    }
+
+    /// A cleared box in the middle, with an inside of at most this size.
+    pub fn popup(&mut self, area: Rect, width: u16, height: usize) -> Rect {
+        let area = area.centered(Constraint::Length(width.saturating_add(4)), Constraint::Length(cols(height + 2)));
+        self.clear(area);
+        area
+    }
+
+    /// Returns how many lines are hidden above and below.
+    pub fn doc(&mut self, area: Rect, doc: &Doc, scroll: &Scroll) -> (usize, usize) {
+        let (lines, height) = (doc.lines(area.width), usize::from(area.height));
+        let mut top = scroll.top.get();
+        if scroll.followed.replace(doc.focus) != doc.focus
+            && let Some(focus) = lines.iter().position(|(row, ..)| Some(*row) == doc.focus)
+        {
+            top = top.clamp((focus + 3).saturating_sub(height).min(focus), focus);
+        }
+        top = top.min(lines.len().saturating_sub(height));
+        scroll.top.set(top);
+        scroll.height.set(height);
+        for (line, (row, part, indent)) in area.rows().zip(lines.iter().skip(top)) {
+            doc.rows.get(*row).map(|row| self.paint(past(line, *indent), row, *part));
+        }
+        self.hits.push((area, Hit::Details));
+        (top, lines.len().saturating_sub(top + height))
+    }
+
+    /// A framed text that says when it has more to show.
+    pub fn panel(&mut self, area: Rect, title: &Row, doc: &Doc, scroll: &Scroll) {
+        let inside = self.frame(area, title, Ink::Border);
+        let hidden = self.doc(inside, doc, scroll);
+        self.more(area, hidden);
+    }
+
+    pub fn more(&mut self, area: Rect, hidden: (usize, usize)) {
+        match hidden {
+            (0, 0) => {}
+            (above, 0) => self.foot(area, Row::of(Ink::Dim, format!("↑ {above} more"))),
+            (_, below) => self.foot(area, Row::of(Ink::Accent, format!("↓ {below} more"))),
+        }
+    }
+
+    /// The rows of `range`, scrolled so that the selected one shows. Only those in view are made.
+    pub fn rows(
+        &mut self,
+        area: Rect,
+        range: Range<usize>,
+        selected: Option<usize>,
+        scroll: &Scroll,
+        row: impl Fn(usize) -> Row,
+    ) {
+        let (height, mut top) = (usize::from(area.height), scroll.top.get());
+        if let Some(at) = selected.filter(|index| range.contains(index)).map(|index| index - range.start) {
+            top = top.clamp((at + 2).saturating_sub(height).min(at), at);
+        }
+        top = top.min(range.len().saturating_sub(height));
+        scroll.top.set(top);
+        scroll.height.set(height);
+        for (line, index) in area.rows().zip(range.skip(top)) {
+            let is_selected = selected == Some(index);
+            let rest = self.line(line, &Row::of(Ink::Accent, if is_selected { "▸ " } else { "  " }));
+            self.line(rest, &row(index));
+            if is_selected {
+                self.screen.set_style(line, self.theme.style(Ink::Selected).remove_modifier(Modifier::DIM));
+            }
+            self.hits.push((line, Hit::Place(index)));
+        }
+    }
+
+    /// A framed list that has the keys.
+    pub fn list<K: PartialEq>(
+        &mut self,
+        area: Rect,
+        title: &Row,
+        selection: &Selection<K>,
+        row: impl Fn(usize) -> Row,
+    ) {
+        self.frame(area, title, Ink::Focus);
+        let (inside, count) = (area.inner(Margin::new(1, 1)), selection.keys().len());
+        self.rows(inside, 0..count, Some(selection.index()), &selection.list, row);
+        if count > inside.height.into() {
+            self.foot(area, Row::of(Ink::Dim, format!("{} of {count}", selection.index() + 1)));
+        }
+    }
+}
+
+impl Doc {
+    /// Each line on screen: its row, its part of that row, and its indent.
+    pub fn lines(&self, width: u16) -> Vec<(usize, Span, usize)> {
+        let of_row = |(index, row): (usize, &Row)| {
+            let hang = row.hang.min(usize::from(width) / 2);
+            let parts = wrap(&row.text, width.into(), hang).into_iter();
+            parts.map(move |part| (index, part, if part.start == 0 { 0 } else { hang }))
+        };
+        self.rows.iter().enumerate().flat_map(of_row).collect()
+    }
+}

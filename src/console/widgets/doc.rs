@@ -1,0 +1,117 @@
+//! Styled text, before it has a width.
+
+use std::fmt::{Display, Write};
+
+use super::width;
+use crate::console::theme::Ink;
+use crate::finding::Span;
+
+#[derive(Debug, Clone, Default)]
+pub struct Row {
+    pub text: String,
+    /// A later one is laid over an earlier one.
+    pub inks: Vec<(Span, Ink)>,
+    /// The column that wrapped lines start at.
+    pub hang: usize,
+    /// Set against the right edge, in a list.
+    pub tail: Option<Box<Row>>,
+}
+
+impl Row {
+    pub fn of(ink: impl Into<Ink>, text: impl Display) -> Self {
+        Self::default().put(ink, text)
+    }
+
+    pub fn put(mut self, ink: impl Into<Ink>, text: impl Display) -> Self {
+        let start = self.text.len();
+        let _ = write!(self.text, "{text}");
+        self.inks.push((Span::new(start, self.text.len()), ink.into()));
+        self
+    }
+
+    pub fn text(self, text: impl Display) -> Self {
+        self.put(Ink::Text, text)
+    }
+
+    pub fn dim(self, text: impl Display) -> Self {
+        self.put(Ink::Dim, text)
+    }
+
+    pub fn join(mut self, other: Self) -> Self {
+        let shift = self.text.len();
+        self.inks.extend(other.inks.iter().map(|(span, ink)| (Span::new(span.start + shift, span.end + shift), *ink)));
+        self.text += &other.text;
+        self
+    }
+
+    /// Fills up to the column, with at least one space.
+    pub fn pad(mut self, column: usize) -> Self {
+        self.text += &" ".repeat(column.saturating_sub(width(&self.text)).max(1));
+        self
+    }
+
+    /// Wrapped lines will start here.
+    pub fn hang(self) -> Self {
+        Self { hang: width(&self.text), ..self }
+    }
+
+    pub fn tail(self, tail: Self) -> Self {
+        Self { tail: Some(tail.into()), ..self }
+    }
+
+    /// A name in a column of its own.
+    pub fn field(name: impl Display) -> Self {
+        Self::of(Ink::Dim, name).pad(9).hang()
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Doc {
+    pub rows: Vec<Row>,
+    /// The row to keep in view.
+    pub focus: Option<usize>,
+}
+
+impl Doc {
+    pub fn of(ink: impl Into<Ink>, text: impl Display) -> Self {
+        Row::of(ink, text).into()
+    }
+
+    pub fn add(&mut self, row: Row) {
+        self.rows.push(row);
+    }
+
+    pub fn line(&mut self, ink: impl Into<Ink>, text: impl Display) {
+        self.add(Row::of(ink, text));
+    }
+
+    /// Never two in a row, and none at the top.
+    pub fn gap(&mut self) {
+        if self.rows.last().is_some_and(|row| !row.text.is_empty()) {
+            self.add(Row::default());
+        }
+    }
+
+    pub fn heading(&mut self, text: impl Display) {
+        self.gap();
+        self.line(Ink::Heading, text);
+    }
+}
+
+impl From<Row> for Doc {
+    fn from(row: Row) -> Self {
+        Self::from_iter([row])
+    }
+}
+
+impl Extend<Row> for Doc {
+    fn extend<I: IntoIterator<Item = Row>>(&mut self, rows: I) {
+        self.rows.extend(rows);
+    }
+}
+
+impl FromIterator<Row> for Doc {
+    fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
+        Self { rows: rows.into_iter().collect(), focus: None }
+    }
+}

@@ -1,0 +1,102 @@
+//! Where the owner is in a list, or in a long text.
+
+use std::cell::Cell;
+
+use crate::console::command::Command;
+use crate::console::view::Input;
+
+/// Drawing alone knows the height, so it is what keeps these in range.
+#[derive(Debug, Default)]
+pub struct Scroll {
+    pub(super) top: Cell<usize>,
+    pub(super) height: Cell<usize>,
+    /// The focus that was last brought into view.
+    pub(super) followed: Cell<Option<usize>>,
+}
+
+impl Scroll {
+    /// For a text that has the keys to itself.
+    pub fn update(&mut self, command: Command) {
+        let (top, page) = (self.top.get(), self.page());
+        self.top.set(match command {
+            Command::Up => top.saturating_sub(1),
+            Command::Down => top.saturating_add(1),
+            Command::ScrollUp => top.saturating_sub(page.div_ceil(2)),
+            Command::ScrollDown => top.saturating_add(page.div_ceil(2)),
+            Command::PageUp => top.saturating_sub(page),
+            Command::PageDown => top.saturating_add(page),
+            Command::First => 0,
+            Command::Last => usize::MAX,
+            _ => top,
+        });
+    }
+
+    fn page(&self) -> usize {
+        self.height.get().saturating_sub(1).max(1)
+    }
+}
+
+/// A row of a list with its details. It holds on to the row's key, so a live list cannot move it to another item.
+#[derive(Debug)]
+pub struct Selection<K> {
+    keys: Vec<K>,
+    index: usize,
+    pub list: Scroll,
+    pub details: Scroll,
+}
+
+impl<K> Default for Selection<K> {
+    fn default() -> Self {
+        Self { keys: Vec::new(), index: 0, list: Scroll::default(), details: Scroll::default() }
+    }
+}
+
+impl<K: PartialEq> Selection<K> {
+    pub fn keys(&self) -> &[K] {
+        &self.keys
+    }
+
+    pub fn key(&self) -> Option<&K> {
+        self.keys.get(self.index)
+    }
+
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// If the selected row is gone, the one that took its place is selected.
+    pub fn set_keys(&mut self, keys: Vec<K>) {
+        let kept = keys.iter().position(|key| Some(key) == self.key());
+        if kept.is_none() {
+            self.details = Scroll::default();
+        }
+        self.index = kept.unwrap_or(self.index).min(keys.len().saturating_sub(1));
+        self.keys = keys;
+    }
+
+    pub fn select(&mut self, index: usize) {
+        let index = index.min(self.keys.len().saturating_sub(1));
+        if index != self.index {
+            (self.index, self.details) = (index, Scroll::default());
+        }
+    }
+
+    /// Takes the input if it is a move. The page keys go to the details while those have more to show.
+    pub fn update(&mut self, input: &Input) {
+        let (index, page) = (self.index, self.list.page());
+        match *input {
+            Input::Click(row) => self.select(row),
+            Input::Command(Command::Up) => self.select(index.saturating_sub(1)),
+            Input::Command(Command::Down) => self.select(index + 1),
+            Input::Command(command @ (Command::PageUp | Command::PageDown)) if self.keys.len() <= page => {
+                self.details.update(command);
+            }
+            Input::Command(Command::PageUp) => self.select(index.saturating_sub(page)),
+            Input::Command(Command::PageDown) => self.select(index + page),
+            Input::Command(Command::First) => self.select(0),
+            Input::Command(Command::Last) => self.select(usize::MAX),
+            Input::Command(command @ (Command::ScrollUp | Command::ScrollDown)) => self.details.update(command),
+            _ => {}
+        }
+    }
+}
