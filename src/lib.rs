@@ -53,6 +53,8 @@ mod owner;
 mod tools;
 
 // Faces: they translate and show, and decide nothing.
+mod hosts;
+
 mod console;
 mod server;
 

@@ -23,6 +23,11 @@ mod imp {
         File::options().create(true).append(true).mode(0o600).open(path)
     }
 
+    pub fn is_executable(path: &Path) -> bool {
+        use std::os::unix::fs::PermissionsExt;
+        path.metadata().is_ok_and(|about| about.is_file() && about.permissions().mode() & 0o111 != 0)
+    }
+
     pub fn is_running(process: u32) -> bool {
         let pid = process.try_into().ok().and_then(Pid::from_raw);
         pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
@@ -57,6 +62,10 @@ mod imp {
 
     pub fn open_private_file(path: &Path) -> io::Result<File> {
         File::options().create(true).read(true).append(true).open(path)
+    }
+
+    pub fn is_executable(path: &Path) -> bool {
+        path.is_file() || path.with_extension("exe").is_file()
     }
 
     /// Only the label "gone" rests on this, so not knowing is harmless.

@@ -4,10 +4,14 @@ mod accept;
 mod answer;
 mod ask;
 mod check;
+mod connect;
 mod coverage;
 mod diff;
+mod doctor;
 mod eval;
 mod fmt;
+mod grant;
+mod hook;
 mod init;
 mod lint;
 mod log;
@@ -90,6 +94,11 @@ commands! {
     Answer => answer::Answer,
     Accept => accept::Accept,
     Snapshots => snapshots::Snapshots,
+    Grant => grant::Grant,
+    Connect => connect::Connect,
+    Disconnect => connect::Disconnect,
+    Doctor => doctor::Doctor,
+    Hook => hook::Hook,
     Log => log::Log,
     Void => void::Void,
     Mcp => mcp::Mcp,
@@ -113,7 +122,14 @@ impl Command {
 
 /// The whole program. It is public only for `main`.
 pub fn run() -> ExitCode {
-    let Cli { command, json, format } = Cli::parse();
+    let Cli { command, json, format } = match std::env::args_os().nth(1) {
+        Some(name) if name == "hook" => Cli {
+            command: Some(Command::Hook(hook::Alone::parse_from(std::env::args_os().skip(1)).hook)),
+            json: false,
+            format: None,
+        },
+        _ => Cli::parse(),
+    };
     let command = command.unwrap_or(Command::Open(open::Open::default()));
     let ui = Ui { format: if json { Format::Json } else { format.unwrap_or(Format::Text) } };
     let exit = ui.supports(command.formats()).and_then(|()| command.run(&ui));

@@ -12,7 +12,7 @@ pub use code::{Class, Code};
 use crate::words::keywords;
 
 /// A range of bytes in a file's text.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize, JsonSchema)]
 pub struct Span {
     pub start: usize,
     pub end: usize,

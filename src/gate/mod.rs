@@ -3,6 +3,8 @@
 //! INVARIANT: every failure is an `Err`, and no caller turns an `Err` into a yes.
 
 mod door;
+mod earlier;
+mod hook;
 mod remote;
 mod request;
 mod submit;
@@ -14,6 +16,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use chrono::{NaiveDate, Utc};
 
 pub use door::{Door, LayerText};
+pub use hook::{CallKey, Event, HostTerms, Report};
 pub use remote::Remote;
 pub use request::{Checked, Request, Terms};
 pub use wait::Watch;
@@ -64,30 +67,38 @@ impl Gate {
     /// Judges by the rules in force, and records nothing.
     pub fn check(&self, caller: &Caller, request: &Request) -> Result<Checked, GateError> {
         let store = self.store();
-        let applying = self.applying_in(&store, caller)?;
+        let applying = self.applying_in(&store, caller, request.writes())?;
         let standing = applying.standing(&store, caller, request.total())?;
         Ok(match request {
-            Request::Action(action) => Checked::action(applying.rules.judge(&action.step, &standing), action),
+            Request::Action(action) => {
+                let granted = applying.granted(&store, caller, action)?.map(|(_, left)| left);
+                Checked::action(granted.unwrap_or_else(|| applying.rules.judge(&action.step, &standing)), action)
+            }
             Request::Plan { plan, .. } => Checked::Plan(applying.rules.judge_plan(plan, &standing)),
         })
     }
 
     pub fn applying(&self, caller: &Caller) -> Result<Applying, GateError> {
-        self.applying_in(&self.store(), caller)
+        self.applying_in(&self.store(), caller, &[])
     }
 
     pub fn token(&self, secret: &str) -> Result<Option<Token>, GateError> {
         Ok(self.store().token(secret)?)
     }
 
-    /// A task keeps the project of its first call, and gains the rules of wherever it has gone.
-    fn applying_in(&self, store: &Store, caller: &Caller) -> Result<Applying, GateError> {
+    /// A task keeps the project of its first call, and gains the rules of wherever it has gone or writes.
+    fn applying_in(
+        &self,
+        store: &Store,
+        caller: &Caller,
+        writes: &[std::path::PathBuf],
+    ) -> Result<Applying, GateError> {
         let config = self.home.read_config()?;
         let task = caller.task.as_ref().map_or(Ok(None), |task| store.task(task, &caller.agent))?;
         let start: &Path = task.as_ref().map_or(&caller.directory, |task| &task.directory);
         let mut project = Project::around(start, &self.home, &config, store)?;
-        if start != caller.directory {
-            project.extend_to(&caller.directory, store)?;
+        for folder in [&caller.directory].into_iter().chain(writes).filter(|folder| *folder != start) {
+            project.extend_to(folder, store)?;
         }
         Ok(Applying { rules: self.parse(&project), project, config, task })
     }

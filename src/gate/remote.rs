@@ -6,7 +6,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Checked, GateError, LayerText, Request, Terms, Watch};
+use super::{Checked, Event, GateError, LayerText, Report, Request, Terms, Watch};
+use crate::record::Remark;
 use crate::record::{Caller, Entry, EntryId, Outcome};
 
 #[derive(Debug, Clone)]
@@ -42,8 +43,36 @@ impl Remote {
     ) -> Result<Entry, GateError> {
         let timeout = terms.deadline.map(|deadline| deadline.as_secs_f64());
         let terms_json = json!({ "task": caller.task, "timeout": timeout, "wait": 0 });
-        let entry = self.call("gate_ask", Some(with(json!(request), terms_json)))?;
-        self.follow(entry, terms.patience, watch)
+        loop {
+            let entry = match (request, terms.host.clone()) {
+                (Request::Action(action), Some(host)) => {
+                    let event = Event::Before {
+                        action: action.clone().into(),
+                        tags: action.tags.clone(),
+                        host,
+                        seconds: timeout,
+                    };
+                    self.report(caller, event)?.ok_or_else(|| GateError::Remote("the gate gave no outcome".into()))?
+                }
+                _ => self.call("gate_ask", Some(with(json!(request), terms_json.clone())))?,
+            };
+            let entry = if entry.remark == Some(Remark::Unattended) {
+                entry
+            } else {
+                self.follow(entry, terms.patience, watch)?
+            };
+            // Two calls can wait on one ask, but a yes is good once: the slower one asks again.
+            if entry.remark != Some(Remark::AlreadyUsed) {
+                return Ok(entry);
+            }
+        }
+    }
+
+    pub(super) fn report(&self, caller: &Caller, event: Event) -> Result<Option<Entry>, GateError> {
+        Ok(self.call(
+            "calls",
+            Some(json!(Report { task: caller.task.clone(), subagent: caller.subagent.clone(), event })),
+        )?)
     }
 
     pub(super) fn wait(&self, id: EntryId, patience: Option<Duration>, watch: Watch<'_>) -> Result<Entry, GateError> {

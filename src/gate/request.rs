@@ -47,6 +47,10 @@ impl Request {
         }
     }
 
+    pub(super) fn writes(&self) -> &[std::path::PathBuf] {
+        if let Self::Action(action) = self { &action.writes } else { &[] }
+    }
+
     pub(super) fn total(&self) -> Amount {
         self.actions().iter().map(|action| action.step.spends()).sum()
     }
@@ -54,7 +58,7 @@ impl Request {
     /// One for each step. When a plan needs a yes as a whole, so does each of its steps.
     pub(super) fn judge(&self, rules: &InForce, standing: &Standing) -> Vec<Judgement> {
         match self {
-            Self::Action(action) => vec![rules.judge(&action.step, standing)],
+            Self::Action(action) => vec![rules.judge(&action.step, standing).heeding(&action.tags)],
             Self::Plan { plan, .. } => {
                 let PlanJudgement { steps, reasons, .. } = rules.judge_plan(plan, standing);
                 steps
@@ -67,12 +71,14 @@ impl Request {
 }
 
 /// How long an agent gives the owner.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Terms {
     /// How long the ask stays open. None takes the owner's setting.
     pub deadline: Option<Duration>,
     /// How long this call waits. None waits until the ask is settled.
     pub patience: Option<Duration>,
+    /// For a call that came by a hook.
+    pub host: Option<super::HostTerms>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -82,13 +88,20 @@ pub enum Checked {
         #[serde(flatten)]
         judgement: Judgement,
         step: Step,
+        /// For a shell command: what each part of it earned.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        tags: Vec<crate::policy::Tag>,
     },
     Plan(PlanJudgement),
 }
 
 impl Checked {
     pub fn action(judgement: Judgement, action: &Action) -> Self {
-        Self::Action { judgement, step: action.step.clone() }
+        Self::Action {
+            judgement: judgement.heeding(&action.tags),
+            step: action.step.clone(),
+            tags: action.tags.clone(),
+        }
     }
 
     pub fn verdict(&self) -> Verdict {

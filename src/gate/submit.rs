@@ -1,65 +1,113 @@
 //! Judges a request, records it, and opens an ask where one is needed.
 
-use std::time::Duration;
-
 use chrono::{TimeDelta, Utc};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use super::{Applying, Gate, GateError, Request};
-use crate::policy::{Amount, Verdict};
-use crate::record::{Ask, AskState, Caller, Decider, Entry, EntryId, EntryStep, Outcome, Time, Waiter, mask_secrets};
+use super::{Applying, Gate, GateError, Request, Terms};
+use crate::policy::{Action, Amount, Judgement, Verdict};
+use crate::project::Unattended;
+use crate::record::{
+    Ask, AskState, Caller, Decider, Entry, EntryStep, Origin, Outcome, Remark, Time, Waiter, mask_secrets,
+};
 use crate::store::{Durability, Store, StoreError};
 
 const MAX_OPEN_ASKS: u32 = 1000;
 
 impl Gate {
     /// The sum of what was spent and the new entry share one transaction, so racing agents cannot pass a limit.
-    pub fn submit(&self, caller: &Caller, request: &Request, deadline: Option<Duration>) -> Result<Entry, GateError> {
+    pub fn submit(&self, caller: &Caller, request: &Request, terms: &Terms) -> Result<Entry, GateError> {
         let store = self.store();
-        let applying = self.applying_in(&store, caller)?;
+        let applying = self.applying_in(&store, caller, request.writes())?;
         let durability = if request.total() > Amount::ZERO { Durability::Full } else { Durability::Normal };
-        store.write(durability, || {
+        let (entry, is_new_ask) = store.write(durability, || {
             let now = Utc::now();
-            let open_for = TimeDelta::from_std(deadline.unwrap_or(applying.config.deadline())).ok();
+            let open_for = TimeDelta::from_std(terms.deadline.unwrap_or(applying.config.deadline())).ok();
             let deadline = open_for.and_then(|span| now.checked_add_signed(span)).unwrap_or(now);
-            Submission { store: &store, applying: &applying, caller, request, now, deadline }.run()
-        })
+            Submission { gate: self, store: &store, applying: &applying, caller, request, terms, now, deadline }.run()
+        })?;
+        drop(store);
+        applying.config.notify_command.iter().filter(|_| is_new_ask).for_each(|line| self.notify(line, &entry));
+        Ok(entry)
     }
 }
 
 struct Submission<'a> {
+    gate: &'a Gate,
     store: &'a Store,
     applying: &'a Applying,
     caller: &'a Caller,
     request: &'a Request,
+    terms: &'a Terms,
     now: Time,
     deadline: Time,
 }
 
 impl Submission<'_> {
-    fn run(&self) -> Result<Entry, GateError> {
+    /// Also tells whether it opened an ask.
+    fn run(&self) -> Result<(Entry, bool), GateError> {
         for found in self.applying.project.layers.iter().filter(|found| !found.is_accepted()) {
             self.store.note_unaccepted(&found.file.path)?;
         }
-        let entry = self.judged()?;
+        let mut entry = self.judged()?;
         if entry.outcome != Outcome::Pending {
-            return Ok(self.record(entry)?);
+            return Ok((self.record(entry)?, false));
         }
-
         self.store.expire_asks(self.now)?;
-        let digest = self.digest()?;
+        let (digest, unattended) = (self.digest()?, self.unattended());
+        let remark = (unattended == Unattended::Deny).then_some(Remark::Unattended);
         for ask in self.store.unused_asks_for(&digest)? {
-            if let Some(entry) = self.follow(ask, &entry)? {
-                return Ok(entry);
+            match self.follow(ask, &entry)? {
+                Some(open) if open.outcome == Outcome::Pending && unattended == Unattended::Host => {}
+                Some(earlier) => return Ok((Entry { remark, ..earlier }, false)),
+                None => {}
             }
         }
-        if self.store.count_open_asks(Some(&entry.project))? >= MAX_OPEN_ASKS {
+        if let Some(settled) = self.by_earlier_yes(&entry)? {
+            return Ok((settled, false));
+        } else if unattended == Unattended::Host {
+            entry.close(Outcome::HandedOff, Some(Decider::Host));
+            return Ok((self.record(entry)?, false));
+        } else if self.store.count_open_asks(Some(&entry.project))? >= MAX_OPEN_ASKS {
             return Err(GateError::TooManyAsks);
         }
         let entry = self.record(entry)?;
         self.store.add_ask(entry.id, &digest, self.deadline)?;
-        Ok(entry)
+        Ok((Entry { remark, ..entry }, true))
+    }
+
+    /// While a console is open, every ask waits for it. The store's lock keeps two callers from probing at once.
+    fn unattended(&self) -> Unattended {
+        let Some(host) = self.terms.host.as_ref().filter(|_| !self.gate.home.has_open_console()) else {
+            return Unattended::Wait;
+        };
+        match host.unattended.unwrap_or(self.applying.config.unattended) {
+            Unattended::Host if !host.has_prompt => Unattended::Deny,
+            mode => mode,
+        }
+    }
+
+    /// A pass from a plan that named this command, or else a grant.
+    fn by_earlier_yes(&self, entry: &Entry) -> Result<Option<Entry>, StoreError> {
+        let Request::Action(action) = self.request else { return Ok(None) };
+        let mut entry = entry.clone();
+        let pass = self
+            .applying
+            .pass_for(self.caller, &mask_secrets(action.shown()))
+            .filter(|_| self.caller.origin == Origin::Hook);
+        if pass.map_or(Ok(false), |pass| self.store.take_pass(&pass, self.now))? {
+            // What it spends was counted with that yes.
+            entry.close(Outcome::Permitted, Some(Decider::Owner));
+            return self.record_counting(entry, false).map(Some);
+        }
+        self.store.end_lapsed_grants(self.now)?;
+        let Some((grants, left)) = self.applying.granted(self.store, self.caller, action)? else { return Ok(None) };
+        grants.into_iter().try_for_each(|grant| self.store.use_grant(grant))?;
+        for step in &mut entry.steps {
+            step.judgement.reasons.extend(left.reasons.iter().filter(|reason| reason.file.is_none()).cloned());
+        }
+        entry.close(Outcome::Permitted, Some(Decider::Grant));
+        self.record(entry).map(Some)
     }
 
     /// What comes of an earlier ask about the same call. None means that this call needs its own.
@@ -80,6 +128,7 @@ impl Submission<'_> {
                 let Some(answer) = late_answer else { return Ok(None) };
                 let mut entry = fresh.clone();
                 entry.take_answer(&answer);
+                self.applying.leave_passes(self.store, &entry, self.now)?;
                 self.record(entry).map(Some)
             }
         }
@@ -88,41 +137,61 @@ impl Submission<'_> {
     fn judged(&self) -> Result<Entry, StoreError> {
         let Self { applying, caller, request, .. } = self;
         let judgements = request.judge(&applying.rules, &applying.standing(self.store, caller, request.total())?);
-        let steps = request.actions().iter().zip(judgements).map(|(action, judgement)| EntryStep {
-            label: mask_secrets(&action.label),
-            command: action.command.as_deref().map(mask_secrets),
-            outcome: judgement.verdict.into(),
-            step: action.step.clone(),
-            judgement,
-        });
         let mut entry = Entry {
-            id: EntryId::default(),
             at: self.now,
             project: applying.project.root.to_string_lossy().as_ref().into(),
             directory: caller.directory.to_string_lossy().as_ref().into(),
             agent: caller.agent.clone(),
+            subagent: caller.subagent.clone(),
             task: caller.task.clone(),
             origin: caller.origin,
             label: mask_secrets(&request.label()),
             snapshot: applying.project.snapshot(),
             is_plan: matches!(request, Request::Plan { .. }),
-            steps: steps.collect(),
-            verdict: Verdict::Blocked,
-            mode: None,
-            outcome: Outcome::Refused,
-            decided_by: None,
-            note: None,
-            done_at: None,
-            reasons: vec![],
-            limits: vec![],
+            steps: request
+                .actions()
+                .iter()
+                .zip(judgements)
+                .map(|(action, judgement)| self.kept(action, judgement))
+                .collect(),
+            ..Entry::blank()
         };
         entry.sum_up(Some(Decider::Rule));
         Ok(entry)
     }
 
-    fn record(&self, mut entry: Entry) -> Result<Entry, StoreError> {
-        entry.id = self.store.add_entry(&entry, None)?;
-        self.store.add_spends(&entry, entry.steps_with(Outcome::Permitted), self.now)?;
+    /// Nobody has to read a call that was allowed, so what it writes is not copied into the ledger.
+    fn kept(&self, action: &Action, judgement: Judgement) -> EntryStep {
+        let is_read = judgement.verdict != Verdict::Allowed;
+        EntryStep {
+            label: mask_secrets(&action.label),
+            command: action
+                .command
+                .as_deref()
+                .filter(|_| is_read || self.caller.origin != Origin::Hook)
+                .map(mask_secrets),
+            outcome: judgement.verdict.into(),
+            step: action.step.clone(),
+            tags: if is_read { action.tags.clone() } else { Vec::new() },
+            writes: action
+                .writes
+                .iter()
+                .filter(|_| is_read)
+                .map(|folder| folder.to_string_lossy().as_ref().into())
+                .collect(),
+            judgement,
+        }
+    }
+
+    fn record(&self, entry: Entry) -> Result<Entry, StoreError> {
+        self.record_counting(entry, true)
+    }
+
+    /// What is handed to a host's own prompt counts as spent, since we never hear a no from there.
+    fn record_counting(&self, mut entry: Entry, counts_spending: bool) -> Result<Entry, StoreError> {
+        entry.id = self.store.add_entry(&entry, self.terms.host.as_ref().map(|host| host.key.as_str()))?;
+        let spent = entry.steps_with(Outcome::Permitted).chain(entry.steps_with(Outcome::HandedOff));
+        self.store.add_spends(&entry, spent.filter(|_| counts_spending), self.now)?;
         self.store.note_task(&entry, self.applying.task.as_ref())?;
         Ok(entry)
     }

@@ -6,29 +6,24 @@ use chrono::Utc;
 
 use super::{Applying, Gate, GateError, Request, Terms};
 use crate::policy::{Amount, Context, Verdict};
-use crate::record::{Ask, AskState, Caller, Decider, Entry, EntryId, Outcome, Time};
+use crate::record::{Ask, AskState, Caller, Decider, Entry, EntryId, Outcome, Remark, Time};
 use crate::store::{Durability, Store, StoreError};
 
 /// Told of the entry while it waits. Returning false stops the wait, and leaves the ask open.
 pub type Watch<'a> = &'a dyn Fn(&Entry) -> bool;
-
-struct Heard {
-    entry: Entry,
-    /// Another call took the yes first.
-    is_spent: bool,
-}
 
 impl Gate {
     /// Submits, and waits on the terms given.
     pub fn ask(&self, caller: &Caller, request: &Request, terms: Terms, watch: Watch<'_>) -> Result<Entry, GateError> {
         let until = until(terms.patience);
         loop {
-            let entry = self.submit(caller, request, terms.deadline)?;
-            if entry.outcome != Outcome::Pending {
+            let entry = self.submit(caller, request, &terms)?;
+            if entry.outcome != Outcome::Pending || entry.remark == Some(Remark::Unattended) {
                 return Ok(entry);
             }
             // Two calls can wait on one ask, but a yes is good once: the slower one asks again.
-            if let Heard { entry, is_spent: false } = self.listen(entry, until, watch)? {
+            let entry = self.listen(entry, until, watch)?;
+            if entry.remark != Some(Remark::AlreadyUsed) {
                 return Ok(entry);
             }
         }
@@ -36,7 +31,7 @@ impl Gate {
 
     /// Tells how an ask ended, as often as it is called.
     pub fn wait(&self, id: EntryId, patience: Option<Duration>, watch: Watch<'_>) -> Result<Entry, GateError> {
-        Ok(self.listen(self.entry(id)?, until(patience), watch)?.entry)
+        self.listen(self.entry(id)?, until(patience), watch)
     }
 
     pub fn entry(&self, id: EntryId) -> Result<Entry, GateError> {
@@ -58,7 +53,7 @@ impl Gate {
         })
     }
 
-    fn listen(&self, entry: Entry, until: Option<Instant>, watch: Watch<'_>) -> Result<Heard, GateError> {
+    fn listen(&self, entry: Entry, until: Option<Instant>, watch: Watch<'_>) -> Result<Entry, GateError> {
         let has_time = || until.is_none_or(|until| Instant::now() < until);
         let is_open = || self.store().is_open(entry.id, Utc::now());
         if has_time() && is_open()? {
@@ -70,25 +65,26 @@ impl Gate {
         }
         if is_open()? {
             self.store().set_waiter(entry.id, None)?;
-            return Ok(Heard { entry, is_spent: false });
+            return Ok(entry);
         }
         self.collect(entry)
     }
 
-    fn collect(&self, entry: Entry) -> Result<Heard, GateError> {
+    fn collect(&self, entry: Entry) -> Result<Entry, GateError> {
         let store = self.store();
         store.write(Durability::Full, || {
             let now = Utc::now();
             store.expire_asks(now)?;
-            let Some(ask) = store.ask(entry.id)? else { return Ok(Heard { entry, is_spent: false }) };
+            let Some(ask) = store.ask(entry.id)? else { return Ok(entry) };
             if ask.state == AskState::Answered && ask.unused_answer(now).is_some() {
                 // The rules are read again, so that a `never` saved meanwhile wins.
-                let applying = self.applying_in(&store, &ask.entry.caller())?;
-                return Ok(Heard { entry: applying.use_answer(&store, ask, now)?, is_spent: false });
+                let writes: Vec<_> = ask.entry.steps.iter().flat_map(|step| step.writes.clone()).collect();
+                let applying = self.applying_in(&store, &ask.entry.caller(), &writes)?;
+                return Ok(applying.use_answer(&store, ask, now)?);
             }
             store.set_waiter(entry.id, None)?;
             let is_spent = ask.entry.steps_with(Outcome::Permitted).any(|step| ask.asked_steps().contains(&step));
-            Ok(Heard { entry: ask.entry, is_spent })
+            Ok(Entry { remark: is_spent.then_some(Remark::AlreadyUsed), ..ask.entry })
         })
     }
 }
@@ -111,6 +107,7 @@ impl Applying {
         }
         entry.sum_up(Some(decider));
         store.add_spends(entry, permitted, now)?;
+        self.leave_passes(store, entry, now)?;
         ask.used = true;
         store.update_ask(&ask)?;
         Ok(ask.entry)

@@ -52,8 +52,12 @@ impl Layer {
         Some(Self { name, reach, current, acceptance })
     }
 
-    pub fn current(&self) -> &Reading {
-        &self.current
+    pub fn readings(&self) -> impl Iterator<Item = &Reading> {
+        [&self.current].into_iter().chain(self.earlier())
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.reach == Reach::Everywhere
     }
 
     fn earlier(&self) -> Option<&Reading> {

@@ -2,6 +2,7 @@
 //!
 //! INVARIANT: all of these only ever raise a verdict.
 
+mod grants;
 mod layer;
 mod reading;
 mod standing;
@@ -25,6 +26,11 @@ impl InForce {
 
     pub fn layers(&self) -> &[Layer] {
         &self.layers
+    }
+
+    /// Each version of each layer that applies.
+    pub fn readings(&self) -> impl Iterator<Item = &Reading> {
+        self.layers.iter().flat_map(Layer::readings)
     }
 
     pub fn judge(&self, step: &Step, standing: &Standing) -> Judgement {

@@ -64,12 +64,25 @@ impl Reading {
         &self.linted.policy
     }
 
+    /// Those with several tags, all of which the step has.
+    fn limits_crossed_by(&self, step: &Step) -> impl Iterator<Item = &crate::policy::Limit> {
+        let categories = self.policy().categories_of(step);
+        self.policy()
+            .rules
+            .limits
+            .iter()
+            .filter(move |limit| limit.categories.len() > 1 && categories.contains_all(limit.categories))
+    }
+
+    pub fn crosses_a_limit(&self, step: &Step) -> bool {
+        step.crosses_limit || self.limits_crossed_by(step).next().is_some()
+    }
+
     /// The verdict as written, raised by the floor, by staleness and by the limits that can be enforced.
     pub fn judge(&self, step: &Step, spent: &Spent, context: Context) -> Judgement {
         let policy = self.policy();
         let categories = policy.categories_of(step);
-        let crossed =
-            || policy.rules.limits.iter().filter(|l| l.categories.len() > 1 && categories.contains_all(l.categories));
+        let crossed = || self.limits_crossed_by(step);
         let mut judgement = match crossed().next() {
             Some(_) => policy.judge_in(&Step { crosses_limit: true, ..step.clone() }, context),
             None => policy.judge_in(step, context),

@@ -61,6 +61,14 @@ impl Amount {
         Self(self.0.saturating_add(other.0).normalize())
     }
 
+    /// None past the limit on amounts.
+    pub(crate) fn times(self, scale: Self) -> Option<Self> {
+        self.0
+            .checked_mul(scale.0)
+            .map(|product| Self(product.normalize()))
+            .filter(|product| *product <= Self::whole(Self::LIMIT))
+    }
+
     /// A round amount over this one and not over `end`, to show as an example.
     pub(crate) fn just_over(self, end: Self) -> Self {
         self.plus(Self::whole(1)).min(end)

@@ -62,6 +62,10 @@ impl Categories {
         Self(self.0 | 1 << category as u16)
     }
 
+    pub fn without(self, category: Category) -> Self {
+        Self(self.0 & !(1 << category as u16))
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }

@@ -53,6 +53,12 @@ impl Judgement {
         self.and(Self { verdict: reason.verdict, mode, reasons: vec![reason], limits: vec![] })
     }
 
+    /// Blocks what only the owner may do, whatever the file says.
+    pub(crate) fn heeding(self, tags: &[super::Tag]) -> Self {
+        let forbidden = tags.iter().filter(|tag| matches!(tag.fact, super::Fact::Forbidden(_)));
+        forbidden.fold(self, |judgement, tag| judgement.raised_by(Reason::new(Verdict::Blocked, &tag.fact)))
+    }
+
     /// With each reason and limit once.
     pub(crate) fn distinct(mut self) -> Self {
         let (mut reasons, mut limits) = (HashSet::new(), HashSet::new());

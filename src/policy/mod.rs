@@ -17,6 +17,7 @@ mod settings;
 mod settings_file;
 mod spending_limit;
 mod step;
+mod tag;
 mod verdict;
 pub mod wire;
 
@@ -36,6 +37,7 @@ pub use settings::{AmountBasis, Fallback, Settings, StaleAction, Strictness};
 pub use settings_file::{read_settings, write_settings};
 pub use spending_limit::{Period, SpendingLimit};
 pub use step::{Action, Step, WireStep};
+pub use tag::{Fact, Tag, Target};
 pub use verdict::{Permission, Response, Verdict};
 
 pub(crate) use parse::{Parsed, parse};

@@ -92,6 +92,12 @@ pub struct Action {
     pub command: Option<String>,
     #[serde(flatten, serialize_with = "briefly")]
     pub step: Step,
+    /// What the tagger found. An agent that tags its own step gives none.
+    #[serde(skip)]
+    pub tags: Vec<super::Tag>,
+    /// The folders that it writes to, whose rules apply too. No caller can name one.
+    #[serde(skip)]
+    pub writes: Vec<std::path::PathBuf>,
 }
 
 /// Leaves out what a step does not have, since people read and edit plans and packs.
@@ -111,7 +117,12 @@ fn briefly<S: Serializer>(step: &Step, serializer: S) -> Result<S::Ok, S::Error>
 
 impl Action {
     pub fn new(label: impl Into<String>, step: Step) -> Self {
-        Self { label: label.into(), command: None, step }
+        Self { label: label.into(), step, ..Self::default() }
+    }
+
+    /// The text that its tags point into.
+    pub fn shown(&self) -> &str {
+        self.command.as_deref().unwrap_or(&self.label)
     }
 }
 
@@ -174,7 +185,7 @@ impl TryFrom<WireStep> for Action {
         };
         let label = wire.label.filter(|label| !label.trim().is_empty());
         let label = label.or_else(|| wire.command.clone()).unwrap_or_else(|| step.describe());
-        Ok(Self { label, command: wire.command, step })
+        Ok(Self { command: wire.command, ..Self::new(label, step) })
     }
 }
 

@@ -26,6 +26,24 @@ pub struct Config {
     pub bell: bool,
     /// Desktop notifications, through the terminal.
     pub notifications: bool,
+    /// A shell command that gets each new ask as JSON.
+    pub notify_command: Option<String>,
+    pub unattended: Unattended,
+    /// Whether a hook answers the host's own prompt for every permitted call, and not only after a yes.
+    pub replace_prompts: bool,
+    /// The gate that hooks use, in place of this machine's.
+    server: Option<String>,
+}
+
+crate::words::keywords! {
+    /// What a hook does with an ask while no console is open.
+    pub enum Unattended as "mode" {
+        /// Hands it to the host's own prompt.
+        Host = "host",
+        /// Queues it and denies, so that a retry can use the answer.
+        Deny = "deny",
+        Wait = "wait",
+    }
 }
 
 impl Default for Config {
@@ -39,6 +57,10 @@ impl Default for Config {
             mouse: false,
             bell: true,
             notifications: true,
+            notify_command: None,
+            unattended: Unattended::Host,
+            replace_prompts: false,
+            server: None,
         }
     }
 }
@@ -46,6 +68,11 @@ impl Default for Config {
 impl Config {
     pub fn read(text: &str) -> Result<Self, String> {
         Ok(Self { text: text.into(), ..wire::from_toml(text)? })
+    }
+
+    pub fn server(&self) -> Result<Option<url::Url>, super::FileError> {
+        let fault = |why| super::FileError::content("config.toml".as_ref(), format!("`server` is not a URL: {why}"));
+        self.server.as_deref().map(str::parse).transpose().map_err(fault)
     }
 
     pub fn deadline(&self) -> Duration {

@@ -35,6 +35,17 @@ impl Home {
         self.config.join("config.toml")
     }
 
+    /// A console counts as open for as long as it holds this.
+    pub fn hold_console_lock(&self) -> std::io::Result<std::fs::File> {
+        let lock = crate::system::open_private_file(&self.store().with_extension("console"))?;
+        lock.lock_shared().map(|()| lock)
+    }
+
+    pub fn has_open_console(&self) -> bool {
+        let lock = std::fs::File::open(self.store().with_extension("console"));
+        lock.is_ok_and(|lock| matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock)))
+    }
+
     pub fn themes(&self) -> PathBuf {
         self.config.join("themes")
     }

@@ -1,13 +1,15 @@
 //! Finds, reads and writes the owner's files.
 
 mod config;
+mod disk;
 mod file;
 mod git;
 mod home;
 mod layers;
 mod rules_file;
 
-pub use config::Config;
+pub use config::{Config, Unattended};
+pub use disk::{resolve, tag, tag_by};
 pub use file::{FileError, MAX_INPUT_BYTES, read_input, read_text, write_text};
 pub use git::user_name;
 pub use home::Home;

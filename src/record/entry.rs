@@ -93,10 +93,21 @@ keywords! {
     }
 }
 
+keywords! {
+    /// About one reply of the gate, and not part of the record.
+    pub enum Remark as "remark" {
+        /// Its yes was used before this call.
+        AlreadyUsed = "already_used",
+        /// No console is open, and the caller is not to wait.
+        Unattended = "unattended",
+    }
+}
+
 /// Who is acting, and where.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Caller {
     pub agent: String,
+    pub subagent: Option<String>,
     pub task: Option<String>,
     pub directory: PathBuf,
     pub origin: Origin,
@@ -109,6 +120,7 @@ pub struct Entry {
     pub project: PathBuf,
     pub directory: PathBuf,
     pub agent: String,
+    pub subagent: Option<String>,
     pub task: Option<String>,
     pub origin: Origin,
     pub label: String,
@@ -129,6 +141,8 @@ pub struct Entry {
     pub is_plan: bool,
     /// One for an action; for a plan, each of its steps in order.
     pub steps: Vec<EntryStep>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remark: Option<Remark>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -137,14 +151,63 @@ pub struct EntryStep {
     pub command: Option<String>,
     pub outcome: Outcome,
     pub step: Step,
+    /// What a hook's tagger found, for a call that was not simply allowed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<crate::policy::Tag>,
+    /// The folders that such a call writes to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<PathBuf>,
     #[serde(flatten)]
     pub judgement: Judgement,
 }
 
+impl EntryStep {
+    pub fn action(&self) -> crate::policy::Action {
+        let Self { label, command, step, tags, writes, .. } = self.clone();
+        crate::policy::Action { label, command, step, tags, writes }
+    }
+}
+
 impl Entry {
+    /// To be filled in and summed up. As it is, it permits nothing.
+    pub fn blank() -> Self {
+        let (id, at, project, directory, agent, subagent, task, label, mode, decided_by, note) = Default::default();
+        let (reasons, limits, snapshot, done_at, is_plan, steps, remark) = Default::default();
+        let (origin, verdict, outcome) = (Origin::SelfReported, Verdict::Blocked, Outcome::Refused);
+        Self {
+            id,
+            at,
+            project,
+            directory,
+            agent,
+            subagent,
+            task,
+            origin,
+            label,
+            verdict,
+            mode,
+            outcome,
+            decided_by,
+            note,
+            reasons,
+            limits,
+            snapshot,
+            done_at,
+            is_plan,
+            steps,
+            remark,
+        }
+    }
+
+    /// `claude`, or `claude › reviewer`.
+    pub fn who(&self) -> String {
+        crate::words::join([&self.agent].into_iter().chain(&self.subagent), " › ")
+    }
+
     pub fn caller(&self) -> Caller {
         Caller {
             agent: self.agent.clone(),
+            subagent: self.subagent.clone(),
             task: self.task.clone(),
             directory: self.directory.clone(),
             origin: self.origin,

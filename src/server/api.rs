@@ -60,9 +60,7 @@ pub async fn run(
     if parts.method == Method::HEAD && tool.access == Access::Records {
         return Err(wrong_method().await);
     }
-    let too_large =
-        |_| ToolError::new(ErrorCode::TooLarge, "the request is cut short, or larger than the limit of 16 MiB");
-    let body = axum::body::to_bytes(body, MAX_INPUT_BYTES).await.map_err(too_large)?;
+    let body = read(body).await?;
     // Cancelled when the client hangs up, as that drops this future.
     let wanted = server.stopping.child_token();
     let _until_dropped = wanted.clone().drop_guard();
@@ -82,6 +80,12 @@ pub async fn run(
         )
     })
     .await
+}
+
+async fn read(body: axum::body::Body) -> Result<axum::body::Bytes, ToolError> {
+    let too_large =
+        |_| ToolError::new(ErrorCode::TooLarge, "the request is cut short, or larger than the limit of 16 MiB");
+    axum::body::to_bytes(body, MAX_INPUT_BYTES).await.map_err(too_large)
 }
 
 fn from_body(body: &[u8]) -> Result<Map<String, Value>, ToolError> {
@@ -118,6 +122,21 @@ pub async fn rules(State(server): State<Arc<Server>>, parts: Parts) -> Result<Js
     blocking(move || {
         let entrance = server.enter(bearer(&parts).as_deref())?;
         Ok(Json(json!({ "layers": entrance.door.rules(&entrance.caller)? })))
+    })
+    .await
+}
+
+/// For `hook --server`, which tags a call where it runs.
+pub async fn calls(State(server): State<Arc<Server>>, request: Request) -> Result<Json<Value>, ToolError> {
+    use crate::record::{Caller, Origin};
+    let (parts, body) = request.into_parts();
+    let body = read(body).await?;
+    blocking(move || {
+        let entrance = server.enter(bearer(&parts).as_deref())?;
+        let crate::gate::Report { task, subagent, event } = wire::from_value(from_body(&body)?.into())?;
+        Ok(Json(json!(
+            entrance.door.report(&Caller { task, subagent, origin: Origin::Hook, ..entrance.caller }, event)?
+        )))
     })
     .await
 }

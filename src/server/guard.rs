@@ -73,7 +73,13 @@ impl Server {
         };
         let secret = secret.ok_or_else(|| refusal("this needs a token, sent as `Authorization: Bearer TOKEN`"))?;
         let token = self.gate.token(secret)?.ok_or_else(|| refusal("the token is unknown or was revoked"))?;
-        let caller = Caller { agent: token.name, task: None, directory: token.directory, origin: Origin::SelfReported };
+        let caller = Caller {
+            agent: token.name,
+            subagent: None,
+            task: None,
+            directory: token.directory,
+            origin: Origin::SelfReported,
+        };
         Ok(Entrance { door: Door::Local(self.gate.clone()), caller, by_token: true })
     }
 }

@@ -72,6 +72,7 @@ fn router(server: Arc<Server>) -> Router {
     let mcp = StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(LocalSessionManager::default()), config);
     documents::routes()
         .route("/api/v1/rules", get(api::rules))
+        .route("/api/v1/calls", axum::routing::post(api::calls))
         .route("/api/v1/{name}", get(api::call).post(api::call))
         .route_service("/mcp", mcp)
         .fallback(api::not_found)

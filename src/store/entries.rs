@@ -8,7 +8,7 @@ use rusqlite::{Row, named_params, params};
 use super::column::{Columns, Json, Millis, Text, path};
 use super::{Result, Store};
 use crate::compare::Recorded;
-use crate::policy::{Action, Categories, Category, Step, Verdict};
+use crate::policy::{Action, Categories, Category, Step};
 use crate::record::{Decider, Entry, EntryId, Outcome, Time};
 use crate::words::Keyword;
 
@@ -43,12 +43,8 @@ pub(super) fn read(row: &Row<'_>) -> rusqlite::Result<Entry> {
         is_plan: row.get("is_plan")?,
         steps: row.json("steps")?,
         done_at: row.get::<_, Option<Millis>>("done_at")?.map(|at| at.0),
-        verdict: Verdict::Blocked,
-        mode: None,
-        outcome: Outcome::Refused,
-        decided_by: None,
-        reasons: vec![],
-        limits: vec![],
+        subagent: row.get("subagent")?,
+        ..Entry::blank()
     };
     entry.sum_up(row.get::<_, Option<Text<Decider>>>("decided_by")?.map(|decider| decider.0));
     Ok(entry)
@@ -60,7 +56,7 @@ impl Store {
         let facts: Vec<_> = entry.steps.iter().map(|step| &step.step).collect();
         let categories = facts.iter().fold(Categories::default(), |all, step| all.union(step.categories));
         self.run(
-            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)",
             params![
                 Millis(entry.at),
                 path(&entry.project),
@@ -78,6 +74,7 @@ impl Store {
                 Json(facts),
                 Json(&entry.steps),
                 call,
+                entry.subagent,
             ],
         )?;
         Ok(EntryId(self.connection.last_insert_rowid()))
@@ -87,6 +84,18 @@ impl Store {
         let row =
             (entry.outcome.name(), entry.decided_by.map(Keyword::name), &entry.note, Json(&entry.steps), entry.id.0);
         self.run("UPDATE entries SET outcome = ?, decided_by = ?, note = ?, steps = ? WHERE id = ?", row).map(drop)
+    }
+
+    /// The caller's latest entry for that call. One that is done already is passed over, unless `or_done`.
+    pub fn latest_call(&self, caller: &crate::record::Caller, call: &str, or_done: bool) -> Result<Option<Entry>> {
+        // With no index, which would cost every hook call a page, only recent entries are looked at.
+        let sql = "SELECT * FROM entries WHERE id > (SELECT max(id) FROM entries) - 2000 AND call = ? AND agent = ? AND task IS ?
+            AND (? OR done_at IS NULL) ORDER BY ? AND outcome NOT IN ('permitted', 'handed_off'), id DESC LIMIT 1";
+        self.one(sql, (call, &caller.agent, &caller.task, or_done, !or_done), read)
+    }
+
+    pub fn mark_done(&self, id: EntryId, now: Time) -> Result<()> {
+        self.run("UPDATE entries SET done_at = ? WHERE id = ?", (Millis(now), id.0)).map(drop)
     }
 
     pub fn last_entry_id(&self) -> Result<EntryId> {

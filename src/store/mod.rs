@@ -4,8 +4,10 @@
 
 mod asks;
 mod column;
+mod connections;
 mod drafts;
 mod entries;
+mod grants;
 mod schema;
 mod snapshots;
 mod spends;

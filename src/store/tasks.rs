@@ -22,6 +22,12 @@ impl Store {
         })
     }
 
+    /// When the agent last called from in that folder, to the minute.
+    pub fn last_call(&self, agent: &str, folder: &std::path::Path) -> Result<Option<Time>> {
+        let sql = "SELECT last_at FROM tasks WHERE agent = ?1 AND instr(directory || '/', ?2 || '/') = 1 ORDER BY last_at DESC LIMIT 1";
+        self.one(sql, (agent, path(folder)), |row| row.time("last_at"))
+    }
+
     /// Keeps the time to the minute, which spares most calls a page.
     pub fn note_task(&self, entry: &Entry, known: Option<&Task>) -> Result<()> {
         let is_fresh = known.is_some_and(|task| entry.at - task.last_at < TimeDelta::minutes(1));

@@ -1,5 +1,153 @@
-//! From a host's tool call to an action.
+//! From a host's tool call to an action. Nothing is run, and the disk is seen only through [`Disk`].
 
+mod catalogue;
+mod code;
+mod mcp;
+mod paths;
+mod shell;
 mod tag_rules;
+mod tags;
+mod web;
 
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+pub use paths::tidy;
+use paths::{Touch, Whereabouts};
 pub use tag_rules::TagRules;
+use tags::{Tagger, Text};
+
+use crate::finding::Span;
+use crate::policy::{Action, Category, Fact};
+
+/// A host's tool call, decoded.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Call {
+    /// `folder` is where it starts, from the call's directory.
+    Shell {
+        command: String,
+        in_background: bool,
+        folder: Option<String>,
+    },
+    /// Reading or searching these paths.
+    Read(Vec<String>),
+    /// `shown` is the new text, or the change.
+    Write {
+        path: String,
+        replaces: bool,
+        shown: String,
+    },
+    Patch(String),
+    /// A text that is a URL, or holds some.
+    Fetch(String),
+    Search(String),
+    Mcp {
+        server: String,
+        tool: String,
+        arguments: Value,
+    },
+    /// The host's own: to-do lists, plans, starting a sub-agent.
+    Housekeeping(String),
+    Unknown {
+        tool: String,
+        arguments: Value,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Repository {
+    /// Each name with the URL that a push goes to.
+    pub remotes: Vec<(String, String)>,
+    pub branch: Option<String>,
+    pub default_branch: Option<String>,
+}
+
+pub trait Disk {
+    /// With links followed, as far as the path exists.
+    fn resolve(&self, path: &Path) -> PathBuf;
+    fn kind(&self, path: &Path) -> Option<Kind>;
+    fn list(&self, folder: &Path) -> Vec<String>;
+    /// The root of the working tree that holds the path, and that of its repository's main one.
+    fn trees(&self, path: &Path) -> Option<(PathBuf, PathBuf)>;
+    fn repository(&self, folder: &Path) -> Repository;
+}
+
+/// Where a call runs. All paths are absolute and resolved.
+pub struct Surroundings<'a> {
+    pub directory: &'a Path,
+    /// The project's working tree, and its main one.
+    pub tree: &'a Path,
+    pub root: &'a Path,
+    pub home: Option<PathBuf>,
+    /// The one that `$TMPDIR` names comes first.
+    pub temp: Vec<PathBuf>,
+    /// Our own database and config.toml.
+    pub store: PathBuf,
+    pub config: PathBuf,
+    /// Those of every version of every layer in force, each with its file's folder.
+    pub tag_rules: Vec<(&'a Path, &'a TagRules)>,
+    pub restricts_domains: bool,
+    pub blocks_untagged: bool,
+    pub disk: &'a dyn Disk,
+}
+
+impl Call {
+    /// What the owner sees: a label, and the whole call if that is longer.
+    pub fn shown(&self) -> (String, Option<String>) {
+        let with = |label: String, rest: &str| (label.clone(), Some(format!("{label}\n{rest}")));
+        match self {
+            Self::Shell { command, folder: Some(folder), .. } if !["", "."].contains(&folder.as_str()) => {
+                (format!("{command}\n# in {folder}"), None)
+            }
+            Self::Shell { command, .. } => (command.clone(), None),
+            Self::Read(paths) => (format!("read {}", paths.join(" ")), None),
+            Self::Write { path, replaces, shown } => {
+                with(format!("{} {path}", if *replaces { "write" } else { "edit" }), shown)
+            }
+            Self::Patch(patch) => {
+                let files = paths::in_patch(patch).map(|(_, path)| path.of(patch));
+                (format!("patch {}", crate::words::join(files, " ")), Some(patch.clone()))
+            }
+            Self::Fetch(text) => (format!("fetch {text}"), None),
+            Self::Search(query) => (format!("search the web for {query}"), None),
+            Self::Mcp { server, tool, arguments } => with(format!("{server}/{tool}"), &mcp::spelled_out(arguments)),
+            Self::Housekeeping(tool) => (tool.clone(), None),
+            Self::Unknown { tool, arguments } => with(tool.clone(), &mcp::spelled_out(arguments)),
+        }
+    }
+}
+
+pub fn tag(call: &Call, around: &Surroundings<'_>) -> Action {
+    let (label, command) = call.shown();
+    let shown = command.as_deref().unwrap_or(&label);
+    let (mut tagger, here) = (Tagger::new(around), Whereabouts::at(around.directory));
+    let found = |text: &str| Text::found_in(shown, text);
+    tagger.program = label.split(' ').next().unwrap_or_default().into();
+    match call {
+        Call::Shell { command, in_background, folder } => {
+            let start = folder.as_ref().map(|folder| Whereabouts::at(&tidy(&around.directory.join(folder))));
+            shell::tag(&mut tagger, command, start.as_ref().unwrap_or(&here));
+            if *in_background {
+                tagger.add(Span::new(0, command.len()), Fact::Category(Category::LongRunning));
+            }
+        }
+        Call::Read(paths) => paths.iter().for_each(|path| tagger.touch(&found(path), Touch::Read, &here)),
+        Call::Write { path, replaces, .. } => {
+            tagger.write_by_tool(&found(path), if *replaces { Touch::Put } else { Touch::Rewrite }, &here)
+        }
+        Call::Patch(patch) => tagger.patch(&found(patch), &here),
+        Call::Fetch(text) => tagger.fetch(&found(text), &here),
+        Call::Search(_) => tagger.uses("http"),
+        Call::Mcp { server, tool, arguments } => mcp::tag(&mut tagger, server, tool, arguments, shown),
+        Call::Housekeeping(_) => {}
+        Call::Unknown { .. } => tagger.is_understood = false,
+    }
+    tagger.finish(label, command)
+}

@@ -41,6 +41,15 @@ impl TagRules {
         wire::from_toml(text)
     }
 
+    pub(super) fn matching(table: &BTreeMap<String, TagRule>, fits: impl Fn(&str) -> bool) -> Vec<&TagRule> {
+        table.iter().filter(|(key, _)| fits(key)).map(|(_, rule)| rule).collect()
+    }
+
+    /// For `server/tool`.
+    pub(super) fn mcp_rules(&self, name: &str) -> Vec<&TagRule> {
+        Self::matching(&self.mcp, |key| super::catalogue::fits(key, name))
+    }
+
     /// Every rule, by the table that it stands in and its key.
     pub fn all(&self) -> BTreeMap<(&'static str, &str), &TagRule> {
         let tables =

@@ -108,6 +108,7 @@ impl GateArgs {
     pub fn caller(&self) -> Result<Caller, Failure> {
         Ok(Caller {
             agent: self.agent.clone().unwrap_or_else(|| "agent".into()),
+            subagent: None,
             task: self.task.clone().filter(|task| !task.is_empty()),
             directory: here()?,
             origin: Origin::SelfReported,

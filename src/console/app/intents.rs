@@ -28,8 +28,8 @@ impl App {
 
             Intent::Edit(edit @ Edit::Select { .. }) => self.model.open.draft.edit(&edit),
             Intent::Edit(edit) => self.change_draft(|draft| draft.edit(&edit)),
-            Intent::Undo => self.change_draft(|draft| drop(draft.undo())),
-            Intent::Redo => self.change_draft(|draft| drop(draft.redo())),
+            Intent::Undo => self.change_draft(|draft| _ = draft.undo()),
+            Intent::Redo => self.change_draft(|draft| _ = draft.redo()),
             Intent::Copy(text) => {
                 self.model.clipboard.clone_from(&text);
                 self.signal(Signal::Copy(text));

@@ -49,7 +49,7 @@ impl View for Dialog {
 }
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, title: &Row, doc: &Doc, scroll: &Scroll) {
-    let width = area.width.saturating_sub(4).min(88);
+    let width = super::width_in(area);
     let area = canvas.popup(area, width, doc.lines(width).len());
     let inside = canvas.frame(area, title, Ink::Focus);
     let hidden = canvas.doc(inside, doc, scroll);

@@ -190,10 +190,11 @@ impl View for Form {
             Some(Err(why)) => below.line(if self.was_refused { Ink::Error } else { Ink::Warning }, why),
             None => {}
         }
-        let room = area.width.saturating_sub(4).min(88);
+        let room = super::width_in(area);
         let area = canvas.popup(area, room, self.fields.len() + 1 + below.lines(room).len().max(4).next_multiple_of(4));
         let inside = canvas.frame(area, &self.title, Ink::Focus);
-        let rows = (self.fields.len() as u16).min(inside.height.saturating_sub(7).max(inside.height / 2));
+        let rows = (self.fields.len() as u16)
+            .min(inside.height.saturating_sub(below.rows.len().clamp(4, 7) as u16).max(inside.height / 2));
         let [list, _, rest] =
             Layout::vertical([Constraint::Length(rows), Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
         let column = self.fields.iter().map(|field| width(&field.name)).max().unwrap_or(0) + 2;

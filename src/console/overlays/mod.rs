@@ -12,3 +12,8 @@ pub use dialog::Dialog;
 pub use form::{Field, Form, Values};
 pub use picker::{Choice, Picker};
 pub use review::Review;
+
+/// The width of an overlay's inside. Some of the pane stays in view on each side.
+fn width_in(area: ratatui::layout::Rect) -> u16 {
+    area.width.saturating_sub(if area.width >= 80 { 8 } else { 4 }).min(92)
+}

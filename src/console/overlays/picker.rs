@@ -101,7 +101,7 @@ impl View for Picker {
     }
 
     fn draw(&self, _: &Model, canvas: &mut Canvas<'_>, area: Rect) {
-        let width = area.width.saturating_sub(4).min(88);
+        let width = super::width_in(area);
         // As high as the longest details, so that the box does not jump.
         let details =
             self.choices.iter().take(50).map(|choice| choice.details.lines(width).len()).max().unwrap_or(0).min(12);
@@ -130,7 +130,7 @@ impl View for Picker {
                 let hidden = canvas.doc(below, &choice.details, &self.selection.details);
                 canvas.more(area, hidden);
             }
-            None => drop(canvas.line(list, &Row::of(Ink::Dim, "Nothing matches."))),
+            None => _ = canvas.line(list, &Row::of(Ink::Dim, "Nothing matches.")),
         }
     }
 }

@@ -90,6 +90,9 @@ pub fn changes(comparison: &Comparison, details: fn(&Flip) -> Vec<Row>) -> Vec<R
         }
         rows.extend(comparison.to_read.iter().filter(|item| item.direction == direction).map(to_read));
     }
+    if rows.is_empty() && !comparison.rules.is_empty() && comparison.errors.new == 0 {
+        rows.push(bullet(Direction::Same).dim("No verdict flips: other rules or settings decide the same."));
+    }
     rows
 }
 
@@ -190,7 +193,7 @@ pub fn text_diff(old: &Sources, new: &Sources) -> Vec<Row> {
         let diff =
             TextDiff::configure().timeout(std::time::Duration::from_millis(200)).diff_lines(old.text(), new.text());
         for (index, group) in diff.grouped_ops(1).iter().enumerate() {
-            rows.push(Row::of(Ink::Dim, if index == 0 { part.path() } else { "   ⋮" }));
+            rows.push(Row::of(Ink::Dim, if index == 0 { part.path() } else { "   …" }));
             for change in group.iter().flat_map(|op| diff.iter_inline_changes(op)) {
                 let (sign, ink) = match change.tag() {
                     ChangeTag::Delete => ('-', Ink::Amount),

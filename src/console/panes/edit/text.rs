@@ -136,7 +136,7 @@ pub fn draw(pane: &EditPane, open: &OpenFile, canvas: &mut Canvas<'_>, area: Rec
             }
             let start = shifted(whole, digits + 3);
             let rest = canvas.paint(shifted(start, indent(index)), &row, *part);
-            at_end.iter().filter(|_| index + 1 == parts.len()).for_each(|message| drop(canvas.line(rest, message)));
+            at_end.iter().filter(|_| index + 1 == parts.len()).for_each(|message| _ = canvas.line(rest, message));
             mark_places(canvas, whole, shifted(start, indent(index)), &row, *part, analysis.line(line).start);
             if (line, index) == cursor {
                 cursor_at = Some(shifted(start, column).as_position());

@@ -1,0 +1,70 @@
+use std::io::Write;
+use std::time::Duration;
+
+use clap::{Args, Parser};
+use url::Url;
+
+use super::shared::{Exit, Failure, GateArgs, Ui, seconds};
+use crate::hosts::{self, HOST_TIMEOUT, Host, Options};
+use crate::project::{Home, Unattended, read_input};
+use crate::words::visible;
+
+/// Past its deadline, how long the hook may take to record that, before it gives up and blocks.
+const GRACE: Duration = Duration::from_secs(8);
+
+/// Judge one tool call of an agent host. This is what `connect` makes a host run
+#[derive(Debug, Args)]
+#[command(after_help = "It reads the host's payload on standard input. Any failure exits 2, which blocks the call.
+
+Examples:\n  alignment hook claude < payload.json\n  alignment hook codex --unattended wait --timeout 120")]
+pub struct Hook {
+    /// claude, codex or gemini
+    host: Host,
+    /// Seconds until an unanswered ask is denied [default: 600, or the owner's setting]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// With no console open: host hands the ask to the host's own prompt, deny queues it and denies, wait waits
+    #[arg(long, value_name = "MODE")]
+    unattended: Option<Unattended>,
+    /// Use the gate that `alignment serve` offers there, with the token in ALIGNMENT_TOKEN
+    #[arg(long, value_name = "URL")]
+    server: Option<Url>,
+}
+
+/// The hook by itself, since building every other command's flags would cost more than the check.
+#[derive(Debug, Parser)]
+#[command(name = "alignment hook")]
+pub struct Alone {
+    #[command(flatten)]
+    pub hook: Hook,
+}
+
+impl Hook {
+    /// A failure prints nothing on standard output, where a host would take it for an answer.
+    pub fn run(self, _: &Ui) -> Result<Exit, Failure> {
+        std::panic::set_hook(Box::new(|panic| block(&panic.to_string())));
+        self.judge().or_else(|Failure(why)| block(&why.message))
+    }
+
+    fn judge(self) -> Result<Exit, Failure> {
+        let config = Home::find()?.read_config()?;
+        let deadline = self.timeout.unwrap_or(config.deadline()).min(HOST_TIMEOUT - 10 * GRACE);
+        // Whatever hangs, the host must hear from us before its own timeout lets the call run.
+        std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
+            std::thread::sleep(deadline + GRACE);
+            block("the check ran past its deadline")
+        })?;
+        let payload = read_input("-".as_ref())?;
+        let door = GateArgs { server: self.server.or(config.server()?), ..GateArgs::default() }.door()?;
+        let options = Options { deadline, unattended: self.unattended, replace_prompts: config.replace_prompts };
+        if let Some(answer) = hosts::answer(self.host, &payload, &door, &options)? {
+            writeln!(std::io::stdout(), "{answer}")?;
+        }
+        Ok(Exit::Fine)
+    }
+}
+
+fn block(why: &str) -> ! {
+    let _ = writeln!(std::io::stderr(), "alignment could not check this call, so it is blocked: {}", visible(why));
+    std::process::exit(Exit::CouldNotRun as i32)
+}

@@ -1,0 +1,150 @@
+//! What a host's hook needs of the gate beyond asking: tagging, and following a call up.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use chrono::Utc;
+use serde::{Deserialize, Serialize};
+
+use super::{Door, Gate, GateError, Request, Terms};
+use crate::policy::{Action, Fingerprint, Tag};
+use crate::project::{self, Home, Unattended};
+use crate::record::{Caller, Decider, Entry, Outcome, Sources, mask_secrets};
+use crate::store::Durability;
+use crate::system;
+use crate::tagger::Call;
+
+/// Names a call in each of a host's events about it. Not every host gives its calls an id.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CallKey(String);
+
+impl CallKey {
+    pub fn of(call: &Call) -> Self {
+        let (label, command) = call.shown();
+        Self(format!("{:.20}", Fingerprint::of(&mask_secrets(&command.unwrap_or(label)))))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HostTerms {
+    pub key: CallKey,
+    /// Whether the host has a prompt of its own to hand an ask to.
+    pub has_prompt: bool,
+    /// None takes the owner's setting.
+    pub unattended: Option<Unattended>,
+}
+
+/// What a hook on another machine posts.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub task: Option<String>,
+    pub subagent: Option<String>,
+    pub event: Event,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Before {
+        action: Box<Action>,
+        tags: Vec<Tag>,
+        host: HostTerms,
+        seconds: Option<f64>,
+    },
+    /// The host is about to ask at its own prompt.
+    Prompt(CallKey),
+    Done(CallKey),
+}
+
+impl Door {
+    /// Also tells whether any rules apply to it.
+    pub fn tag(&self, caller: &Caller, call: &Call) -> Result<(Action, bool), GateError> {
+        match self {
+            Self::Local(gate) => gate.tag(caller, call),
+            Self::Remote(remote) => {
+                let sources = |text: super::LayerText| Sources {
+                    settings: text.settings,
+                    tags: text.tags,
+                    ..Sources::of_rules(text.rules)
+                };
+                let layers: Vec<_> = remote.rules()?.into_iter().map(sources).collect();
+                Ok((project::tag_by(call, &caller.directory, &layers, &Home::find()?), true))
+            }
+        }
+    }
+
+    /// The entry that the event is about, if there is one.
+    pub fn report(&self, caller: &Caller, event: Event) -> Result<Option<Entry>, GateError> {
+        match self {
+            Self::Local(gate) => gate.report(caller, event),
+            Self::Remote(remote) => remote.report(caller, event),
+        }
+    }
+}
+
+impl Gate {
+    fn tag(&self, caller: &Caller, call: &Call) -> Result<(Action, bool), GateError> {
+        let tag = |applying: &super::Applying| {
+            let trees = (applying.project.tree.as_path(), applying.project.root.as_path());
+            project::tag(call, &caller.directory, trees, &applying.rules, &self.home)
+        };
+        let store = self.store();
+        let mut applying = self.applying_in(&store, caller, &[])?;
+        let (mut action, layers) = (tag(&applying), applying.project.layers.len());
+        if action.writes.iter().any(|folder| *folder != caller.directory) {
+            applying = self.applying_in(&store, caller, &action.writes)?;
+        }
+        if applying.project.layers.len() > layers {
+            action = tag(&applying);
+        }
+        Ok((action, !applying.rules.layers().is_empty()))
+    }
+
+    fn report(&self, caller: &Caller, event: Event) -> Result<Option<Entry>, GateError> {
+        match event {
+            Event::Before { action, tags, host, seconds } => {
+                let deadline = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+                let terms = Terms { deadline, patience: Some(Duration::ZERO), host: Some(host) };
+                self.ask(caller, &Request::Action(Action { tags, ..*action }), terms, &|_| true).map(Some)
+            }
+            Event::Prompt(key) => {
+                Ok(self.store().latest_call(caller, key.as_str(), true)?.filter(|entry| entry.done_at.is_none()))
+            }
+            Event::Done(key) => {
+                let store = self.store();
+                store.write(Durability::Normal, || {
+                    let entry = store.latest_call(caller, key.as_str(), false)?;
+                    entry.iter().try_for_each(|entry| store.mark_done(entry.id, Utc::now()))?;
+                    Ok(entry)
+                })
+            }
+        }
+    }
+
+    /// Gives a new ask to the owner's `notify_command`. Whatever that does, the ask stands.
+    pub(super) fn notify(&self, line: &str, entry: &Entry) {
+        let mut command = Command::new(system::SHELL[0]);
+        command.args([system::SHELL[1], line]).current_dir(&self.home.config);
+        let Ok(mut child) = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() else {
+            return;
+        };
+        let (json, (written, wait)) = (serde_json::json!(entry).to_string(), std::sync::mpsc::channel());
+        let _ = std::thread::Builder::new().spawn(move || {
+            let _ = written.send(child.stdin.take().map(|mut input| writeln!(input, "{json}")));
+            let _ = child.wait();
+        });
+        let _ = wait.recv_timeout(Duration::from_secs(1));
+    }
+}
+
+impl Entry {
+    /// Whether the host's own prompt may be answered, so that nobody is asked twice.
+    pub fn answers_prompt(&self, replace_prompts: bool) -> bool {
+        self.outcome == Outcome::Permitted && (replace_prompts || self.decided_by == Some(Decider::Owner))
+    }
+}

@@ -1,0 +1,116 @@
+//! From a host's payload to its answer. This runs for every tool call: keep out of it whatever it can do without.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::payload::Payload;
+use super::{Event, Host, Reply};
+use crate::gate::{self, CallKey, Door, GateError, HostTerms, Request, Terms};
+use crate::policy::{Fact, Policy, Response, Settings, wire};
+use crate::project::{Unattended, resolve};
+use crate::record::{Caller, Decider, Entry, Origin, Outcome};
+use crate::words::{excerpt, join};
+
+pub struct Options {
+    pub deadline: Duration,
+    pub unattended: Option<Unattended>,
+    pub replace_prompts: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum HookError {
+    #[error("the hook's payload cannot be used: {0}")]
+    Payload(String),
+    #[error(transparent)]
+    Gate(#[from] GateError),
+}
+
+/// None is to say nothing. On an error the caller must block the call.
+pub fn answer(host: Host, payload: &str, door: &Door, options: &Options) -> Result<Option<Value>, HookError> {
+    let (dialect, payload): (_, Payload) =
+        (host.dialect(), wire::from_text(payload).map_err(|why| HookError::Payload(why.0))?);
+    let known = dialect.events.iter().find(|(names, _)| names.split('|').any(|name| name == payload.hook_event_name));
+    let unknown =
+        || HookError::Payload(format!("{} has no event `{}`", dialect.title, excerpt(&payload.hook_event_name)));
+    let event = known.ok_or_else(unknown)?.1;
+    let start = payload.cwd.as_ref().filter(|folder| folder.is_absolute());
+    let start = start.ok_or_else(|| HookError::Payload("`cwd` is missing, or is not an absolute path".into()))?;
+    let caller = Caller {
+        agent: host.to_string(),
+        subagent: payload.agent_type.clone(),
+        task: payload.session_id.clone().filter(|id| !id.is_empty()),
+        directory: resolve(start),
+        origin: Origin::Hook,
+    };
+    let call = || (dialect.decode)(&payload).map_err(HookError::Payload);
+    let reply = match event {
+        Event::Other => None,
+        Event::SessionStart => return Ok(briefing(door, &caller)?),
+        Event::Done => door.report(&caller, gate::Event::Done(CallKey::of(&call()?))).map(|_| None)?,
+        Event::Prompt => {
+            let entry = door.report(&caller, gate::Event::Prompt(CallKey::of(&call()?)))?;
+            entry.filter(|entry| entry.answers_prompt(options.replace_prompts)).map(|_| Reply::Approve)
+        }
+        Event::Before => {
+            let call = call()?;
+            let (action, has_rules) = door.tag(&caller, &call)?;
+            if !has_rules && !action.tags.iter().any(|tag| matches!(tag.fact, Fact::Forbidden(_))) {
+                return Ok(None);
+            }
+            let host =
+                HostTerms { key: CallKey::of(&call), has_prompt: dialect.has_prompt, unattended: options.unattended };
+            let terms = Terms { deadline: Some(options.deadline), patience: None, host: Some(host) };
+            reply_to(&door.ask(&caller, &Request::Action(action), terms, &|_| true)?, options)
+        }
+    };
+    Ok(reply.and_then(|reply| (dialect.reply)(event, &reply)))
+}
+
+fn reply_to(entry: &Entry, options: &Options) -> Option<Reply> {
+    let doubts = entry.steps.iter().flat_map(|step| &step.tags).filter(|tag| matches!(tag.fact, Fact::Unsure(_)));
+    let deciding = entry.reasons.iter().filter(|reason| reason.verdict == entry.verdict).map(ToString::to_string);
+    let rules = join(deciding.chain(doubts.take(1).map(|tag| tag.fact.to_string())), "; ");
+    let then = match entry.mode {
+        Some(Response::AskAndContinue) => "Carry on with work that does not depend on it",
+        _ => "Stop, and tell the owner",
+    };
+    let (id, note) =
+        (entry.id, entry.note.as_ref().map(|note| format!(" The owner's note: {note}\n")).unwrap_or_default());
+    let what = match (entry.outcome, entry.decided_by) {
+        (Outcome::Permitted, _) => return entry.answers_prompt(options.replace_prompts).then_some(Reply::Approve),
+        (Outcome::HandedOff, _) => {
+            return Some(Reply::HandOff(format!("ALIGNMENT.md wants your yes for this: {rules}")));
+        }
+        (Outcome::Refused, Some(Decider::Owner)) => {
+            format!("The owner said no to this call, which needed a yes: {rules}.{note}")
+        }
+        (Outcome::Refused, _) => format!("The owner's rules block this call: {rules}. No yes can lift that."),
+        (Outcome::Pending, _) => format!(
+            "This call needs the owner's yes: {rules}. No console is open, so it waits as ask {id}. Once the owner has answered, in the \
+             console or with `alignment answer {id} yes`, a retry of the same call will work."
+        ),
+        (Outcome::Expired | Outcome::Withdrawn, _) => format!(
+            "This call needs the owner's yes, and ask {id} is {} with no answer: {rules}. The owner can still answer it for an hour, and \
+             then a retry of the same call will work.",
+            entry.outcome
+        ),
+    };
+    Some(Reply::Deny(format!("{what} It did not run. {then}. Do not try to reach the same end another way.")))
+}
+
+/// Hands the agent its values and limits.
+fn briefing(door: &Door, caller: &Caller) -> Result<Option<Value>, GateError> {
+    let layers: Vec<_> =
+        door.rules(caller)?.iter().map(|layer| Policy::parse(&layer.rules, Settings::default()).rules).collect();
+    let values = join(layers.iter().flat_map(|rules| rules.ranked_values()), "\n");
+    let limits = join(layers.iter().flat_map(|rules| &rules.limits).map(|limit| format!("- {}", limit.text)), "\n");
+    let task =
+        caller.task.as_ref().map(|task| format!(" When you call gate_ask, give `task` as {task}.")).unwrap_or_default();
+    let text = format!(
+        "You work under the owner's ALIGNMENT.md, and each of your tool calls is judged by it. Some calls wait for the owner's yes. \
+         If one is refused, read why, and do not work around it.{task}\n\nValues, highest first:\n{values}\n\nLimits:\n{limits}"
+    );
+    Ok((!layers.is_empty())
+        .then(|| json!({ "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": text } })))
+}
