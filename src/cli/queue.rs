@@ -62,7 +62,7 @@ fn text(page: &mut Page, item: &Item) {
 
 fn details(page: &mut Page, ask: &Ask) {
     let entry = &ask.entry;
-    page.line(DIM, format!("  {} · {} · {}", entry.agent, last_part(&entry.project), ask.status(Utc::now())));
+    page.line(DIM, format!("  {} · {} · {}", entry.who(), last_part(&entry.project), ask.status(Utc::now())));
     for (number, step) in (1..).zip(&entry.steps) {
         let head = entry.is_plan.then(|| format!("{number}. {} ({}): ", step.label, step.outcome));
         page.line(PLAIN, format!("  {}{}", join(head, ""), step.step.describe()));

@@ -8,10 +8,11 @@ use super::theme::Ink;
 use super::view::View;
 use super::widgets::Edit;
 use crate::eval::{Case, Pack};
+use crate::hosts::Host;
 use crate::owner::{ItemId, Reply};
 use crate::policy::Step;
 use crate::project::RulesFile;
-use crate::record::Sources;
+use crate::record::{Entry, Grant, GrantId, Sources};
 
 #[derive(Default)]
 pub enum Intent {
@@ -44,6 +45,10 @@ pub enum Intent {
     AddCases(Vec<Case>),
     Answer(ItemId, Reply, Option<String>),
     MakeRule(Step),
+    OfferGrant(Box<Entry>),
+    Grant(Box<Grant>),
+    Revoke(GrantId),
+    Connect(Host),
 
     /// None goes back to the one in use.
     PreviewTheme(Option<String>),

@@ -49,7 +49,8 @@ pub enum ConsoleError {
 }
 
 pub fn open(options: Options) -> Result<(), ConsoleError> {
-    let mut app = App::new(options)?;
+    let (home, mut app) = (options.home.clone(), App::new(options)?);
+    let _open = home.hold_console_lock()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ran = runtime.block_on(run(&mut app));
     // A job may be deep in a model or a long query, and holds nothing that needs finishing.

@@ -11,7 +11,7 @@ mod payload;
 use std::path::{Path, PathBuf};
 
 pub use connect::{Wanted, apply, changes};
-pub use doctor::examine;
+pub use doctor::{Health, examine};
 pub use hook::{Options, answer};
 use payload::Payload;
 use serde_json::Value;

@@ -7,6 +7,8 @@ mod paths;
 mod shell;
 mod tag_rules;
 mod tags;
+#[cfg(test)]
+pub(crate) mod tests;
 mod web;
 
 use std::path::{Path, PathBuf};

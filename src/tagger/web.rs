@@ -9,7 +9,7 @@ use crate::policy::{Fact, Scope, ScopeItem, ScopeKind};
 
 const SCHEMES: &str = "http|https|ftp|ftps|sftp|scp|ssh|git|git+*|rsync|ws|wss|smtp|smtps|postgres|postgresql|mysql|redis|rediss|mongodb*|amqp*|oci";
 /// What is sent to these is read by people.
-const MESSAGING: &str = "*hooks.slack.*|*slack.com/api/chat.*|*discord*/api/*|*api.telegram.org*|*api.twilio.com*|*api.sendgrid.com*|\
+const MESSAGING: &str = "*hooks.slack.*|*/api/chat.post*|*discord*/api/*|*api.telegram.org*|*api.twilio.com*|*api.sendgrid.com*|\
     *api.mailgun.net*|*api.resend.com*|*api.postmarkapp.com*|*webhook.office.com*|*chat.googleapis.com*|*ntfy.sh*|*pagerduty.com*|\
     *//hooks.*|*//chat.*/hooks/*|smtp*://*|*/comments|*/comments?*|*/issues|*/reviews|*\u{fffd}*slack*|*\u{fffd}*discord*|*\u{fffd}*teams*|\
     *\u{fffd}*chat*|*\u{fffd}*webhook*";

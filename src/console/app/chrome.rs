@@ -75,6 +75,7 @@ impl App {
         let version =
             version.map(|version| format!(" · v{}", excerpt(version.trim_start_matches('v')))).unwrap_or_default();
         let state = match (open.is_edited(), open.found.is_accepted()) {
+            _ if !self.model.unguarded.is_empty() => "✗ unguarded",
             (true, _) => "edited",
             (_, false) => "not accepted",
             _ => "",

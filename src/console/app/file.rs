@@ -34,6 +34,7 @@ pub(super) fn read(owner: &Owner, config: &Config, file: RulesFile) -> Result<Op
         snapshots: owner.store.snapshots(&found.file.key)?,
         others: project.in_force(today()),
         project: project.root,
+        tree: project.tree,
         packs: packs(&found.file).into(),
         analysis: Analysis::new(&Sources::default(), &baseline, &[], &InForce::default()),
         draft: Draft::new(&sources, 0),
@@ -196,7 +197,7 @@ impl App {
         self.reread()?;
         self.refresh()?;
         self.message = Some((Ink::Allowed, format!("Saved, and in force as snapshot {}.", snapshot.number)));
-        Ok(())
+        if was_new { self.offer_hosts() } else { Ok(()) }
     }
 
     /// Until a new file is saved, its pack stays in memory with it.

@@ -3,7 +3,7 @@
 use super::{App, Effect};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::overlays::{Review, layers, settings};
+use crate::console::overlays::{Review, grants, layers, settings};
 use crate::console::panes::Pane;
 use crate::console::terminal::{Aside, Signal};
 use crate::console::theme::Theme;
@@ -62,6 +62,12 @@ impl App {
                 self.say(done);
                 self.refresh()?;
             }
+            Intent::OfferGrant(entry) => {
+                self.overlays.push(Box::new(grants::form(&entry, self.owner.grants_for(entry.id)?)))
+            }
+            Intent::Grant(grant) => self.owner.grant(*grant).map(|grant| self.say(format!("Granted: {grant}.")))?,
+            Intent::Revoke(id) => self.owner.revoke(id).map(|()| self.say("Revoked."))?,
+            Intent::Connect(host) => self.connect(host)?,
             Intent::MakeRule(step) => self.perform(self.proposals(&step))?,
 
             Intent::PreviewTheme(name) => {
@@ -90,6 +96,7 @@ impl App {
             Command::Palette => Intent::open(self.palette()),
             Command::Themes => Intent::open(self.themes()),
             Command::Projects => Intent::open(self.projects()),
+            Command::Hosts => Intent::open(self.host_picker()?),
             Command::Editor => return self.hand_off(),
             _ if self.view().commands().contains(&command) => self.ask_view(Input::Command(command)),
             Command::Back | Command::Quit if !self.overlays.is_empty() => Intent::PreviewTheme(None).closing(),

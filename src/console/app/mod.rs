@@ -2,6 +2,7 @@
 
 mod chrome;
 mod file;
+mod hosts;
 mod input;
 mod intents;
 mod jobs;
@@ -77,6 +78,8 @@ impl App {
             queue: Default::default(),
             reviews: Vec::new(),
             files: Vec::new(),
+            grants: Vec::new(),
+            unguarded: Vec::new(),
         };
         let mut app = Self {
             start: Start::new(if model.open.is_new() {

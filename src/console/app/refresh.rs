@@ -54,7 +54,8 @@ impl App {
         let is_new_second = std::mem::replace(&mut self.model.now, now).timestamp() != now.timestamp();
         let revision = Some(self.owner.store.revision()?);
         // A countdown runs, and an agent can die without writing anything.
-        let has_asks = is_new_second && !self.model.queue.waiting.is_empty();
+        let has_asks = is_new_second
+            && (!self.model.queue.waiting.is_empty() || self.model.grants.iter().any(|grant| !grant.is_live(now)));
         let is_written = std::mem::replace(&mut self.seen.revision, revision) != revision;
         let is_due = self.seen.looked_at.is_none_or(|at| at.elapsed() > BETWEEN_LOOKS);
         if is_written || has_asks {
@@ -64,6 +65,7 @@ impl App {
         if is_due {
             self.seen.looked_at = Some(Instant::now());
             self.read_files()?;
+            self.watch_hosts()?;
         }
         if is_written || has_asks || is_due {
             self.announce();
@@ -73,6 +75,7 @@ impl App {
 
     fn read_store(&mut self) -> Result<(), OwnerError> {
         self.model.queue = self.owner.asks()?;
+        self.model.grants = self.owner.store.grants(None, self.model.now)?;
         let ledger = Some((self.owner.store.last_entry_id()?, self.model.queue.waiting.len()));
         if std::mem::replace(&mut self.seen.ledger, ledger) != ledger {
             self.jobs.history = None;

@@ -28,12 +28,17 @@ pub struct Model {
     /// Changes and stale files, of all projects.
     pub reviews: Vec<Item>,
     pub files: Vec<Found>,
+    pub grants: Vec<crate::record::Grant>,
+    /// The hosts that the owner connected, and that no longer call the hook.
+    pub unguarded: Vec<crate::hosts::Health>,
 }
 
 /// The file that is open, and all that goes with it.
 pub struct OpenFile {
     pub found: Found,
     pub project: PathBuf,
+    /// The root of the working tree that it is in.
+    pub tree: PathBuf,
     /// Newest first.
     pub snapshots: Vec<Snapshot>,
     /// The git revisions that the owner asked for.

@@ -2,6 +2,7 @@
 
 mod dialog;
 mod form;
+pub mod grants;
 pub mod layers;
 pub mod links;
 mod picker;

@@ -26,6 +26,8 @@ pub enum Piece {
     Variable(String),
     /// `$(…)`.
     Output(Vec<Token>),
+    /// `<(…)` or `>(…)`.
+    Process(Vec<Token>),
     /// A script in backticks, with its own escapes undone.
     Backticks(String, Span),
     /// Its value cannot be told, but what is inside it still runs.
@@ -270,7 +272,7 @@ impl<'a> Lexer<'a> {
             let is_array = self.rest().starts_with('(')
                 && Span::new(start, self.at).of(self.text).ends_with(['=', '@', '+', '*', '?', '!']);
             if self.eat("<(") || self.eat(">(") {
-                word.pieces.push(Piece::Opaque(vec![Piece::Output(self.nested(|lexer| lexer.script(true)))]));
+                word.pieces.push(Piece::Process(self.nested(|lexer| lexer.script(true))));
             } else if is_array && self.eat("(") {
                 let items = self.nested(|lexer| lexer.script(true)).into_iter();
                 let pieces =

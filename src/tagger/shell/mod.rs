@@ -266,6 +266,10 @@ impl Shell<'_, '_> {
                 return self.state.variables.get(name).cloned().unwrap_or_else(|| vec![format!("{UNKNOWN}{name}")]);
             }
             Piece::Output(tokens) => self.apart(|shell| shell.tokens(tokens, source, &Input::Terminal)),
+            Piece::Process(tokens) => {
+                self.apart(|shell| shell.tokens(tokens, source, &Input::Unknown));
+                return vec!["/dev/fd/63".into()];
+            }
             Piece::Backticks(script, span) => {
                 self.apart(|shell| shell.script(&source.part(*span).with(script), &Input::Terminal))
             }
@@ -298,7 +302,7 @@ impl Shell<'_, '_> {
                     if touch == Touch::Read {
                         input = if typed.starts_with("<(") { Input::Unknown } else { Input::File };
                     }
-                    files.extend(texts.into_iter().filter(|_| !typed.starts_with(">(")).map(|file| (file, touch)));
+                    files.extend(texts.into_iter().map(|file| (file, touch)));
                 }
                 _ if words.is_empty() && program::assignment(typed).is_some() => assigned.push(texts),
                 _ => {

@@ -298,7 +298,11 @@ impl Shell<'_, '_> {
     fn guess_wrapped(&mut self, words: &[Text], input: &Input) {
         let was_guessing = std::mem::replace(&mut self.is_guessing, true);
         for (index, word) in words.iter().enumerate().take(16) {
-            let rest = words.get(index..).filter(|rest| rest.len() > 1).unwrap_or_default();
+            // The values that one variable may have are not a program and its arguments.
+            let rest = words
+                .get(index..)
+                .filter(|rest| rest.get(1).is_some_and(|next| next.span != word.span))
+                .unwrap_or_default();
             if let ([_, script, ..], true) = (rest, fits("-c|--command|--cmd|--run|--exec", &word.text)) {
                 self.nested_script(Role::Shell, script, input);
             } else if !rest.is_empty()

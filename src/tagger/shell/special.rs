@@ -129,7 +129,7 @@ impl Shell<'_, '_> {
         let reads_input = script.is_none_or(|script| fits("-|/dev/stdin", &script.text))
             || (kind == Special::IsShell && run.arguments.has("-s"));
         match run.input {
-            _ if script.is_some_and(|script| script.text == UNKNOWN.to_string()) => {
+            _ if script.is_some_and(|script| fits("\u{fffd}|/dev/fd/*", &script.text)) => {
                 self.doubt(run.span, "it runs the output of another command")
             }
             _ if !reads_input => {}

@@ -26,7 +26,7 @@ pub fn nothing() -> (Row, Doc) {
 pub fn ask(ask: &Ask, ticked: &BTreeSet<usize>, cursor: Option<usize>, model: &Model) -> (Row, Doc) {
     let (entry, asked, is_open) = (&ask.entry, ask.asked_steps(), ask.can_be_answered(model.now));
     let title =
-        show::title(&entry.agent).dim(format!(" · {} · ", last_part(&entry.project))).text(ask.status(model.now));
+        show::title(entry.who()).dim(format!(" · {} · ", last_part(&entry.project))).text(ask.status(model.now));
     let mut doc = Doc::default();
     if entry.is_plan {
         doc.extend(call::text(&entry.label));

@@ -10,12 +10,12 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
-use crate::console::overlays::{Field, Form, Picker, links};
+use crate::console::overlays::{Field, Form, Picker, grants, links};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, Selection, beside_or_above, show};
 use crate::owner::{Change, Item, ItemId, Reply};
-use crate::record::{Ask, EntryId};
+use crate::record::{Ask, EntryId, Grant, GrantId};
 use crate::words::{excerpt, last_part};
 
 /// An answer this soon after the selection changed was meant for something else.
@@ -26,6 +26,7 @@ enum Key {
     /// The one row of an empty queue. The next ask takes its place.
     Nothing,
     Waiting(ItemId),
+    Grant(GrantId),
     Settled(EntryId),
 }
 
@@ -53,6 +54,10 @@ fn ask<'a>(model: &'a Model, key: &Key) -> Option<&'a Ask> {
     }
 }
 
+fn grant<'a>(model: &'a Model, key: &Key) -> Option<&'a Grant> {
+    model.grants.iter().find(|grant| *key == Key::Grant(grant.id))
+}
+
 fn row(model: &Model, key: &Key) -> Row {
     let who = |agent: &str, project| Row::of(Ink::Strong, excerpt(agent)).pad(8).dim(last_part(project)).pad(15);
     let first_line = |ask: &Ask| excerpt_line(&ask.entry.label);
@@ -73,6 +78,7 @@ fn row(model: &Model, key: &Key) -> Row {
             };
             show::outcome_glyph(outcome).dim(show::time(ask.entry.at, model.now)).text(" ").text(first_line(ask))
         }
+        _ if let Some(grant) = grant(model, key) => Row::of(Ink::Allowed, "✓ ").put(Ink::Accent, "grant ").text(grant),
         _ => Row::of(Ink::Dim, "Nothing waits for you."),
     }
 }
@@ -120,6 +126,7 @@ impl QueuePane {
             Command::Right => self.step = asked.range(step + 1..).next().copied().or(Some(step)),
             Command::Tick => (self.ticked, self.step) = (&self.ticked ^ &BTreeSet::from([step]), Some(step)),
             Command::GoToLine => return links::lines_of_entry(model, entry),
+            Command::Grant => return Intent::OfferGrant(entry.clone().into()),
             Command::KeepCase => return links::keep_entry(entry),
             Command::MakeRule => {
                 let make = |step: &crate::record::EntryStep| {
@@ -136,8 +143,11 @@ impl QueuePane {
 impl View for QueuePane {
     fn commands(&self) -> Vec<Command> {
         use Command::*;
-        [&[Yes, No, Tick, Right, NoWithNote, MakeRule, KeepCase, GoToLine, YesWithNote, Left], Command::IN_A_LIST]
-            .concat()
+        [
+            &[Yes, No, Tick, Right, NoWithNote, Grant, Revoke, MakeRule, KeepCase, GoToLine, YesWithNote, Left],
+            Command::IN_A_LIST,
+        ]
+        .concat()
     }
 
     fn refusal(&self, command: Command, model: &Model) -> Option<&'static str> {
@@ -146,6 +156,10 @@ impl View for QueuePane {
         let (item, ask) = (item(model, key), ask(model, key));
         let is_open = ask.map_or(item.is_some(), |ask| ask.can_be_answered(model.now));
         match command {
+            Revoke if !matches!(key, Key::Grant(_)) => Some("Select a grant first."),
+            Grant if !is_open || ask.is_none_or(|ask| ask.entry.is_plan) => {
+                Some("Select an ask about one action first.")
+            }
             Yes | No | YesWithNote | NoWithNote | Tick if !is_open => Some("Nothing that waits is selected."),
             No if matches!(item, Some(Item::Stale(_))) => Some("A stale file waits until you have reviewed it."),
             Tick | Left | Right if !ask.is_some_and(|ask| ask.entry.is_plan) => Some("Only a plan has steps to tick."),
@@ -178,6 +192,7 @@ impl View for QueuePane {
         let mut keys: Vec<_> = model.waiting().map(|item| Key::Waiting(item.id())).collect();
         keys.extend(keys.is_empty().then_some(Key::Nothing));
         let (waiting, was_waiting) = (keys.len(), matches!(self.selection.key(), Some(Key::Waiting(_))));
+        keys.extend(model.grants.iter().map(|grant| Key::Grant(grant.id)));
         keys.extend(model.queue.settled.iter().map(|ask| Key::Settled(ask.entry.id)));
         let is_gone = self.selection.key().is_some_and(|key| !keys.contains(key));
         self.selection.set_keys(keys);
@@ -188,7 +203,7 @@ impl View for QueuePane {
         let (item, ask) = (item(model, &key), ask(model, &key));
         if self.shown.as_ref().is_none_or(|(shown, _)| *shown != key) {
             (self.ticked, self.step) = (ask.map(Ask::asked_steps).unwrap_or_default(), None);
-            self.shown = Some((key, Instant::now()));
+            self.shown = Some((key.clone(), Instant::now()));
             self.details = match item {
                 Some(Item::Change(change)) => details::change(change),
                 Some(Item::Stale(found)) => details::stale(found),
@@ -197,6 +212,9 @@ impl View for QueuePane {
         }
         if let Some(ask) = ask {
             self.details = details::ask(ask, &self.ticked, self.step, model);
+        } else if let Some(grant) = grant(model, &key) {
+            self.details =
+                (show::title(format!("Grant {}", grant.id.0)), grants::reach(grant, model.now).into_iter().collect());
         }
     }
 
@@ -207,6 +225,7 @@ impl View for QueuePane {
             (Command::Yes | Command::No | Command::YesWithNote | Command::NoWithNote, ..) => {
                 self.answer(command, model)
             }
+            (Command::Revoke, ..) if let Key::Grant(id) = key => Intent::Revoke(*id),
             (_, _, Some(ask)) => self.about_ask(command, ask, model),
             (Command::GoToLine, Some(Item::Change(Change { found, comparison })), _) if comparison.changes_rules() => {
                 Intent::Switch(found.file.clone())
@@ -233,7 +252,7 @@ impl View for QueuePane {
         canvas.frame(lists, &show::title("Waiting"), Ink::Focus);
         canvas.rows(upper, 0..waiting, selected, &self.selection.list, row);
         if settled > 0 {
-            canvas.rule(rule, &show::title("Answered"));
+            canvas.rule(rule, &show::title(if model.grants.is_empty() { "Answered" } else { "Granted and answered" }));
             canvas.rows(lower, waiting..keys.len(), selected, &self.lower_list, row);
         }
         canvas.panel(details, &self.details.0, &self.details.1, &self.selection.details);
