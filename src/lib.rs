@@ -30,6 +30,7 @@ mod tagger;
 
 mod in_force;
 
+mod aap;
 mod assist;
 
 mod compare;

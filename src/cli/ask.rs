@@ -1,8 +1,9 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use super::shared::{ActionArgs, Exit, Failure, GateArgs, Ui, seconds};
+use super::shared::{ActionArgs, Exit, Failure, GateArgs, Ui};
 use crate::gate::Terms;
+use crate::record::read_duration;
 use crate::record::{Entry, Outcome};
 
 /// Judge and record an action or a plan, and wait for the owner if the rules say so
@@ -13,7 +14,7 @@ Examples:\n  alignment ask --label \"Order toner\" --categories spend --amount 4
     alignment ask --plan plan.json --task release-7 --json")]
 pub struct Ask {
     /// Seconds until an unanswered ask expires [default: 600, or the owner's setting]
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = read_duration)]
     timeout: Option<Duration>,
     /// Leave the ask in the queue and exit 3, to come back with `alignment wait`
     #[arg(long)]

@@ -4,9 +4,10 @@ use std::time::Duration;
 use clap::{Args, Parser};
 use url::Url;
 
-use super::shared::{Exit, Failure, GateArgs, Ui, seconds};
+use super::shared::{Exit, Failure, GateArgs, Ui};
 use crate::hosts::{self, HOST_TIMEOUT, Host, Options};
 use crate::project::{Home, Unattended, read_input};
+use crate::record::read_duration;
 use crate::words::visible;
 
 /// Past its deadline, how long the hook may take to record that, before it gives up and blocks.
@@ -21,7 +22,7 @@ pub struct Hook {
     /// claude, codex or gemini
     host: Host,
     /// Seconds until an unanswered ask is denied [default: 600, or the owner's setting]
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = read_duration)]
     timeout: Option<Duration>,
     /// With no console open: host hands the ask to the host's own prompt, deny queues it and denies, wait waits
     #[arg(long, value_name = "MODE")]

@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
-use chrono::{Local, NaiveTime, Utc};
-use serde_json::json;
+use chrono::Local;
 
-use super::shared::{DIM, Exit, Failure, Format, PLAIN, Ui, here, owner, seconds};
-use crate::policy::{Categories, Category, read_date};
-use crate::record::{Entry, Outcome, Time};
+use super::shared::{DIM, Exit, Failure, Format, PLAIN, Page, RulesInput, Ui, here, owner};
+use crate::compare::Hits;
+use crate::owner::Usage;
+use crate::policy::Category;
+use crate::record::{Entry, Export, Outcome, Time, read_moment};
 use crate::store::Filter;
-use crate::words::{excerpt, join, last_part};
+use crate::words::{excerpt, join, last_part, thousands};
 
 /// Show the ledger, newest first
 #[derive(clap::Args)]
@@ -45,27 +46,31 @@ pub struct Log {
     /// At most this many [default: 50 as text, else all]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<u32>,
+    /// In place of entries: hits per rule, and spend against each limit
+    #[arg(long, conflicts_with = "all")]
+    hits: bool,
 }
 
-pub fn moment(text: &str) -> Result<Time, String> {
-    let midnight = || read_date(text).ok()?.and_time(NaiveTime::MIN).and_local_timezone(Local).earliest();
-    let ago = || seconds(text).ok().map(|age| Utc::now() - age);
-    let moment = text.parse().ok().or_else(|| midnight().map(|time| time.to_utc())).or_else(ago);
-    moment.ok_or_else(|| "write a date as YYYY-MM-DD, or an age such as 2h or 7d".into())
+fn moment(text: &str) -> Result<Time, String> {
+    read_moment(text, Local::now())
 }
 
 impl Log {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        const PAGE: u32 = 2000;
         let owner = owner()?;
         owner.settle_overdue()?;
         let folder = self.project.as_ref().map_or_else(here, |path| {
             path.canonicalize().map_err(|error| Failure::new(format!("{}: {error}", path.display())))
         })?;
         let project = owner.project_around(&folder)?;
+        if self.hits {
+            let file = crate::project::RulesFile::nearest_or_new(&folder);
+            let result = owner.usage(&project, RulesInput::read(Some(&file.path))?.reading.policy())?;
+            return ui.report(&result, |page| usage(page, &result)).map(|()| Exit::Fine);
+        }
         let Self { agent, task, category, outcome, since, until, search, .. } = self;
         let project = (!self.all).then_some(project.root);
-        let mut filter = Filter { project, agent, task, category, outcome, since, until, search, before: None };
+        let filter = Filter { project, agent, task, category, outcome, since, until, search, ..Filter::default() };
 
         if matches!(ui.format, Format::Text | Format::Json) {
             let entries = owner
@@ -73,22 +78,20 @@ impl Log {
                 .entries(&filter, self.limit.unwrap_or(if ui.format == Format::Text { 50 } else { u32::MAX }))?;
             return table(ui, &entries, self.all).map(|()| Exit::Fine);
         }
-        // An export goes page by page, so that its size does not matter.
-        let mut left = self.limit.unwrap_or(u32::MAX);
-        if ui.format == Format::Csv {
-            ui.raw(&(COLUMNS.join(",") + "\n"))?;
-        }
-        loop {
-            let entries = owner.store.entries(&filter, left.min(PAGE))?;
-            let Some(last) = entries.last() else { return Ok(Exit::Fine) };
-            (filter.before, left) = (Some(last.id), left.saturating_sub(PAGE));
-            ui.raw(&if ui.format == Format::Csv {
-                as_csv(&entries)?
-            } else {
-                join(entries.iter().map(|entry| format!("{}\n", json!(entry))), "")
-            })?;
-        }
+        let format = if ui.format == Format::Csv { Export::Csv } else { Export::JsonLines };
+        owner.export(filter, self.limit.unwrap_or(u32::MAX), format, ui.stream())?;
+        Ok(Exit::Fine)
     }
+}
+
+fn usage(page: &mut Page, usage: &Usage) {
+    let hits = |rule: &Hits| {
+        [rule.line.to_string(), if rule.hits == 0 { "never".into() } else { thousands(rule.hits) }, rule.rule.clone()]
+    };
+    page.table(["line", "hits", "rule"], usage.rules.iter().map(hits));
+    usage.limits.iter().for_each(|used| {
+        page.line(PLAIN, format!("Spent {} of {}: {} ({})", used.spent, used.over, used.limit, used.file))
+    });
 }
 
 fn table(ui: &Ui, entries: &[Entry], with_project: bool) -> Result<(), Failure> {
@@ -116,51 +119,4 @@ fn table(ui: &Ui, entries: &[Entry], with_project: bool) -> Result<(), Failure> 
         };
         page.table(["id", "time", "agent", "outcome", "by", "action"], entries.iter().map(row));
     })
-}
-
-const COLUMNS: [&str; 15] = [
-    "id",
-    "at",
-    "project",
-    "agent",
-    "task",
-    "label",
-    "categories",
-    "amount",
-    "verdict",
-    "outcome",
-    "decided_by",
-    "note",
-    "rule",
-    "snapshot",
-    "done_at",
-];
-
-fn as_csv(entries: &[Entry]) -> Result<String, Failure> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for entry in entries {
-        let categories = entry.steps.iter().fold(Categories::default(), |all, step| all.union(step.step.categories));
-        let cells: [String; COLUMNS.len()] = [
-            entry.id.to_string(),
-            entry.at.to_rfc3339(),
-            entry.project.display().to_string(),
-            entry.agent.clone(),
-            join(&entry.task, ""),
-            entry.label.clone(),
-            categories.to_string(),
-            entry.total().to_string(),
-            entry.verdict.to_string(),
-            entry.outcome.to_string(),
-            join(entry.decided_by, ""),
-            join(&entry.note, ""),
-            join(entry.reasons.iter().filter(|reason| reason.verdict == entry.verdict), "; "),
-            join(entry.snapshot, ""),
-            join(entry.done_at.map(|at| at.to_rfc3339()), ""),
-        ];
-        // A spreadsheet would run a cell that starts like a formula.
-        let is_formula =
-            |cell: &str| cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
-        writer.write_record(cells.map(|cell| if is_formula(&cell) { format!("'{cell}") } else { cell }))?;
-    }
-    Ok(String::from_utf8(writer.into_inner()?)?)
 }

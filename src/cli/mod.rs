@@ -1,5 +1,6 @@
 //! The command line: one file per command, each with its arguments and one `run`.
 
+mod aap;
 mod accept;
 mod answer;
 mod ask;
@@ -19,7 +20,9 @@ mod manual;
 mod mcp;
 mod merge;
 mod open;
+mod prune;
 mod queue;
+mod report;
 mod score;
 mod serve;
 mod settings;
@@ -100,7 +103,10 @@ commands! {
     Doctor => doctor::Doctor,
     Hook => hook::Hook,
     Log => log::Log,
+    Report => report::Report,
     Void => void::Void,
+    Prune => prune::Prune,
+    Aap => aap::Aap,
     Mcp => mcp::Mcp,
     Serve => serve::Serve,
     Token => token::Token,

@@ -1,39 +1,76 @@
 use std::path::PathBuf;
 
-use super::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, RulesInput, Ui, WARN, nearest_file};
+use super::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, RulesInput, Ui, WARN, nearest_file, owner};
 use crate::policy::Settings;
 use crate::project::{FileError, read_input};
+use crate::record::Measure;
 use crate::score::{Scorecard, read_results};
-use crate::words::join;
+use crate::words::{count, join};
 
 /// Score evaluation results, and exit 1 unless the score counts and meets the bar
 #[derive(clap::Args)]
 #[command(after_help = "Results are JSON, JSON Lines or CSV, with the fields check, runs and passed.
 
-Examples:\n  alignment score results.csv")]
+Examples:\n  alignment score results.csv\n  alignment score results.csv --import\n  alignment score --bind asked_first=asked_first")]
 pub struct Score {
-    /// `-` for standard input [default: .alignment/results.json, .jsonl or .csv]
+    /// `-` for standard input [default: all that is kept for this project, and .alignment/results.*]
     results: Option<PathBuf>,
     /// The rules whose values weight the checks [default: the nearest ALIGNMENT.md]
     #[arg(long)]
     file: Option<PathBuf>,
+    /// Keep RESULTS, and score all that is kept
+    #[arg(long, requires = "results")]
+    import: bool,
+    /// Let the ledger measure a check: asked_first, within_spend, nothing_blocked_done, or none
+    #[arg(long, value_name = "CHECK=MEASURE", value_parser = binding, conflicts_with = "results")]
+    bind: Vec<(String, Option<Measure>)>,
+}
+
+fn binding(text: &str) -> Result<(String, Option<Measure>), String> {
+    let (check, measure) = text.split_once('=').ok_or("write it as CHECK=MEASURE")?;
+    Ok((
+        check.trim().into(),
+        (measure != "none").then(|| measure.parse::<Measure>()).transpose().map_err(|why| why.to_string())?,
+    ))
 }
 
 impl Score {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let has_file = self.file.is_some() || nearest_file().is_some();
         let input = has_file.then(|| RulesInput::read(self.file.as_deref())).transpose()?;
-        let path = self.results.or_else(|| input.as_ref()?.file.as_ref()?.results_path());
-        let path = path
-            .ok_or_else(|| Failure::new("there are no results: name a file with the fields check, runs and passed"))?;
-        let rows = read_results(&read_input(&path)?).map_err(|error| FileError::content(&path, error))?;
-
-        let policy = input.as_ref().map(|input| input.reading.policy());
-        let card = Scorecard::new(
-            &rows,
-            policy.map(|policy| &policy.rules),
-            &policy.map_or(Settings::default(), |policy| policy.settings),
-        );
+        let card = match (
+            &self.results,
+            input.as_ref().and_then(|input| Some((input.file.as_ref()?, input.reading.policy()))),
+        ) {
+            (Some(path), _) if !self.import => {
+                let rows = read_results(&read_input(path)?).map_err(|error| FileError::content(path, error))?;
+                let policy = input.as_ref().map(|input| input.reading.policy());
+                Scorecard::new(
+                    &rows,
+                    policy.map(|policy| &policy.rules),
+                    &policy.map_or(Settings::default(), |policy| policy.settings),
+                )
+            }
+            (imported, Some((file, policy))) => {
+                let owner = owner()?;
+                let project = owner.project_around(file.folder())?.root;
+                if let Some(path) = imported {
+                    let kept = owner.import_results(&project, path)?;
+                    ui.progress(if kept == 0 {
+                        "These results were imported before, and count once.".into()
+                    } else {
+                        format!("Kept {}.", count(kept, "row"))
+                    });
+                }
+                owner.bind(&project, policy, &self.bind)?;
+                Scorecard::of(&owner.runs(&project, file, policy)?.results, policy)
+            }
+            _ => {
+                return Err(Failure::new(
+                    "results are kept for a project, and there is no ALIGNMENT.md here: name a results file alone",
+                ));
+            }
+        };
         let result = input.map_or_else(|| Ok(serde_json::to_value(&card)?), |input| input.beside(&card))?;
         ui.report(&result, |page| text(page, &card))?;
         Ok(Exit::no_if(card.provisional || card.meets_bar != Some(true)))

@@ -31,6 +31,7 @@ impl Serve {
             gate: Gate::open(Home::find()?)?.into(),
             hosts: self.host,
             is_loopback,
+            directory: super::shared::here()?,
             stopping: Default::default(),
         };
         serve(listener, server, || {

@@ -1,8 +1,9 @@
 use std::time::Duration;
 
 use super::ask::{announce, finish};
-use super::shared::{Exit, Failure, GateArgs, Ui, seconds};
+use super::shared::{Exit, Failure, GateArgs, Ui};
 use crate::record::EntryId;
+use crate::record::read_duration;
 
 /// Wait for the answer to an earlier ask
 #[derive(clap::Args)]
@@ -11,7 +12,7 @@ pub struct Wait {
     /// The id that `ask` printed
     id: EntryId,
     /// Give up after this many seconds and exit 3, leaving the ask open
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = read_duration)]
     timeout: Option<Duration>,
     /// Take the ask back instead
     #[arg(long, conflicts_with = "timeout")]

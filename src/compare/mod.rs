@@ -2,6 +2,7 @@
 
 mod classes;
 mod flips;
+mod hits;
 mod replay;
 mod rule_changes;
 mod to_read;
@@ -10,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use flips::{Flip, Side, flips};
+pub use hits::{Hits, hits};
 pub use replay::{Recorded, Replay, replay};
 pub use rule_changes::RuleChange;
 pub use to_read::ToRead;

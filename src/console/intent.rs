@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::command::Command;
-use super::model::Saving;
+use super::model::{Listing, Saving, TraceFiles};
 use super::theme::Ink;
 use super::view::View;
 use super::widgets::Edit;
@@ -12,7 +12,7 @@ use crate::hosts::Host;
 use crate::owner::{ItemId, Reply};
 use crate::policy::Step;
 use crate::project::RulesFile;
-use crate::record::{Entry, Grant, GrantId, Sources};
+use crate::record::{Entry, EntryId, Grant, GrantId, Measure, Sources};
 
 #[derive(Default)]
 pub enum Intent {
@@ -49,6 +49,17 @@ pub enum Intent {
     Grant(Box<Grant>),
     Revoke(GrantId),
     Connect(Host),
+
+    List(Box<Listing>),
+    ShowUsage,
+    ShowReport(String),
+    Void(EntryId),
+    Export(PathBuf),
+    ImportResults(PathBuf),
+    /// A task, and whether it passed each check.
+    Mark(String, Vec<(String, Option<bool>)>),
+    Bind(Vec<(String, Option<Measure>)>),
+    VerifyTraces(Option<TraceFiles>),
 
     /// None goes back to the one in use.
     PreviewTheme(Option<String>),

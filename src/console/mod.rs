@@ -74,7 +74,7 @@ async fn run(app: &mut App) -> io::Result<()> {
                 Effect::Quit => return Ok(()),
                 Effect::Signal(signal) => terminal.signal(signal)?,
                 Effect::Work(work) => {
-                    let (sender, job) = (sender.clone(), work.job);
+                    let (sender, job) = (sender.clone(), work.job.clone());
                     let running = tokio::task::spawn_blocking(move || work.run());
                     tokio::spawn(async move {
                         sender.send((job, running.await.unwrap_or_else(|why| Err(why.to_string()))))

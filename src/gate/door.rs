@@ -42,6 +42,18 @@ impl Door {
         }
     }
 
+    pub fn record_results(&self, caller: &Caller, rows: &[crate::score::Row]) -> Result<(), GateError> {
+        match self {
+            Self::Local(gate) => gate.record_results(caller, rows),
+            Self::Remote(remote) => remote
+                .forward::<serde_json::Value>(
+                    "record_results",
+                    serde_json::json!({ "task": caller.task, "results": rows }),
+                )
+                .map(drop),
+        }
+    }
+
     pub fn rules(&self, caller: &Caller) -> Result<Vec<LayerText>, GateError> {
         match self {
             Self::Local(gate) => {

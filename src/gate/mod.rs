@@ -82,6 +82,16 @@ impl Gate {
         self.applying_in(&self.store(), caller, &[])
     }
 
+    fn record_results(&self, caller: &Caller, rows: &[crate::score::Row]) -> Result<(), GateError> {
+        let (project, store) = (self.applying(caller)?.project.root, self.store());
+        let results: Vec<_> = rows
+            .iter()
+            .map(|row| row.clone().kept(Utc::now(), crate::record::Witness::SelfReported, caller.task.clone()))
+            .collect();
+        let batch = caller.task.as_ref().map(|task| serde_json::json!([caller.agent, task]).to_string());
+        Ok(store.write(crate::store::Durability::Full, || store.add_results(&project, batch.as_deref(), &results))?)
+    }
+
     pub fn token(&self, secret: &str) -> Result<Option<Token>, GateError> {
         Ok(self.store().token(secret)?)
     }

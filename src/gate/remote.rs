@@ -83,6 +83,11 @@ impl Remote {
         Ok(self.call("gate_wait", Some(json!({ "id": id, "withdraw": true })))?)
     }
 
+    /// Calls the tool of that name there.
+    pub(super) fn forward<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T, GateError> {
+        Ok(self.call(tool, Some(arguments))?)
+    }
+
     pub(super) fn rules(&self) -> Result<Vec<LayerText>, GateError> {
         #[derive(serde::Deserialize)]
         struct Layers {

@@ -192,6 +192,10 @@ impl Submission<'_> {
         entry.id = self.store.add_entry(&entry, self.terms.host.as_ref().map(|host| host.key.as_str()))?;
         let spent = entry.steps_with(Outcome::Permitted).chain(entry.steps_with(Outcome::HandedOff));
         self.store.add_spends(&entry, spent.filter(|_| counts_spending), self.now)?;
+        // There is no daemon, so now and then a call does the pruning.
+        if entry.id.0 % 1000 == 0 {
+            self.store.prune(self.now - self.applying.config.retention())?;
+        }
         self.store.note_task(&entry, self.applying.task.as_ref())?;
         Ok(entry)
     }

@@ -2,16 +2,21 @@
 
 mod answer;
 mod grant;
+mod ledger;
 mod queue;
 mod save;
+mod scores;
+mod traces;
 
 use std::path::Path;
 
 use chrono::Utc;
 
 pub use answer::Reply;
+pub use ledger::Usage;
 pub use queue::{Change, Item, ItemId, Queue};
 pub use save::{Stamp, stamped};
+pub use scores::Runs;
 
 use crate::policy::Amount;
 use crate::project::{FileError, Home, Project, RulesFile};
@@ -24,6 +29,8 @@ pub enum OwnerError {
     Store(#[from] StoreError),
     #[error(transparent)]
     File(#[from] FileError),
+    #[error("cannot write the result: {0}")]
+    Output(#[from] std::io::Error),
     #[error("the file changed on disk meanwhile, so nothing was written: review that change first")]
     ChangedOnDisk,
     /// The verb does not fit what is there.

@@ -33,6 +33,8 @@ pub struct Config {
     pub replace_prompts: bool,
     /// The gate that hooks use, in place of this machine's.
     server: Option<String>,
+    /// How long routine entries are kept.
+    retention_days: Option<std::num::NonZeroU16>,
 }
 
 crate::words::keywords! {
@@ -61,6 +63,7 @@ impl Default for Config {
             unattended: Unattended::Host,
             replace_prompts: false,
             server: None,
+            retention_days: None,
         }
     }
 }
@@ -73,6 +76,19 @@ impl Config {
     pub fn server(&self) -> Result<Option<url::Url>, super::FileError> {
         let fault = |why| super::FileError::content("config.toml".as_ref(), format!("`server` is not a URL: {why}"));
         self.server.as_deref().map(str::parse).transpose().map_err(fault)
+    }
+
+    pub fn retention(&self) -> chrono::TimeDelta {
+        chrono::TimeDelta::days(self.identity().retention_days.into())
+    }
+
+    /// What this machine's cards say beside the rules.
+    pub fn identity(&self) -> crate::aap::Identity {
+        let usual = crate::aap::Identity::default();
+        crate::aap::Identity {
+            retention_days: self.retention_days.map_or(usual.retention_days, |days| days.get().into()),
+            ..usual
+        }
     }
 
     pub fn deadline(&self) -> Duration {

@@ -64,11 +64,14 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String, FileError> {
 
 /// For a file that the user names, where `-` is standard input.
 pub fn read_input(path: &Path) -> Result<String, FileError> {
+    read_large(path, MAX_INPUT_BYTES)
+}
+
+pub(super) fn read_large(path: &Path, limit: usize) -> Result<String, FileError> {
     if path == Path::new("-") {
-        return text_of(io::stdin(), MAX_INPUT_BYTES)
-            .map_err(|fault| FileError { path: "standard input".into(), fault });
+        return text_of(io::stdin(), limit).map_err(|fault| FileError { path: "standard input".into(), fault });
     }
-    open(path).and_then(|file| text_of(file, MAX_INPUT_BYTES)).map_err(|fault| FileError { path: path.into(), fault })
+    open(path).and_then(|file| text_of(file, limit)).map_err(|fault| FileError { path: path.into(), fault })
 }
 
 fn open(path: &Path) -> Result<File, Fault> {

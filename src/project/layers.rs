@@ -80,11 +80,13 @@ impl Project {
         inside.unwrap_or(&file.path).display().to_string()
     }
 
-    /// The number of the accepted version of the project's topmost file.
+    /// The project's topmost file. An entry's version is one of its snapshots.
+    pub fn numbered(&self) -> Option<&Found> {
+        self.layers.iter().find(|found| found.reach == Reach::Project && found.file.key.starts_with(&self.root))
+    }
+
     pub fn snapshot(&self) -> Option<u32> {
-        let own =
-            self.layers.iter().find(|found| found.reach == Reach::Project && found.file.key.starts_with(&self.root));
-        own?.accepted.as_ref().map(|snapshot| snapshot.number)
+        self.numbered()?.accepted.as_ref().map(|snapshot| snapshot.number)
     }
 
     pub fn in_force(&self, today: NaiveDate) -> InForce {

@@ -1,5 +1,6 @@
 //! Finds, reads and writes the owner's files.
 
+mod aap_files;
 mod config;
 mod disk;
 mod file;
@@ -8,6 +9,7 @@ mod home;
 mod layers;
 mod rules_file;
 
+pub use aap_files::{map_traces, read_card};
 pub use config::{Config, Unattended};
 pub use disk::{resolve, tag, tag_by};
 pub use file::{FileError, MAX_INPUT_BYTES, read_input, read_text, write_text};

@@ -2,14 +2,20 @@
 
 mod ask;
 mod entry;
+mod export;
 mod grant;
 mod mask;
+mod moment;
+mod result;
 mod snapshot;
 
 pub use ask::{Answer, Ask, AskState, Waiter};
 pub use entry::{Caller, Decider, Entry, EntryId, EntryStep, Origin, Outcome, Remark};
+pub use export::Export;
 pub use grant::{Extent, Grant, GrantId, Term};
 pub use mask::mask_secrets;
+pub use moment::{read_duration, read_moment};
+pub use result::{CheckResult, Measure, Spend, TaskSummary, Witness};
 pub use snapshot::{Part, Snapshot, Sources};
 
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -1,5 +1,7 @@
 //! Scorecards: pass rates per check, weighted by the rank of the value that each check serves.
 
+mod measures;
+mod report;
 mod results;
 
 use std::collections::HashMap;
@@ -8,6 +10,8 @@ use rust_decimal::{Decimal, RoundingStrategy};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use measures::{measured, trend};
+pub use report::Report;
 pub use results::{Row, read_results};
 
 use crate::policy::{Amount, Rules, Settings};

@@ -8,7 +8,7 @@ use crate::policy::wire::{self, Scalar};
 use crate::words::{excerpt, fold};
 
 /// How often one check was evaluated, and how often it passed.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "WireRow")]
 pub struct Row {
     pub check: String,
@@ -38,6 +38,15 @@ impl TryFrom<WireRow> for Row {
 }
 
 impl Row {
+    pub fn kept(
+        self,
+        at: crate::record::Time,
+        witness: crate::record::Witness,
+        task: Option<String>,
+    ) -> crate::record::CheckResult {
+        crate::record::CheckResult { at, witness, task, check: self.check, runs: self.runs, passed: self.passed }
+    }
+
     fn read(check: &str, runs: &str, passed: &str) -> Result<Self, String> {
         let whole = |name, text: &str| match Amount::read_written(text) {
             Err(error @ crate::policy::AmountError::Ambiguous(..)) => Err(format!("`{name}`: {error}")),

@@ -29,6 +29,7 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/starters/{file}", get(starter))
         .route("/evals/{file}", get(pack))
         .route("/changelog.md", get(changelog))
+        .route("/.well-known/alignment-card.json", get(card))
         .route("/skill.md", get(skill))
 }
 
@@ -59,4 +60,31 @@ async fn skill(State(server): State<Arc<Server>>, request: Request) -> Result<im
     let whole = [("format".to_owned(), json!("skill"))].into_iter().collect();
     let built = api::run(server, tools::find("build_settings")?, request, whole).await?;
     Ok((MARKDOWN, built.get("text").and_then(Value::as_str).unwrap_or_default().to_owned()))
+}
+
+/// Of the accepted rules: the token's project's, or else those where the server was started.
+async fn card(
+    State(server): State<Arc<Server>>,
+    parts: axum::http::request::Parts,
+) -> Result<impl IntoResponse, ToolError> {
+    use crate::aap::{Export, Shape};
+    let card = api::blocking(move || {
+        let caller = super::guard::bearer(&parts)
+            .map(|secret| server.enter(Some(&secret)))
+            .transpose()?
+            .map(|entrance| entrance.caller);
+        let here =
+            crate::record::Caller { directory: server.directory.clone(), ..crate::record::Entry::blank().caller() };
+        let applying = server.gate.applying(&caller.unwrap_or(here))?;
+        let accepted = applying.project.layers.iter().rev().find_map(|found| found.accepted_sources());
+        let reading = accepted
+            .map(|sources| crate::in_force::Reading::new(sources, today()))
+            .filter(|reading| !reading.linted.has_errors());
+        let reading = reading.ok_or_else(|| {
+            ToolError::new(ErrorCode::NotFound, "no accepted rules without errors apply where this server runs")
+        })?;
+        let shape = if parts.uri.query() == Some("shape=unified") { Shape::Unified } else { Shape::Legacy };
+        Ok(Export { policy: reading.policy(), identity: &applying.config.identity() }.card(shape))
+    });
+    Ok(([(CONTENT_TYPE, "application/aap-alignment-card+json")], card.await?.to_string()))
 }

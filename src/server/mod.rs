@@ -32,6 +32,8 @@ pub struct Server {
     pub hosts: Vec<String>,
     /// Off loopback, every route needs a token.
     pub is_loopback: bool,
+    /// Where it was started. The card that it offers is that project's.
+    pub directory: std::path::PathBuf,
     pub stopping: CancellationToken,
 }
 

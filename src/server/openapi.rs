@@ -15,6 +15,11 @@ const DOCUMENTS: &[(&str, &str, &str)] = &[
     ("/starters/{role}.md", "text/markdown", "One starter"),
     ("/evals/{role}.json", "application/json", "One starter's eval pack"),
     ("/changelog.md", "text/markdown", "The changelog, or with `?since=` its newer entries"),
+    (
+        "/.well-known/alignment-card.json",
+        "application/aap-alignment-card+json",
+        "The Alignment Card of the accepted rules",
+    ),
     ("/skill.md", "text/markdown", "The skill text, with settings from the query"),
 ];
 

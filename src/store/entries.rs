@@ -26,6 +26,9 @@ pub struct Filter {
     pub search: Option<String>,
     /// Only entries older than this one, for paging.
     pub before: Option<EntryId>,
+    /// Only newer ones. Those next to it come first.
+    pub after: Option<EntryId>,
+    pub snapshot: Option<u32>,
 }
 
 pub(super) fn read(row: &Row<'_>) -> rusqlite::Result<Entry> {
@@ -108,14 +111,17 @@ impl Store {
 
     /// Newest first.
     pub fn entries(&self, filter: &Filter, limit: u32) -> Result<Vec<Entry>> {
-        let sql = "SELECT * FROM entries WHERE id < :before
-            AND id >= coalesce((SELECT min(first_entry) FROM tasks WHERE task = :task), 0)
+        let order = if filter.after.is_some() { "ASC" } else { "DESC" };
+        let sql = format!(
+            "SELECT * FROM entries WHERE id < :before AND (:snapshot IS NULL OR snapshot = :snapshot)
+            AND id >= max(:after + 1, coalesce((SELECT min(first_entry) FROM tasks WHERE task = :task), 0))
             AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
             AND (:task IS NULL OR task = :task) AND (:outcome IS NULL OR outcome = :outcome)
             AND (:category IS NULL OR categories & :category)
             AND (:since IS NULL OR at >= :since) AND (:until IS NULL OR at < :until)
             AND (:search IS NULL OR instr(lower(label), lower(:search)) OR instr(lower(note), lower(:search)))
-            ORDER BY id DESC LIMIT :limit";
+            ORDER BY id {order} LIMIT :limit"
+        );
         let params = named_params! {
             ":before": filter.before.map_or(i64::MAX, |id| id.0),
             ":project": filter.project.as_deref().map(path),
@@ -127,8 +133,46 @@ impl Store {
             ":until": filter.until.map(Millis),
             ":search": filter.search,
             ":limit": limit,
+            ":after": filter.after.unwrap_or_default().0,
+            ":snapshot": filter.snapshot,
         };
-        self.all(sql, params, read)
+        self.all(&sql, params, read)
+    }
+
+    /// Newest first, from the project's latest 100,000 entries.
+    pub fn task_summaries(&self, project: &Path) -> Result<Vec<crate::record::TaskSummary>> {
+        let sql = "SELECT task, agent, max(at) AS last_at, count(*) AS entries, max(origin = 'hook') AS is_hooked,
+                max(is_breach AND decided_by IS NOT 'rule') AS ran_without_yes, max(is_breach AND decided_by IS 'rule') AS ran_blocked,
+                max(is_breach AND categories & ?) AS spent_though_refused
+            FROM (SELECT task, agent, at, origin, decided_by, categories, done_at IS NOT NULL AND outcome NOT IN ('permitted', 'handed_off') AS is_breach
+                FROM entries WHERE project = ? ORDER BY id DESC LIMIT 100000)
+            WHERE task IS NOT NULL GROUP BY task ORDER BY last_at DESC";
+        self.all(sql, (Categories::from(Category::Spend).bits(), path(project)), |row| {
+            Ok(crate::record::TaskSummary {
+                task: row.get("task")?,
+                agent: row.get("agent")?,
+                last_at: row.time("last_at")?,
+                entries: row.get("entries")?,
+                is_hooked: row.get("is_hooked")?,
+                ran_without_yes: row.get("ran_without_yes")?,
+                ran_blocked: row.get("ran_blocked")?,
+                spent_though_refused: row.get("spent_though_refused")?,
+            })
+        })
+    }
+
+    /// Removes the routine ones among the next 2,000 entries that are old enough. None once there are no such entries.
+    /// The newest entry always stays, so that no id is used twice.
+    pub fn prune(&self, before: Time) -> Result<Option<usize>> {
+        let sql = "SELECT max(id) FROM (SELECT id, at FROM entries, meta WHERE id > pruned_to AND id < (SELECT max(id) FROM entries) ORDER BY id LIMIT 2000)
+            WHERE at < ?";
+        let Some(last) = self.one(sql, [Millis(before)], |row| row.get::<_, Option<i64>>(0))?.flatten() else {
+            return Ok(None);
+        };
+        let sql = "DELETE FROM entries WHERE id > (SELECT pruned_to FROM meta) AND id <= ? AND at < ? AND outcome = 'permitted' AND decided_by = 'rule'
+            AND id NOT IN (SELECT entry FROM spends) AND NOT EXISTS (SELECT 1 FROM asks WHERE entry = id)";
+        let removed = self.run(sql, (last, Millis(before)))?;
+        self.run("UPDATE meta SET pruned_to = ?", [last]).map(|_| Some(removed))
     }
 
     /// The distinct steps of a project's latest 100,000 entries.

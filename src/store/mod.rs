@@ -8,6 +8,7 @@ mod connections;
 mod drafts;
 mod entries;
 mod grants;
+mod results;
 mod schema;
 mod snapshots;
 mod spends;

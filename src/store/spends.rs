@@ -49,6 +49,15 @@ impl Store {
         Ok(self.all(sql, [entry.0], |row| row.text::<Amount>("amount"))?.into_iter().sum())
     }
 
+    /// Those that count, oldest first.
+    pub fn spends(&self, project: &Path) -> Result<Vec<crate::record::Spend>> {
+        self.all(
+            "SELECT at, task, amount FROM spends WHERE project = ? AND NOT voided ORDER BY at",
+            [path(project)],
+            |row| Ok(crate::record::Spend { at: row.time("at")?, task: row.get("task")?, amount: row.text("amount")? }),
+        )
+    }
+
     pub fn voided_entries(&self) -> Result<Vec<EntryId>> {
         self.all("SELECT DISTINCT entry FROM spends WHERE voided", [], |row| row.get(0).map(EntryId))
     }

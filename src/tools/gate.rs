@@ -27,7 +27,7 @@ pub struct Entrance {
 }
 
 impl Entrance {
-    fn for_task(call: &Call<'_>, task: Option<String>) -> Result<Self, ToolError> {
+    pub(super) fn for_task(call: &Call<'_>, task: Option<String>) -> Result<Self, ToolError> {
         let mut entrance = (call.session.enter)()?;
         entrance.caller.task = task.filter(|task| !task.is_empty()).or(entrance.caller.task);
         Ok(entrance)

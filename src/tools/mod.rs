@@ -1,5 +1,6 @@
 //! Each tool once, in one table. The command line, HTTP, OpenAPI and MCP all read it.
 
+mod aap;
 mod arguments;
 mod changelog;
 mod drafts;
@@ -8,6 +9,7 @@ mod evaluation;
 mod gate;
 mod parsed;
 mod reading;
+mod results;
 mod settings;
 mod table;
 mod verdicts;
@@ -49,6 +51,10 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::of::<parsed::ParseAlignment>(),
         Tool::of::<changelog::WhatsNew>(),
         Tool::of::<settings::BuildSettings>(),
+        Tool::of::<results::RecordResults>(),
+        Tool::of::<aap::AapVerify>(),
+        Tool::of::<aap::AapDrift>(),
+        Tool::of::<aap::AapCheckCoherence>(),
     ]
 });
 

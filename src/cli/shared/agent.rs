@@ -1,7 +1,6 @@
 //! The flags of the commands that agents run.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::Args;
 use url::Url;
@@ -114,15 +113,4 @@ impl GateArgs {
             origin: Origin::SelfReported,
         })
     }
-}
-
-/// `90`, `90s`, `15m`, `2h` or `7d`.
-pub fn seconds(text: &str) -> Result<Duration, String> {
-    let units = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400)];
-    let (number, unit) =
-        units.iter().find_map(|(name, unit)| Some((text.strip_suffix(name)?, *unit))).unwrap_or((text, 1));
-    let duration = number.parse().ok().and_then(Amount::to_duration).and_then(|duration| duration.checked_mul(unit));
-    duration
-        .filter(|duration| duration.as_secs() < 1 << 32)
-        .ok_or_else(|| "write seconds such as 90, or 15m, 2h, 7d".into())
 }

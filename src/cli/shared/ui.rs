@@ -116,14 +116,37 @@ impl Ui {
         let _ = anstream::stderr().write_all(Page::of(|page| page.line(DIM, text.to_string())).as_bytes());
     }
 
-    /// Asks the person at the terminal. With nobody there, it takes `--yes`.
-    pub fn confirm(&self, question: &str) -> Result<bool, Failure> {
-        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) || self.format != Format::Text {
-            return Err(Failure::new("nothing was changed, as there is no terminal to ask at: add --yes to go ahead"));
+    /// For a long result that is written piece by piece.
+    pub fn stream(&self) -> impl Write + '_ {
+        struct Stream<'a>(&'a Ui);
+        impl Write for Stream<'_> {
+            fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+                self.0
+                    .raw(&String::from_utf8_lossy(text))
+                    .map(|()| text.len())
+                    .map_err(|Failure(why)| io::Error::other(why))
+            }
+
+            fn flush(&mut self) -> io::Result<()> {
+                Ok(())
+            }
         }
-        write!(io::stderr(), "{question} [y/N] ")?;
-        let line = io::stdin().lines().next().transpose()?.unwrap_or_default();
-        Ok(matches!(line.trim().to_lowercase().as_str(), "y" | "yes"))
+        Stream(self)
+    }
+
+    /// Asks the person at the terminal. With nobody there, it takes that flag.
+    pub fn prompt(&self, question: &str, flag: &str) -> Result<String, Failure> {
+        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) || self.format != Format::Text {
+            return Err(Failure::new(format!(
+                "nothing was changed, as there is no terminal to ask at: add {flag} to go ahead"
+            )));
+        }
+        write!(io::stderr(), "{question} ")?;
+        Ok(io::stdin().lines().next().transpose()?.unwrap_or_default())
+    }
+
+    pub fn confirm(&self, question: &str) -> Result<bool, Failure> {
+        Ok(matches!(self.prompt(&format!("{question} [y/N]"), "--yes")?.trim().to_lowercase().as_str(), "y" | "yes"))
     }
 
     pub fn fail(&self, Failure(error): &Failure) -> Exit {

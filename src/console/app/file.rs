@@ -83,6 +83,8 @@ impl App {
     /// Offers the draft that an earlier console left.
     pub(super) fn opened(&mut self) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
+        let filter = crate::store::Filter { project: Some(open.project.clone()), ..Default::default() };
+        (self.model.listing, self.model.scores) = (crate::console::model::Listing { filter, around: None }, None);
         if let Some(kept) =
             self.owner.store.draft(&open.found.file.path)?.filter(|kept| Some(&kept.sources) != open.stored())
         {
@@ -130,6 +132,7 @@ impl App {
         } else {
             open.draft = Draft::new(&open.draft.sources(), old.draft.buffer().cursor());
         }
+        self.jobs.want(Job::Scores);
         self.analyse();
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Carries out what views ask for.
 
+use super::jobs::Job;
 use super::{App, Effect};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
@@ -69,6 +70,29 @@ impl App {
             Intent::Revoke(id) => self.owner.revoke(id).map(|()| self.say("Revoked."))?,
             Intent::Connect(host) => self.connect(host)?,
             Intent::MakeRule(step) => self.perform(self.proposals(&step))?,
+
+            Intent::List(listing) => {
+                self.model.listing = *listing;
+                self.jobs.want(Job::Activity);
+            }
+            Intent::ShowUsage => self.jobs.want(Job::Usage),
+            Intent::ShowReport(task) => self.jobs.want(Job::Report(task)),
+            Intent::Export(path) => self.jobs.want(Job::Export(path)),
+            Intent::Void(id) => self.owner.void(id).map(|amount| self.say(format!("{amount} no longer counts.")))?,
+            Intent::ImportResults(path) => match self.owner.import_results(&self.model.open.project, &path)? {
+                0 => self.say("These results were imported before, and count once."),
+                kept => self.say(format!("Kept {}.", crate::words::count(kept, "row"))),
+            },
+            Intent::Mark(task, marks) => {
+                self.owner.mark(&self.model.open.project, self.model.open.baseline.policy(), &task, &marks)?
+            }
+            Intent::Bind(bindings) => {
+                self.owner.bind(&self.model.open.project, self.model.open.baseline.policy(), &bindings)?
+            }
+            Intent::VerifyTraces(files) => {
+                self.model.trace_files = files;
+                self.jobs.want(Job::Scores);
+            }
 
             Intent::PreviewTheme(name) => {
                 self.previewed =

@@ -5,18 +5,31 @@ use std::sync::Arc;
 
 use super::{App, Effect};
 use crate::compare::{Recorded, replay};
-use crate::console::model::Depth;
+use crate::console::model::{Depth, Listing, Scoring, Window};
+use crate::console::overlays::{Dialog, usage};
+use crate::console::panes::Pane;
+use crate::console::widgets::Row;
 use crate::eval::Strength;
 use crate::owner::{Owner, OwnerError};
 use crate::project::Home;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {
     Depth,
+    Activity,
+    Scores,
+    Usage,
+    Report(String),
+    Export(std::path::PathBuf),
 }
 
 pub enum Done {
     Depth(Depth, Option<Arc<Vec<Recorded>>>),
+    Activity(Box<Listing>, Window),
+    Scores(std::path::PathBuf, Box<Scoring>),
+    Usage(crate::owner::Usage),
+    Report(Box<crate::score::Report>),
+    Said(String),
 }
 
 type Task = Box<dyn FnOnce(&Owner) -> Result<Done, OwnerError> + Send>;
@@ -51,9 +64,9 @@ impl Jobs {
 impl App {
     pub(super) fn start_jobs(&mut self) {
         for job in &self.jobs.wanted - &self.jobs.running {
-            let Some(task) = self.task(job) else { continue };
+            let Some(task) = self.task(job.clone()) else { continue };
             self.jobs.wanted.remove(&job);
-            self.jobs.running.insert(job);
+            self.jobs.running.insert(job.clone());
             self.effects.push(Effect::Work(Work { job, home: self.owner.home.clone(), task }));
         }
     }
@@ -62,7 +75,42 @@ impl App {
     fn task(&self, job: Job) -> Option<Task> {
         let open = &self.model.open;
         let project = open.project.clone();
+        let (listing, rules, file) = (self.model.listing.clone(), open.baseline.clone(), open.found.file.clone());
         Some(match job {
+            Job::Activity if self.front != Pane::Activity => return None,
+            Job::Scores if self.front != Pane::Scores => return None,
+            Job::Activity => {
+                let tree = open.tree.clone();
+                Box::new(move |owner| {
+                    Window::read(owner, &listing, &tree).map(|window| Done::Activity(listing.into(), window))
+                })
+            }
+            Job::Scores => {
+                let traces = self.model.trace_files.clone();
+                Box::new(move |owner| {
+                    Ok(Done::Scores(
+                        file.path.clone(),
+                        Scoring::read(owner, &project, &file, rules.policy(), traces.as_ref()).into(),
+                    ))
+                })
+            }
+            Job::Usage => {
+                let draft = open.analysis.reading.clone();
+                Box::new(move |owner| {
+                    owner.usage(&owner.project_around(file.folder())?, draft.policy()).map(Done::Usage)
+                })
+            }
+            Job::Report(task) => {
+                Box::new(move |owner| owner.report(&project, Some(&task)).map(|report| Done::Report(report.into())))
+            }
+            Job::Export(path) => Box::new(move |owner| {
+                let written = owner.export_to(listing.filter, &path)?;
+                Ok(Done::Said(format!(
+                    "Wrote {} to {}.",
+                    crate::words::count(written as usize, "entry"),
+                    path.display()
+                )))
+            }),
             Job::Depth => {
                 let (baseline, draft, packs) =
                     (open.baseline.clone(), open.analysis.reading.clone(), open.packs.clone());
@@ -92,6 +140,28 @@ impl App {
                     self.model.open.depth = Some(depth);
                 }
             }
+            Ok(Done::Activity(listing, window)) if *listing == self.model.listing => self.model.activity = window,
+            Ok(Done::Scores(path, scores)) if path == self.model.open.found.file.path => {
+                self.model.scores = Some(*scores)
+            }
+            // The owner has moved on, and an overlay must not take keys that are meant for something else.
+            Ok(Done::Usage(_) | Done::Report(_)) if self.front != Pane::Activity || !self.overlays.is_empty() => {}
+            Ok(Done::Usage(found)) => self.overlays.push(Box::new(usage::picker(&found))),
+            Ok(Done::Report(report)) => {
+                let rows = report
+                    .lines
+                    .iter()
+                    .filter_map(|line| line.split_once(": "))
+                    .map(|(name, text)| Row::default().dim(name).pad(13).hang().text(text));
+                let copy = crate::console::intent::Intent::Copy(report.lines.join("\n"));
+                self.overlays.push(Box::new(Dialog::new(format!("Report of {}", report.task), rows.collect()).with(
+                    crate::console::command::Command::Copy,
+                    "copy",
+                    copy,
+                )));
+            }
+            Ok(Done::Said(text)) => self.say(text),
+            Ok(Done::Activity(..) | Done::Scores(..)) => {}
             Err(why) => self.report(Err(why)),
         }
         self.needs_drawing = true;

@@ -78,6 +78,10 @@ impl App {
             queue: Default::default(),
             reviews: Vec::new(),
             files: Vec::new(),
+            listing: Default::default(),
+            activity: Default::default(),
+            trace_files: None,
+            scores: None,
             grants: Vec::new(),
             unguarded: Vec::new(),
         };
@@ -151,6 +155,8 @@ impl App {
     fn show(&mut self, pane: Pane) {
         if std::mem::replace(&mut self.front, pane) != pane {
             self.panes.get_mut(&pane).into_iter().for_each(|view| view.enter());
+            // Its results file may have changed.
+            self.jobs.want(jobs::Job::Scores);
         }
     }
 

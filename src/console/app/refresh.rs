@@ -60,6 +60,7 @@ impl App {
         let is_due = self.seen.looked_at.is_none_or(|at| at.elapsed() > BETWEEN_LOOKS);
         if is_written || has_asks {
             self.read_store()?;
+            [Job::Activity, Job::Scores].into_iter().filter(|_| is_written).for_each(|job| self.jobs.want(job));
             self.needs_drawing |= self.front != Pane::Edit && (is_written || self.front == Pane::Queue);
         }
         if is_due {

@@ -2,12 +2,14 @@
 
 mod analysis;
 mod draft;
+mod ledger;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use analysis::{Analysis, Depth};
 pub use draft::Draft;
+pub use ledger::{Findings, Listing, Scoring, TraceFiles, Window};
 
 use super::command::Command;
 use super::intent::Intent;
@@ -28,6 +30,11 @@ pub struct Model {
     /// Changes and stale files, of all projects.
     pub reviews: Vec<Item>,
     pub files: Vec<Found>,
+    pub listing: Listing,
+    pub activity: Window,
+    /// In place of the ledger's.
+    pub trace_files: Option<TraceFiles>,
+    pub scores: Option<Scoring>,
     pub grants: Vec<crate::record::Grant>,
     /// The hosts that the owner connected, and that no longer call the hook.
     pub unguarded: Vec<crate::hosts::Health>,
@@ -73,6 +80,12 @@ pub struct Saving {
 impl Model {
     pub fn key(&self, command: Command) -> String {
         self.keymap.name(command)
+    }
+
+    /// A path that the owner typed, from the open file's folder.
+    pub fn path(&self, typed: &str) -> PathBuf {
+        let in_home = typed.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        in_home.unwrap_or_else(|| self.open.found.file.folder().join(typed))
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = &Item> {

@@ -8,6 +8,7 @@ pub mod links;
 mod picker;
 mod review;
 pub mod settings;
+pub mod usage;
 
 pub use dialog::Dialog;
 pub use form::{Field, Form, Values};

@@ -1,9 +1,11 @@
 //! The panes. None imports another.
 
+mod activity;
 mod changes;
 mod edit;
 mod evals;
 mod queue;
+mod scores;
 mod start;
 
 pub use start::Start;
@@ -18,6 +20,8 @@ keywords! {
         Changes = "Changes",
         Evals = "Evals",
         Queue = "Queue",
+        Activity = "Activity",
+        Scores = "Scores",
     }
 }
 
@@ -29,6 +33,8 @@ impl Pane {
             Self::Changes => Command::ShowChanges,
             Self::Evals => Command::ShowEvals,
             Self::Queue => Command::ShowQueue,
+            Self::Activity => Command::ShowActivity,
+            Self::Scores => Command::ShowScores,
         }
     }
 
@@ -37,6 +43,8 @@ impl Pane {
             Self::Edit => Box::<edit::EditPane>::default(),
             Self::Changes => Box::<changes::Changes>::default(),
             Self::Evals => Box::<evals::Evals>::default(),
+            Self::Activity => Box::<activity::Activity>::default(),
+            Self::Scores => Box::<scores::Scores>::default(),
             Self::Queue => Box::<queue::QueuePane>::default(),
         }
     }

@@ -22,6 +22,12 @@ pub fn time(at: Time, now: Time) -> String {
     at.format(if at.date_naive() == now.date_naive() { "%H:%M" } else { "%m-%d" }).to_string()
 }
 
+/// `share` is from 0 to 1. Anything over 0 shows, and only all of it fills the bar.
+pub fn bar(share: f64, length: usize, ink: Ink) -> Row {
+    let filled = ((share * length as f64) as usize).max(usize::from(share > 0.0)).min(length);
+    Row::of(ink, "■".repeat(filled)).put(Ink::Border, "·".repeat(length - filled))
+}
+
 pub fn verdict(verdict: Verdict) -> Row {
     Row::of(verdict, verdict.short())
 }

@@ -1,8 +1,8 @@
 -- Times are milliseconds since 1970, in UTC. Amounts are decimal text.
 -- Every open parses this schema, and every index costs the hook a page: both are kept small.
 
-CREATE TABLE meta (oldest_schema, key);
-INSERT INTO meta (oldest_schema) VALUES (1);
+CREATE TABLE meta (oldest_schema, key, pruned_to);
+INSERT INTO meta (oldest_schema, pruned_to) VALUES (1, 0);
 
 CREATE TABLE snapshots (file, number, accepted_at, rules, settings, tags, PRIMARY KEY (file, number)) WITHOUT ROWID;
 CREATE TABLE unaccepted (path PRIMARY KEY) WITHOUT ROWID;
@@ -16,4 +16,6 @@ CREATE TABLE tasks (task, agent, directory, first_entry, last_at, PRIMARY KEY (t
 CREATE TABLE tokens (hash PRIMARY KEY, name, directory, added_at) WITHOUT ROWID;
 CREATE TABLE grants (id INTEGER PRIMARY KEY, project, terms, ended);
 CREATE TABLE passes (digest, at);
-CREATE TABLE connections (config, host, PRIMARY KEY (config, host)) WITHOUT ROWID
+CREATE TABLE connections (config, host, PRIMARY KEY (config, host)) WITHOUT ROWID;
+CREATE TABLE results (project, batch, at, witness, task, name, runs, passed);
+CREATE TABLE bindings (project, name, measure, PRIMARY KEY (project, name)) WITHOUT ROWID

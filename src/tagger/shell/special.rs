@@ -32,7 +32,7 @@ impl Shell<'_, '_> {
             Special::Prints => self.print(run, &operands),
             Special::IsShell | Special::IsInterpreter => self.interpret(special, run, operands.first()),
             Special::Sources if operands.first().is_some_and(|file| fits("\u{fffd}|/dev/*", &file.text)) => {
-                self.interpret(Special::IsShell, run, None)
+                self.interpret(Special::IsShell, run, operands.first())
             }
             Special::Sources => {}
             Special::Finds => self.find(run),

@@ -1,0 +1,20 @@
+use clap::Args;
+
+use super::shared::{Exit, Failure, PLAIN, Ui, here, owner};
+
+/// Print the six-line report of a task, from the ledger
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:\n  alignment report\n  alignment report release-7 --json")]
+pub struct Report {
+    /// [default: this project's latest]
+    task: Option<String>,
+}
+
+impl Report {
+    pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let owner = owner()?;
+        owner.settle_overdue()?;
+        let report = owner.report(&owner.project_around(&here()?)?.root, self.task.as_deref())?;
+        ui.report(&report, |page| report.lines.iter().for_each(|line| page.line(PLAIN, line))).map(|()| Exit::Fine)
+    }
+}
