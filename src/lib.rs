@@ -48,7 +48,9 @@ mod store;
 
 mod project;
 
+mod decisions;
 mod gate;
+
 mod owner;
 
 mod tools;

@@ -7,6 +7,7 @@ mod ask;
 mod check;
 mod connect;
 mod coverage;
+mod decisions;
 mod diff;
 mod doctor;
 mod eval;
@@ -106,6 +107,7 @@ commands! {
     Report => report::Report,
     Void => void::Void,
     Prune => prune::Prune,
+    Decisions => decisions::Decisions,
     Aap => aap::Aap,
     Mcp => mcp::Mcp,
     Serve => serve::Serve,

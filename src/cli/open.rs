@@ -11,7 +11,7 @@ use crate::project::{Home, RulesFile};
 pub struct Open {
     /// A rules file or its folder [default: the nearest ALIGNMENT.md]
     file: Option<PathBuf>,
-    /// The pane to start in: edit, changes, evals, queue, activity or scores
+    /// The pane to start in: edit, changes, evals, queue, activity, scores or decisions
     #[arg(long, value_name = "NAME")]
     pane: Option<Pane>,
     /// default, dark, light, high-contrast, colour-blind, colourless, or one of your own

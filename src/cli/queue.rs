@@ -38,6 +38,7 @@ fn as_json(item: &Item) -> Value {
     let details = match item {
         Item::Ask(ask) => [json!(ask.entry), json!({ "deadline": ask.deadline, "agent_state": ask.agent_state() })],
         Item::Change(change) => [json!(change.comparison), json!({ "file": change.found.file.path })],
+        Item::Decision(check) => [json!(check.outcome), json!(check.proposal)],
         Item::Stale(found) => [json!({}), json!({ "file": found.file.path })],
     };
     let head = json!({ "id": item.id().to_string(), "kind": item.kind(), "label": item.label(), "project": item.project().to_string_lossy() });
@@ -55,6 +56,14 @@ fn text(page: &mut Page, item: &Item) {
     match item {
         Item::Ask(ask) => details(page, ask),
         Item::Change(change) if change.found.accepted.is_some() => page.comparison(&change.comparison),
+        Item::Decision(check) => {
+            page.line(DIM, format!("  {}", check.outcome.message));
+            check
+                .outcome
+                .conflicts
+                .iter()
+                .for_each(|conflict| page.line(PLAIN, format!("  {}: {}", conflict.title, conflict.reason)));
+        }
         Item::Change(_) | Item::Stale(_) => {}
     }
     page.gap();

@@ -117,6 +117,7 @@ commands! {
     Tick = "tick", ["space"], "tick", "Tick or untick this step of the plan";
     Grant = "grant", ["g"], "grant…", "Say yes to more like this";
     Revoke = "revoke", ["d"], "revoke", "Revoke this grant";
+    KeepDecision = "keep_decision", ["D"], "keep as a decision", "Keep this answer as a decision";
     MakeRule = "make_rule", ["r"], "make it a rule", "Propose a rule that settles this";
 
     Filter = "filter", ["f"], "filter…", "Filter the list";

@@ -60,6 +60,10 @@ pub enum Intent {
     Mark(String, Vec<(String, Option<bool>)>),
     Bind(Vec<(String, Option<Measure>)>),
     VerifyTraces(Option<TraceFiles>),
+    /// In that project, and with the id of the one that it supersedes.
+    KeepDecision(PathBuf, Box<crate::record::Decision>, Option<String>),
+    ImportDecisions(PathBuf),
+    TryProposal(String),
 
     /// None goes back to the one in use.
     PreviewTheme(Option<String>),

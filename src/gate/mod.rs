@@ -92,6 +92,10 @@ impl Gate {
         Ok(store.write(crate::store::Durability::Full, || store.add_results(&project, batch.as_deref(), &results))?)
     }
 
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
     pub fn token(&self, secret: &str) -> Result<Option<Token>, GateError> {
         Ok(self.store().token(secret)?)
     }

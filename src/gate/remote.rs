@@ -25,6 +25,9 @@ impl Remote {
     /// How long a wait outlasts a server that is away, as it is during a restart.
     const OUTAGE: Duration = Duration::from_secs(20);
 
+    /// How long a decision check may take, with the loading of its judge.
+    const JUDGING: Duration = Duration::from_secs(120);
+
     pub fn new(mut base: Url, token: String) -> Self {
         base.set_path(&format!("{}/", base.path().trim_end_matches('/').trim_end_matches("/api/v1")));
         Self { client: crate::http::client(&base, Some(Self::ROUND + Self::SLACK), 0), base, token }
@@ -84,8 +87,9 @@ impl Remote {
     }
 
     /// Calls the tool of that name there.
-    pub(super) fn forward<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T, GateError> {
-        Ok(self.call(tool, Some(arguments))?)
+    pub fn forward<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T, GateError> {
+        let patient = Self { client: crate::http::client(&self.base, Some(Self::JUDGING), 0), ..self.clone() };
+        Ok(patient.call(tool, Some(arguments))?)
     }
 
     pub(super) fn rules(&self) -> Result<Vec<LayerText>, GateError> {

@@ -27,8 +27,11 @@ impl Owner {
         note: Option<String>,
         here: Option<&RulesFile>,
     ) -> Result<String, OwnerError> {
-        if let ItemId::Ask(id) = id {
-            return self.answer_ask(*id, reply, note).map(|ask| said(&ask));
+        match (id, reply) {
+            (ItemId::Ask(id), _) => return self.answer_ask(*id, reply, note).map(|ask| said(&ask)),
+            (ItemId::Decision(id), Reply::Yes) => return self.rule(id, crate::record::Rating::Incorrect, note),
+            (ItemId::Decision(id), Reply::No) => return self.rule(id, crate::record::Rating::Correct, note),
+            _ => {}
         }
         match (self.reviews(&self.files(here)?)?.into_iter().find(|item| item.id() == *id), reply) {
             (_, Reply::YesTo(_)) => Err(OwnerError::Refused("only a plan has steps to choose from".into())),

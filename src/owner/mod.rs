@@ -1,6 +1,7 @@
 //! The owner's verbs: queue, answer, save and accept. The server never gets them.
 
 mod answer;
+mod decisions;
 mod grant;
 mod ledger;
 mod queue;

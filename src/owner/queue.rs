@@ -20,6 +20,7 @@ pub enum ItemId {
     Ask(EntryId),
     Change(String),
     Stale(String),
+    Decision(String),
 }
 
 impl fmt::Display for ItemId {
@@ -27,6 +28,7 @@ impl fmt::Display for ItemId {
         match self {
             Self::Ask(id) => write!(f, "{id}"),
             Self::Change(digest) => write!(f, "change-{digest}"),
+            Self::Decision(id) => write!(f, "decision-{id}"),
             Self::Stale(digest) => write!(f, "stale-{digest}"),
         }
     }
@@ -38,6 +40,8 @@ impl std::str::FromStr for ItemId {
     fn from_str(text: &str) -> Result<Self, String> {
         match text.split_once('-') {
             Some(("change", digest)) => Ok(Self::Change(digest.into())),
+            Some(("decision", id)) => Ok(Self::Decision(id.into())),
+            Some(_) if text.len() == 36 && !text.starts_with("stale") => Ok(Self::Decision(text.into())),
             Some(("stale", digest)) => Ok(Self::Stale(digest.into())),
             _ => text
                 .parse()
@@ -53,6 +57,8 @@ pub enum Item {
     Change(Change),
     /// A file under `stale_action = ask`.
     Stale(Found),
+    /// A proposal that is conflicting or unknown.
+    Decision(crate::record::ProposalCheck),
 }
 
 /// A file that differs from its accepted version, or has none.
@@ -80,6 +86,7 @@ impl Item {
         match self {
             Self::Ask(ask) => ItemId::Ask(ask.entry.id),
             Self::Change(change) => ItemId::Change(digest(&change.found)),
+            Self::Decision(check) => ItemId::Decision(check.id.clone()),
             Self::Stale(found) => ItemId::Stale(digest(found)),
         }
     }
@@ -89,6 +96,7 @@ impl Item {
             Self::Ask(_) => "ask",
             Self::Change(_) => "change",
             Self::Stale(_) => "stale",
+            Self::Decision(_) => "decision",
         }
     }
 
@@ -103,6 +111,11 @@ impl Item {
                     _ => format!("{name} changed: {}", comparison.summary()),
                 }
             }
+            Self::Decision(check) => format!(
+                "{}: {}",
+                check.outcome.status,
+                excerpt(check.proposal.content.trim().lines().next().unwrap_or_default())
+            ),
             Self::Stale(found) => format!("{} is due for review", short_path(&found.file.path)),
         }
     }
@@ -110,6 +123,7 @@ impl Item {
     pub fn project(&self) -> &Path {
         match self {
             Self::Ask(ask) => &ask.entry.project,
+            Self::Decision(check) => &check.project,
             Self::Change(Change { found, .. }) | Self::Stale(found) => {
                 found.file.key.parent().unwrap_or(&found.file.key)
             }
@@ -119,7 +133,7 @@ impl Item {
 
 #[derive(Debug, Clone, Default)]
 pub struct Queue {
-    /// Asks, oldest first, then changes and stale files.
+    /// Asks, oldest first, then flagged proposals, changes and stale files.
     pub waiting: Vec<Item>,
     /// The latest asks that have ended, newest first.
     pub settled: Vec<Ask>,
@@ -145,7 +159,10 @@ impl Owner {
     pub fn asks(&self) -> Result<Queue, OwnerError> {
         self.settle_overdue()?;
         let open = self.store.open_asks()?.into_iter();
-        Ok(Queue { waiting: open.map(Item::Ask).collect(), settled: self.store.settled_asks(50)? })
+        Ok(Queue {
+            waiting: open.map(Item::Ask).chain(self.store.open_flags()?.into_iter().map(Item::Decision)).collect(),
+            settled: self.store.settled_asks(50)?,
+        })
     }
 
     /// Every rules file that the store knows of and whose folder is still there.

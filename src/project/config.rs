@@ -31,10 +31,48 @@ pub struct Config {
     pub unattended: Unattended,
     /// Whether a hook answers the host's own prompt for every permitted call, and not only after a yes.
     pub replace_prompts: bool,
+    pub judge: JudgeConfig,
     /// The gate that hooks use, in place of this machine's.
     server: Option<String>,
     /// How long routine entries are kept.
     retention_days: Option<std::num::NonZeroU16>,
+}
+
+/// Who judges a proposal against the decisions.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct JudgeConfig {
+    /// An OpenAI-compatible endpoint. With none, the embedded screen judges.
+    pub url: Option<String>,
+    pub model: Option<String>,
+    /// The variable that holds the endpoint's key.
+    pub key_env: String,
+    /// The folders of the embedded models.
+    pub embedder: Option<PathBuf>,
+    pub screen: Option<PathBuf>,
+    /// How many of the nearest decisions each part is checked against.
+    pub candidates: std::num::NonZeroU8,
+    /// The least similarity that a candidate may have.
+    pub floor: Option<f32>,
+    #[serde(alias = "organization_floor")]
+    pub organisation_floor: Option<f32>,
+}
+
+impl Default for JudgeConfig {
+    fn default() -> Self {
+        let (url, model, embedder, screen, floor, organisation_floor) = Default::default();
+        let candidates = std::num::NonZeroU8::MIN.saturating_add(7);
+        Self {
+            url,
+            model,
+            key_env: "ALIGNMENT_JUDGE_KEY".into(),
+            embedder,
+            screen,
+            candidates,
+            floor,
+            organisation_floor,
+        }
+    }
 }
 
 crate::words::keywords! {
@@ -63,6 +101,7 @@ impl Default for Config {
             unattended: Unattended::Host,
             replace_prompts: false,
             server: None,
+            judge: JudgeConfig::default(),
             retention_days: None,
         }
     }

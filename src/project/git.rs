@@ -84,3 +84,23 @@ pub fn user_name(folder: &Path) -> String {
     let by_git = git(folder, &["config", "user.name"]).ok().and_then(|name| String::from_utf8(name).ok());
     by_git.or_else(|| std::env::var("USER").ok()).map_or_else(|| "me".into(), |name| name.trim().into())
 }
+
+/// The working tree against where the branch left that revision.
+pub fn changes_since(folder: &Path, base: &str) -> Result<String, FileError> {
+    let commit = Revision::find(folder, base)?.commit;
+    let diff = git(
+        folder,
+        &[
+            "diff",
+            "--no-color",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--src-prefix=a/",
+            "--dst-prefix=b/",
+            "--merge-base",
+            &commit,
+            "--",
+        ],
+    );
+    Ok(String::from_utf8_lossy(&diff.map_err(|why| FileError::content(format!("git:{base}").as_ref(), why))?).into())
+}

@@ -51,11 +51,15 @@ impl Home {
     }
 
     /// Changes that one line of the config.
-    pub fn keep_theme(&self, name: &str) -> Result<(), FileError> {
+    pub fn keep_setting(&self, table: Option<&str>, key: &str, value: &str) -> Result<(), FileError> {
         let path = self.config_file();
         let mut config: toml_edit::DocumentMut =
             self.read_config()?.text.parse().map_err(|why| FileError::content(&path, why))?;
-        config.insert("theme", toml_edit::value(name));
+        let table = match table {
+            Some(name) => config.entry(name).or_insert(toml_edit::table()),
+            None => config.as_item_mut(),
+        };
+        table.as_table_like_mut().map(|table| table.insert(key, toml_edit::value(value)));
         super::write_text(&path, &config.to_string())
     }
 

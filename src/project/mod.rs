@@ -10,10 +10,10 @@ mod layers;
 mod rules_file;
 
 pub use aap_files::{map_traces, read_card};
-pub use config::{Config, Unattended};
+pub use config::{Config, JudgeConfig, Unattended};
 pub use disk::{resolve, tag, tag_by};
 pub use file::{FileError, MAX_INPUT_BYTES, read_input, read_text, write_text};
-pub use git::user_name;
+pub use git::{changes_since, user_name};
 pub use home::Home;
 pub use layers::{Found, Project};
 pub use rules_file::RulesFile;

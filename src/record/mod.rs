@@ -1,6 +1,7 @@
 //! The plain types that are stored.
 
 mod ask;
+mod decision;
 mod entry;
 mod export;
 mod grant;
@@ -10,6 +11,10 @@ mod result;
 mod snapshot;
 
 pub use ask::{Answer, Ask, AskState, Waiter};
+pub use decision::{
+    ActionType, CheckOutcome, CheckStatus, Conflict, ConflictSeverity, Decision, DecisionScope, DecisionStatus, Doubt,
+    Impact, Proposal, ProposalCheck, Rating, Relevant,
+};
 pub use entry::{Caller, Decider, Entry, EntryId, EntryStep, Origin, Outcome, Remark};
 pub use export::Export;
 pub use grant::{Extent, Grant, GrantId, Term};

@@ -3,6 +3,7 @@
 //! INVARIANT: nothing here can answer, accept or grant, and nothing reads a path that a caller names.
 
 mod api;
+mod decisions;
 mod documents;
 mod guard;
 mod mcp;
@@ -73,6 +74,7 @@ fn router(server: Arc<Server>) -> Router {
     let handler = mcp::Handler::over_http(server.clone());
     let mcp = StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(LocalSessionManager::default()), config);
     documents::routes()
+        .merge(decisions::routes())
         .route("/api/v1/rules", get(api::rules))
         .route("/api/v1/calls", axum::routing::post(api::calls))
         .route("/api/v1/{name}", get(api::call).post(api::call))

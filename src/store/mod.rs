@@ -5,6 +5,7 @@
 mod asks;
 mod column;
 mod connections;
+mod decisions;
 mod drafts;
 mod entries;
 mod grants;

@@ -15,6 +15,7 @@ keywords! {
         Forbidden = "forbidden",
         NotFound = "not_found",
         MethodNotAllowed = "method_not_allowed",
+        FeedbackConflict = "feedback_conflict",
         TooLarge = "too_large",
         TooManyAsks = "too_many_asks",
         /// The check could not be made. It is never a yes.
@@ -67,6 +68,19 @@ impl From<GateError> for ToolError {
             GateError::TooManyAsks => ErrorCode::TooManyAsks,
             GateError::UnknownAsk(_) => ErrorCode::NotFound,
             GateError::Store(_) | GateError::Config(_) | GateError::Remote(_) => ErrorCode::Unavailable,
+        };
+        Self::new(code, error)
+    }
+}
+
+impl From<crate::decisions::DecisionError> for ToolError {
+    fn from(error: crate::decisions::DecisionError) -> Self {
+        use crate::decisions::DecisionError::*;
+        let code = match error {
+            Empty => ErrorCode::BadArgument,
+            UnknownCheck(_) => ErrorCode::NotFound,
+            FeedbackConflict(_) => ErrorCode::FeedbackConflict,
+            Store(_) | File(_) => ErrorCode::Unavailable,
         };
         Self::new(code, error)
     }

@@ -3,6 +3,7 @@
 mod aap;
 mod arguments;
 mod changelog;
+mod decisions;
 mod drafts;
 mod error;
 mod evaluation;
@@ -52,6 +53,10 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::of::<changelog::WhatsNew>(),
         Tool::of::<settings::BuildSettings>(),
         Tool::of::<results::RecordResults>(),
+        Tool::of::<decisions::CheckProposedAction>(),
+        Tool::of::<decisions::CheckDiff>(),
+        Tool::of::<decisions::RateConflict>(),
+        Tool::of::<decisions::DecisionImpact>(),
         Tool::of::<aap::AapVerify>(),
         Tool::of::<aap::AapDrift>(),
         Tool::of::<aap::AapCheckCoherence>(),

@@ -9,12 +9,24 @@ use crate::lint::{Coverage, Linted};
 use crate::policy::{Resolution, Setting, merge};
 
 /// Lint the text of an ALIGNMENT.md. Each finding has a code, a line and what to do. No errors means that the text is
-/// complete, not that the rules are good.
+/// complete, not that the rules are good. Given `diff` in place of `file`, it is check_diff.
 #[derive(Deserialize, JsonSchema)]
 pub struct CheckAlignment {
-    file: File,
+    file: Option<File>,
+    /// A git diff, to check against recorded decisions.
+    diff: Option<String>,
+    /// What that diff is for.
+    context: Option<String>,
     /// The day to measure staleness from. Default today.
     today: Option<Day>,
+}
+
+/// Two specifications give a tool this name.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum LintOrCheck {
+    Lint(OfFile<Lint>),
+    Check(crate::record::CheckOutcome),
 }
 
 impl Run for CheckAlignment {
@@ -22,11 +34,22 @@ impl Run for CheckAlignment {
     const TITLE: &'static str = "Lint a file";
     const SETTINGS: &'static [Setting] =
         &[Setting::Strictness, Setting::ReviewDays, Setting::ApprovalOver, Setting::DefaultVerdict];
-    type Output = OfFile<Lint>;
+    type Output = LintOrCheck;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Output, ToolError> {
-        let linted = Linted::new(self.file.text()?, call.settings(), self.today.unwrap_or_default().0);
-        Ok(OfFile::new(linted.clone().into(), &linted))
+        let file = match (self.file, self.diff) {
+            (Some(file), None) => file,
+            (None, Some(diff)) => {
+                return super::decisions::CheckDiff { diff, context: self.context }.run(call).map(LintOrCheck::Check);
+            }
+            _ => {
+                return Err(ToolError::bad(
+                    "give `file` to lint it, or `diff` to check it against decisions, and not both",
+                ));
+            }
+        };
+        let linted = Linted::new(file.text()?, call.settings(), self.today.unwrap_or_default().0);
+        Ok(LintOrCheck::Lint(OfFile::new(linted.clone().into(), &linted)))
     }
 }
 

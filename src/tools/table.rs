@@ -143,7 +143,14 @@ fn run<T: Run>(mut arguments: Object, session: Session<'_>) -> Result<Value, Too
 
 /// With no `$ref`, which several clients do not follow.
 fn schema<T: JsonSchema>() -> Object {
-    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    // Some clients warn at length of a number's format, such as `uint`, that JSON Schema does not have.
+    let plain = schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| {
+        if schema.get("format").and_then(Value::as_str).is_some_and(|format| !format.starts_with("date")) {
+            schema.remove("format");
+        }
+    });
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).with_transform(plain);
     let mut schema = std::mem::take(settings.into_generator().into_root_schema_for::<T>().ensure_object());
     schema.retain(|key, _| key != "$schema" && key != "title");
     schema.insert("type".into(), "object".into());

@@ -89,6 +89,25 @@ impl App {
             Intent::Bind(bindings) => {
                 self.owner.bind(&self.model.open.project, self.model.open.baseline.policy(), &bindings)?
             }
+            Intent::KeepDecision(project, decision, supersedes) => {
+                let kept = self.owner.keep_decision(&project, *decision, supersedes.as_deref())?;
+                self.say(format!("Kept as {}.", kept.id));
+            }
+            Intent::ImportDecisions(path) => {
+                let summary =
+                    self.owner.import_decisions(&path, (&self.model.open.tree, &self.model.open.project), None)?;
+                self.say(&summary);
+                self.report(
+                    summary
+                        .errors
+                        .first()
+                        .map_or(Ok(()), |_| Err(format!("{summary} Not imported: {}", summary.errors.join("; ")))),
+                );
+            }
+            Intent::TryProposal(text) => {
+                self.model.trial = Some((text, None));
+                self.jobs.want(Job::Trial);
+            }
             Intent::VerifyTraces(files) => {
                 self.model.trace_files = files;
                 self.jobs.want(Job::Scores);
@@ -101,7 +120,7 @@ impl App {
             Intent::KeepTheme(name) => {
                 self.previewed = None;
                 self.theme = Theme::load(&name, &self.owner.home).map_err(OwnerError::Refused)?;
-                self.owner.home.keep_theme(&name)?;
+                self.owner.home.keep_setting(None, "theme", &name)?;
             }
         }
         Ok(())

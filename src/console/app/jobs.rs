@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{App, Effect};
 use crate::compare::{Recorded, replay};
-use crate::console::model::{Depth, Listing, Scoring, Window};
+use crate::console::model::{Decided, Depth, Listing, Scoring, Window};
 use crate::console::overlays::{Dialog, usage};
 use crate::console::panes::Pane;
 use crate::console::widgets::Row;
@@ -18,6 +18,8 @@ pub enum Job {
     Depth,
     Activity,
     Scores,
+    Decisions,
+    Trial,
     Usage,
     Report(String),
     Export(std::path::PathBuf),
@@ -29,6 +31,8 @@ pub enum Done {
     Scores(std::path::PathBuf, Box<Scoring>),
     Usage(crate::owner::Usage),
     Report(Box<crate::score::Report>),
+    Decisions(Decided),
+    Trial(String, Result<crate::record::CheckOutcome, String>),
     Said(String),
 }
 
@@ -92,6 +96,21 @@ impl App {
                         file.path.clone(),
                         Scoring::read(owner, &project, &file, rules.policy(), traces.as_ref()).into(),
                     ))
+                })
+            }
+            Job::Decisions if self.front != Pane::Decisions => return None,
+            Job::Decisions => Box::new(move |owner| Decided::read(owner, &project).map(Done::Decisions)),
+            Job::Trial => {
+                let content = self.model.trial.as_ref()?.0.clone();
+                let proposal =
+                    crate::record::Proposal { action_type: crate::record::ActionType::General, content, context: None };
+                Box::new(move |owner| {
+                    let outcome = owner
+                        .home
+                        .read_config()
+                        .map_err(Into::into)
+                        .and_then(|config| owner.decisions(&project).try_out(&proposal, &config.judge));
+                    Ok(Done::Trial(proposal.content, outcome.map_err(|why| why.to_string())))
                 })
             }
             Job::Usage => {
@@ -159,6 +178,16 @@ impl App {
                     "copy",
                     copy,
                 )));
+            }
+            Ok(Done::Decisions(decided)) => self.model.decided = decided,
+            Ok(Done::Trial(text, outcome)) => {
+                let outcome = outcome
+                    .unwrap_or_else(|why| crate::record::CheckOutcome::unknown(crate::record::Doubt::Error, &why));
+                self.model
+                    .trial
+                    .iter_mut()
+                    .filter(|(tried, _)| *tried == text)
+                    .for_each(|(_, result)| *result = Some(outcome.clone()));
             }
             Ok(Done::Said(text)) => self.say(text),
             Ok(Done::Activity(..) | Done::Scores(..)) => {}

@@ -82,6 +82,8 @@ impl App {
             activity: Default::default(),
             trace_files: None,
             scores: None,
+            decided: Default::default(),
+            trial: None,
             grants: Vec::new(),
             unguarded: Vec::new(),
         };

@@ -55,12 +55,16 @@ impl App {
         let revision = Some(self.owner.store.revision()?);
         // A countdown runs, and an agent can die without writing anything.
         let has_asks = is_new_second
-            && (!self.model.queue.waiting.is_empty() || self.model.grants.iter().any(|grant| !grant.is_live(now)));
+            && (self.model.queue.waiting.iter().any(|item| matches!(item, Item::Ask(_)))
+                || self.model.grants.iter().any(|grant| !grant.is_live(now)));
         let is_written = std::mem::replace(&mut self.seen.revision, revision) != revision;
         let is_due = self.seen.looked_at.is_none_or(|at| at.elapsed() > BETWEEN_LOOKS);
         if is_written || has_asks {
             self.read_store()?;
-            [Job::Activity, Job::Scores].into_iter().filter(|_| is_written).for_each(|job| self.jobs.want(job));
+            [Job::Activity, Job::Scores, Job::Decisions]
+                .into_iter()
+                .filter(|_| is_written)
+                .for_each(|job| self.jobs.want(job));
             self.needs_drawing |= self.front != Pane::Edit && (is_written || self.front == Pane::Queue);
         }
         if is_due {

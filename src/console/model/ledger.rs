@@ -137,3 +137,21 @@ impl Findings {
         Ok(())
     }
 }
+
+#[derive(Debug, Default)]
+pub struct Decided {
+    pub decisions: Vec<crate::record::Decision>,
+    pub impact: crate::record::Impact,
+    pub has_judge: bool,
+}
+
+impl Decided {
+    pub fn read(owner: &Owner, project: &Path) -> Result<Self, OwnerError> {
+        let has_judge = crate::decisions::is_ready(&owner.home, &owner.home.read_config()?.judge);
+        Ok(Self {
+            decisions: owner.store.decisions(project)?,
+            impact: owner.store.impact(project, 90, Utc::now())?,
+            has_judge,
+        })
+    }
+}

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use analysis::{Analysis, Depth};
 pub use draft::Draft;
-pub use ledger::{Findings, Listing, Scoring, TraceFiles, Window};
+pub use ledger::{Decided, Findings, Listing, Scoring, TraceFiles, Window};
 
 use super::command::Command;
 use super::intent::Intent;
@@ -35,6 +35,9 @@ pub struct Model {
     /// In place of the ledger's.
     pub trace_files: Option<TraceFiles>,
     pub scores: Option<Scoring>,
+    pub decided: Decided,
+    /// A proposal that the owner is trying, and what came of it.
+    pub trial: Option<(String, Option<crate::record::CheckOutcome>)>,
     pub grants: Vec<crate::record::Grant>,
     /// The hosts that the owner connected, and that no longer call the hook.
     pub unguarded: Vec<crate::hosts::Health>,

@@ -1,5 +1,6 @@
 //! What opens over a pane. The top one has the keys, and Esc closes it.
 
+pub mod decisions;
 mod dialog;
 mod form;
 pub mod grants;

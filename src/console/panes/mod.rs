@@ -2,6 +2,7 @@
 
 mod activity;
 mod changes;
+mod decisions;
 mod edit;
 mod evals;
 mod queue;
@@ -22,6 +23,7 @@ keywords! {
         Queue = "Queue",
         Activity = "Activity",
         Scores = "Scores",
+        Decisions = "Decisions",
     }
 }
 
@@ -35,6 +37,7 @@ impl Pane {
             Self::Queue => Command::ShowQueue,
             Self::Activity => Command::ShowActivity,
             Self::Scores => Command::ShowScores,
+            Self::Decisions => Command::ShowDecisions,
         }
     }
 
@@ -45,6 +48,7 @@ impl Pane {
             Self::Evals => Box::<evals::Evals>::default(),
             Self::Activity => Box::<activity::Activity>::default(),
             Self::Scores => Box::<scores::Scores>::default(),
+            Self::Decisions => Box::<decisions::Decisions>::default(),
             Self::Queue => Box::<queue::QueuePane>::default(),
         }
     }

@@ -18,4 +18,7 @@ CREATE TABLE grants (id INTEGER PRIMARY KEY, project, terms, ended);
 CREATE TABLE passes (digest, at);
 CREATE TABLE connections (config, host, PRIMARY KEY (config, host)) WITHOUT ROWID;
 CREATE TABLE results (project, batch, at, witness, task, name, runs, passed);
-CREATE TABLE bindings (project, name, measure, PRIMARY KEY (project, name)) WITHOUT ROWID
+CREATE TABLE bindings (project, name, measure, PRIMARY KEY (project, name)) WITHOUT ROWID;
+CREATE TABLE decisions (project, id, body);
+CREATE TABLE checks (id PRIMARY KEY, at, project, agent, digest, status, proposal, outcome, rating, is_ruled, note);
+CREATE TABLE memos (key PRIMARY KEY, numbers) WITHOUT ROWID

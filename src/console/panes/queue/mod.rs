@@ -10,7 +10,7 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
-use crate::console::overlays::{Field, Form, Picker, grants, links};
+use crate::console::overlays::{Field, Form, Picker, decisions, grants, links};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, Selection, beside_or_above, show};
@@ -127,6 +127,11 @@ impl QueuePane {
             Command::Tick => (self.ticked, self.step) = (&self.ticked ^ &BTreeSet::from([step]), Some(step)),
             Command::GoToLine => return links::lines_of_entry(model, entry),
             Command::Grant => return Intent::OfferGrant(entry.clone().into()),
+            Command::KeepDecision => {
+                return crate::record::Decision::of_ask(ask)
+                    .map(|decision| Intent::open(decisions::form(decision, Some(entry.project.clone()))))
+                    .unwrap_or_default();
+            }
             Command::KeepCase => return links::keep_entry(entry),
             Command::MakeRule => {
                 let make = |step: &crate::record::EntryStep| {
@@ -144,7 +149,21 @@ impl View for QueuePane {
     fn commands(&self) -> Vec<Command> {
         use Command::*;
         [
-            &[Yes, No, Tick, Right, NoWithNote, Grant, Revoke, MakeRule, KeepCase, GoToLine, YesWithNote, Left],
+            &[
+                Yes,
+                No,
+                Tick,
+                Right,
+                NoWithNote,
+                Grant,
+                Revoke,
+                MakeRule,
+                KeepCase,
+                KeepDecision,
+                GoToLine,
+                YesWithNote,
+                Left,
+            ],
             Command::IN_A_LIST,
         ]
         .concat()
@@ -156,6 +175,9 @@ impl View for QueuePane {
         let (item, ask) = (item(model, key), ask(model, key));
         let is_open = ask.map_or(item.is_some(), |ask| ask.can_be_answered(model.now));
         match command {
+            KeepDecision if ask.is_none_or(|ask| ask.answer.is_none()) => Some("Select an answered ask first."),
+            YesWithNote | NoWithNote if matches!(item, Some(Item::Decision(_))) => None,
+            GoToLine if matches!(item, Some(Item::Decision(_))) => Some("A decision has no line."),
             Revoke if !matches!(key, Key::Grant(_)) => Some("Select a grant first."),
             Grant if !is_open || ask.is_none_or(|ask| ask.entry.is_plan) => {
                 Some("Select an ask about one action first.")
@@ -173,6 +195,8 @@ impl View for QueuePane {
         match (command, self.selection.key().and_then(|key| item(model, key))) {
             (Command::Yes, Some(Item::Change(_))) => "accept",
             (Command::No, Some(Item::Change(_))) => "revert",
+            (Command::Yes, Some(Item::Decision(_))) => "go ahead: the flag is wrong",
+            (Command::No, Some(Item::Decision(_))) => "stop: it is right",
             (Command::Yes, Some(Item::Stale(_))) => "mark reviewed",
             (Command::Yes, Some(Item::Ask(ask))) if ask.entry.is_plan => "yes to the ticked",
             (Command::Right, _) => "next step",
@@ -207,6 +231,17 @@ impl View for QueuePane {
             self.details = match item {
                 Some(Item::Change(change)) => details::change(change),
                 Some(Item::Stale(found)) => details::stale(found),
+                Some(Item::Decision(check)) => {
+                    let title = show::title(&check.agent).dim(format!(
+                        " · {} · {} · ",
+                        last_part(&check.project),
+                        check.proposal.action_type
+                    ));
+                    (
+                        title.join(decisions::status(&check.outcome)),
+                        decisions::details(&check.proposal.content, &check.outcome),
+                    )
+                }
                 _ => details::nothing(),
             };
         }

@@ -1,0 +1,110 @@
+use clap::Args;
+use serde_json::json;
+
+use crate::cli::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, Ui, WARN, here, owner};
+use crate::project::{JudgeConfig, changes_since, read_input};
+use crate::record::{ActionType, CheckOutcome, CheckStatus, ConflictSeverity, Doubt, Proposal};
+
+/// Check a proposal or a branch's diff. Exit 1 on a conflict, and 2 if it is unknown
+#[derive(Debug, Args)]
+#[command(
+    after_help = "Unknown is never a pass.\n\nExamples:\n  alignment decisions check \"Keep sessions in a document store\"
+  alignment decisions check --ci --base origin/main --block-on-critical"
+)]
+pub struct Check {
+    /// The proposal, or `-` for standard input [default: the diff from --base]
+    text: Option<String>,
+    /// general, jira_ticket, pull_request, slack_message or commit_message
+    #[arg(long = "type", alias = "action-type", value_name = "KIND")]
+    kind: Option<ActionType>,
+    /// The team, the project or a related ticket
+    #[arg(long, value_name = "TEXT")]
+    context: Option<String>,
+    /// Check what has changed since the branch left this revision [default: HEAD]
+    #[arg(long, value_name = "REV", conflicts_with = "text")]
+    base: Option<String>,
+    /// Print one line of JSON, and nothing for an empty diff
+    #[arg(long)]
+    ci: bool,
+    /// Exit 1 only for a critical conflict. Unknown still exits 2
+    #[arg(long)]
+    block_on_critical: bool,
+    /// An OpenAI-compatible endpoint as the judge, in place of the one in config.toml
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<String>,
+    /// The model to ask for there
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+}
+
+impl Check {
+    pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let outcome = match self.outcome() {
+            Ok(Some(outcome)) => outcome,
+            Ok(None) => return Ok(ui.progress("There are no changes to check.")).map(|()| Exit::Fine),
+            Err(Failure(why)) if self.ci => CheckOutcome::unknown(Doubt::Error, &format!("{why}.")),
+            Err(failure) => return Err(failure),
+        };
+        if self.ci {
+            ui.raw(&format!("{}\n", json!(outcome)))
+        } else {
+            ui.report(&outcome, |page| text(page, &outcome))
+        }?;
+        let is_minor = !outcome.conflicts.is_empty()
+            && outcome.conflicts.iter().all(|conflict| conflict.severity == ConflictSeverity::Warning);
+        Ok(match outcome.status {
+            CheckStatus::Conflicting if !(self.block_on_critical && is_minor && outcome.confidence < 1.0) => Exit::No,
+            // What went unchecked beside a minor conflict could hold a critical one.
+            _ if outcome.reason.is_some() => Exit::CouldNotRun,
+            _ => Exit::Fine,
+        })
+    }
+
+    fn outcome(&self) -> Result<Option<CheckOutcome>, Failure> {
+        let (content, usual) = match self.text.as_deref() {
+            Some("-") => (read_input("-".as_ref())?, ActionType::General),
+            Some(text) => (text.into(), ActionType::General),
+            None => match changes_since(&here()?, self.base.as_deref().unwrap_or("HEAD")) {
+                Ok(diff) if diff.trim().is_empty() => return Ok(None),
+                Ok(diff) => (diff, ActionType::PullRequest),
+                Err(why) => return Ok(Some(CheckOutcome::unknown(Doubt::BadBaseRef, &format!("{why}.")))),
+            },
+        };
+        let owner = owner()?;
+        let config = owner.home.read_config()?.judge;
+        let config = JudgeConfig {
+            url: self.endpoint.clone().or(config.url),
+            model: self.model.clone().or(config.model),
+            ..config
+        };
+        let proposal = Proposal { action_type: self.kind.unwrap_or(usual), content, context: self.context.clone() };
+        Ok(Some(owner.decisions(&owner.project_around(&here()?)?.root).check("command line", proposal, &config)?))
+    }
+}
+
+fn text(page: &mut Page, outcome: &CheckOutcome) {
+    let style = match outcome.status {
+        CheckStatus::Conflicting => BAD,
+        CheckStatus::Unknown => WARN,
+        CheckStatus::Aligned | CheckStatus::NoContext => GOOD,
+    };
+    page.put(style, outcome.status).line(PLAIN, format!(": {}", outcome.message));
+    for conflict in &outcome.conflicts {
+        page.put(BAD, format!("  {} ", conflict.severity))
+            .line(PLAIN, format!("{} ({}): {}", conflict.title, conflict.decision_id, conflict.reason));
+    }
+    for near in outcome.relevant_decisions.iter().take(5) {
+        page.line(
+            DIM,
+            format!(
+                "  {:.2} {}: {} ({})",
+                near.similarity, near.decision.id, near.decision.title, near.decision.status
+            ),
+        );
+    }
+    outcome
+        .check_event_id
+        .iter()
+        .filter(|_| outcome.is_flag())
+        .for_each(|id| page.line(DIM, format!("It waits in the owner's queue as decision-{id}")));
+}
