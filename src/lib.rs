@@ -58,6 +58,8 @@ mod tools;
 // Faces: they translate and show, and decide nothing.
 mod hosts;
 
+mod demo;
+
 mod console;
 mod server;
 

@@ -8,6 +8,7 @@ mod check;
 mod connect;
 mod coverage;
 mod decisions;
+mod demo;
 mod diff;
 mod doctor;
 mod eval;
@@ -80,6 +81,7 @@ macro_rules! commands {
 
 commands! {
     Open => open::Open,
+    Demo => demo::Demo,
     Init => init::Init,
     Lint => lint::Lint,
     Fmt => fmt::Fmt,

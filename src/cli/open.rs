@@ -29,7 +29,7 @@ impl Open {
             return Err(Failure::new(format!("{}: no such folder", file.folder().display())));
         }
         needs_terminal()?;
-        console::open(Options { home: Home::find()?, file, pane: self.pane, theme: self.theme, is_demo: false })?;
+        console::open(Options { home: Home::find()?, file, pane: self.pane, theme: self.theme, demo: None })?;
         Ok(Exit::Fine)
     }
 }

@@ -5,6 +5,7 @@ mod command;
 mod intent;
 mod keymap;
 mod model;
+mod offscreen;
 mod overlays;
 mod panes;
 mod terminal;
@@ -13,17 +14,21 @@ mod view;
 mod widgets;
 
 use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crossterm::event::EventStream;
 use futures_util::StreamExt;
+use ratatui::layout::Size;
 use tokio::sync::mpsc;
 use tokio::time::{MissedTickBehavior, interval};
 
 use app::{App, Effect};
+pub use offscreen::pictures;
 pub use panes::Pane;
 use terminal::Terminal;
 
+use crate::demo::Demo;
 use crate::owner::OwnerError;
 use crate::project::{Home, RulesFile};
 use crate::system;
@@ -31,13 +36,23 @@ use crate::system;
 /// Soon enough for an ask to seem instant, and seldom enough to cost nothing.
 const POLL: Duration = Duration::from_millis(36);
 
+/// Of the pictures in the manual.
+pub const PICTURE_SIZE: Size = Size::new(112, 32);
+
 #[derive(Debug, Clone)]
 pub struct Options {
     pub home: Home,
     pub file: RulesFile,
     pub pane: Option<Pane>,
     pub theme: Option<String>,
-    pub is_demo: bool,
+    /// In the demo, the folder that holds all of it.
+    pub demo: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn of_demo(demo: &Demo) -> Self {
+        Self { home: demo.home.clone(), file: demo.file.clone(), pane: None, theme: None, demo: Some(demo.root.clone()) }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -54,7 +69,7 @@ pub fn open(options: Options) -> Result<(), ConsoleError> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ran = runtime.block_on(run(&mut app));
     // A job may be deep in a model or a long query, and holds nothing that needs finishing.
-    runtime.shutdown_background();
+    runtime.shutdown_timeout(Duration::from_millis(200));
     app.keep_draft()?;
     Ok(ran?)
 }

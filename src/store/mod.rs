@@ -2,6 +2,7 @@
 //!
 //! The hook opens it for every tool call, so opening runs no statement that it can do without.
 
+mod ageing;
 mod asks;
 mod column;
 mod connections;

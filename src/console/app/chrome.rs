@@ -80,12 +80,12 @@ impl App {
             (_, false) => "not accepted",
             _ => "",
         };
-        let demo = Row::of(Ink::Badge, if self.is_demo { " DEMO " } else { "" });
+        let demo = Row::of(Ink::Badge, if self.model.demo.is_some() { " DEMO " } else { "" });
         let named = |version: &str| {
             let row = demo.clone().put(Ink::Strong, format!(" {}", last_part(&open.project))).dim(version);
             row.dim(if state.is_empty() { "" } else { " · " }).put(Ink::Warning, state).text(" ")
         };
-        [named(&version), named(""), if self.is_demo { demo.clone() } else { Row::of(Ink::Warning, state).text(" ") }]
+        [named(&version), named(""), if self.model.demo.is_some() { demo.clone() } else { Row::of(Ink::Warning, state).text(" ") }]
     }
 
     /// Over the bottom edge of the pane.

@@ -113,7 +113,7 @@ impl App {
     }
 
     pub(super) fn connect(&mut self, host: Host) -> Result<(), OwnerError> {
-        if self.is_demo {
+        if self.model.demo.is_some() {
             return Err(OwnerError::Refused("The demo connects no host.".into()));
         }
         hosts::apply(&self.owner, host, self.level(), Wanted::Connected)?;

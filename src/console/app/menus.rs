@@ -41,7 +41,7 @@ impl App {
             Ink::Dim,
             format!(
                 "Rebind keys under [keys] in {}. The palette gives each command's name.",
-                self.owner.home.config_file().display()
+                self.model.place(&self.owner.home.config_file())
             ),
         );
         Dialog::new("Keys", doc)
@@ -74,7 +74,7 @@ impl App {
     pub(super) fn projects(&self) -> Picker {
         let choice = |found: &Found| {
             let mark = if found.file == self.model.open.found.file { "open " } else { "" };
-            let row = show::title(last_part(found.file.folder())).pad(20).dim(found.file.folder().display());
+            let row = show::title(last_part(found.file.folder())).pad(20).dim(self.model.place(found.file.folder()));
             Choice::new(row.tail(Row::of(Ink::Accent, mark)), Intent::Switch(found.file.clone()))
         };
         Picker::new("Projects", self.model.files.iter().map(choice))

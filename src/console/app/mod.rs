@@ -15,6 +15,7 @@ use chrono::Utc;
 use ratatui::layout::Rect;
 
 use super::Options;
+use super::command::Command;
 use super::intent::Intent;
 use super::keymap::Keymap;
 use super::model::Model;
@@ -38,7 +39,6 @@ pub enum Effect {
 pub struct App {
     owner: Owner,
     config: Config,
-    is_demo: bool,
     model: Model,
     theme: Theme,
     /// The theme that the picker is on.
@@ -58,7 +58,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(Options { home, file, pane, theme, is_demo }: Options) -> Result<Self, OwnerError> {
+    pub fn new(Options { home, file, pane, theme, demo }: Options) -> Result<Self, OwnerError> {
         let mut faults = Vec::new();
         let mut or_fault = |why: String| faults.push(why);
         let config = home
@@ -72,6 +72,7 @@ impl App {
         let owner = Owner::open(home)?;
         let model = Model {
             now: Utc::now(),
+ demo,
             keymap: keys.or_else(|()| Keymap::read("")).unwrap_or_default(),
             clipboard: String::new(),
             open: file::read(&owner, &config, file)?,
@@ -88,11 +89,7 @@ impl App {
             unguarded: Vec::new(),
         };
         let mut app = Self {
-            start: Start::new(if model.open.is_new() {
-                crate::project::user_name(model.open.found.file.folder())
-            } else {
-                String::new()
-            }),
+            start: Start::new(match model.open.is_new() && model.demo.is_none() { true => crate::project::user_name(model.open.found.file.folder()), false => "me".into() }),
             effects: vec![Effect::Signal(Signal::Mouse(config.mouse))],
             theme: theme.unwrap_or_else(Theme::fallback),
             front: pane.unwrap_or(Pane::Edit),
@@ -106,9 +103,12 @@ impl App {
             seen: Default::default(),
             owner,
             config,
-            is_demo,
             model,
         };
+        if app.model.demo.is_some() && app.message.is_none() {
+            let [queue, help] = [Command::ShowQueue, Command::Help].map(|command| app.model.key(command));
+            app.say(format!("This is a demo, and nothing is kept. Agents will ask for your yes in a moment: {queue} shows the Queue, and {help} lists the keys."));
+        }
         app.opened()?;
         app.refresh()?;
         Ok(app)

@@ -22,6 +22,8 @@ use crate::record::{Snapshot, Sources, Time};
 
 pub struct Model {
     pub now: Time,
+    /// In the demo, the folder that holds all of it.
+    pub demo: Option<PathBuf>,
     pub keymap: Keymap,
     pub clipboard: String,
     pub open: OpenFile,
@@ -81,6 +83,13 @@ pub struct Saving {
 }
 
 impl Model {
+    /// A path as the owner would say it.
+    pub fn place(&self, path: &Path) -> String {
+        let bases = [(self.demo.clone(), "demo"), (std::env::home_dir().filter(|home| home.parent().is_some()), "~")];
+        let shortened = bases.iter().find_map(|(base, name)| Some(Path::new(name).join(path.strip_prefix(base.as_ref()?).ok()?)));
+        shortened.as_deref().unwrap_or(path).display().to_string()
+    }
+
     pub fn key(&self, command: Command) -> String {
         self.keymap.name(command)
     }

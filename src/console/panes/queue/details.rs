@@ -57,7 +57,7 @@ pub fn ask(ask: &Ask, ticked: &BTreeSet<usize>, cursor: Option<usize>, model: &M
         doc.add(Row::field("On a no").text(format!("it is refused; the agent reads your note and {then}")));
     }
     let tagger = if entry.origin == Origin::SelfReported { " · tagged by the agent itself" } else { "" };
-    doc.add(Row::field("Where").dim(format!("{}{tagger}", entry.directory.display())));
+    doc.add(Row::field("Where").dim(format!("{}{tagger}", model.place(&entry.directory))));
     doc.extend(entry.task.iter().map(|task| Row::field("Task").dim(task)));
     (title, doc)
 }
