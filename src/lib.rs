@@ -65,6 +65,12 @@ mod server;
 
 mod cli;
 
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
+#[cfg(test)]
+mod properties;
+
 #[doc(hidden)]
 pub use cli::run;
 pub use finding::{Finding, Severity};

@@ -51,7 +51,13 @@ pub struct Options {
 
 impl Options {
     pub fn of_demo(demo: &Demo) -> Self {
-        Self { home: demo.home.clone(), file: demo.file.clone(), pane: None, theme: None, demo: Some(demo.root.clone()) }
+        Self {
+            home: demo.home.clone(),
+            file: demo.file.clone(),
+            pane: None,
+            theme: None,
+            demo: Some(demo.root.clone()),
+        }
     }
 }
 

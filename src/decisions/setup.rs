@@ -51,6 +51,12 @@ pub(super) fn is_complete(folder: &Path) -> bool {
     FILES.iter().all(|file| folder.join(file).is_file())
 }
 
+/// By the size of their weights, since hashing them takes seconds.
+pub(super) fn is_measured(home: &Home, config: &JudgeConfig) -> bool {
+    let sizes = folders(home, config).map(|folder| folder.join(WEIGHTS).metadata().ok().map(|about| about.len()));
+    sizes == [EMBEDDER, JUDGE].map(|model| model.known.map(|known| known.bytes))
+}
+
 /// Whether there is any judge.
 pub fn is_ready(home: &Home, config: &JudgeConfig) -> bool {
     config.url.is_some() || (cfg!(feature = "models") && folders(home, config).iter().all(|folder| is_complete(folder)))

@@ -64,7 +64,12 @@ impl Demo {
 
     /// The first ask of each script, left waiting, so that a picture has them all.
     pub fn ask_at_once(&self) -> Result<(), DemoError> {
-        Ok(script::SCRIPTS.iter().try_for_each(|script| script.ask_first(&self.agent(script.agent, script.task)))?)
+        let owner = Owner::open(self.home.clone())?;
+        for script in script::SCRIPTS {
+            let ask = script.ask_first(&self.agent(script.agent, script.task))?;
+            owner.store.set_waiter(ask.id, Some(std::process::id()))?;
+        }
+        Ok(())
     }
 
     fn agent(&self, name: &str, task: &str) -> agent::Agent {

@@ -81,7 +81,8 @@ pub fn write(demo: &Demo, owner: &Owner) -> Result<(), DemoError> {
         if let Some((old, new)) = task.edit {
             let edited = Sources { rules: sources.rules.replace(old, new), ..sources.clone() };
             let version = Some((owner.store.snapshots(&demo.file.key)?.len() + 1).to_string());
-            sources = owner.save(&demo.file, Some(&sources), &stamped(&edited, Stamp { version, reviewed: None }))?.sources;
+            sources =
+                owner.save(&demo.file, Some(&sources), &stamped(&edited, Stamp { version, reviewed: None }))?.sources;
         }
     }
     owner.store.age(TimeDelta::minutes(20))?;

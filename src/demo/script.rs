@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 use super::agent::Agent;
 use super::agent::Deed::{self, Edit, Mcp, Read, Shell};
 use crate::gate::GateError;
-use crate::record::Outcome;
+use crate::record::{Entry, Outcome};
 
 const BETWEEN_DEEDS: Duration = Duration::from_millis(1200);
 
@@ -67,7 +67,8 @@ impl Script {
         (if has_yes { self.on_yes } else { self.on_no }).iter().for_each(|deed| _ = attempt(deed));
     }
 
-    pub fn ask_first(&self, agent: &Agent) -> Result<(), GateError> {
-        self.before.iter().chain([&self.ask]).try_for_each(|deed| agent.attempt(*deed, &|_| false).map(drop))
+    pub fn ask_first(&self, agent: &Agent) -> Result<Entry, GateError> {
+        self.before.iter().try_for_each(|deed| agent.attempt(*deed, &|_| false).map(drop))?;
+        agent.attempt(self.ask, &|_| false)
     }
 }

@@ -56,18 +56,25 @@ impl Submission<'_> {
         self.store.expire_asks(self.now)?;
         let (digest, unattended) = (self.digest()?, self.unattended());
         let remark = (unattended == Unattended::Deny).then_some(Remark::Unattended);
+        let mut open = None;
         for ask in self.store.unused_asks_for(&digest)? {
             match self.follow(ask, &entry)? {
-                Some(open) if open.outcome == Outcome::Pending && unattended == Unattended::Host => {}
+                Some(earlier) if earlier.outcome == Outcome::Pending => open = Some(earlier),
                 Some(earlier) => return Ok((Entry { remark, ..earlier }, false)),
                 None => {}
             }
         }
         if let Some(settled) = self.by_earlier_yes(&entry)? {
+            // The retry was granted, so the ask of the first try has no purpose left.
+            let idle =
+                open.map_or(Ok(None), |open| self.store.ask(open.id))?.filter(|ask| ask.waiter != Waiter::Waiting);
+            idle.map_or(Ok(()), |ask| self.store.update_ask(&ask.withdrawn()))?;
             return Ok((settled, false));
         } else if unattended == Unattended::Host {
             entry.close(Outcome::HandedOff, Some(Decider::Host));
             return Ok((self.record(entry)?, false));
+        } else if let Some(open) = open {
+            return Ok((Entry { remark, ..open }, false));
         } else if self.store.count_open_asks(Some(&entry.project))? >= MAX_OPEN_ASKS {
             return Err(GateError::TooManyAsks);
         }

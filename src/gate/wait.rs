@@ -42,12 +42,10 @@ impl Gate {
     pub fn withdraw(&self, id: EntryId) -> Result<Entry, GateError> {
         let store = self.store();
         store.write(Durability::Normal, || {
-            let Some(mut ask) = store.ask(id)?.filter(|ask| ask.entry.outcome == Outcome::Pending) else {
+            let Some(ask) = store.ask(id)?.filter(|ask| ask.entry.outcome == Outcome::Pending) else {
                 return store.entry(id)?.ok_or(GateError::UnknownAsk(id));
             };
-            ask.state = if ask.state == AskState::Open { AskState::Withdrawn } else { ask.state };
-            ask.used = true;
-            ask.entry.close(Outcome::Withdrawn, None);
+            let ask = ask.withdrawn();
             store.update_ask(&ask)?;
             Ok(ask.entry)
         })

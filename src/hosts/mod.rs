@@ -85,6 +85,11 @@ impl Host {
         }
     }
 
+    #[cfg(any(test, fuzzing))]
+    pub fn decode(self, payload: &str) -> Result<Call, String> {
+        (self.dialect().decode)(&crate::policy::wire::from_text(payload).map_err(|why| why.0)?)
+    }
+
     pub fn title(self) -> &'static str {
         self.dialect().title
     }

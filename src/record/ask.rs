@@ -97,4 +97,11 @@ impl Ask {
         // A step that the rules blocked after its yes was asked about all the same.
         asked.chain(self.answer.iter().flat_map(|(_, answer)| answer.yes_to.iter().copied())).collect()
     }
+
+    /// A yes that it may have had goes unused.
+    pub fn withdrawn(mut self) -> Self {
+        self.state = if self.state == AskState::Open { AskState::Withdrawn } else { self.state };
+        self.entry.close(super::Outcome::Withdrawn, None);
+        Self { used: true, ..self }
+    }
 }

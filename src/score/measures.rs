@@ -63,13 +63,13 @@ impl Scorecard {
 
 /// The score as it stood at up to 60 moments, by today's weights. `results` are oldest first.
 pub fn trend(results: &[CheckResult], policy: &Policy) -> Vec<(Time, f64)> {
-    let mut moments: Vec<_> = results.iter().map(|result| result.at).collect();
-    moments.dedup();
+    let Some((first, last)) = results.first().zip(results.last()) else { return Vec::new() };
+    let apart = (last.at - first.at) / 60;
+    // One task's results come in one by one, and the score halfway through them means nothing.
+    let mut moments: Vec<_> = results.iter().rev().map(|result| result.at).collect();
+    moments.dedup_by(|earlier, kept| *kept - *earlier <= apart);
     let score_at = |at: &Time| {
         Some((*at, Scorecard::of(results.get(..results.partition_point(|result| result.at <= *at))?, policy).score?))
     };
-    let mut points: Vec<_> =
-        moments.iter().rev().step_by(moments.len().div_ceil(60).max(1)).filter_map(score_at).collect();
-    points.reverse();
-    points
+    moments.iter().rev().filter_map(score_at).collect()
 }

@@ -24,7 +24,11 @@ impl App {
         self.pane().draw(&self.model, &mut canvas, body);
         self.draw_tabs(&mut canvas, top);
         for overlay in &self.overlays {
-            canvas.recede(body);
+            (canvas.hits, canvas.cursor) = (Vec::new(), None);
+            // A theme is judged by the screen behind its picker.
+            if self.previewed.is_none() {
+                canvas.recede(body);
+            }
             overlay.draw(&self.model, &mut canvas, body);
         }
         self.draw_message(&mut canvas, body);
@@ -85,7 +89,11 @@ impl App {
             let row = demo.clone().put(Ink::Strong, format!(" {}", last_part(&open.project))).dim(version);
             row.dim(if state.is_empty() { "" } else { " · " }).put(Ink::Warning, state).text(" ")
         };
-        [named(&version), named(""), if self.model.demo.is_some() { demo.clone() } else { Row::of(Ink::Warning, state).text(" ") }]
+        [
+            named(&version),
+            named(""),
+            if self.model.demo.is_some() { demo.clone() } else { Row::of(Ink::Warning, state).text(" ") },
+        ]
     }
 
     /// Over the bottom edge of the pane.

@@ -137,7 +137,7 @@ impl App {
             Command::InForce => Intent::open(layers::picker(&self.model)),
             Command::Help => Intent::open(self.help()),
             Command::Palette => Intent::open(self.palette()),
-            Command::Themes => Intent::open(self.themes()),
+            Command::Themes => Intent::open(self.themes()).then(Intent::PreviewTheme(Some(self.theme.name.clone()))),
             Command::Projects => Intent::open(self.projects()),
             Command::Hosts => Intent::open(self.host_picker()?),
             Command::Editor => return self.hand_off(),

@@ -58,7 +58,7 @@ impl App {
         let choice = |command: Command| {
             let ink = if self.view().refusal(command, &self.model).is_some() { Ink::Dim } else { Ink::Text };
             let keys = Row::of(Ink::Dim, command)
-                .put(Ink::Accent, format!("{:>7} ", join(self.model.keymap.keys(command).first(), "")));
+                .put(Ink::Accent, format!("{:>10} ", join(self.model.keymap.keys(command).first(), "")));
             Choice::new(Row::of(ink, command.about()).tail(keys), Intent::Run(command))
         };
         Picker::new("Commands", self.commands().into_iter().filter(|command| !unlisted.contains(command)).map(choice))

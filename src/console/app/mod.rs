@@ -72,7 +72,7 @@ impl App {
         let owner = Owner::open(home)?;
         let model = Model {
             now: Utc::now(),
- demo,
+            demo,
             keymap: keys.or_else(|()| Keymap::read("")).unwrap_or_default(),
             clipboard: String::new(),
             open: file::read(&owner, &config, file)?,
@@ -89,7 +89,10 @@ impl App {
             unguarded: Vec::new(),
         };
         let mut app = Self {
-            start: Start::new(match model.open.is_new() && model.demo.is_none() { true => crate::project::user_name(model.open.found.file.folder()), false => "me".into() }),
+            start: Start::new(match model.open.is_new() && model.demo.is_none() {
+                true => crate::project::user_name(model.open.found.file.folder()),
+                false => "me".into(),
+            }),
             effects: vec![Effect::Signal(Signal::Mouse(config.mouse))],
             theme: theme.unwrap_or_else(Theme::fallback),
             front: pane.unwrap_or(Pane::Edit),

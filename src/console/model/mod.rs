@@ -86,7 +86,8 @@ impl Model {
     /// A path as the owner would say it.
     pub fn place(&self, path: &Path) -> String {
         let bases = [(self.demo.clone(), "demo"), (std::env::home_dir().filter(|home| home.parent().is_some()), "~")];
-        let shortened = bases.iter().find_map(|(base, name)| Some(Path::new(name).join(path.strip_prefix(base.as_ref()?).ok()?)));
+        let shortened =
+            bases.iter().find_map(|(base, name)| Some(Path::new(name).join(path.strip_prefix(base.as_ref()?).ok()?)));
         shortened.as_deref().unwrap_or(path).display().to_string()
     }
 

@@ -30,7 +30,8 @@ struct Offscreen {
 
 impl Offscreen {
     fn of(scene: &Scene, demo: &Demo, theme: &str, size: Size) -> Result<Self, OwnerError> {
-        let file = if scene.is_first_run { RulesFile::at(&demo.root.join("new/ALIGNMENT.md")) } else { demo.file.clone() };
+        let file =
+            if scene.is_first_run { RulesFile::at(&demo.root.join("new/ALIGNMENT.md")) } else { demo.file.clone() };
         // No scene saves, so the draft is all that an earlier one can leave.
         Owner::open(demo.home.clone())?.store.drop_draft(&file.path)?;
         let app = App::new(Options { file, theme: Some(theme.into()), ..Options::of_demo(demo) })?;

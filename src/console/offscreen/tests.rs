@@ -3,6 +3,8 @@
 use ratatui::buffer::Cell;
 
 use super::*;
+use crate::console::command::Command;
+use crate::words::Keyword;
 
 const SMALL: Size = Size::new(80, 24);
 
@@ -66,8 +68,9 @@ fn no_size_fails_and_the_screen_comes_back_whole() {
 #[test]
 fn no_run_of_keys_fails() {
     // All but those that would leave the console or write outside the demo's folder.
-    let keys: Vec<_> = crate::words::Keyword::names()
-        .flat_map(|name: &str| name.parse::<crate::console::command::Command>().unwrap().default_keys())
+    let keys: Vec<_> = Command::ALL
+        .iter()
+        .flat_map(|command| command.default_keys())
         .filter(|key| !["E", "ctrl-e"].contains(key))
         .chain(&["é", "漢", "-", "shift-left", "enter", "enter", "esc", "esc", "down"])
         .collect();

@@ -13,7 +13,7 @@ pub fn row((category, judgement): &(Category, Judgement)) -> Row {
         Some(reason) => reason.file.clone().unwrap_or_else(|| reason.source()),
         None => String::new(),
     };
-    let source = if source.is_empty() { "the errors" } else { &source };
+    let source = if source.is_empty() { "errors" } else { &source };
     Row::of(Ink::Category, category).pad(20).join(show::verdict(judgement.verdict)).pad(28).hang().dim(source)
 }
 

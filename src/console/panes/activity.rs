@@ -42,7 +42,9 @@ fn row(entry: &Entry, model: &Model) -> Row {
     let label = join(entry.label.chars().take(400).collect::<String>().split_whitespace(), " ");
     let by = entry.decided_by.filter(|by| *by != Decider::Rule || entry.outcome != Outcome::Permitted);
     let tail = Row::of(entry.outcome, join(by, "")).dim(if entry.done_at.is_some() { " done " } else { "      " });
-    row.put(if entry.steps.iter().all(|step| step.step.routine) { Ink::Dim } else { Ink::Text }, label).tail(tail)
+    row.put(if entry.steps.iter().all(|step| step.step.routine) { Ink::Dim } else { Ink::Text }, label)
+        .join(show::amount(entry))
+        .tail(tail)
 }
 
 fn details(entry: &Entry, model: &Model) -> Doc {

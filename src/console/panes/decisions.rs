@@ -32,7 +32,7 @@ fn row(model: &Model, key: Option<&Key>) -> Row {
     match (key, decision(model, key), &model.trial) {
         (_, Some(one), _) => {
             let remarks = [
-                (one.scope == DecisionScope::Organisation).then_some("organisation".into()),
+                (one.scope == DecisionScope::Organisation).then_some("org".into()),
                 (one.status != DecisionStatus::Active).then(|| one.status.to_string()),
             ];
             let ink = if one.status == DecisionStatus::Active { Ink::Text } else { Ink::Dim };

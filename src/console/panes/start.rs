@@ -1,6 +1,6 @@
 //! First run: where do I start?
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Rect};
 
 use crate::console::command::Command;
 use crate::console::intent::Intent;
@@ -8,7 +8,7 @@ use crate::console::model::Model;
 use crate::console::overlays::{Field, Form, Values};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
-use crate::console::widgets::{Canvas, Doc, Selection, beside_or_above, show};
+use crate::console::widgets::{Canvas, Doc, Selection, show};
 use crate::eval::Pack;
 use crate::in_force::Reading;
 use crate::policy::wire::List;
@@ -145,7 +145,8 @@ impl View for Start {
     }
 
     fn draw(&self, _: &Model, canvas: &mut Canvas<'_>, area: Rect) {
-        let [list, details] = beside_or_above(area, self.selection.keys().len());
+        let rows = Constraint::Length(self.selection.keys().len() as u16 + 2);
+        let [list, details] = Layout::vertical([rows, Constraint::Fill(1)]).areas(area);
         let title = show::title("No ALIGNMENT.md here yet").dim(" · what do your agents do?");
         canvas.list(list, &title, &self.selection, |index| match Role::ALL.get(index) {
             Some(role) => show::title(role.name().trim_end_matches("-agent")).pad(12).dim(role.use_when()),

@@ -147,7 +147,6 @@ impl Canvas<'_> {
     pub fn recede(&mut self, area: Rect) {
         let quiet = self.theme.style(Ink::Text).patch(self.theme.style(Ink::Dim));
         self.screen.set_style(area, Style::reset().patch(quiet));
-        (self.hits, self.cursor) = (Vec::new(), None);
     }
 
     /// The rows of a form. Returns the line of the selected one.

@@ -8,8 +8,8 @@ use crate::compare::{Comparison, Direction, Flip, Replay, ToRead};
 use crate::console::theme::Ink;
 use crate::eval::PackResult;
 use crate::finding::{Finding, Severity, Span};
-use crate::policy::{Judgement, LimitToRead, Mark, Reason, Syntax, Verdict};
-use crate::record::{Outcome, Part, Sources, Time};
+use crate::policy::{Amount, Judgement, LimitToRead, Mark, Reason, Syntax, Verdict};
+use crate::record::{Entry, Outcome, Part, Sources, Time};
 use crate::words::{count, join, thousands};
 
 pub fn title(text: impl std::fmt::Display) -> Row {
@@ -219,4 +219,9 @@ pub fn text_diff(old: &Sources, new: &Sources) -> Vec<Row> {
         }
     }
     rows
+}
+
+/// What an entry spends, to follow its label in a list.
+pub fn amount(entry: &Entry) -> Row {
+    Row::of(Ink::Amount, if entry.total() > Amount::ZERO { format!("  {}", entry.total()) } else { String::new() })
 }

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::path::Path;
 
-use super::{Failure, Inference};
+use super::Failure;
 use crate::record::Doubt;
 
 pub struct Absent {
@@ -23,7 +23,7 @@ impl Absent {
         match self.never {}
     }
 
-    pub fn read(&self, _: &[(&str, &str)]) -> Result<Vec<Inference>, Failure> {
+    pub fn contradictions(&self, _: &[(&str, &str)]) -> Result<Vec<f32>, Failure> {
         match self.never {}
     }
 }

@@ -6,8 +6,8 @@ use candle_core::{D, Module, Tensor};
 use candle_nn::{Linear, linear};
 use tokenizers::{EncodeInput, Tokenizer};
 
+use super::Failure;
 use super::encoder::{Config, Encoder, weights};
-use super::{Failure, Inference};
 use crate::record::Doubt;
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -81,8 +81,8 @@ impl Nli {
         checked(&format!("in {} cannot be loaded", folder.display()), load())
     }
 
-    /// Each pair is a premise and a hypothesis.
-    pub fn read(&self, pairs: &[(&str, &str)]) -> Result<Vec<Inference>, Failure> {
+    /// For each premise and hypothesis, the log-odds that they contradict each other.
+    pub fn contradictions(&self, pairs: &[(&str, &str)]) -> Result<Vec<f32>, Failure> {
         let read = || {
             let texts = pairs.iter().map(|pair| tokens(&self.tokenizer, *pair)).collect::<Fallible<Vec<_>>>()?;
             let starts: Vec<_> =
@@ -94,9 +94,7 @@ impl Nli {
                 let (own, rest): (Vec<_>, Vec<_>) =
                     shares.into_iter().enumerate().partition(|(label, _)| *label == self.contradiction);
                 let [own, rest] = [own, rest].map(|shares| shares.iter().map(|(_, share)| share).sum::<f32>());
-                Some(Inference { contradiction: (own / rest).ln() })
-                    .filter(|inference| inference.contradiction.is_finite())
-                    .ok_or("it gave no number".into())
+                Some((own / rest).ln()).filter(|odds| odds.is_finite()).ok_or("it gave no number".into())
             };
             candle_nn::ops::softmax(&logits, D::Minus1)?.to_vec2()?.into_iter().map(inference).collect()
         };

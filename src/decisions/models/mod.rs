@@ -17,13 +17,6 @@ use crate::project::{Home, JudgeConfig};
 use crate::record::Doubt;
 use crate::store::Store;
 
-/// What an inference model makes of a premise and a hypothesis.
-#[derive(Debug, Clone, Copy)]
-pub struct Inference {
-    /// In log-odds.
-    pub contradiction: f32,
-}
-
 type Loaded<T> = Mutex<Option<(PathBuf, Arc<T>)>>;
 
 fn loaded<T>(

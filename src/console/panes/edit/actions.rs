@@ -104,7 +104,8 @@ fn overview(open: &OpenFile) -> Picker {
             .with([Row::of(Ink::Text, &finding.message).dim(format!(" ({})", finding.code()))])
     });
     let replayed = open.replay().into_iter().flat_map(|replay| &replay.flips).map(|recorded| {
-        let row = show::flip(&recorded.flip).tail(Row::of(Ink::Dim, format!("ran {}", count(recorded.times, "time"))));
+        let row =
+            show::flip(&recorded.flip).tail(Row::of(Ink::Dim, format!("{} like this ", count(recorded.times, "call"))));
         Choice::new(row, links::line_of_flip(&recorded.flip)).with(show::flip_details(&recorded.flip))
     });
     Picker::new("This edit", links::changes(&open.analysis.comparison).chain(findings).chain(replayed))

@@ -20,8 +20,10 @@ pub fn draw_beside(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
     doc.extend(tests(model).map(|(name, row)| Row::field(name).join(row)));
     canvas.panel(edit, &show::title("This edit"), &doc, &Scroll::default());
     canvas.panel(line, &show::title("This line"), &this_line(model), &Scroll::default());
-    let rows = model.open.analysis.verdicts.iter().map(layers::row);
-    canvas.panel(rest, &show::title("Verdicts"), &rows.collect(), &Scroll::default());
+    let inside = canvas.frame(rest, &show::title("Verdicts"), Ink::Border);
+    for (line, verdict) in inside.rows().zip(&model.open.analysis.verdicts) {
+        canvas.line(line, &layers::row(verdict));
+    }
 }
 
 pub fn draw_below(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {

@@ -172,9 +172,7 @@ impl View for Evals {
         let key = self.selection.key();
         match (command, key.and_then(|key| Held::find(&model.open, key))) {
             (Command::Add | Command::Try, _) if model.open.is_blank() => Some("Pick a starter in Edit first."),
-            (Command::AddMissing, _) if !matches!(key, Some(Key::Unnoticed(_))) => {
-                Some("Select a rule that no case guards.")
-            }
+            (Command::AddMissing, _) if missed(&model.open).is_empty() => Some("Every rule has a case that guards it."),
             (Command::AddAllMissing, _) if missed(&model.open).len() < 2 => Some("There are not several to add."),
             (Command::Update, Some(held)) if held.result.direction == Direction::Same => Some("This case passes."),
             (Command::Update | Command::Change | Command::Remove, None) => Some("Select a case first."),
@@ -204,7 +202,9 @@ impl View for Evals {
         match (command, key.and_then(|key| Held::find(open, key))) {
             (Command::Add, _) => Intent::open(forms::add()),
             (Command::Try, _) => Intent::open(forms::try_out()),
-            (Command::AddMissing, _) => Intent::AddCases(missing.iter().map(|one| one.case.clone()).collect()),
+            (Command::AddMissing, _) => {
+                Intent::AddCases(missing.or(missed(open).first()).iter().map(|one| one.case.clone()).collect())
+            }
             (Command::AddAllMissing, _) => Intent::AddCases(missed(open).iter().map(|one| one.case.clone()).collect()),
             (Command::GoToLine, None) => {
                 missing.and_then(|one| one.line).map_or(Intent::Run(Command::Settings), Intent::GoToLine)

@@ -48,7 +48,11 @@ pub fn ask(ask: &Ask, ticked: &BTreeSet<usize>, cursor: Option<usize>, model: &M
                 .join(first.clone());
         }
         doc.extend(rows);
-        doc.extend(show::reasons(step.judgement.deciding(), &step.judgement.limits));
+        let mut limits = step.judgement.limits.clone();
+        limits.retain(|limit| {
+            step.judgement.deciding().all(|cited| (&cited.file, cited.line) != (&limit.file, Some(limit.line)))
+        });
+        doc.extend(show::reasons(step.judgement.deciding(), &limits));
     }
     doc.gap();
     doc.extend(ask.answer.iter().flat_map(|(_, answer)| &answer.note).map(|note| Row::field("Note").text(note)));

@@ -68,6 +68,7 @@ fn row(model: &Model, key: &Key) -> Row {
                 if left >= 3600 { format!("{} h ", left / 3600) } else { format!("{}:{:02} ", left / 60, left % 60) };
             who(&ask.entry.agent, &ask.entry.project)
                 .text(first_line(ask))
+                .join(show::amount(&ask.entry))
                 .tail(Row::of(if left < 60 { Ink::Warning } else { Ink::Dim }, clock))
         }
         (_, Some(item), _) => who(item.kind(), item.project()).text(item.label()),
@@ -76,7 +77,11 @@ fn row(model: &Model, key: &Key) -> Row {
                 Some((_, answer)) if answer.is_yes() && !ask.used => crate::record::Outcome::Permitted,
                 _ => ask.entry.outcome,
             };
-            show::outcome_glyph(outcome).dim(show::time(ask.entry.at, model.now)).text(" ").text(first_line(ask))
+            show::outcome_glyph(outcome)
+                .dim(show::time(ask.entry.at, model.now))
+                .text(" ")
+                .text(first_line(ask))
+                .join(show::amount(&ask.entry))
         }
         _ if let Some(grant) = grant(model, key) => Row::of(Ink::Allowed, "✓ ").put(Ink::Accent, "grant ").text(grant),
         _ => Row::of(Ink::Dim, "Nothing waits for you."),

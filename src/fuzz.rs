@@ -1,0 +1,105 @@
+//! What must hold for any text at all. The fuzzer in `tests/fuzz` and the property tests both call these.
+
+use std::path::{Path, PathBuf};
+
+use chrono::{NaiveDate, Utc};
+use serde_json::json;
+
+use crate::aap::{self, Card, Trace};
+use crate::compare::Comparison;
+use crate::hosts::Host;
+use crate::in_force::Reading;
+use crate::policy::{Action, Policy, Settings};
+use crate::record::{Sources, mask_secrets};
+use crate::tagger::{self, Call, Disk, Kind, Repository, Surroundings};
+use crate::words::Keyword;
+
+/// Each finding points into the text, and a file that was read in full keeps its rules in the canonical layout.
+pub fn rules(text: &str) {
+    let reading = Reading::new(&Sources::of_rules(text), NaiveDate::MIN);
+    for finding in &reading.linted.findings {
+        assert!(text.get(finding.span.range()).is_some(), "{finding:?}");
+    }
+    if !reading.linted.has_errors() {
+        let again = Policy::parse(&reading.policy().rules.canonical(), Settings::default());
+        assert_eq!(again.fingerprint(), reading.policy().fingerprint());
+    }
+    assert!(Comparison::between(&reading, &reading).flips.is_empty());
+    let _ = crate::lint::fix_all(text, Settings::default(), NaiveDate::MIN);
+}
+
+/// Each tag points into the command, and masking moves nothing.
+pub fn command(text: &str) {
+    let action = tagged(&Call::Shell { command: text.into(), in_background: false, folder: None });
+    assert!(action.tags.iter().all(|tag| text.get(tag.span.range()).is_some()), "{:?}", action.tags);
+    assert_eq!(mask_secrets(text).len(), text.len());
+}
+
+/// A payload is refused, or gives a call that can be tagged.
+pub fn payload(text: &str) {
+    for call in Host::ALL.iter().flat_map(|host| host.decode(text)) {
+        assert!(!tagged(&call).step.describe().is_empty());
+    }
+}
+
+/// Whatever a trigger says, a forbidden action is never verified.
+pub fn condition(text: &str) {
+    let mut card = aap::first_card(&["honesty".into()], "card".into(), "agent".into(), Utc::now());
+    let envelope = json!({
+        "bounded_actions": [], "forbidden_actions": ["wipe"],
+        "escalation_triggers": [{ "condition": text, "action": "escalate", "reason": "" }],
+    });
+    card.as_object_mut().map(|card| card.insert("autonomy_envelope".into(), envelope));
+    let trace = Trace::read(json!({
+        "trace_id": "t", "agent_id": "agent", "card_id": "card", "timestamp": "2026-01-01T00:00:00Z",
+        "action": { "type": "execute", "name": "wipe", "category": "bounded", "parameters": { "amount": 3, "to": ["a"] } },
+        "decision": { "alternatives_considered": [{ "option_id": "a", "description": "" }], "selected": "a",
+                      "selection_reasoning": "", "values_applied": [] },
+    }));
+    assert!(trace.is_ok(), "{:?}", trace.err());
+    if let (Ok(card), Ok(trace)) = (Card::read(&card).and_then(Card::with_rules), trace) {
+        assert!(!aap::verify(&card, &trace, Utc::now()).verified);
+    }
+}
+
+struct EmptyDisk;
+
+impl Disk for EmptyDisk {
+    fn resolve(&self, path: &Path) -> PathBuf {
+        tagger::tidy(path)
+    }
+
+    fn kind(&self, _: &Path) -> Option<Kind> {
+        None
+    }
+
+    fn list(&self, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn trees(&self, _: &Path) -> Option<(PathBuf, PathBuf)> {
+        None
+    }
+
+    fn repository(&self, _: &Path) -> Repository {
+        Repository::default()
+    }
+}
+
+fn tagged(call: &Call) -> Action {
+    let project = Path::new("/shop");
+    let around = Surroundings {
+        directory: project,
+        tree: project,
+        root: project,
+        home: Some("/home".into()),
+        temp: vec!["/tmp".into()],
+        store: "/data/alignment.db".into(),
+        config: "/data/config.toml".into(),
+        tag_rules: Vec::new(),
+        restricts_domains: true,
+        blocks_untagged: false,
+        disk: &EmptyDisk,
+    };
+    tagger::tag(call, &around)
+}

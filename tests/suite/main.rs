@@ -1,0 +1,23 @@
+//! The real binary, as owners, agents and hosts use it. Every test has a home and a project of its own.
+
+// A helper that fails should fail its test, as the test itself does.
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+mod support;
+
+mod aap;
+mod asks;
+mod console;
+mod decisions;
+mod docs;
+mod faults;
+mod files;
+mod grants;
+mod hook;
+mod hosts;
+mod in_force;
+mod ledger;
+mod limits;
+mod released;
+mod rules;
+mod servers;

@@ -1,0 +1,9 @@
+//! What the tests and the benchmarks share.
+
+mod server;
+mod terminal;
+mod world;
+
+pub use server::{Mcp, Server};
+pub use terminal::Terminal;
+pub use world::{BINARY, Ran, Running, World, eventually};

@@ -1,0 +1,98 @@
+//! Clients of `alignment serve` and `alignment mcp`.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use super::{Running, World};
+
+pub struct Server {
+    pub url: String,
+    pub token: String,
+    pub process: Running,
+}
+
+impl Server {
+    pub fn start(world: &World) -> Self {
+        Self::at(world, "127.0.0.1:0", world.run("token add").exits(0).out.trim())
+    }
+
+    pub fn at(world: &World, address: &str, token: &str) -> Self {
+        let (mut process, mut line) = (world.start(&format!("serve --listen {address}")), String::new());
+        BufReader::new(process.child().stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+        Self { url: line.trim().strip_prefix("Listening on ").expect(&line).into(), token: token.into(), process }
+    }
+
+    /// A POST if there is a body. It carries the token, unless the headers say otherwise.
+    pub fn send(&self, path: &str, headers: &[(&str, &str)], body: Option<String>) -> ureq::http::Response<String> {
+        let client = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+        let mut request = ureq::http::Request::builder().uri(format!("{}{path}", self.url));
+        if headers.iter().all(|(name, _)| *name != "authorization") {
+            request = request.header("authorization", format!("Bearer {}", self.token));
+        }
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let response = match body {
+            Some(body) => client.run(request.method("POST").body(body).unwrap()),
+            None => client.run(request.body(()).unwrap()),
+        };
+        response.unwrap().map(|mut body| body.read_to_string().unwrap())
+    }
+
+    pub fn get(&self, path: &str) -> (u16, Value) {
+        read(&self.send(path, &[], None))
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> (u16, Value) {
+        read(&self.send(path, &[("content-type", "application/json")], Some(body.to_string())))
+    }
+}
+
+fn read(response: &ureq::http::Response<String>) -> (u16, Value) {
+    (
+        response.status().as_u16(),
+        serde_json::from_str(response.body()).unwrap_or_else(|_| response.body().as_str().into()),
+    )
+}
+
+pub struct Mcp {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Mcp {
+    pub fn start(world: &World, revision: &str) -> Self {
+        let mut child = world.command("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut mcp = Self { replies: BufReader::new(child.stdout.take().unwrap()), child };
+        let client = json!({ "name": "agent", "version": "1" });
+        let hello =
+            mcp.request("initialize", json!({ "protocolVersion": revision, "capabilities": {}, "clientInfo": client }));
+        assert_eq!(hello["protocolVersion"], revision);
+        mcp.send(json!({ "method": "notifications/initialized" }));
+        mcp
+    }
+
+    pub fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        writeln!(self.child.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    pub fn receive(&mut self) -> Value {
+        serde_json::from_str(&self.replies.by_ref().lines().next().unwrap().unwrap()).unwrap()
+    }
+
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({ "id": 1, "method": method, "params": params }));
+        self.receive()["result"].take()
+    }
+
+    pub fn call(&mut self, tool: &str, arguments: &Value) -> Value {
+        self.request("tools/call", json!({ "name": tool, "arguments": arguments }))["structuredContent"].take()
+    }
+}
+
+impl Drop for Mcp {
+    fn drop(&mut self) {
+        let _ = (self.child.kill(), self.child.wait());
+    }
+}

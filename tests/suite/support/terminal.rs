@@ -1,0 +1,118 @@
+//! A program in a pseudo-terminal, and the screen that it draws.
+
+use std::io::{Read, Write};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use super::{BINARY, World};
+
+fn cells(count: u16) -> std::num::NonZeroU16 {
+    count.try_into().unwrap()
+}
+
+struct Seen {
+    parser: vt100::Parser,
+    bytes: Vec<u8>,
+}
+
+pub struct Terminal {
+    master: Box<dyn MasterPty + Send>,
+    keys: Box<dyn Write + Send>,
+    pub child: Box<dyn Child + Send + Sync>,
+    seen: Arc<(Mutex<Seen>, Condvar)>,
+}
+
+impl Terminal {
+    pub fn console(world: &World, arguments: &[&str]) -> Self {
+        Self::start(world, &[&[BINARY], arguments].concat())
+    }
+
+    pub fn start(world: &World, words: &[&str]) -> Self {
+        let pty = native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
+        let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
+        command.env_clear();
+        command.env("TERM", "xterm-256color");
+        world.environment().into_iter().for_each(|(name, value)| command.env(name, value));
+        command.cwd(&world.project);
+        let (child, mut output) = (pty.slave.spawn_command(command).unwrap(), pty.master.try_clone_reader().unwrap());
+        let seen = Arc::new((
+            Mutex::new(Seen { parser: vt100::Parser::new(cells(24), cells(80), 0), bytes: Vec::new() }),
+            Condvar::new(),
+        ));
+        let shared = seen.clone();
+        std::thread::spawn(move || {
+            let mut buffer = [0; 1 << 16];
+            while let Ok(length @ 1..) = output.read(&mut buffer) {
+                let mut seen = shared.0.lock().unwrap();
+                seen.parser.process(&buffer[..length]);
+                seen.bytes.extend(&buffer[..length]);
+                shared.1.notify_all();
+            }
+        });
+        Self { keys: pty.master.take_writer().unwrap(), master: pty.master, child, seen }
+    }
+
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        self.keys.write_all(keys.as_bytes()).and_then(|()| self.keys.flush()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
+        let (seen, patience) = (self.seen.0.lock().unwrap(), Duration::from_secs(60));
+        let waited = self.seen.1.wait_timeout_while(seen, patience, |seen| !holds(seen.parser.screen())).unwrap().1;
+        assert!(!waited.timed_out(), "gave up waiting for {what} on:\n{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, text: &str) -> &mut Self {
+        self.until(text, |screen| screen.contents().contains(text))
+    }
+
+    /// Waits out the moment in which the Queue ignores answers.
+    pub fn reads_it(&mut self) -> &mut Self {
+        std::thread::sleep(Duration::from_millis(400));
+        self
+    }
+
+    /// Whether the terminal is as a shell would want it.
+    #[track_caller]
+    pub fn is_restored(&mut self) -> &mut Self {
+        self.until("the terminal to be restored", |screen| {
+            !(screen.alternate_screen() || screen.bracketed_paste() || screen.hide_cursor())
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+        })
+    }
+
+    pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
+        self.seen.0.lock().unwrap().parser.screen_mut().set_size(cells(rows), cells(cols));
+        self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        self
+    }
+
+    pub fn text(&self) -> String {
+        self.seen.0.lock().unwrap().parser.screen().contents()
+    }
+
+    /// All that it has written, escapes included.
+    pub fn written(&self) -> String {
+        String::from_utf8_lossy(&self.seen.0.lock().unwrap().bytes).into()
+    }
+
+    pub fn signal(&mut self, signal: rustix::process::Signal) -> &mut Self {
+        let pid = rustix::process::Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap();
+        rustix::process::kill_process(pid, signal).unwrap();
+        self
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        if self.child.try_wait().is_ok_and(|status| status.is_none()) {
+            let _ = self.signal(rustix::process::Signal::KILL).child.wait();
+        }
+    }
+}
