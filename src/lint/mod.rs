@@ -48,6 +48,9 @@ impl Lint<'_> {
 const CHECKS: [fn(&mut Lint<'_>); 5] =
     [sections::check, repeats::check, gaps::check, escalation::check, wording::check];
 
+/// More are counted and not listed. A large file of nonsense would otherwise take a gigabyte to report.
+const MAX_OF_A_CODE: usize = 2000;
+
 impl Linted {
     pub fn new(text: &str, settings: Settings, today: NaiveDate) -> Self {
         let mut parsed = parse(text, &settings);
@@ -74,7 +77,11 @@ impl Linted {
             };
         }
         findings.sort_by_key(|finding| (finding.line, std::cmp::Reverse(finding.severity), finding.span.start));
-        Self { policy: Policy { rules, settings }, counts: Counts::of(&findings), findings, marks, is_rules_file }
+        let (counts, mut kept) = (Counts::of(&findings), std::collections::BTreeMap::<Code, usize>::new());
+        findings.retain(|finding| {
+            *kept.entry(finding.code).and_modify(|so_far| *so_far += 1).or_insert(1) <= MAX_OF_A_CODE
+        });
+        Self { policy: Policy { rules, settings }, counts, findings, marks, is_rules_file }
     }
 
     /// Counts a fault in a file beside the rules as an error of the rules.

@@ -35,7 +35,7 @@ fn each_fault_has_its_code_and_line() {
     let faults = [
         ("- agree: never", "- agree: nevr", "unknown-verdict"),
         ("- agree: never", "- agre: never", "unknown-category"),
-        ("- agree: never", "- send: never", "conflicting-verdicts"),
+        ("- send: with approval", "- spend: may", "conflicting-verdicts"),
         ("- unsure: stop and ask", "- unsure: ponder", "unknown-action"),
         ("- unsure: stop and ask", "- whenever: stop and ask", "unknown-trigger"),
         ("spend over 20:", "spend over 1,50:", "bad-amount"),

@@ -41,7 +41,10 @@ impl Check {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let outcome = match self.outcome() {
             Ok(Some(outcome)) => outcome,
-            Ok(None) => return Ok(ui.progress("There are no changes to check.")).map(|()| Exit::Fine),
+            Ok(None) => {
+                ui.progress("There are no changes to check.");
+                return Ok(Exit::Fine);
+            }
             Err(Failure(why)) if self.ci => CheckOutcome::unknown(Doubt::Error, &format!("{why}.")),
             Err(failure) => return Err(failure),
         };

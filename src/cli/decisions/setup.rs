@@ -79,7 +79,7 @@ fn progress<'a>(ui: &'a Ui, name: &'a str) -> impl FnMut(u64, Option<u64>) + 'a 
                     if percent == 100 { "\n" } else { "" }
                 );
             }
-            _ if percent % 25 == 0 => ui.progress(format!("{name}: {percent}%")),
+            _ if percent.is_multiple_of(25) => ui.progress(format!("{name}: {percent}%")),
             _ => {}
         }
     }

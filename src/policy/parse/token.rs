@@ -108,7 +108,7 @@ impl<'a> Token<'a> {
     }
 
     /// The words in which this differs from `other`, and the words that `other` has there.
-    pub fn differing_words<'b>(self, other: &'b str) -> (Self, &'b str) {
+    pub fn differing_words(self, other: &str) -> (Self, &str) {
         let same = |pairs: &mut dyn Iterator<Item = (&str, &str)>| -> usize {
             pairs.take_while(|(a, b)| a == b).map(|(word, _)| word.len() + 1).sum()
         };

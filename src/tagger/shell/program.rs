@@ -161,10 +161,9 @@ impl Shell<'_, '_> {
 
     fn argument(&mut self, role: Role, word: &Text, run: &mut Run<'_>) {
         match role {
+            _ if role.touch().is_some() && word.text == "-" => {}
             _ if let Some(touch) = role.touch() => {
-                if word.text != "-" {
-                    self.tagger.touch(&Text { span: run.span, ..word.clone() }, touch, &self.state.at);
-                }
+                self.tagger.touch(&Text { span: run.span, ..word.clone() }, touch, &self.state.at);
             }
             Role::Host if let Some(path) = word.text.strip_prefix("file://") => {
                 self.tagger.touch(&word.with(path), Touch::Read, &self.state.at)

@@ -30,7 +30,11 @@ pub struct World {
 
 impl World {
     pub fn empty() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::within(&std::env::temp_dir())
+    }
+
+    pub fn within(parent: &Path) -> Self {
+        let folder = tempfile::tempdir_in(parent).unwrap();
         let root = folder.path().canonicalize().unwrap();
         ["shop", "home", "tmp"].iter().for_each(|name| std::fs::create_dir(root.join(name)).unwrap());
         Self { project: root.join("shop"), root, _folder: folder }

@@ -1,0 +1,68 @@
+//! A hook call as a whole process, beside `/bin/true` and `opa eval`.
+
+use std::fs::File;
+use std::process::{Command, Stdio};
+
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+
+use crate::sample::{fill_ledger, peak_memory, with_lines};
+use crate::support::{Running, World};
+
+const COMMAND: &str = "cargo test --workspace 2>&1 | tail -20 && git status --short";
+
+/// Less than ours does: it matches text, and records nothing.
+const REGO: &str = r#"package gate
+default verdict := "allow"
+verdict := "ask" if regex.match(`\b(rm|git push|git reset|curl|ssh|npm publish)\b`, input.tool_input.command)
+"#;
+
+/// In microseconds, user and system together.
+fn cpu_of(world: &World, command: &mut Command, runs: u32) -> f64 {
+    let spent = || {
+        getrusage(UsageWho::RUSAGE_CHILDREN).map(|usage| (usage.user_time() + usage.system_time()).num_microseconds())
+    };
+    let before = spent().unwrap();
+    for _ in 0..runs {
+        let payload = File::open(world.project.join("call.json")).unwrap();
+        assert!(command.stdin(payload).stdout(Stdio::null()).status().unwrap().success());
+    }
+    (spent().unwrap() - before) as f64 / f64::from(runs)
+}
+
+pub fn cost() {
+    let large = World::of("coding");
+    fill_ledger(&large, 1_000_000);
+    for (name, world) in
+        [("a new ledger", World::of("coding")), ("1,000,000 entries", large), ("a file of 500 lines", with_lines(500))]
+    {
+        world.write("call.json", world.shell_call("claude", COMMAND).to_string());
+        // By turns, so that both meet the same machine.
+        let (mut nothing, mut hook) = (0.0, 0.0);
+        for _ in 0..20 {
+            nothing += cpu_of(&world, &mut world.program("/bin/true"), 100) / 20.0;
+            hook += cpu_of(&world, &mut world.command("hook claude"), 100) / 20.0;
+        }
+        println!("  {name}: {:.1} x /bin/true ({hook:.0} and {nothing:.0} µs of CPU)", hook / nothing);
+
+        if name == "a new ledger" {
+            let mut waiting = Running::new(
+                &mut world.command("hook claude --unattended wait"),
+                world.shell_call("claude", "git push"),
+            );
+            world.item("git push");
+            println!("  a hook that waits: {}", peak_memory(waiting.child().id()));
+            world.write("gate.rego", REGO);
+            if world.shell("command -v opa").code == Some(0) {
+                let opa = cpu_of(
+                    &world,
+                    world.program("opa").args(["eval", "-I", "-d", "gate.rego", "data.gate.verdict"]),
+                    200,
+                );
+                println!("  opa eval: {:.1} x /bin/true", opa / nothing);
+            } else {
+                println!("  opa is not on PATH");
+            }
+        }
+    }
+}
