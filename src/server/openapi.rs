@@ -23,6 +23,14 @@ const DOCUMENTS: &[(&str, &str, &str)] = &[
     ("/skill.md", "text/markdown", "The skill text, with settings from the query"),
 ];
 
+const OTHER_ROUTES: &[(&str, &str, &str)] = &[
+    ("/alignment/check", "post", "The same as check_proposed_action"),
+    ("/alignment/conflicts/{id}/feedback", "post", "The same as rate_conflict"),
+    ("/alignment/impact", "get", "The same as decision_impact"),
+    ("/api/v1/calls", "post", "For `alignment hook --server` alone"),
+    ("/mcp", "post", "The tools over MCP's streamable HTTP"),
+];
+
 pub fn document() -> Value {
     let mut paths: Map<_, _> = TOOLS.iter().map(|tool| (format!("/api/v1/{}", tool.name), path_item(tool))).collect();
     for (path, media, summary) in DOCUMENTS {
@@ -33,6 +41,14 @@ pub fn document() -> Value {
             (*path).into(),
             json!({ "get": { "summary": summary, "parameters": parameters, "responses": responses } }),
         );
+    }
+    for (path, method, summary) in OTHER_ROUTES {
+        let id = json!({ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } });
+        let operation = json!({
+            "summary": summary, "security": [{ "token": [] }], "responses": responses(as_json(&json!({}))),
+            "parameters": Vec::from_iter(path.contains("{id}").then_some(id)),
+        });
+        paths.insert((*path).into(), json!({ *method: operation }));
     }
     let text = json!({ "type": "string" });
     let error =

@@ -69,7 +69,9 @@ fn each_releases_store_opens_whole_and_its_json_is_still_given() {
         for output in outputs.replace(RECORDED_ROOT, world.root.to_str().unwrap()).lines() {
             let output: Value = serde_json::from_str(output).unwrap();
             let line = output["command"].as_str().unwrap();
-            keeps(&output["result"], &world.shell(line).json(), output["stored"] == true, line);
+            let ran = world.shell(line);
+            assert_eq!(ran.code.map(i64::from), output["exit"].as_i64(), "{line}");
+            keeps(&output["result"], &ran.json(), output["stored"] == true, line);
         }
     }
 }

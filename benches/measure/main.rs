@@ -6,7 +6,7 @@
 
 // The tests use more of it.
 #[allow(unused)]
-#[path = "../tests/suite/support/mod.rs"]
+#[path = "../../tests/suite/support/mod.rs"]
 mod support;
 
 mod accuracy;
