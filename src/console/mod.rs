@@ -104,6 +104,8 @@ async fn run(app: &mut App) -> io::Result<()> {
                 Effect::StepAside(aside) => {
                     // The reader would go on taking keys from whoever has the terminal next.
                     drop(events);
+                    // That leaves it a wake-up, which would later swallow the news of a key.
+                    crossterm::event::poll(Duration::ZERO)?;
                     let result = terminal.step_aside(&aside)?;
                     events = EventStream::new();
                     app.come_back(aside, result);
