@@ -31,7 +31,8 @@ impl Ask {
         if plan.is_none() && [label, command].iter().all(|text| text.as_deref().unwrap_or("").trim().is_empty()) {
             return Err(Failure::new("--label is missing: say what the action is, so that the owner can answer"));
         }
-        let terms = Terms { deadline: self.timeout, patience: self.no_wait.then_some(Duration::ZERO), host: None };
+        let terms =
+            Terms { deadline: self.timeout, patience: self.no_wait.then_some(Duration::ZERO), ..Terms::default() };
         let request = self.action.request()?;
         finish(ui, &self.gate.door()?.ask(&self.gate.caller()?, &request, terms, &announce(ui))?)
     }

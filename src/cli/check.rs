@@ -62,7 +62,7 @@ impl Check {
             None => {
                 let door = self.gate.door()?;
                 if let Some(call) = &call {
-                    request = Request::Action(door.tag(&caller, call)?.0);
+                    request = Request::Action(door.tag(&caller, call)?.action);
                 }
                 let checked = match (door.check(&caller, &request)?, &request) {
                     // A gate on another machine is sent the step alone.

@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::time::Duration;
 
-use clap::{Args, Parser};
+use clap::Args;
 use url::Url;
 
 use super::shared::{Exit, Failure, GateArgs, Ui};
@@ -32,15 +32,15 @@ pub struct Hook {
     server: Option<Url>,
 }
 
-/// The hook by itself, since building every other command's flags would cost more than the check.
-#[derive(Debug, Parser)]
-#[command(name = "alignment hook")]
-pub struct Alone {
-    #[command(flatten)]
-    pub hook: Hook,
-}
-
 impl Hook {
+    /// The line that `connect` writes is run for every tool call, and building the whole parser would cost it a tenth more.
+    pub fn as_connected() -> Option<Self> {
+        let words: Vec<_> = std::env::args_os().skip(1).collect();
+        let [command, host] = words.as_slice() else { return None };
+        let host = host.to_str().filter(|_| command == "hook")?.parse().ok()?;
+        Some(Self { host, timeout: None, unattended: None, server: None })
+    }
+
     /// A failure prints nothing on standard output, where a host would take it for an answer.
     pub fn run(self, _: &Ui) -> Result<Exit, Failure> {
         std::panic::set_hook(Box::new(|panic| block(&panic.to_string())));

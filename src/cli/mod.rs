@@ -132,14 +132,8 @@ impl Command {
 
 /// The whole program. It is public only for `main`.
 pub fn run() -> ExitCode {
-    let Cli { command, json, format } = match std::env::args_os().nth(1) {
-        Some(name) if name == "hook" => Cli {
-            command: Some(Command::Hook(hook::Alone::parse_from(std::env::args_os().skip(1)).hook)),
-            json: false,
-            format: None,
-        },
-        _ => Cli::parse(),
-    };
+    let of_hook = |hook| Cli { command: Some(Command::Hook(hook)), json: false, format: None };
+    let Cli { command, json, format } = hook::Hook::as_connected().map_or_else(Cli::parse, of_hook);
     let command = command.unwrap_or(Command::Open(open::Open::default()));
     let ui = Ui { format: if json { Format::Json } else { format.unwrap_or(Format::Text) } };
     let exit = ui.supports(command.formats()).and_then(|()| command.run(&ui));

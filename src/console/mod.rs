@@ -8,33 +8,31 @@ mod model;
 mod offscreen;
 mod overlays;
 mod panes;
+mod pulse;
 mod terminal;
 mod theme;
 mod view;
 mod widgets;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crossterm::event::EventStream;
 use futures_util::StreamExt;
 use ratatui::layout::Size;
 use tokio::sync::mpsc;
-use tokio::time::{MissedTickBehavior, interval};
 
 use app::{App, Effect};
 pub use offscreen::pictures;
 pub use panes::Pane;
+use pulse::Pulse;
 use terminal::Terminal;
 
 use crate::demo::Demo;
 use crate::owner::OwnerError;
 use crate::project::{Home, RulesFile};
 use crate::system;
-
-/// Soon enough for an ask to seem instant, and seldom enough to cost nothing.
-const POLL: Duration = Duration::from_millis(36);
 
 /// Of the pictures in the manual.
 pub const PICTURE_SIZE: Size = Size::new(112, 32);
@@ -73,19 +71,18 @@ pub fn open(options: Options) -> Result<(), ConsoleError> {
     let (home, mut app) = (options.home.clone(), App::new(options)?);
     let _open = home.hold_console_lock()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let ran = runtime.block_on(run(&mut app));
+    let ran = runtime.block_on(run(&mut app, &home.data));
     // A job may be deep in a model or a long query, and holds nothing that needs finishing.
     runtime.shutdown_timeout(Duration::from_millis(200));
     app.keep_draft()?;
     Ok(ran?)
 }
 
-async fn run(app: &mut App) -> io::Result<()> {
+async fn run(app: &mut App, store_folder: &Path) -> io::Result<()> {
     let mut stop = std::pin::pin!(system::stop_signal()?);
     let (mut terminal, mut events) = (Terminal::enter()?, EventStream::new());
     let (sender, mut finished) = mpsc::unbounded_channel();
-    let mut poll = interval(POLL);
-    poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let mut pulse = Pulse::watching(store_folder);
     loop {
         if app.needs_drawing() {
             terminal.draw(|screen| app.draw(screen))?;
@@ -121,7 +118,7 @@ async fn run(app: &mut App) -> io::Result<()> {
                 None => return Ok(()),
             },
             Some((job, result)) = finished.recv() => app.finish(job, result),
-            _ = poll.tick() => app.poll(),
+            () = pulse.beat() => app.poll(),
             () = &mut stop => return Ok(()),
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::gate::{CallKey, Door, Event, Gate, GateError, HostTerms, Request, Terms, Watch};
+use crate::gate::{CallKey, Door, Event, Gate, GateError, HostTerms, Request, Tagged, Terms, Watch};
 use crate::project::Unattended;
 use crate::record::{Caller, Entry, Origin, Outcome};
 use crate::tagger::Call;
@@ -48,9 +48,9 @@ impl Agent {
     /// Waits for the owner for as long as `watch` says, and reports as done what was permitted.
     pub fn attempt(&self, deed: Deed, watch: Watch<'_>) -> Result<Entry, GateError> {
         let call = deed.call();
-        let (action, _) = self.door.tag(&self.caller, &call)?;
+        let Tagged { action, by } = self.door.tag(&self.caller, &call)?;
         let host = HostTerms { key: CallKey::of(&call), has_prompt: false, unattended: Some(Unattended::Wait) };
-        let terms = Terms { deadline: Some(Duration::from_secs(595)), patience: None, host: Some(host) };
+        let terms = Terms { deadline: Some(Duration::from_secs(595)), patience: None, host: Some(host), just_read: by };
         let entry = self.door.ask(&self.caller, &Request::Action(action), terms, watch)?;
         if entry.outcome == Outcome::Permitted {
             self.door.report(&self.caller, Event::Done(CallKey::of(&call)))?;

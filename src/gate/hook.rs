@@ -61,9 +61,14 @@ pub enum Event {
     Done(CallKey),
 }
 
+pub struct Tagged {
+    pub action: Action,
+    /// None for a gate on another machine.
+    pub by: Option<std::sync::Arc<super::Applying>>,
+}
+
 impl Door {
-    /// Also tells whether any rules apply to it.
-    pub fn tag(&self, caller: &Caller, call: &Call) -> Result<(Action, bool), GateError> {
+    pub fn tag(&self, caller: &Caller, call: &Call) -> Result<Tagged, GateError> {
         match self {
             Self::Local(gate) => gate.tag(caller, call),
             Self::Remote(remote) => {
@@ -73,7 +78,7 @@ impl Door {
                     ..Sources::of_rules(text.rules)
                 };
                 let layers: Vec<_> = remote.rules()?.into_iter().map(sources).collect();
-                Ok((project::tag_by(call, &caller.directory, &layers, &Home::find()?), true))
+                Ok(Tagged { action: project::tag_by(call, &caller.directory, &layers, &Home::find()?), by: None })
             }
         }
     }
@@ -88,7 +93,7 @@ impl Door {
 }
 
 impl Gate {
-    fn tag(&self, caller: &Caller, call: &Call) -> Result<(Action, bool), GateError> {
+    fn tag(&self, caller: &Caller, call: &Call) -> Result<Tagged, GateError> {
         let tag = |applying: &super::Applying| {
             let trees = (applying.project.tree.as_path(), applying.project.root.as_path());
             project::tag(call, &caller.directory, trees, &applying.rules, &self.home)
@@ -102,14 +107,14 @@ impl Gate {
         if applying.project.layers.len() > layers {
             action = tag(&applying);
         }
-        Ok((action, !applying.rules.layers().is_empty()))
+        Ok(Tagged { action, by: Some(applying.into()) })
     }
 
     fn report(&self, caller: &Caller, event: Event) -> Result<Option<Entry>, GateError> {
         match event {
             Event::Before { action, tags, host, seconds } => {
                 let deadline = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-                let terms = Terms { deadline, patience: Some(Duration::ZERO), host: Some(host) };
+                let terms = Terms { deadline, patience: Some(Duration::ZERO), host: Some(host), just_read: None };
                 self.ask(caller, &Request::Action(Action { tags, ..*action }), terms, &|_| true).map(Some)
             }
             Event::Prompt(key) => {

@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use chrono::{NaiveDate, Utc};
 
 pub use door::{Door, LayerText};
-pub use hook::{CallKey, Event, HostTerms, Report};
+pub use hook::{CallKey, Event, HostTerms, Report, Tagged};
 pub use remote::Remote;
 pub use request::{Checked, Request, Terms};
 pub use wait::Watch;

@@ -79,6 +79,8 @@ pub struct Terms {
     pub patience: Option<Duration>,
     /// For a call that came by a hook.
     pub host: Option<super::HostTerms>,
+    /// The rules as they were read a moment ago, to tag this call.
+    pub just_read: Option<std::sync::Arc<super::Applying>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -18,7 +18,8 @@ impl Gate {
     /// The sum of what was spent and the new entry share one transaction, so racing agents cannot pass a limit.
     pub fn submit(&self, caller: &Caller, request: &Request, terms: &Terms) -> Result<Entry, GateError> {
         let store = self.store();
-        let applying = self.applying_in(&store, caller, request.writes())?;
+        let read = || self.applying_in(&store, caller, request.writes()).map(Into::into);
+        let applying = terms.just_read.clone().map_or_else(read, Ok)?;
         let durability = if request.total() > Amount::ZERO { Durability::Full } else { Durability::Normal };
         let (entry, is_new_ask) = store.write(durability, || {
             let now = Utc::now();

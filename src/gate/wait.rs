@@ -14,10 +14,17 @@ pub type Watch<'a> = &'a dyn Fn(&Entry) -> bool;
 
 impl Gate {
     /// Submits, and waits on the terms given.
-    pub fn ask(&self, caller: &Caller, request: &Request, terms: Terms, watch: Watch<'_>) -> Result<Entry, GateError> {
+    pub fn ask(
+        &self,
+        caller: &Caller,
+        request: &Request,
+        mut terms: Terms,
+        watch: Watch<'_>,
+    ) -> Result<Entry, GateError> {
         let until = until(terms.patience);
         loop {
             let entry = self.submit(caller, request, &terms)?;
+            terms.just_read = None;
             if entry.outcome != Outcome::Pending || entry.remark == Some(Remark::Unattended) {
                 return Ok(entry);
             }
@@ -118,5 +125,5 @@ fn until(patience: Option<Duration>) -> Option<Instant> {
 
 /// Quick for the few asks that an owner can answer at once, and slower in a crowd.
 fn pause_among(open_asks: u32) -> Duration {
-    Duration::from_millis(u64::from(open_asks).clamp(25, 500))
+    Duration::from_millis(u64::from(open_asks).clamp(36, 500))
 }

@@ -54,13 +54,14 @@ pub fn answer(host: Host, payload: &str, door: &Door, options: &Options) -> Resu
         }
         Event::Before => {
             let call = call()?;
-            let (action, has_rules) = door.tag(&caller, &call)?;
+            let gate::Tagged { action, by } = door.tag(&caller, &call)?;
+            let has_rules = by.as_ref().is_none_or(|applying| !applying.rules.layers().is_empty());
             if !has_rules && !action.tags.iter().any(|tag| matches!(tag.fact, Fact::Forbidden(_))) {
                 return Ok(None);
             }
             let host =
                 HostTerms { key: CallKey::of(&call), has_prompt: dialect.has_prompt, unattended: options.unattended };
-            let terms = Terms { deadline: Some(options.deadline), patience: None, host: Some(host) };
+            let terms = Terms { deadline: Some(options.deadline), patience: None, host: Some(host), just_read: by };
             reply_to(&door.ask(&caller, &Request::Action(action), terms, &|_| true)?, options)
         }
     };

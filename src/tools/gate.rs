@@ -97,7 +97,7 @@ impl Run for GateAsk {
         let terms = Terms {
             deadline: seconds("timeout", self.timeout, LONGEST_TIMEOUT)?,
             patience: seconds("wait", self.wait, LONGEST_WAIT)?.or(Some(USUAL_WAIT)),
-            host: None,
+            ..Terms::default()
         };
         if self.steps.is_none()
             && [&self.label, &self.command].iter().all(|text| text.as_deref().unwrap_or("").trim().is_empty())

@@ -62,25 +62,21 @@ impl Plot {
         let (plot, theme) = (Rect { height: inside.height - 1, ..inside }, canvas.theme);
         let share = |at: f64| (at - start) / (end - start);
         let points: Vec<_> = self.points.iter().map(|(at, level)| (share(*at), *level)).collect();
-        let dots: Vec<_> = (0..=inside.width / 2)
-            .map(|step| (f64::from(step) / f64::from(inside.width / 2), self.bar))
-            .collect();
+        let dots: Vec<_> =
+            (0..=inside.width / 2).map(|step| (f64::from(step) / f64::from(inside.width / 2), self.bar)).collect();
         let dataset = |points, kind, ink| {
             Dataset::default().data(points).marker(Marker::Braille).graph_type(kind).style(theme.style(ink))
         };
-        Chart::new(vec![
-            dataset(&dots, GraphType::Scatter, Ink::Dim),
-            dataset(&points, GraphType::Line, Ink::Note),
-        ])
-        .x_axis(Axis::default().bounds([0.0, 1.0]))
-        .y_axis(
-            Axis::default()
-                .bounds(self.y_range)
-                .labels(self.y_range.map(|level| format!("{level:>3}")))
-                .style(theme.style(Ink::Dim)),
-        )
-        .style(theme.style(Ink::Text))
-        .render(plot, canvas.screen);
+        Chart::new(vec![dataset(&dots, GraphType::Scatter, Ink::Dim), dataset(&points, GraphType::Line, Ink::Note)])
+            .x_axis(Axis::default().bounds([0.0, 1.0]))
+            .y_axis(
+                Axis::default()
+                    .bounds(self.y_range)
+                    .labels(self.y_range.map(|level| format!("{level:>3}")))
+                    .style(theme.style(Ink::Dim)),
+            )
+            .style(theme.style(Ink::Text))
+            .render(plot, canvas.screen);
         for (at, mark) in &self.marks {
             let column = LABELS + (share(*at) * f64::from(inside.width - LABELS - 1)) as u16;
             canvas.line(Rect::new(inside.x + column, plot.bottom(), 4, 1).clamp(inside), mark);

@@ -1,0 +1,49 @@
+//! When to look at the store and the files: often just after the store was touched, and seldom otherwise.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep_until};
+
+const OFTEN: Duration = Duration::from_millis(20);
+/// Still enough for a countdown, and for a write that nothing told us of.
+const SELDOM: Duration = Duration::from_millis(260);
+/// A write shows only once it is committed, some time after the file is touched.
+const ALERT_FOR: Duration = Duration::from_millis(200);
+
+pub struct Pulse {
+    touched: Arc<Notify>,
+    /// None where the system has no watch to spare. Then it always looks often.
+    watcher: Option<RecommendedWatcher>,
+    next: Instant,
+    alert_until: Instant,
+}
+
+impl Pulse {
+    pub fn watching(folder: &Path) -> Self {
+        let touched = Arc::new(Notify::new());
+        let ring = touched.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                ring.notify_one();
+            }
+        });
+        let watcher =
+            watcher.and_then(|mut watcher| watcher.watch(folder, RecursiveMode::NonRecursive).map(|()| watcher));
+        Self { touched, watcher: watcher.ok(), next: Instant::now(), alert_until: Instant::now() }
+    }
+
+    /// Can be dropped and called again without losing a beat.
+    pub async fn beat(&mut self) {
+        let is_alert = self.next < self.alert_until + OFTEN;
+        tokio::select! {
+            () = sleep_until(self.next) => {}
+            () = self.touched.notified(), if !is_alert => self.alert_until = Instant::now() + ALERT_FOR,
+        }
+        let now = Instant::now();
+        self.next = now + if now < self.alert_until || self.watcher.is_none() { OFTEN } else { SELDOM };
+    }
+}
