@@ -6,10 +6,14 @@ pub use imp::*;
 mod imp {
     use std::fs::{DirBuilder, File};
     use std::io;
+    use std::os::fd::AsFd;
     use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
     use std::path::Path;
+    use std::time::Duration;
 
-    use rustix::process::{Pid, Signal, kill_current_process_group, test_kill_process};
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+    use nix::sys::signal::{Signal, kill};
+    use nix::unistd::{Pid, alarm};
     use tokio::signal::unix::{SignalKind, signal};
 
     /// The shell that runs an owner's command line, and its flag for one.
@@ -29,13 +33,30 @@ mod imp {
     }
 
     pub fn is_running(process: u32) -> bool {
-        let pid = process.try_into().ok().and_then(Pid::from_raw);
-        pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+        let pid = process.try_into().ok().filter(|pid| *pid > 0).map(Pid::from_raw);
+        pid.is_some_and(|pid| kill(pid, None) != Err(nix::Error::ESRCH))
+    }
+
+    /// Whatever the process is doing by then. A thread that watched would cost a hook call a tenth more.
+    pub fn exit_after(time: Duration, code: i32) -> io::Result<()> {
+        signal_hook::flag::register_conditional_shutdown(
+            Signal::SIGALRM as i32,
+            code,
+            std::sync::Arc::new(true.into()),
+        )?;
+        alarm::set(time.as_secs().try_into().unwrap_or(u32::MAX).max(1));
+        Ok(())
+    }
+
+    /// Whether standard input has more, or ends, within that time.
+    pub fn has_input_within(time: Duration) -> io::Result<bool> {
+        let timeout = PollTimeout::try_from(time).unwrap_or(PollTimeout::MAX);
+        Ok(poll(&mut [PollFd::new(io::stdin().as_fd(), PollFlags::POLLIN)], timeout)? > 0)
     }
 
     /// Returns once the shell has resumed us.
     pub fn suspend() -> io::Result<()> {
-        Ok(kill_current_process_group(Signal::TSTP)?)
+        Ok(kill(Pid::from_raw(0), Signal::SIGTSTP)?)
     }
 
     /// Listens at once, so that no signal is missed before the future is first polled.
@@ -53,6 +74,7 @@ mod imp {
     use std::fs::File;
     use std::io;
     use std::path::Path;
+    use std::time::Duration;
 
     pub const SHELL: [&str; 2] = ["cmd", "/C"];
 
@@ -71,6 +93,18 @@ mod imp {
     /// Only the label "gone" rests on this, so not knowing is harmless.
     pub fn is_running(_: u32) -> bool {
         true
+    }
+
+    pub fn exit_after(time: Duration, code: i32) -> io::Result<()> {
+        let watch = move || {
+            std::thread::sleep(time);
+            std::process::exit(code)
+        };
+        std::thread::Builder::new().spawn(watch).map(drop)
+    }
+
+    pub fn has_input_within(_: Duration) -> io::Result<bool> {
+        Ok(true)
     }
 
     pub fn suspend() -> io::Result<()> {

@@ -6,8 +6,9 @@ use url::Url;
 
 use super::shared::{Exit, Failure, GateArgs, Ui};
 use crate::hosts::{self, HOST_TIMEOUT, Host, Options};
-use crate::project::{Home, Unattended, read_input};
+use crate::project::{Home, Unattended, read_stdin_within};
 use crate::record::read_duration;
+use crate::system;
 use crate::words::visible;
 
 /// Past its deadline, how long the hook may take to record that, before it gives up and blocks.
@@ -51,11 +52,9 @@ impl Hook {
         let config = Home::find()?.read_config()?;
         let deadline = self.timeout.unwrap_or(config.deadline()).min(HOST_TIMEOUT - 10 * GRACE);
         // Whatever hangs, the host must hear from us before its own timeout lets the call run.
-        std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
-            std::thread::sleep(deadline + GRACE);
-            block("the check ran past its deadline")
-        })?;
-        let payload = read_input("-".as_ref())?;
+        // The line that `connect` wrote then gives the reason.
+        system::exit_after(deadline + GRACE, Exit::CouldNotRun as i32)?;
+        let payload = read_stdin_within(deadline + GRACE / 4)?;
         let door = GateArgs { server: self.server.or(config.server()?), ..GateArgs::default() }.door()?;
         let options = Options { deadline, unattended: self.unattended, replace_prompts: config.replace_prompts };
         if let Some(answer) = hosts::answer(self.host, &payload, &door, &options)? {

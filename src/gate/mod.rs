@@ -5,25 +5,27 @@
 mod door;
 mod earlier;
 mod hook;
+mod reading;
 mod remote;
 mod request;
 mod submit;
 mod wait;
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
-use chrono::{NaiveDate, Utc};
+use chrono::Utc;
 
 pub use door::{Door, LayerText};
 pub use hook::{CallKey, Event, HostTerms, Report, Tagged};
+use reading::LastRead;
 pub use remote::Remote;
 pub use request::{Checked, Request, Terms};
 pub use wait::Watch;
 
 use crate::in_force::{InForce, Standing};
 use crate::policy::Amount;
-use crate::project::{Config, FileError, Home, Project, today};
+use crate::project::{Config, FileError, Home, Project};
 use crate::record::{Caller, EntryId};
 use crate::store::{Store, StoreError, Task, Token};
 
@@ -46,8 +48,7 @@ pub enum GateError {
 pub struct Gate {
     home: Home,
     store: Mutex<Store>,
-    /// The rules last read, which spares a server parsing the same bytes for every call.
-    parsed: Mutex<Option<(Project, NaiveDate, Arc<InForce>)>>,
+    last_read: Mutex<Option<LastRead>>,
 }
 
 /// What applies to one call.
@@ -61,7 +62,7 @@ pub struct Applying {
 
 impl Gate {
     pub fn open(home: Home) -> Result<Self, GateError> {
-        Ok(Self { store: Store::open(&home.store())?.into(), home, parsed: None.into() })
+        Ok(Self { store: Store::open(&home.store())?.into(), home, last_read: None.into() })
     }
 
     /// Judges by the rules in force, and records nothing.
@@ -100,32 +101,23 @@ impl Gate {
         Ok(self.store().token(secret)?)
     }
 
-    /// A task keeps the project of its first call, and gains the rules of wherever it has gone or writes.
-    fn applying_in(
-        &self,
-        store: &Store,
-        caller: &Caller,
-        writes: &[std::path::PathBuf],
-    ) -> Result<Applying, GateError> {
-        let config = self.home.read_config()?;
-        let task = caller.task.as_ref().map_or(Ok(None), |task| store.task(task, &caller.agent))?;
-        let start: &Path = task.as_ref().map_or(&caller.directory, |task| &task.directory);
-        let mut project = Project::around(start, &self.home, &config, store)?;
-        for folder in [&caller.directory].into_iter().chain(writes).filter(|folder| *folder != start) {
-            project.extend_to(folder, store)?;
-        }
-        Ok(Applying { rules: self.parse(&project), project, config, task })
+    fn store(&self) -> Turn<'_> {
+        let wanted_at = Instant::now();
+        Turn { store: self.store.lock().unwrap_or_else(PoisonError::into_inner), wanted_at }
     }
+}
 
-    fn parse(&self, project: &Project) -> Arc<InForce> {
-        let (mut parsed, today) = (self.parsed.lock().unwrap_or_else(PoisonError::into_inner), today());
-        parsed.take_if(|(last, day, _)| last != project || *day != today);
-        parsed.get_or_insert_with(|| (project.clone(), today, project.in_force(today).into())).2.clone()
-    }
+/// One call's hold on the store.
+struct Turn<'a> {
+    store: MutexGuard<'a, Store>,
+    wanted_at: Instant,
+}
 
-    /// A panic cannot leave a transaction open, so a poisoned lock still guards a sound store.
-    fn store(&self) -> MutexGuard<'_, Store> {
-        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+impl std::ops::Deref for Turn<'_> {
+    type Target = Store;
+
+    fn deref(&self) -> &Store {
+        &self.store
     }
 }
 

@@ -3,8 +3,11 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use atomic_write_file::AtomicWriteFile;
+
+use crate::system;
 
 /// The most that any input but a rules file may hold.
 pub const MAX_INPUT_BYTES: usize = 16 << 20;
@@ -98,4 +101,21 @@ pub fn write_text(path: &Path, text: &str) -> Result<(), FileError> {
         file.commit()
     };
     write().map_err(|error| FileError { path: path.into(), fault: Fault::Write(error) })
+}
+
+/// Standard input, from a sender that may stall.
+pub fn read_stdin_within(patience: Duration) -> Result<String, FileError> {
+    struct Impatient(Duration);
+    impl Read for Impatient {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            if system::has_input_within(self.0)? {
+                io::stdin().read(buffer)
+            } else {
+                Err(io::ErrorKind::TimedOut.into())
+            }
+        }
+    }
+    // Reads this large pass by the buffer of `stdin`, in which input would hide from the system.
+    text_of(io::BufReader::with_capacity(8 << 10, Impatient(patience)), MAX_INPUT_BYTES)
+        .map_err(|fault| FileError { path: "standard input".into(), fault })
 }

@@ -9,6 +9,16 @@ use crate::words::{Keyword, keywords};
 
 const CATALOGUE: &str = include_str!("catalogue.txt");
 
+/// Each entry's names, with all that follows them. A search for one character is the quick kind, and each hook call makes several.
+fn entries() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let starts_a_line = |(at, _): &(usize, _)| CATALOGUE.get(..*at).is_some_and(|before| before.ends_with('\n'));
+    CATALOGUE.match_indices('[').filter(starts_a_line).filter_map(|(at, _)| CATALOGUE.get(at + 1..)?.split_once(']'))
+}
+
+fn body_of(rest: &str) -> &str {
+    rest.split("\n[").next().unwrap_or(rest)
+}
+
 /// Whether the text is one of the `|`-separated choices, in which `*` stands for anything.
 pub fn fits(pattern: &str, text: &str) -> bool {
     pattern.split('|').any(|choice| {
@@ -135,11 +145,8 @@ impl Program {
     /// `python3.12` is `python`.
     pub fn named(name: &str) -> Option<Self> {
         let find = |name: &str| {
-            let entries = CATALOGUE.split("\n[").skip(1).filter_map(|entry| entry.split_once("]\n"));
-            entries
-                .into_iter()
-                .find(|(names, _)| names.split_ascii_whitespace().any(|known| known == name))
-                .map(|(_, body)| Self(body))
+            let is_it = |names: &str| names.contains(name) && names.split_ascii_whitespace().any(|known| known == name);
+            entries().find(|(names, _)| is_it(names)).map(|(_, rest)| Self(body_of(rest)))
         };
         let stem = name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
         find(name).or_else(|| (stem != name && stem.len() > 1).then(|| find(stem)).flatten())
@@ -282,7 +289,7 @@ mod tests {
     #[test]
     fn every_line_of_the_catalogue_means_something() {
         let mut names = std::collections::HashSet::new();
-        for (header, body) in CATALOGUE.split("\n[").skip(1).map(|entry| entry.split_once("]\n").unwrap()) {
+        for (header, body) in entries().map(|(header, rest)| (header, body_of(rest))) {
             header.split_ascii_whitespace().for_each(|name| assert!(names.insert(name), "{name} stands twice"));
             for line in
                 body.lines().filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("takes "))

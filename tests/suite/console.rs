@@ -1,6 +1,6 @@
 //! The console in a pseudo-terminal.
 
-use rustix::process::Signal;
+use nix::sys::signal::Signal;
 
 use crate::support::{BINARY, Running, Terminal, World, eventually};
 
@@ -174,14 +174,14 @@ fn a_draft_survives_kill_9() {
     let world = World::of("coding");
     let mut console = open(&world);
     let_delete(&mut console, "may");
-    console.signal(Signal::KILL).child.wait().unwrap();
+    console.signal(Signal::SIGKILL).child.wait().unwrap();
     Terminal::console(&world, &[]).shows("Recovered an unsaved draft").press("\r").shows("delete  ask → allowed");
 }
 
 #[test]
 fn a_signal_restores_the_terminal() {
     let world = World::of("coding");
-    for signal in [Signal::TERM, Signal::HUP, Signal::INT] {
+    for signal in [Signal::SIGTERM, Signal::SIGHUP, Signal::SIGINT] {
         let mut console = open(&world);
         console.press("M").shows("The mouse is on").signal(signal).is_restored();
         assert!(console.child.wait().unwrap().success());

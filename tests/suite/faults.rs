@@ -98,7 +98,7 @@ fn a_read_only_file_or_folder_is_reported() {
     world.run("lint --fix").exits(2).says("is unchanged");
     // No mode keeps root out, so for root a file stands where the folder should be.
     std::fs::remove_dir_all(world.root.join("state")).unwrap();
-    if rustix::process::geteuid().is_root() {
+    if nix::unistd::geteuid().is_root() {
         world.write("../state", "")
     } else {
         permit("", 0o555)

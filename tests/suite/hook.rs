@@ -197,3 +197,21 @@ fn a_busy_machine_gives_the_same_verdict_every_time() {
         .collect();
     assert!(calls.into_iter().all(|call| call.finish().decision() == "ask"));
 }
+
+#[test]
+fn a_payload_that_never_ends_or_a_check_that_hangs_blocks_the_call() {
+    use std::io::Write;
+    use std::process::Stdio;
+    let world = World::of("coding");
+    // One sender falls silent. The other goes on for ever, which only the last deadline stops.
+    for goes_on in [false, true] {
+        let mut hook =
+            world.command("hook claude --timeout 0").stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut input = hook.stdin.take().unwrap();
+        write!(input, "{}", world.shell_call("claude", "ls")).unwrap();
+        while goes_on && input.write_all(b" ").is_ok() {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        assert_eq!(hook.wait().unwrap().code(), Some(2));
+    }
+}

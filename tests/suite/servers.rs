@@ -168,11 +168,7 @@ fn a_remote_ask_survives_a_restart_and_a_server_that_is_away_is_no_yes() {
         || "a waiting agent".into(),
         || owner.queue().iter().any(|ask| ask["agent_state"] == "stopped and waiting").then_some(()),
     );
-    rustix::process::kill_process(
-        rustix::process::Pid::from_child(server.process.child()),
-        rustix::process::Signal::TERM,
-    )
-    .unwrap();
+    owner.shell(&format!("kill {}", server.process.child().id())).exits(0);
     server.process.finish().exits(0);
     hook("ls").exits(2);
     remote("ask --label Build --categories run_code", Value::Null).finish().exits(2);

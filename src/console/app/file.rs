@@ -61,7 +61,7 @@ impl App {
 
     pub(super) fn change_draft(&mut self, change: impl FnOnce(&mut Draft)) {
         change(&mut self.model.open.draft);
-        self.seen.has_unkept_draft = true;
+        (self.seen.has_unkept_draft, self.jobs.edited_at) = (true, Some(std::time::Instant::now()));
         self.analyse();
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::{App, Effect};
 use crate::compare::{Recorded, replay};
@@ -12,6 +13,9 @@ use crate::console::widgets::Row;
 use crate::eval::Strength;
 use crate::owner::{Owner, OwnerError};
 use crate::project::Home;
+
+/// Replay and strength wait for such a pause in typing, or they would take a core from the keys.
+const PAUSE: Duration = Duration::from_millis(120);
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {
@@ -57,6 +61,7 @@ pub struct Jobs {
     running: BTreeSet<Job>,
     /// The ledger's distinct steps, kept from one edit to the next.
     pub history: Option<Arc<Vec<Recorded>>>,
+    pub edited_at: Option<Instant>,
 }
 
 impl Jobs {
@@ -66,6 +71,11 @@ impl Jobs {
 }
 
 impl App {
+    /// As if the owner had stopped typing long ago.
+    pub fn pause(&mut self) {
+        self.jobs.edited_at = None;
+    }
+
     pub(super) fn start_jobs(&mut self) {
         for job in &self.jobs.wanted - &self.jobs.running {
             let Some(task) = self.task(job.clone()) else { continue };
@@ -81,6 +91,7 @@ impl App {
         let project = open.project.clone();
         let (listing, rules, file) = (self.model.listing.clone(), open.baseline.clone(), open.found.file.clone());
         Some(match job {
+            Job::Depth if self.jobs.edited_at.is_some_and(|at| at.elapsed() < PAUSE) => return None,
             Job::Activity if self.front != Pane::Activity => return None,
             Job::Scores if self.front != Pane::Scores => return None,
             Job::Activity => {

@@ -57,6 +57,7 @@ impl Offscreen {
     /// Once all background work is done.
     fn screen(&mut self) -> Buffer {
         let work = |effect| if let Effect::Work(work) = effect { Some(work) } else { None };
+        self.app.pause();
         let mut jobs = Vec::new();
         loop {
             jobs.extend(self.app.effects().into_iter().filter_map(work));

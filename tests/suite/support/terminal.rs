@@ -4,6 +4,8 @@ use std::io::{Read, Write};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use super::{BINARY, World};
@@ -102,9 +104,8 @@ impl Terminal {
         String::from_utf8_lossy(&self.seen.0.lock().unwrap().bytes).into()
     }
 
-    pub fn signal(&mut self, signal: rustix::process::Signal) -> &mut Self {
-        let pid = rustix::process::Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap();
-        rustix::process::kill_process(pid, signal).unwrap();
+    pub fn signal(&mut self, signal: Signal) -> &mut Self {
+        kill(Pid::from_raw(self.child.process_id().unwrap() as i32), signal).unwrap();
         self
     }
 }
@@ -112,7 +113,7 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         if self.child.try_wait().is_ok_and(|status| status.is_none()) {
-            let _ = self.signal(rustix::process::Signal::KILL).child.wait();
+            let _ = self.signal(Signal::SIGKILL).child.wait();
         }
     }
 }
