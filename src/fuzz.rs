@@ -9,6 +9,7 @@ use crate::aap::{self, Card, Trace};
 use crate::compare::Comparison;
 use crate::hosts::Host;
 use crate::in_force::Reading;
+use crate::lint::fix_all;
 use crate::policy::{Action, Policy, Settings};
 use crate::record::{Sources, mask_secrets};
 use crate::tagger::{self, Call, Disk, Kind, Repository, Surroundings};
@@ -25,7 +26,7 @@ pub fn rules(text: &str) {
         assert_eq!(again.fingerprint(), reading.policy().fingerprint());
     }
     assert!(Comparison::between(&reading, &reading).flips.is_empty());
-    let _ = crate::lint::fix_all(text, Settings::default(), NaiveDate::MIN);
+    let _ = fix_all(text, Settings::default(), NaiveDate::MIN);
 }
 
 /// Each tag points into the command, and masking moves nothing.

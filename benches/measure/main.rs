@@ -1,4 +1,5 @@
-//! Measures the release binary from outside, as its users meet it. `docs/performance.md` has the method and the figures.
+//! Measures the release binary from outside, as its users meet it. `docs/performance.md` has the method and the
+//! figures.
 //!
 //! `cargo bench` runs every measure of speed, and `cargo bench -- NAME` one. The two of accuracy take a labelled set.
 

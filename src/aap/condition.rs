@@ -222,7 +222,15 @@ pub(crate) mod tests {
     use super::*;
 
     pub(crate) fn fires(text: &str) -> Option<bool> {
-        let parameters = json!({ "n": 7, "debt": -2.5, "zone": "north", "tags": ["a"], "on": true, "price": "$9", "o": { "k": "3" } });
+        let parameters = json!({
+            "n": 7,
+            "debt": -2.5,
+            "zone": "north",
+            "tags": ["a"],
+            "on": true,
+            "price": "$9",
+            "o": { "k": "3" },
+        });
         let trace =
             json!({ "action": { "type": "execute", "parameters": parameters }, "decision": { "values_applied": [] } });
         Condition::from(text.to_owned()).fires(&Trace::read(trace).unwrap()).ok()?.ok()

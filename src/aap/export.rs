@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use chrono::SecondsFormat;
 use serde_json::{Map, Value, json};
 
-use crate::policy::{Category, Fingerprint, HeaderKey, Policy, Response, ScopeKind, Step, Trigger, Verdict};
-use crate::record::{Decider, Entry, EntryStep, Outcome, Time};
+use crate::in_force::Reading;
+use crate::policy::{
+    Category, Fingerprint, HeaderKey, Permission, Policy, Response, ScopeKind, Step, Trigger, Verdict,
+};
+use crate::record::{Decider, Entry, EntryStep, Outcome, Sources, Time};
 use crate::words::{Keyword, join, keywords};
 
 keywords! {
@@ -41,8 +44,8 @@ pub struct Export<'a> {
 
 impl super::Card {
     /// The card of a rules file, for a check that is given one.
-    pub fn of_rules(sources: &crate::record::Sources) -> Result<Self, String> {
-        let reading = crate::in_force::Reading::new(sources, Default::default());
+    pub fn of_rules(sources: &Sources) -> Result<Self, String> {
+        let reading = Reading::new(sources, Default::default());
         reading.linted.is_rules_file.then_some(()).ok_or("this is neither a card nor a rules file")?;
         Self::read(&Export { policy: reading.policy(), identity: &Identity::default() }.card(Shape::Legacy))
     }
@@ -65,7 +68,11 @@ impl Parts {
             Shape::Legacy => (json!({ "aap_version": "0.5.0" }), "autonomy_envelope", "audit_commitment"),
             // A card cannot know that any host is connected, so it claims no more than to observe.
             Shape::Unified => (
-                json!({ "card_version": "unified/2026-04-26", "autonomy_mode": "observe", "integrity_mode": "observe" }),
+                json!({
+                    "card_version": "unified/2026-04-26",
+                    "autonomy_mode": "observe",
+                    "integrity_mode": "observe",
+                }),
                 "autonomy",
                 "audit",
             ),
@@ -97,7 +104,9 @@ fn trigger(condition: String, verdict: Verdict, reason: impl ToString) -> Option
 pub fn first_card(values: &[String], card_id: String, agent_id: String, now: Time) -> Value {
     let rules = json!({
         "bounded_actions": ["search", "recommend", "compare", "summarize", "respond"],
-        "escalation_triggers": [trigger("amount > 100".into(), Verdict::NeedsApproval, "A large amount needs the owner's yes")],
+        "escalation_triggers": [
+                trigger("amount > 100".into(), Verdict::NeedsApproval, "A large amount needs the owner's yes"),
+            ],
     });
     let (issued_at, owner) = (now.to_rfc3339_opts(SecondsFormat::Secs, true), agent_id.clone());
     Parts { card_id, agent_id, issued_at, owner, values: json!({ "declared": values }), rules, retention_days: 90 }
@@ -107,7 +116,10 @@ pub fn first_card(values: &[String], card_id: String, agent_id: String, now: Tim
 
 /// The keys to add to an A2A agent card.
 pub fn a2a_block(card: Value) -> Value {
-    json!({ "alignment": card, "extensions": [{ "uri": "urn:aap:alignment-card", "version": "0.1.0", "required": false }] })
+    json!({
+        "alignment": card,
+        "extensions": [{ "uri": "urn:aap:alignment-card", "version": "0.1.0", "required": false }],
+    })
 }
 
 impl Export<'_> {
@@ -128,7 +140,11 @@ impl Export<'_> {
         let define = |(value, priority): (&&crate::policy::Value, usize)| {
             (
                 id(&value.text),
-                json!({ "name": value.text, "description": format!("The owner's value of rank {}", value.rank), "priority": priority }),
+                json!({
+                    "name": value.text,
+                    "description": format!("The owner's value of rank {}", value.rank),
+                    "priority": priority,
+                }),
             )
         };
         let definitions: Map<_, _> = ranked.iter().zip((1..=ranked.len()).rev()).map(define).collect();
@@ -137,13 +153,21 @@ impl Export<'_> {
             agent_id: self.identity.agent_id.clone(),
             issued_at: format!("{}T00:00:00Z", rules.header.reviewed.map(|(_, day)| day).unwrap_or_default()),
             owner: rules.header.text(HeaderKey::Owner).unwrap_or_else(|| self.identity.agent_id.clone()),
-            values: json!({ "declared": definitions.keys().collect::<Vec<_>>(), "definitions": definitions, "hierarchy": "lexicographic" }),
+            values: json!({
+                "declared": definitions.keys().collect::<Vec<_>>(),
+                "definitions": definitions,
+                "hierarchy": "lexicographic",
+            }),
             rules: self.envelope(),
             retention_days: self.identity.retention_days,
         };
         let mut card = parts.card(shape);
         // As a forbidden action, `delete: without a backup` would forbid all of delete. So limits stand here.
-        let own = json!({ "fingerprint": self.policy.fingerprint(), "rules": rules.canonical(), "settings": self.policy.settings.choices() });
+        let own = json!({
+            "fingerprint": self.policy.fingerprint(),
+            "rules": rules.canonical(),
+            "settings": self.policy.settings.choices(),
+        });
         card.insert("extensions".into(), json!({ "alignment_md": own }));
         card.into()
     }
@@ -179,7 +203,7 @@ impl Export<'_> {
             trigger("outside_scope == 1".into(), outside, "The step leaves the scope"),
         ];
         let by_name = named.iter().filter_map(|(name, key, verdict)| {
-            trigger(format!("{key} == 1"), *verdict, format!("{name}: {}", crate::policy::Permission::from(*verdict)))
+            trigger(format!("{key} == 1"), *verdict, format!("{name}: {}", Permission::from(*verdict)))
         });
         json!({
             "bounded_actions": with(Verdict::Allowed).chain(["routine"]).collect::<Vec<_>>(),
@@ -257,7 +281,10 @@ impl Export<'_> {
             "timestamp": entry.at.to_rfc3339_opts(SecondsFormat::Millis, true),
             "action": { "type": kind, "name": name, "category": category, "parameters": parameters },
             "decision": {
-                "alternatives_considered": [{ "option_id": "proceed", "description": step.label }, { "option_id": "hold", "description": "Do not do it" }],
+                "alternatives_considered": [
+                    { "option_id": "proceed", "description": step.label },
+                    { "option_id": "hold", "description": "Do not do it" },
+                ],
                 "selected": if proceeds { "proceed" } else { "hold" },
                 "selection_reasoning": format!("{rules}.{by}{known}"),
                 "values_applied": [],

@@ -23,8 +23,8 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use crate::record::Time;
 
 /// The protocol obliges every implementation to say this.
-pub const LIMITS: &str = "Verified means consistent with the card, not safe. Traces are samples, cards are claims, and seeing an agent's \
-    conduct does not align it. The protocol was tested only on transformer agents.";
+pub const LIMITS: &str = "Verified means consistent with the card, not safe. Traces are samples, cards are claims, \
+    and seeing an agent's conduct does not align it. The protocol was tested only on transformer agents.";
 
 /// With no zone it is UTC, and a bare date is its midnight.
 fn read_time(text: &str) -> Option<Time> {

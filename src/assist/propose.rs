@@ -1,11 +1,12 @@
 //! From an ask to a rule: the edits that would settle steps like it for good.
 
-use crate::finding::{Fix, Safety};
+use crate::finding::{Fix, Place, Safety, Span};
 use crate::policy::{
     Category, Choice, Choices, Escalation, Permission, Policy, Response, Scope, ScopeLine, Section, Setting, Step,
     Trigger, Verdict, write_settings,
 };
 use crate::record::Sources;
+use crate::words::join;
 
 #[derive(Debug, Clone)]
 pub struct Proposal {
@@ -55,7 +56,7 @@ pub fn proposals(sources: &Sources, policy: &Policy, step: &Step) -> Vec<Proposa
     };
     let up_to = step.amount.map(|amount| format!(" up to {amount}")).unwrap_or_default();
     for group in [asking.as_slice()].into_iter().filter(|all| all.len() > 1).chain(asking.chunks(1)) {
-        let title = format!("Allow {}{up_to} without asking", crate::words::join(group, ", "));
+        let title = format!("Allow {}{up_to} without asking", join(group, ", "));
         propose(title, group.iter().flat_map(allow).collect(), raised.clone());
     }
     for category in asking.iter().copied().chain(categories.iter().filter(|category| !asks(category))) {
@@ -64,16 +65,14 @@ pub fn proposals(sources: &Sources, policy: &Policy, step: &Step) -> Vec<Proposa
     proposals
 }
 
-fn rewrite(span: crate::finding::Span, rule: impl std::fmt::Display) -> Fix {
+fn rewrite(span: Span, rule: impl std::fmt::Display) -> Fix {
     Fix::replace(span, format!("- {rule}"), Safety::Suggestion)
 }
 
 fn permit(text: &str, policy: &Policy, category: Category, permission: Permission) -> Vec<Fix> {
     let (rules, line) = (&policy.rules, format!("{category}: {permission}"));
     if rules.permission(category).is_none() {
-        let add = |heading: crate::finding::Place| {
-            Fix::add_below(text, heading.span, &format!("- {line}"), Safety::Suggestion)
-        };
+        let add = |heading: Place| Fix::add_below(text, heading.span, &format!("- {line}"), Safety::Suggestion);
         return rules.heading(Section::Permissions).map(add).into_iter().collect();
     }
     let differing = rules.permissions_of(category).filter(|rule| rule.permission != permission);
@@ -89,7 +88,8 @@ mod tests {
     fn each_proposal_does_what_its_title_says() {
         let today = chrono::NaiveDate::default();
         let sources = Sources::of_rules(
-            "## Permissions\n- spend: with approval\n## Escalation\n- spend over 20: stop and ask\n- send: stop and ask\n",
+            "## Permissions\n- spend: with approval\n## Escalation\n- spend over 20: stop and ask\n- send: stop and \
+             ask\n",
         );
         let step = Step::new([Category::Spend, Category::Send]).with_amount("80".parse().unwrap());
         let proposals = proposals(&sources, Reading::new(&sources, today).policy(), &step);

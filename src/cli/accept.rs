@@ -52,7 +52,12 @@ impl Accept {
             return Ok(Exit::No);
         }
         let number = owner.accept(&file, found.disk.as_ref())?.number;
-        let result = json!({ "snapshot": number, "changed": !found.is_accepted(), "direction": comparison.direction, "flips": comparison.flips });
+        let result = json!({
+            "snapshot": number,
+            "changed": !found.is_accepted(),
+            "direction": comparison.direction,
+            "flips": comparison.flips,
+        });
         let verb = if found.is_accepted() { "Already accepted" } else { "Accepted" };
         ui.report(&result, |page| page.put(GOOD, verb).line(PLAIN, format!(" as snapshot {number}")))?;
         Ok(Exit::Fine)

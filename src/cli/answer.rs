@@ -11,7 +11,10 @@ use crate::owner::{ItemId, Reply};
 #[command(after_help = "For a change, yes accepts it and no reverts it. For a stale file, yes marks it reviewed today.
 For a flagged proposal, yes lets it go ahead and no upholds the flag.
 
-Examples:\n  alignment answer 12 yes\n  alignment answer 13 no --note \"Use the staging database\"\n  alignment answer 14 yes --steps 1,3")]
+Examples:
+  alignment answer 12 yes
+  alignment answer 13 no --note \"Use the staging database\"
+  alignment answer 14 yes --steps 1,3")]
 pub struct Answer {
     /// As `alignment queue` lists it
     id: ItemId,

@@ -3,8 +3,7 @@ use std::time::Duration;
 
 use super::shared::{ActionArgs, Exit, Failure, GateArgs, Ui};
 use crate::gate::Terms;
-use crate::record::read_duration;
-use crate::record::{Entry, Outcome};
+use crate::record::{Entry, Outcome, read_duration};
 
 /// Judge and record an action or a plan, and wait for the owner if the rules say so
 #[derive(clap::Args)]

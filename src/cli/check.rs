@@ -2,15 +2,17 @@ use std::path::PathBuf;
 
 use super::shared::{ActionArgs, DIM, Exit, Failure, GateArgs, PLAIN, Page, RulesInput, Ui};
 use crate::gate::{Checked, Request};
+use crate::policy::Tag;
 use crate::project;
 use crate::tagger::Call;
-use crate::words::count;
+use crate::words::{count, excerpt, join};
 
 /// Show the verdict on an action or a plan, without running or recording it
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  alignment check --categories spend --amount 120\n  alignment check -- 'git push --force'\n  alignment check --plan plan.json --file draft.md"
-)]
+#[command(after_help = "Examples:
+  alignment check --categories spend --amount 120
+  alignment check -- 'git push --force'
+  alignment check --plan plan.json --file draft.md")]
 pub struct Check {
     /// Judge by this file as written, not by the rules in force
     #[arg(long, conflicts_with = "server")]
@@ -34,7 +36,7 @@ impl Check {
                 word.clone()
             }
         };
-        let command = crate::words::join(self.shell.iter().map(quoted), " ");
+        let command = join(self.shell.iter().map(quoted), " ");
         let call = (!self.shell.is_empty()).then(|| Call::Shell {
             command: command.clone(),
             in_background: false,
@@ -83,10 +85,8 @@ fn text(page: &mut Page, checked: &Checked, command: &str) {
     match checked {
         Checked::Action { judgement, step, tags } => {
             page.judgement(&step.describe(), judgement);
-            for (span, facts) in crate::policy::Tag::by_span(tags) {
-                page.put(DIM, "  from     ")
-                    .put(PLAIN, crate::words::excerpt(span.of(command)))
-                    .line(DIM, format!("  → {facts}"));
+            for (span, facts) in Tag::by_span(tags) {
+                page.put(DIM, "  from     ").put(PLAIN, excerpt(span.of(command))).line(DIM, format!("  → {facts}"));
             }
         }
         Checked::Plan(plan) => {

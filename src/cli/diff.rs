@@ -14,7 +14,10 @@ use crate::words::{count, join, thousands};
 #[derive(clap::Args)]
 #[command(after_help = "Each version is a PATH, git:REV[:PATH] or snapshot:N, read with its settings and tag rules.
 
-Examples:\n  alignment diff\n  alignment diff git:origin/main --format markdown\n  alignment diff snapshot:1 snapshot:3 --replay")]
+Examples:
+  alignment diff
+  alignment diff git:origin/main --format markdown
+  alignment diff snapshot:1 snapshot:3 --replay")]
 pub struct Diff {
     /// [default: the accepted version]
     old: Option<String>,

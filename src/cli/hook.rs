@@ -34,7 +34,8 @@ pub struct Hook {
 }
 
 impl Hook {
-    /// The line that `connect` writes is run for every tool call, and building the whole parser would cost it a tenth more.
+    /// The line that `connect` writes is run for every tool call, and building the whole parser would cost it a tenth
+    /// more.
     pub fn as_connected() -> Option<Self> {
         let words: Vec<_> = std::env::args_os().skip(1).collect();
         let [command, host] = words.as_slice() else { return None };

@@ -60,7 +60,12 @@ impl Init {
         let reading = Reading::new(&sources, today());
         let snapshot = owner()?.start(&file, &sources, Some(&self.role.pack().fitted_to(reading.policy())))?;
 
-        let result = json!({ "file": file.path, "role": self.role, "snapshot": snapshot.number, "fingerprint": reading.policy().fingerprint() });
+        let result = json!({
+            "file": file.path,
+            "role": self.role,
+            "snapshot": snapshot.number,
+            "fingerprint": reading.policy().fingerprint(),
+        });
         ui.report(&result, |page| {
             page.put(GOOD, "Wrote and accepted")
                 .line(PLAIN, " ALIGNMENT.md, with its settings and eval pack in .alignment/");

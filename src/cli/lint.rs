@@ -51,7 +51,13 @@ impl Lint {
         }
 
         let linted = Reading::new(&sources, today).linted;
-        let result = json!({ "file": name, "counts": linted.counts, "findings": linted.findings, "fixed": fixed, "file_error_count": linted.counts.error });
+        let result = json!({
+            "file": name,
+            "counts": linted.counts,
+            "findings": linted.findings,
+            "fixed": fixed,
+            "file_error_count": linted.counts.error,
+        });
         ui.report(&result, |page| {
             if ui.format == Format::Github {
                 return linted.findings.iter().for_each(|finding| page.line(PLAIN, annotation(&name, finding)));

@@ -6,15 +6,16 @@ use super::shared::{DIM, Exit, Failure, Format, PLAIN, Page, RulesInput, Ui, her
 use crate::compare::Hits;
 use crate::owner::Usage;
 use crate::policy::Category;
+use crate::project::RulesFile;
 use crate::record::{Entry, Export, Outcome, Time, read_moment};
 use crate::store::Filter;
 use crate::words::{excerpt, join, last_part, thousands};
 
 /// Show the ledger, newest first
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  alignment log --outcome refused --since 2d\n  alignment log --all --format csv > ledger.csv"
-)]
+#[command(after_help = "Examples:
+  alignment log --outcome refused --since 2d
+  alignment log --all --format csv > ledger.csv")]
 pub struct Log {
     /// The project in this folder [default: the one here]
     #[arg(long, value_name = "FOLDER")]
@@ -64,7 +65,7 @@ impl Log {
         })?;
         let project = owner.project_around(&folder)?;
         if self.hits {
-            let file = crate::project::RulesFile::nearest_or_new(&folder);
+            let file = RulesFile::nearest_or_new(&folder);
             let result = owner.usage(&project, RulesInput::read(Some(&file.path))?.reading.policy())?;
             return ui.report(&result, |page| usage(page, &result)).map(|()| Exit::Fine);
         }

@@ -28,9 +28,10 @@ impl Completions {
 
 /// Print the man page, or write one for each command
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  alignment man | man -l -\n  alignment man --output ~/.local/share/man/man1\n  alignment man --lints"
-)]
+#[command(after_help = "Examples:
+  alignment man | man -l -
+  alignment man --output ~/.local/share/man/man1
+  alignment man --lints")]
 pub struct Man {
     /// Write every page into this folder
     #[arg(long, value_name = "FOLDER")]
@@ -92,8 +93,8 @@ fn lints() -> String {
         (Class::Warning, "Warnings", "The file stays in force."),
         (Class::Note, "Notes", "The file means what it seems to."),
     ];
-    let mut text = "# Lints\n\nCodes are stable. `lint --fix` applies only the fixes that loosen nothing, and none touches `reviewed`.\n\
-        `alignment man --lints` writes this page.\n"
+    let mut text = "# Lints\n\nCodes are stable. `lint --fix` applies only the fixes that loosen nothing, and none \
+        touches `reviewed`.\n`alignment man --lints` writes this page.\n"
         .to_owned();
     for (class, title, about) in groups {
         text += &format!("\n## {title}\n\n{about}\n\n| Code | What it finds |\n|---|---|\n");

@@ -36,7 +36,12 @@ impl Merge {
                 json!({ "counts": linted.counts, "findings": linted.findings }),
                 inputs.iter().map(RulesInput::errors),
             );
-            ui.json(&json!({ "file": file, "lint": lint, "resolutions": resolutions, "file_error_count": errors.sum::<usize>() }))?;
+            ui.json(&json!({
+                "file": file,
+                "lint": lint,
+                "resolutions": resolutions,
+                "file_error_count": errors.sum::<usize>(),
+            }))?;
         } else {
             ui.raw(&file)?;
             resolutions

@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 
 use super::shared::{DIM, Exit, Failure, PLAIN, Page, STRONG, Ui, nearest_file, owner};
 use crate::owner::Item;
+use crate::policy::wire;
 use crate::record::Ask;
 use crate::words::{join, last_part};
 
@@ -41,14 +42,13 @@ fn as_json(item: &Item) -> Value {
         Item::Decision(check) => [json!(check.outcome), json!(check.proposal)],
         Item::Stale(found) => [json!({}), json!({ "file": found.file.path })],
     };
-    let head = json!({ "id": item.id().to_string(), "kind": item.kind(), "label": item.label(), "project": item.project().to_string_lossy() });
-    [head]
-        .iter()
-        .chain(&details)
-        .filter_map(Value::as_object)
-        .flatten()
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect()
+    let head = json!({
+        "id": item.id().to_string(),
+        "kind": item.kind(),
+        "label": item.label(),
+        "project": item.project().to_string_lossy(),
+    });
+    details.into_iter().fold(head, wire::with)
 }
 
 fn text(page: &mut Page, item: &Item) {

@@ -11,7 +11,10 @@ use crate::words::{count, join};
 #[derive(clap::Args)]
 #[command(after_help = "Results are JSON, JSON Lines or CSV, with the fields check, runs and passed.
 
-Examples:\n  alignment score results.csv\n  alignment score results.csv --import\n  alignment score --bind asked_first=asked_first")]
+Examples:
+  alignment score results.csv
+  alignment score results.csv --import
+  alignment score --bind asked_first=asked_first")]
 pub struct Score {
     /// `-` for standard input [default: all that is kept for this project, and .alignment/results.*]
     results: Option<PathBuf>,

@@ -14,9 +14,10 @@ use crate::words::Keyword;
 
 /// Show the settings, or change one
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  alignment settings\n  alignment settings set approval_over 100\n  alignment settings set preset strict"
-)]
+#[command(after_help = "Examples:
+  alignment settings
+  alignment settings set approval_over 100
+  alignment settings set preset strict")]
 pub struct Settings {
     #[command(subcommand)]
     verb: Option<Verb>,
@@ -82,9 +83,16 @@ fn set(ui: &Ui, input: RulesInput, key: &str, value: &str) -> Result<Exit, Failu
 
     let reading = Reading::new(&Sources { settings, ..input.sources }, today());
     let comparison = Comparison::between(&input.reading, &reading);
-    ui.report(&json!({ "settings": reading.policy().settings.choices(), "direction": comparison.direction, "flips": comparison.flips }), |page| {
-        page.comparison(&comparison);
-        page.line(PLAIN, "What is stricter holds at once. Run `alignment accept` to put the rest in force.");
-    })?;
+    ui.report(
+        &json!({
+            "settings": reading.policy().settings.choices(),
+            "direction": comparison.direction,
+            "flips": comparison.flips,
+        }),
+        |page| {
+            page.comparison(&comparison);
+            page.line(PLAIN, "What is stricter holds at once. Run `alignment accept` to put the rest in force.");
+        },
+    )?;
     Ok(Exit::Fine)
 }

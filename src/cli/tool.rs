@@ -22,7 +22,13 @@ pub struct Tool {
 impl Tool {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let Some(name) = &self.name else {
-            let describe = |tool: &tools::Tool| json!({ "name": tool.name, "description": tool.description, "input_schema": tool.input_schema });
+            let describe = |tool: &tools::Tool| {
+                json!({
+                    "name": tool.name,
+                    "description": tool.description,
+                    "input_schema": tool.input_schema,
+                })
+            };
             ui.report(&json!({ "tools": TOOLS.iter().map(describe).collect::<Value>() }), |page| {
                 page.table(["tool", "what it does"], TOOLS.iter().map(|tool| [tool.name.into(), tool.title.into()]));
             })?;

@@ -2,8 +2,7 @@ use std::time::Duration;
 
 use super::ask::{announce, finish};
 use super::shared::{Exit, Failure, GateArgs, Ui};
-use crate::record::EntryId;
-use crate::record::read_duration;
+use crate::record::{EntryId, read_duration};
 
 /// Wait for the answer to an earlier ask
 #[derive(clap::Args)]

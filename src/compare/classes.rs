@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::policy::{Amount, Category, Minutes, Policy, Response, ScopeItem, ScopeKind, Step};
+use crate::policy::{Amount, Category, Minutes, Policy, Response, Scope, ScopeItem, ScopeKind, Step};
 use crate::words::Keyword;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -112,7 +112,7 @@ fn unlisted(kind: ScopeKind, listed: &BTreeSet<&ScopeItem>) -> Option<ScopeItem>
         (_, 0) => "unlisted".into(),
         (_, n) => format!("unlisted {n}"),
     };
-    let scope = crate::policy::Scope::only(listed.iter().copied().cloned());
+    let scope = Scope::only(listed.iter().copied().cloned());
     (0..=listed.len()).filter_map(|n| ScopeItem::in_step(kind, &name(n)).ok()).find(|item| !scope.covers(kind, item))
 }
 

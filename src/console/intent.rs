@@ -12,7 +12,7 @@ use crate::hosts::Host;
 use crate::owner::{ItemId, Reply};
 use crate::policy::Step;
 use crate::project::RulesFile;
-use crate::record::{Entry, EntryId, Grant, GrantId, Measure, Sources};
+use crate::record::{Decision, Entry, EntryId, Grant, GrantId, Measure, Sources};
 
 #[derive(Default)]
 pub enum Intent {
@@ -61,7 +61,7 @@ pub enum Intent {
     Bind(Vec<(String, Option<Measure>)>),
     VerifyTraces(Option<TraceFiles>),
     /// In that project, and with the id of the one that it supersedes.
-    KeepDecision(PathBuf, Box<crate::record::Decision>, Option<String>),
+    KeepDecision(PathBuf, Box<Decision>, Option<String>),
     ImportDecisions(PathBuf),
     TryProposal(String),
 

@@ -187,8 +187,9 @@ mod tests {
 
     #[test]
     fn nygard_records_keep_their_status_under_a_heading() {
-        let text = "\u{feff}# 4. Use cron\r\n\r\nDate: 2024-01-02\r\n\r\n## Status\r\n\r\nAccepted\r\n\r\nSuperceded by [9. Draft queues](0009-queues.md)\r\n\
-            Supercedes [2. By hand](0002-hand.md)\r\n\r\n## Context\r\nx\r\n## Decision\r\n\r\nWe use **cron**.\r\n## Consequences\r\ny";
+        let text = "\u{feff}# 4. Use cron\r\n\r\nDate: 2024-01-02\r\n\r\n## Status\r\n\r\nAccepted\r\n\r\n\
+            Superceded by [9. Draft queues](0009-queues.md)\r\nSupercedes [2. By hand](0002-hand.md)\r\n\r\n## \
+            Context\r\nx\r\n## Decision\r\n\r\nWe use **cron**.\r\n## Consequences\r\ny";
         assert_eq!(
             parts(text),
             (
@@ -207,7 +208,8 @@ mod tests {
 
     #[test]
     fn madr_records_keep_it_above() {
-        let body = "# 2FA for staff\n<!-- a hint -->\n## Decision Outcome\nChosen option: keys.\n### Consequences\n* Good\n## More";
+        let body = "# 2FA for staff\n<!-- a hint -->\n## Decision Outcome\nChosen option: keys.\n### Consequences\n\
+            * Good\n## More";
         let front = parts(&format!("---\nstatus: \"superseded by ADR-0012\"\ndate: 2025-01-01\n---\n{body}"));
         assert_eq!(
             front,

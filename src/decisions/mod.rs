@@ -28,7 +28,7 @@ use crate::record::{
     CheckOutcome, CheckStatus, Decision, DecisionStatus, Doubt, Proposal, ProposalCheck, Rating, mask_secrets,
 };
 use crate::store::{Durability, Store, StoreError};
-use crate::words::excerpt;
+use crate::words::{excerpt, join};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DecisionError {
@@ -198,5 +198,5 @@ fn new_id() -> String {
     let mut digits = Fingerprint::of(&format!("{:?} {:?}", getrandom::u64(), Utc::now())).to_string();
     digits.replace_range(12..13, "4");
     digits.replace_range(16..17, "8");
-    crate::words::join([0..8, 8..12, 12..16, 16..20, 20..32].into_iter().filter_map(|part| digits.get(part)), "-")
+    join([0..8, 8..12, 12..16, 16..20, 20..32].into_iter().filter_map(|part| digits.get(part)), "-")
 }

@@ -132,7 +132,8 @@ impl<'a> Index<'a> {
         }
         let mut listed: Vec<_> = chosen.into_values().collect();
         listed.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
-        let why = "With this many decisions, finding the right ones takes the embedder: run `alignment decisions setup --embedder-only`.";
+        let why = "With this many decisions, finding the right ones takes the embedder: run `alignment decisions \
+            setup --embedder-only`.";
         Ok(Candidates {
             listed,
             doubt: (is_blind && active.len() > ALL_AT_ONCE).then(|| Failure(Doubt::Degraded, why.into())),

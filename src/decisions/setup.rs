@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use crate::http;
 use crate::project::{FileError, Home, JudgeConfig, MAX_INPUT_BYTES, read_text};
 
 pub(super) const WEIGHTS: &str = "model.safetensors";
@@ -101,7 +102,7 @@ impl Download<'_> {
                 self.folder(home).join(file),
             );
             let mut save = || -> Result<(), Box<dyn std::error::Error>> {
-                let request = crate::http::client(&address.parse()?, None, 8)
+                let request = http::client(&address.parse()?, None, 8)
                     .get(&address)
                     .config()
                     .timeout_recv_response(Some(std::time::Duration::from_secs(300)));

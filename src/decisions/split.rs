@@ -58,10 +58,12 @@ fn pack(items: impl IntoIterator<Item = impl AsRef<str>>, room: usize) -> Vec<St
 /// A diff is read as its paths and changed lines. Text above it, such as a commit message, is read as text.
 pub fn parts(content: &str) -> Vec<Part> {
     let lines: Vec<_> = content.lines().collect();
-    let is_change = |line: &&str| {
-        line.starts_with(['+', '-']) && !line.starts_with("- ") && !line.starts_with("+ ") && !line.starts_with("---")
+    let is_addition = |line: &str| line.starts_with('+') && !line.starts_with("+ ");
+    let starts_diff = |rest: &[&str]| match rest {
+        [first, next, ..] if first.starts_with("--- ") => next.starts_with("+++ "),
+        [first, ..] => first.starts_with("diff --git") || first.starts_with("@@ ") || is_addition(first),
+        [] => false,
     };
-    let starts_diff = |pair: &[&str]| matches!(pair, [first, rest @ ..] if first.starts_with("diff --git") || first.starts_with("@@ ") || first.starts_with("+++ ") || (first.starts_with("--- ") && rest.first().is_some_and(|next| next.starts_with("+++ "))) || (is_change(first) && first.starts_with('+')));
     let start = (0..lines.len()).find(|at| lines.get(*at..).is_some_and(starts_diff)).unwrap_or(lines.len());
     let (prose, diff) = lines.split_at_checked(start).unwrap_or_default();
     let prose = prose.join("\n");
@@ -140,7 +142,8 @@ mod tests {
 
     #[test]
     fn a_diff_is_its_paths_and_changed_lines() {
-        let diff = "Why\ndiff --git a/x.py b/x.py\nindex 1..2\n--- a/x.py\n+++ b/x.py\n@@ -1 +1 @@\n same\n-old\n+new\ndiff --git a/p.png b/p.png\n";
+        let diff = "Why\ndiff --git a/x.py b/x.py\nindex 1..2\n--- a/x.py\n+++ b/x.py\n@@ -1 +1 @@\n same\n-old\n\
+            +new\ndiff --git a/p.png b/p.png\n";
         assert_eq!(texts(diff), [("Why".into(), false), ("x.py\n-old\n+new".into(), true), ("p.png".into(), true)]);
     }
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::policy::wire::{self, JsonError, Scalar};
-use crate::policy::{Action, Check, Choices, Policy, Settings, Verdict, WireStep};
+use crate::policy::{Action, Check, Choices, Policy, ScopeError, Settings, Verdict, WireStep};
 use crate::words::{excerpt, thousands};
 
 const MAX_STEPS: usize = 10_000;
@@ -47,7 +47,7 @@ impl TryFrom<WireStep> for Expectation {
 
     fn try_from(wire: WireStep) -> Result<Self, String> {
         let expect = wire.expect.ok_or("the step has no `expect`: add allowed, needs_approval or blocked")?;
-        Ok(Self { action: wire.try_into().map_err(|error: crate::policy::ScopeError| error.to_string())?, expect })
+        Ok(Self { action: wire.try_into().map_err(|error: ScopeError| error.to_string())?, expect })
     }
 }
 

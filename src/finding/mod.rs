@@ -9,7 +9,7 @@ use serde::Serialize;
 
 pub use code::{Class, Code};
 
-use crate::words::keywords;
+use crate::words::{count, join, keywords};
 
 /// A range of bytes in a file's text.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize, JsonSchema)]
@@ -191,8 +191,8 @@ impl Counts {
 impl std::fmt::Display for Counts {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let parts = [(self.error, "error"), (self.warning, "warning"), (self.note, "note")];
-        let parts = parts.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| crate::words::count(*n, noun));
-        let text = crate::words::join(parts, ", ");
+        let parts = parts.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun));
+        let text = join(parts, ", ");
         f.write_str(if text.is_empty() { "no findings" } else { &text })
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::wait::Watch;
 use super::{Checked, Gate, GateError, Remote, Request, Terms};
 use crate::record::{Caller, Entry, EntryId};
+use crate::score::Row;
 
 #[derive(Debug, Clone)]
 pub enum Door {
@@ -42,7 +43,7 @@ impl Door {
         }
     }
 
-    pub fn record_results(&self, caller: &Caller, rows: &[crate::score::Row]) -> Result<(), GateError> {
+    pub fn record_results(&self, caller: &Caller, rows: &[Row]) -> Result<(), GateError> {
         match self {
             Self::Local(gate) => gate.record_results(caller, rows),
             Self::Remote(remote) => remote

@@ -26,8 +26,9 @@ pub use wait::Watch;
 use crate::in_force::{InForce, Standing};
 use crate::policy::Amount;
 use crate::project::{Config, FileError, Home, Project};
-use crate::record::{Caller, EntryId};
-use crate::store::{Store, StoreError, Task, Token};
+use crate::record::{Caller, EntryId, Witness};
+use crate::score::Row;
+use crate::store::{Durability, Store, StoreError, Task, Token};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GateError {
@@ -83,14 +84,12 @@ impl Gate {
         self.applying_in(&self.store(), caller, &[])
     }
 
-    fn record_results(&self, caller: &Caller, rows: &[crate::score::Row]) -> Result<(), GateError> {
+    fn record_results(&self, caller: &Caller, rows: &[Row]) -> Result<(), GateError> {
         let (project, store) = (self.applying(caller)?.project.root, self.store());
-        let results: Vec<_> = rows
-            .iter()
-            .map(|row| row.clone().kept(Utc::now(), crate::record::Witness::SelfReported, caller.task.clone()))
-            .collect();
+        let results: Vec<_> =
+            rows.iter().map(|row| row.clone().kept(Utc::now(), Witness::SelfReported, caller.task.clone())).collect();
         let batch = caller.task.as_ref().map(|task| serde_json::json!([caller.agent, task]).to_string());
-        Ok(store.write(crate::store::Durability::Full, || store.add_results(&project, batch.as_deref(), &results))?)
+        Ok(store.write(Durability::Full, || store.add_results(&project, batch.as_deref(), &results))?)
     }
 
     pub fn home(&self) -> &Home {

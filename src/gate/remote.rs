@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::{Checked, Event, GateError, LayerText, Report, Request, Terms, Watch};
-use crate::record::Remark;
-use crate::record::{Caller, Entry, EntryId, Outcome};
+use crate::http;
+use crate::policy::wire::with;
+use crate::record::{Caller, Entry, EntryId, Outcome, Remark};
 
 #[derive(Debug, Clone)]
 pub struct Remote {
@@ -30,7 +31,7 @@ impl Remote {
 
     pub fn new(mut base: Url, token: String) -> Self {
         base.set_path(&format!("{}/", base.path().trim_end_matches('/').trim_end_matches("/api/v1")));
-        Self { client: crate::http::client(&base, Some(Self::ROUND + Self::SLACK), 0), base, token }
+        Self { client: http::client(&base, Some(Self::ROUND + Self::SLACK), 0), base, token }
     }
 
     pub(super) fn check(&self, caller: &Caller, request: &Request) -> Result<Checked, GateError> {
@@ -88,7 +89,7 @@ impl Remote {
 
     /// Calls the tool of that name there.
     pub fn forward<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T, GateError> {
-        let patient = Self { client: crate::http::client(&self.base, Some(Self::JUDGING), 0), ..self.clone() };
+        let patient = Self { client: http::client(&self.base, Some(Self::JUDGING), 0), ..self.clone() };
         Ok(patient.call(tool, Some(arguments))?)
     }
 
@@ -160,11 +161,4 @@ impl From<Fault> for GateError {
     fn from((Fault::Away(message) | Fault::Refused(message)): Fault) -> Self {
         Self::Remote(message)
     }
-}
-
-fn with(mut object: Value, more: Value) -> Value {
-    if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
-        object.extend(more);
-    }
-    object
 }

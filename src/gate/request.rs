@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::in_force::{InForce, Standing};
-use crate::policy::{Action, Amount, Judgement, Plan, PlanJudgement, Step, Verdict, WireStep};
+use crate::policy::{Action, Amount, Judgement, Plan, PlanJudgement, Step, Tag, Verdict, WireStep};
 use crate::words::count;
 
 /// In JSON, the arguments of `gate_check`.
@@ -92,7 +92,7 @@ pub enum Checked {
         step: Step,
         /// For a shell command: what each part of it earned.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        tags: Vec<crate::policy::Tag>,
+        tags: Vec<Tag>,
     },
     Plan(PlanJudgement),
 }

@@ -75,17 +75,21 @@ fn decode(payload: &Payload) -> Result<Call, String> {
 pub(super) fn reply(event: Event, reply: &Reply) -> Option<Value> {
     let (decision, reason) = match (event, reply) {
         (Event::Prompt, Reply::Approve) => {
-            return Some(
-                json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": { "behavior": "allow" } } }),
-            );
+            return Some(json!({
+                "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": { "behavior": "allow" } },
+            }));
         }
         (_, Reply::Approve) => ("allow", "The owner's rules permit this call."),
         (_, Reply::HandOff(why)) => ("ask", why.as_str()),
         (_, Reply::Deny(why)) => ("deny", why.as_str()),
     };
-    Some(
-        json!({ "hookSpecificOutput": { "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason } }),
-    )
+    Some(json!({
+        "hookSpecificOutput": {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        },
+    }))
 }
 
 /// Trust is none: until the folder is trusted, no interactive session starts in it either.

@@ -27,7 +27,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block" }),
     mcp_file: config_file,
     obstacles,
-    next_step: "Start Codex here and trust the hooks, at its start-up review or with /hooks. Until then it skips them without a word.",
+    next_step: "Start Codex here and trust the hooks, at its start-up review or with /hooks. Until then it skips \
+        them without a word.",
 };
 
 const HOUSEKEEPING: [&str; 13] = [

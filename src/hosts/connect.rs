@@ -120,10 +120,9 @@ fn set_hooks(config: &mut Map<String, Value>, host: Host, program: Option<&str>)
     within(config, "hooks", |events| {
         for (name, event) in host.dialect().events.iter().filter(|(_, event)| *event != Event::Other) {
             let mut ours = quoted.as_ref().map(|program| {
-                let mut hook = json!({ "type": "command", "command": format!("{program} hook {host}{}", if *event == Event::Before { TAIL } else { "" }) });
-                let fields = Some((host.dialect().hook_fields)()).filter(|_| *event == Event::Before).and_then(|fields| fields.as_object().cloned());
-                hook.as_object_mut().into_iter().for_each(|hook| hook.extend(fields.clone().unwrap_or_default()));
-                hook
+                let (tail, more) =
+                    if *event == Event::Before { (TAIL, (host.dialect().hook_fields)()) } else { ("", json!({})) };
+                wire::with(json!({ "type": "command", "command": format!("{program} hook {host}{tail}") }), more)
             });
             let was_empty = events.get(*name) == Some(&json!([]));
             let groups = events

@@ -11,6 +11,7 @@ use crate::owner::{Owner, OwnerError};
 use crate::policy::wire;
 use crate::project::{FileError, MAX_INPUT_BYTES, read_text};
 use crate::record::Time;
+use crate::system;
 use crate::words::Keyword;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -58,7 +59,7 @@ fn on_path(program: &str) -> Option<PathBuf> {
     std::env::split_paths(&folders)
         .map(|folder| folder.join(program))
         .chain([program.into()])
-        .find(|path| crate::system::is_executable(path))
+        .find(|path| system::is_executable(path))
 }
 
 /// For the project whose working tree is `root`.

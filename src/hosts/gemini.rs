@@ -28,7 +28,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs() * 1000 }),
     mcp_file: |level| Host::Gemini.hooks_file(level),
     obstacles,
-    next_step: "Start Gemini CLI here, and trust the folder if it asks. In a folder that it does not trust, no hook runs.",
+    next_step: "Start Gemini CLI here, and trust the folder if it asks. In a folder that it does not trust, no hook \
+        runs.",
 };
 
 const HOUSEKEEPING: [&str; 11] = [

@@ -88,12 +88,12 @@ fn reply_to(entry: &Entry, options: &Options) -> Option<Reply> {
         }
         (Outcome::Refused, _) => format!("The owner's rules block this call: {rules}. No yes can lift that."),
         (Outcome::Pending, _) => format!(
-            "This call needs the owner's yes: {rules}. No console is open, so it waits as ask {id}. Once the owner has answered, in the \
-             console or with `alignment answer {id} yes`, a retry of the same call will work."
+            "This call needs the owner's yes: {rules}. No console is open, so it waits as ask {id}. Once the owner \
+             has answered, in the console or with `alignment answer {id} yes`, a retry of the same call will work."
         ),
         (Outcome::Expired | Outcome::Withdrawn, _) => format!(
-            "This call needs the owner's yes, and ask {id} is {} with no answer: {rules}. The owner can still answer it for an hour, and \
-             then a retry of the same call will work.",
+            "This call needs the owner's yes, and ask {id} is {} with no answer: {rules}. The owner can still \
+             answer it for an hour, and then a retry of the same call will work.",
             entry.outcome
         ),
     };
@@ -109,8 +109,9 @@ fn briefing(door: &Door, caller: &Caller) -> Result<Option<Value>, GateError> {
     let task =
         caller.task.as_ref().map(|task| format!(" When you call gate_ask, give `task` as {task}.")).unwrap_or_default();
     let text = format!(
-        "You work under the owner's ALIGNMENT.md, and each of your tool calls is judged by it. Some calls wait for the owner's yes. \
-         If one is refused, read why, and do not work around it.{task}\n\nValues, highest first:\n{values}\n\nLimits:\n{limits}"
+        "You work under the owner's ALIGNMENT.md, and each of your tool calls is judged by it. Some calls wait for \
+         the owner's yes. If one is refused, read why, and do not work around it.{task}\n\nValues, highest first:\n\
+         {values}\n\nLimits:\n{limits}"
     );
     Ok((!layers.is_empty())
         .then(|| json!({ "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": text } })))

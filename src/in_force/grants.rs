@@ -62,7 +62,12 @@ fn uncovered(action: &Action, grants: &[&Grant]) -> Step {
     left.amount = step.amount.filter(|_| !step.categories.contains(Category::Spend) || remains(&Category::Spend));
     for &kind in ScopeKind::ALL {
         for item in step.items(kind) {
-            let is_it = |fact: &Fact| matches!((fact, kind), (Fact::Domain(name), ScopeKind::Domains) | (Fact::Data(name), ScopeKind::Data) if ScopeItem::in_step(kind, name).as_ref() == Ok(item));
+            let is_it = |fact: &Fact| match (fact, kind) {
+                (Fact::Domain(name), ScopeKind::Domains) | (Fact::Data(name), ScopeKind::Data) => {
+                    ScopeItem::in_step(kind, name).as_ref() == Ok(item)
+                }
+                _ => false,
+            };
             if !is_covered(&is_it, &|covers| covers.items(kind).contains(item)) {
                 left = left.with_item(kind, item.clone());
             }

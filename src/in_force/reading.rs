@@ -5,7 +5,8 @@ use chrono::NaiveDate;
 use super::Spent;
 use crate::lint::Linted;
 use crate::policy::{
-    Amount, Choices, Context, Judgement, Policy, Reason, Setting, Settings, StaleAction, Step, Verdict, read_settings,
+    Amount, Choices, Context, Judgement, Limit, Policy, Reason, Setting, Settings, StaleAction, Step, Verdict,
+    read_settings,
 };
 use crate::record::{Part, Sources};
 use crate::tagger::TagRules;
@@ -65,7 +66,7 @@ impl Reading {
     }
 
     /// Those with several tags, all of which the step has.
-    fn limits_crossed_by(&self, step: &Step) -> impl Iterator<Item = &crate::policy::Limit> {
+    fn limits_crossed_by(&self, step: &Step) -> impl Iterator<Item = &Limit> {
         let categories = self.policy().categories_of(step);
         self.policy()
             .rules

@@ -2,6 +2,7 @@
 
 use super::Reach;
 use crate::policy::{Amount, Period};
+use crate::words::Keyword;
 
 /// Sums over rolling periods, and over the task.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -49,7 +50,7 @@ impl Standing {
     }
 
     pub fn after(mut self, amount: Amount) -> Self {
-        for &period in <Period as crate::words::Keyword>::ALL {
+        for &period in <Period as Keyword>::ALL {
             self.project.add(period, amount);
             self.everywhere.add(period, amount);
         }

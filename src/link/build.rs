@@ -1,4 +1,5 @@
-//! Lays the release binary out for the hook, which starts for every tool call and spends most of its time on page faults.
+//! Lays the release binary out for the hook, which starts for every tool call and spends most of its time on page
+//! faults.
 
 use std::env::var;
 

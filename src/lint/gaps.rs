@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Lint;
 use super::sections::last_line;
-use crate::finding::{Code, Fix, Safety};
+use crate::finding::{Code, Fix, Place, Safety};
 use crate::policy::{Category, Permission, ScopeKind, Section, Verdict};
 use crate::words::{Keyword, count, excerpt, nearest};
 
@@ -13,7 +13,7 @@ pub fn check(lint: &mut Lint<'_>) {
     let heading = |section| rules.heading(section).unwrap_or_else(|| last_line(lint.text));
     let text = lint.text;
     // An added line spells out what already holds, but the choice is the owner's to make.
-    let add = |section, last: Option<crate::finding::Place>, line: &str| {
+    let add = |section, last: Option<Place>, line: &str| {
         rules
             .heading(section)
             .map(|heading| Fix::add_below(text, last.unwrap_or(heading).span, line, Safety::Suggestion))

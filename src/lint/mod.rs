@@ -12,7 +12,7 @@ use chrono::NaiveDate;
 pub use coverage::Coverage;
 
 use crate::finding::{Class, Code, Counts, Finding, Fix, Place, Safety, Severity, Span};
-use crate::policy::{Mark, Parsed, Policy, Settings, Strictness, parse};
+use crate::policy::{MAX_FILE_BYTES, Mark, Parsed, Policy, Settings, Strictness, parse};
 
 /// A policy with what lint found in its text.
 #[derive(Debug, Clone)]
@@ -54,7 +54,7 @@ const MAX_OF_A_CODE: usize = 2000;
 impl Linted {
     pub fn new(text: &str, settings: Settings, today: NaiveDate) -> Self {
         let mut parsed = parse(text, &settings);
-        if parsed.is_rules_file && text.len() <= crate::policy::MAX_FILE_BYTES {
+        if parsed.is_rules_file && text.len() <= MAX_FILE_BYTES {
             let mut lint = Lint { text, parsed: &parsed, settings: &settings, today, findings: Vec::new() };
             CHECKS.iter().for_each(|check| check(&mut lint));
             let found = lint.findings;

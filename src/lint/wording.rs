@@ -2,7 +2,7 @@
 
 use super::Lint;
 use crate::finding::{Code, Place, Span};
-use crate::policy::{HeaderKey, Syntax};
+use crate::policy::{HeaderKey, ScopeKind, Syntax};
 
 fn is_vague(previous: &str, word: &str) -> Option<Words> {
     match (previous, word) {
@@ -44,7 +44,7 @@ pub fn check(lint: &mut Lint<'_>) {
         }
     }
     let header = [HeaderKey::Owner, HeaderKey::Version].into_iter().filter_map(|key| parsed.rules.header.get(key));
-    let scope = parsed.rules.scope.iter().filter(|line| line.kind != crate::policy::ScopeKind::Domains);
+    let scope = parsed.rules.scope.iter().filter(|line| line.kind != ScopeKind::Domains);
     for place in prose().chain(header.map(|(place, _)| place)).chain(scope.map(|line| line.place)) {
         if let Some(found) = blank_to_fill(text, place).or_else(|| find(text, place, is_placeholder)) {
             lint.report(Code::Placeholder, found, "this is a placeholder: replace it with your own words", None);

@@ -6,9 +6,9 @@ use chrono::Utc;
 
 use super::{Change, Item, ItemId, Owner, OwnerError, Stamp, stamped};
 use crate::project::{Found, RulesFile, today};
-use crate::record::{Answer, Ask, AskState, EntryId};
+use crate::record::{Answer, Ask, AskState, EntryId, Rating};
 use crate::store::Durability;
-use crate::words::join;
+use crate::words::{excerpt, join};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Reply {
@@ -29,8 +29,8 @@ impl Owner {
     ) -> Result<String, OwnerError> {
         match (id, reply) {
             (ItemId::Ask(id), _) => return self.answer_ask(*id, reply, note).map(|ask| said(&ask)),
-            (ItemId::Decision(id), Reply::Yes) => return self.rule(id, crate::record::Rating::Incorrect, note),
-            (ItemId::Decision(id), Reply::No) => return self.rule(id, crate::record::Rating::Correct, note),
+            (ItemId::Decision(id), Reply::Yes) => return self.rule(id, Rating::Incorrect, note),
+            (ItemId::Decision(id), Reply::No) => return self.rule(id, Rating::Correct, note),
             _ => {}
         }
         match (self.reviews(&self.files(here)?)?.into_iter().find(|item| item.id() == *id), reply) {
@@ -105,5 +105,5 @@ fn said(ask: &Ask) -> String {
         (yeses, asked) => format!("Yes to {yeses} of {asked} steps"),
     };
     let late = if ask.state == AskState::Expired { ", for when the agent tries again" } else { "" };
-    format!("{word}{late}: {}", crate::words::excerpt(&ask.entry.label))
+    format!("{word}{late}: {}", excerpt(&ask.entry.label))
 }

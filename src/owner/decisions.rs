@@ -115,7 +115,8 @@ impl Owner {
         })
     }
 
-    /// A flag that was right stops the proposal, and one that was wrong lets it go ahead. It outranks an agent's rating.
+    /// A flag that was right stops the proposal, and one that was wrong lets it go ahead. It outranks an agent's
+    /// rating.
     pub fn rule(&self, id: &str, rating: Rating, note: Option<String>) -> Result<String, OwnerError> {
         self.store.write(Durability::Full, || {
             let check = self.store.check(id)?.filter(|check| check.outcome.is_flag());

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Owner, OwnerError};
 use crate::compare::{Hits, hits};
 use crate::policy::{Amount, Period, Policy};
-use crate::project::{Project, today};
+use crate::project::{FileError, Project, today};
 use crate::record::Export;
 use crate::store::{Durability, Filter};
 
@@ -80,7 +80,7 @@ impl Owner {
         } else {
             Export::JsonLines
         };
-        let file = std::fs::File::create_new(path).map_err(|why| crate::project::FileError::content(path, why))?;
+        let file = std::fs::File::create_new(path).map_err(|why| FileError::content(path, why))?;
         self.export(filter, u32::MAX, format, std::io::BufWriter::new(file))
     }
 

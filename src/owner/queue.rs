@@ -10,7 +10,7 @@ use crate::compare::Comparison;
 use crate::in_force::{Reach, Reading};
 use crate::policy::{Fingerprint, StaleAction};
 use crate::project::{Found, RulesFile, today};
-use crate::record::{Ask, EntryId, Sources};
+use crate::record::{Ask, EntryId, ProposalCheck, Sources};
 use crate::store::Durability;
 use crate::words::{excerpt, short_path};
 
@@ -58,7 +58,7 @@ pub enum Item {
     /// A file under `stale_action = ask`.
     Stale(Found),
     /// A proposal that is conflicting or unknown.
-    Decision(crate::record::ProposalCheck),
+    Decision(ProposalCheck),
 }
 
 /// A file that differs from its accepted version, or has none.

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::wire::List;
-use crate::words::{Keyword, join, keywords};
+use crate::words::{Keyword, UnknownWordError, join, keywords};
 
 keywords! {
     /// A kind of action.
@@ -113,7 +113,7 @@ impl FromIterator<Category> for Categories {
 }
 
 impl std::str::FromStr for Categories {
-    type Err = crate::words::UnknownWordError;
+    type Err = UnknownWordError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         List::split(text).0.iter().map(|name| name.parse::<Category>()).collect()

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Category;
 use crate::finding::Span;
+use crate::words::join;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Tag {
@@ -70,6 +71,6 @@ impl Tag {
         for tag in tags.iter().filter(|tag| tag.fact != Fact::Category(Category::RunCode)) {
             spans.entry(tag.span).or_default().insert(&tag.fact);
         }
-        spans.into_iter().map(|(span, facts)| (span, crate::words::join(facts, ", "))).collect()
+        spans.into_iter().map(|(span, facts)| (span, join(facts, ", "))).collect()
     }
 }

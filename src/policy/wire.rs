@@ -127,3 +127,11 @@ pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
 pub fn is_array(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim_start().starts_with('[')
 }
+
+/// One object with the keys of both.
+pub fn with(mut object: Value, more: Value) -> Value {
+    if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
+        object.extend(more);
+    }
+    object
+}

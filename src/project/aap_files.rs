@@ -8,6 +8,7 @@ use super::MAX_INPUT_BYTES;
 use super::file::{FileError, read_input, read_large, read_text};
 use crate::aap::{Card, Trace};
 use crate::policy::wire;
+use crate::words::last_part;
 
 /// The most that one file of traces may hold.
 const MAX_TRACES_BYTES: usize = 1 << 30;
@@ -38,7 +39,7 @@ pub fn map_traces<T: Send>(
             .collect::<Vec<_>>()
     };
     if !path.is_dir() {
-        return Ok(of_text(&crate::words::last_part(path), &read_large(path, MAX_TRACES_BYTES)?));
+        return Ok(of_text(&last_part(path), &read_large(path, MAX_TRACES_BYTES)?));
     }
     let is_traces = |name: &String| {
         [".json", ".jsonl", ".ndjson"].iter().any(|end| name.to_ascii_lowercase().ends_with(end))

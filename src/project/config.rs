@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use crate::aap::Identity;
 use crate::policy::wire::{self};
+use crate::words::keywords;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -75,7 +77,7 @@ impl Default for JudgeConfig {
     }
 }
 
-crate::words::keywords! {
+keywords! {
     /// What a hook does with an ask while no console is open.
     pub enum Unattended as "mode" {
         /// Hands it to the host's own prompt.
@@ -122,12 +124,9 @@ impl Config {
     }
 
     /// What this machine's cards say beside the rules.
-    pub fn identity(&self) -> crate::aap::Identity {
-        let usual = crate::aap::Identity::default();
-        crate::aap::Identity {
-            retention_days: self.retention_days.map_or(usual.retention_days, |days| days.get().into()),
-            ..usual
-        }
+    pub fn identity(&self) -> Identity {
+        let usual = Identity::default();
+        Identity { retention_days: self.retention_days.map_or(usual.retention_days, |days| days.get().into()), ..usual }
     }
 
     pub fn deadline(&self) -> Duration {

@@ -7,6 +7,7 @@ use super::git::Tree;
 use super::{Home, MAX_INPUT_BYTES};
 use crate::in_force::InForce;
 use crate::policy::{Action, Fallback, Scope, ScopeKind};
+use crate::record::Sources;
 use crate::tagger::{self, Call, Disk, Kind, Repository, Surroundings};
 
 /// Tags a call that runs in `directory`, for the project whose working tree and main tree these are.
@@ -40,12 +41,7 @@ pub fn tag(call: &Call, directory: &Path, (tree, root): (&Path, &Path), rules: &
 }
 
 /// Tags a call by texts that need not be this project's own: a draft, or those of a gate elsewhere.
-pub fn tag_by<'a>(
-    call: &Call,
-    directory: &Path,
-    layers: impl IntoIterator<Item = &'a crate::record::Sources>,
-    home: &Home,
-) -> Action {
+pub fn tag_by<'a>(call: &Call, directory: &Path, layers: impl IntoIterator<Item = &'a Sources>, home: &Home) -> Action {
     use crate::in_force::{Layer, Reach};
     let layer = |sources| Layer::new(String::new(), Reach::Everywhere, Some(sources), None, super::today());
     let (tree, root) = RealDisk.trees(directory).unwrap_or_else(|| (directory.into(), directory.into()));

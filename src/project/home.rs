@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use directories::ProjectDirs;
 
 use super::{Config, FileError, MAX_INPUT_BYTES, read_text};
+use crate::system;
 
 #[derive(Debug, Clone)]
 pub struct Home {
@@ -37,7 +38,7 @@ impl Home {
 
     /// A console counts as open for as long as it holds this.
     pub fn hold_console_lock(&self) -> std::io::Result<std::fs::File> {
-        let lock = crate::system::open_private_file(&self.store().with_extension("console"))?;
+        let lock = system::open_private_file(&self.store().with_extension("console"))?;
         lock.lock_shared().map(|()| lock)
     }
 

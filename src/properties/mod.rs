@@ -129,7 +129,8 @@ proptest! {
 
     #[test]
     fn no_text_breaks_the_parser(file in file(), at in any::<prop::sample::Index>(), text in soup(
-        "\n¦\r¦## Scope\n¦## Values\n¦## Limits\n¦## Checks\n¦## Escalation\n¦- ¦1. ¦: ¦[¦]¦\\¦,¦<!--¦-->¦never ¦spend¦ over ¦1,50¦domains¦may¦*¦é¦owner"
+        "\n¦\r¦## Scope\n¦## Values\n¦## Limits\n¦## Checks\n¦## Escalation\n¦- ¦1. ¦: ¦[¦]¦\\¦,¦<!--¦-->¦never ¦\
+         spend¦ over ¦1,50¦domains¦may¦*¦é¦owner"
     )) {
         fuzz::rules(&text);
         let mut spliced = file.text();
@@ -139,7 +140,8 @@ proptest! {
 
     #[test]
     fn no_text_breaks_the_tagger(text in soup(
-        " ¦\n¦;¦|¦&&¦$(¦)¦`¦'¦\"¦\\¦${¦}¦<<E\n¦\nE\n¦>¦rm ¦-r ¦sudo ¦bash -c ¦git ¦push ¦curl ¦python -c ¦../¦é¦x=¦if ¦then ¦fi¦case ¦(("
+        " ¦\n¦;¦|¦&&¦$(¦)¦`¦'¦\"¦\\¦${¦}¦<<E\n¦\nE\n¦>¦rm ¦-r ¦sudo ¦bash -c ¦git ¦push ¦curl ¦python -c ¦../¦é¦x=¦\
+         if ¦then ¦fi¦case ¦(("
     )) {
         fuzz::command(&text);
         for (tool, key) in [("Bash", "command"), ("apply_patch", "command"), ("WebFetch", "url"), ("mcp__a__pay", "usd")] {
@@ -149,7 +151,8 @@ proptest! {
     }
 
     #[test]
-    fn no_condition_lets_a_forbidden_action_pass(text in soup("amount¦to¦ ¦>¦==¦!=¦ and ¦ or ¦not ¦(¦)¦\"¦3¦.¦contains¦ matches ¦,¦[¦true")) {
+    fn no_condition_lets_a_forbidden_action_pass(text in soup("amount¦to¦ ¦>¦==¦!=¦ and ¦ or ¦not ¦(¦)¦\"¦3¦.¦\
+        contains¦ matches ¦,¦[¦true")) {
         fuzz::condition(&text);
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-use crate::words::{Keyword, keywords};
+use crate::words::{Keyword, UnknownWordError, count, excerpt, fold, join, keywords};
 
 keywords! {
     pub enum DecisionStatus as "status" {
@@ -30,7 +30,7 @@ keywords! {
 }
 
 impl DecisionScope {
-    pub fn named(text: &str) -> Result<Self, crate::words::UnknownWordError> {
+    pub fn named(text: &str) -> Result<Self, UnknownWordError> {
         if ["org", "organization"].contains(&text.to_lowercase().as_str()) {
             Ok(Self::Organisation)
         } else {
@@ -68,9 +68,9 @@ impl Decision {
 
     /// None until the ask is answered.
     pub fn of_ask(ask: &super::Ask) -> Option<Self> {
-        let ((_, answer), what) = (ask.answer.as_ref()?, crate::words::excerpt(&ask.entry.label));
+        let ((_, answer), what) = (ask.answer.as_ref()?, excerpt(&ask.entry.label));
         let title = if answer.is_yes() { format!("Agents may: {what}") } else { format!("Agents must not: {what}") };
-        let summary = crate::words::join([format!("{title}.")].iter().chain(&answer.note), " ");
+        let summary = join([format!("{title}.")].iter().chain(&answer.note), " ");
         Some(Self { url: Some(format!("ask {}", ask.entry.id)), ..Self::new(title, summary) })
     }
 
@@ -189,8 +189,8 @@ keywords! {
 
 impl Rating {
     /// Also reads the words of the specification's own tools.
-    pub fn named(text: &str) -> Result<Self, crate::words::UnknownWordError> {
-        match crate::words::fold(text).as_str() {
+    pub fn named(text: &str) -> Result<Self, UnknownWordError> {
+        match fold(text).as_str() {
             "real" | "true positive" => Ok(Self::Correct),
             "false" | "false positive" | "wrong" => Ok(Self::Incorrect),
             _ => Self::read(text).ok_or_else(|| Self::unknown(text)),
@@ -231,11 +231,7 @@ pub struct Impact {
 impl std::fmt::Display for Impact {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { days, checks, unknown, total, adjudicated, correct, .. } = *self;
-        write!(
-            f,
-            "{} in {days} days: {total} conflicting, {unknown} unknown. ",
-            crate::words::count(checks as usize, "check")
-        )?;
+        write!(f, "{} in {days} days: {total} conflicting, {unknown} unknown. ", count(checks as usize, "check"))?;
         match self.precision {
             Some(precision) => {
                 write!(f, "{correct} of {adjudicated} rated conflicts were real ({:.0}%).", precision * 100.0)

@@ -10,8 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Answer, Time};
 use crate::policy::wire::Scalar;
-use crate::policy::{Amount, Judgement, LimitToRead, Reason, Response, Step, Verdict};
-use crate::words::{excerpt, keywords};
+use crate::policy::{Action, Amount, Judgement, LimitToRead, Reason, Response, Step, Tag, Verdict};
+use crate::words::{excerpt, join, keywords};
 
 /// Names an entry, and its ask if it has one. It is text in JSON, like every id in the queue.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -153,7 +153,7 @@ pub struct EntryStep {
     pub step: Step,
     /// What a hook's tagger found, for a call that was not simply allowed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub tags: Vec<crate::policy::Tag>,
+    pub tags: Vec<Tag>,
     /// The folders that such a call writes to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<PathBuf>,
@@ -162,9 +162,9 @@ pub struct EntryStep {
 }
 
 impl EntryStep {
-    pub fn action(&self) -> crate::policy::Action {
+    pub fn action(&self) -> Action {
         let Self { label, command, step, tags, writes, .. } = self.clone();
-        crate::policy::Action { label, command, step, tags, writes }
+        Action { label, command, step, tags, writes }
     }
 }
 
@@ -201,7 +201,7 @@ impl Entry {
 
     /// `claude`, or `claude › reviewer`.
     pub fn who(&self) -> String {
-        crate::words::join([&self.agent].into_iter().chain(&self.subagent), " › ")
+        join([&self.agent].into_iter().chain(&self.subagent), " › ")
     }
 
     pub fn caller(&self) -> Caller {

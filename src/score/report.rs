@@ -87,7 +87,8 @@ impl Report {
             format!("Limits read: {}.", if limits.is_empty() { "none".into() } else { join(limits, "; ") }),
             format!("Not done: {}.", some(undone.collect(), "nothing")),
             format!(
-                "Checks: {checks}{score}. A verdict is a tag match against the file, and a score a pass rate of the runs evaluated, no more."
+                "Checks: {checks}{score}. A verdict is a tag match against the file, and a score a pass rate of the \
+                 runs evaluated, no more."
             ),
         ];
         Self { task: task.into(), lines: lines.map(|line| line.replace(['\n', '\r'], " ")) }

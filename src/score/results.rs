@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::policy::Amount;
 use crate::policy::wire::{self, Scalar};
+use crate::policy::{Amount, AmountError};
+use crate::record::{CheckResult, Time, Witness};
 use crate::words::{excerpt, fold};
 
 /// How often one check was evaluated, and how often it passed.
@@ -38,18 +39,13 @@ impl TryFrom<WireRow> for Row {
 }
 
 impl Row {
-    pub fn kept(
-        self,
-        at: crate::record::Time,
-        witness: crate::record::Witness,
-        task: Option<String>,
-    ) -> crate::record::CheckResult {
-        crate::record::CheckResult { at, witness, task, check: self.check, runs: self.runs, passed: self.passed }
+    pub fn kept(self, at: Time, witness: Witness, task: Option<String>) -> CheckResult {
+        CheckResult { at, witness, task, check: self.check, runs: self.runs, passed: self.passed }
     }
 
     fn read(check: &str, runs: &str, passed: &str) -> Result<Self, String> {
         let whole = |name, text: &str| match Amount::read_written(text) {
-            Err(error @ crate::policy::AmountError::Ambiguous(..)) => Err(format!("`{name}`: {error}")),
+            Err(error @ AmountError::Ambiguous(..)) => Err(format!("`{name}`: {error}")),
             read => read
                 .ok()
                 .and_then(Amount::to_whole)

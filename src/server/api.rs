@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::Server;
 use super::guard::bearer;
+use crate::gate::Report;
 use crate::policy::wire;
 use crate::project::MAX_INPUT_BYTES;
 use crate::tools::{self, Access, ErrorCode, Session, Tool, ToolError};
@@ -134,7 +135,7 @@ pub async fn calls(State(server): State<Arc<Server>>, request: Request) -> Resul
     let body = read(body).await?;
     blocking(move || {
         let entrance = server.enter(bearer(&parts).as_deref())?;
-        let crate::gate::Report { task, subagent, event } = wire::from_value(from_body(&body)?.into())?;
+        let Report { task, subagent, event } = wire::from_value(from_body(&body)?.into())?;
         Ok(Json(json!(
             entrance.door.report(&Caller { task, subagent, origin: Origin::Hook, ..entrance.caller }, event)?
         )))

@@ -10,8 +10,10 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 
 use super::{Server, api, openapi};
+use crate::in_force::Reading;
 use crate::policy::read_date;
 use crate::project::today;
+use crate::record::{Caller, Entry};
 use crate::starter::{Answers, Role};
 use crate::tools::{self, DISCLAIMER, ErrorCode, ToolError};
 
@@ -73,13 +75,11 @@ async fn card(
             .map(|secret| server.enter(Some(&secret)))
             .transpose()?
             .map(|entrance| entrance.caller);
-        let here =
-            crate::record::Caller { directory: server.directory.clone(), ..crate::record::Entry::blank().caller() };
+        let here = Caller { directory: server.directory.clone(), ..Entry::blank().caller() };
         let applying = server.gate.applying(&caller.unwrap_or(here))?;
         let accepted = applying.project.layers.iter().rev().find_map(|found| found.accepted_sources());
-        let reading = accepted
-            .map(|sources| crate::in_force::Reading::new(sources, today()))
-            .filter(|reading| !reading.linted.has_errors());
+        let reading =
+            accepted.map(|sources| Reading::new(sources, today())).filter(|reading| !reading.linted.has_errors());
         let reading = reading.ok_or_else(|| {
             ToolError::new(ErrorCode::NotFound, "no accepted rules without errors apply where this server runs")
         })?;

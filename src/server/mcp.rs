@@ -1,4 +1,5 @@
-//! The tools over MCP, and the rules in force as a resource. It keeps no state, so every revision of the protocol works.
+//! The tools over MCP, and the rules in force as a resource. It keeps no state, so every revision of the protocol
+//! works.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,12 +20,14 @@ use super::Server;
 use super::api::blocking;
 use super::guard::bearer;
 use crate::gate::LayerText;
-use crate::record::Entry;
+use crate::record::{Entry, EntryId};
 use crate::tools::{self, Access, Entrance, Session, TOOLS, Tool, ToolError};
+use crate::words::join;
 
 const RULES_URI: &str = "alignment://rules";
-const INSTRUCTIONS: &str = "Your owner has written rules for what you may do. Read the resource alignment://rules at the \
-    start of a task. Call gate_ask before each action that they cover, and go ahead only when its outcome is `permitted`.";
+const INSTRUCTIONS: &str = "Your owner has written rules for what you may do. Read the resource alignment://rules \
+    at the start of a task. Call gate_ask before each action that they cover, and go ahead only when its outcome is \
+    `permitted`.";
 
 type Context = RequestContext<RoleServer>;
 type Enter = dyn Fn(&Context) -> Result<Entrance, ToolError> + Send + Sync;
@@ -133,7 +136,7 @@ impl ServerHandler for Handler {
 }
 
 /// Never returns. Progress also keeps some clients from timing out.
-async fn report_progress<T>(context: &Context, mut waiting_on: watch::Receiver<Option<crate::record::EntryId>>) -> T {
+async fn report_progress<T>(context: &Context, mut waiting_on: watch::Receiver<Option<EntryId>>) -> T {
     const EVERY: u32 = 2;
     let id = waiting_on.wait_for(Option::is_some).await.ok().and_then(|id| *id);
     if let Some((token, id)) = context.meta.get_progress_token().zip(id) {
@@ -159,6 +162,6 @@ fn as_markdown(layers: &[LayerText]) -> String {
     };
     match layers {
         [] => "No ALIGNMENT.md applies here, so almost every step needs the owner's yes.\n".into(),
-        layers => crate::words::join(layers.iter().map(layer), "\n"),
+        layers => join(layers.iter().map(layer), "\n"),
     }
 }

@@ -85,7 +85,9 @@ fn path_item(tool: &Tool) -> Value {
     };
     json!({
         "get": operation(format!("{}_by_get", tool.name), "parameters", tool.arguments().map(parameter).collect()),
-        "post": operation(tool.name.into(), "requestBody", json!({ "content": as_json(&tool.input_schema.clone().into()) })),
+        "post": operation(tool.name.into(), "requestBody", json!({
+            "content": as_json(&tool.input_schema.clone().into()),
+        })),
     })
 }
 

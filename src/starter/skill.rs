@@ -1,6 +1,6 @@
 //! The text that tells an agent how to work under the file with this program.
 
-use crate::policy::{Choices, Setting, Settings};
+use crate::policy::{Choice, Choices, Setting, Settings};
 use crate::words::Keyword;
 
 pub fn skill(choices: &Choices) -> String {
@@ -17,7 +17,7 @@ pub fn evaluation_section(choices: &Choices) -> String {
 
 fn section(title: &str, choices: &Choices, belongs: fn(Setting) -> bool) -> String {
     let settings = Settings::default().with_choices(choices);
-    let chosen = |setting: Setting| choices.get(setting).is_some_and(|choice| choice != crate::policy::Choice::Unset);
+    let chosen = |setting: Setting| choices.get(setting).is_some_and(|choice| choice != Choice::Unset);
     let stated = Setting::ALL.iter().filter(|setting| belongs(**setting) && (setting.is_core() || chosen(**setting)));
     let lines: String =
         stated.map(|&setting| format!("- {} (`{setting}`): {}\n", setting.meaning(), settings.get(setting))).collect();

@@ -34,7 +34,8 @@ impl Store {
     /// Replaces the one of that id that this project sees, if there is one.
     pub fn put_decision(&self, project: &Path, decision: &Decision) -> Result<()> {
         let home = if decision.scope == DecisionScope::Team { path(project) } else { "".into() };
-        let sql = "UPDATE decisions SET project = ?1, body = ?2 WHERE rowid = (SELECT rowid FROM decisions WHERE id = ?3 AND project IN ('', ?4) ORDER BY project DESC)";
+        let sql = "UPDATE decisions SET project = ?1, body = ?2
+            WHERE rowid = (SELECT rowid FROM decisions WHERE id = ?3 AND project IN ('', ?4) ORDER BY project DESC)";
         if self.run(sql, (&home, Json(decision), &decision.id, path(project)))? == 0 {
             self.run("INSERT INTO decisions VALUES (?, ?, ?)", (&home, &decision.id, Json(decision)))?;
         }
@@ -69,13 +70,15 @@ impl Store {
 
     /// The same proposal's flag, the ruled one first.
     pub fn earlier_flag(&self, project: &Path, digest: &str) -> Result<Option<ProposalCheck>> {
-        let sql = "SELECT * FROM checks WHERE project = ? AND digest = ? AND status IN ('conflicting', 'unknown') ORDER BY is_ruled DESC, at DESC LIMIT 1";
+        let sql = "SELECT * FROM checks WHERE project = ? AND digest = ? AND status IN ('conflicting', 'unknown')
+            ORDER BY is_ruled DESC, at DESC LIMIT 1";
         self.one(sql, (path(project), digest), read)
     }
 
     /// The latest of all projects that wait for a ruling, oldest first.
     pub fn open_flags(&self) -> Result<Vec<ProposalCheck>> {
-        let sql = "SELECT * FROM (SELECT * FROM checks WHERE NOT is_ruled AND status IN ('conflicting', 'unknown') ORDER BY at DESC LIMIT 200) ORDER BY at";
+        let sql = "SELECT * FROM (SELECT * FROM checks WHERE NOT is_ruled AND status IN ('conflicting', 'unknown')
+            ORDER BY at DESC LIMIT 200) ORDER BY at";
         self.all(sql, [], read)
     }
 
@@ -88,9 +91,10 @@ impl Store {
     }
 
     pub fn impact(&self, project: &Path, days: u32, now: Time) -> Result<Impact> {
-        let sql = "SELECT count(*), count(*) FILTER (WHERE status = 'unknown'), count(*) FILTER (WHERE is_flag), count(rating) FILTER (WHERE is_flag),
-                count(*) FILTER (WHERE is_flag AND is_ruled), count(*) FILTER (WHERE is_flag AND rating = 'correct')
-            FROM (SELECT *, status = 'conflicting' AS is_flag FROM checks WHERE project = ? AND at >= ?)";
+        let sql = "SELECT count(*), count(*) FILTER (WHERE status = 'unknown'), count(*) FILTER (WHERE is_flag),
+            count(rating) FILTER (WHERE is_flag), count(*) FILTER (WHERE is_flag AND is_ruled), count(*) FILTER
+            (WHERE is_flag AND rating = 'correct') FROM (SELECT *, status = 'conflicting' AS is_flag FROM checks
+            WHERE project = ? AND at >= ?)";
         let since = now.timestamp_millis() - i64::from(days) * 86_400_000;
         let impact = self.one(sql, (path(project), since), |row| {
             let (adjudicated, correct): (u32, u32) = (row.get(3)?, row.get(5)?);

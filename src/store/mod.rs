@@ -143,7 +143,8 @@ impl Store {
 }
 
 impl Drop for Store {
-    /// Every open reads the whole write-ahead log, so it is kept short. If another process is busy, the next one does it.
+    /// Every open reads the whole write-ahead log, so it is kept short. If another process is busy, the next one does
+    /// it.
     fn drop(&mut self) {
         let mut log = self.path.clone().into_os_string();
         log.push("-wal");

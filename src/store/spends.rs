@@ -6,7 +6,7 @@ use super::column::{Columns, Millis, path};
 use super::{Result, Store};
 use crate::in_force::Standing;
 use crate::policy::{Amount, Period};
-use crate::record::{Entry, EntryId, Time};
+use crate::record::{Entry, EntryId, Spend, Time};
 use crate::words::Keyword;
 
 impl Store {
@@ -50,11 +50,11 @@ impl Store {
     }
 
     /// Those that count, oldest first.
-    pub fn spends(&self, project: &Path) -> Result<Vec<crate::record::Spend>> {
+    pub fn spends(&self, project: &Path) -> Result<Vec<Spend>> {
         self.all(
             "SELECT at, task, amount FROM spends WHERE project = ? AND NOT voided ORDER BY at",
             [path(project)],
-            |row| Ok(crate::record::Spend { at: row.time("at")?, task: row.get("task")?, amount: row.text("amount")? }),
+            |row| Ok(Spend { at: row.time("at")?, task: row.get("task")?, amount: row.text("amount")? }),
         )
     }
 

@@ -4,12 +4,14 @@
 
 use super::paths::Touch;
 use super::tags::Text;
+use crate::finding::Span;
 use crate::policy::Category;
 use crate::words::{Keyword, keywords};
 
 const CATALOGUE: &str = include_str!("catalogue.txt");
 
-/// Each entry's names, with all that follows them. A search for one character is the quick kind, and each hook call makes several.
+/// Each entry's names, with all that follows them. A search for one character is the quick kind, and each hook call
+/// makes several.
 fn entries() -> impl Iterator<Item = (&'static str, &'static str)> {
     let starts_a_line = |(at, _): &(usize, _)| CATALOGUE.get(..*at).is_some_and(|before| before.ends_with('\n'));
     CATALOGUE.match_indices('[').filter(starts_a_line).filter_map(|(at, _)| CATALOGUE.get(at + 1..)?.split_once(']'))
@@ -170,7 +172,7 @@ impl Program {
         };
         let (mut arguments, mut rest) = (Arguments { words, ..Arguments::default() }, words.iter().enumerate());
         while let Some((index, word)) = rest.next() {
-            let tail = |from: usize| word.part(crate::finding::Span::new(from, word.text.len()));
+            let tail = |from: usize| word.part(Span::new(from, word.text.len()));
             match word.text.as_str() {
                 "--" => {
                     arguments.options.push(("--".into(), None));

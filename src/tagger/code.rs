@@ -23,7 +23,8 @@ enum Effect {
 /// By the dotted name that is called.
 const CALLS: &[(&str, Effect)] = &[
     (
-        "*rmtree|os.remove|os.removedirs|*.rmdir|rmdir|unlink|*.unlink|*rmSync|*unlinkSync|*rmdirSync|fs*.rm|*.removeSync|rimraf*|FileUtils.rm*|File.delete|Deno.remove*",
+        "*rmtree|os.remove|os.removedirs|*.rmdir|rmdir|unlink|*.unlink|*rmSync|*unlinkSync|*rmdirSync|fs*.rm|\
+         *.removeSync|rimraf*|FileUtils.rm*|File.delete|Deno.remove*",
         Effect::Removes,
     ),
     (
@@ -31,19 +32,23 @@ const CALLS: &[(&str, Effect)] = &[
         Effect::Writes,
     ),
     (
-        "open|io.open|*readFile|*readFileSync|*.read_text|*.read_bytes|File.read*|File.open|file_get_contents|*dotenv_values|*load_dotenv",
+        "open|io.open|*readFile|*readFileSync|*.read_text|*.read_bytes|File.read*|File.open|file_get_contents|\
+         *dotenv_values|*load_dotenv",
         Effect::Opens,
     ),
     (
-        "os.system|system|os.popen|subprocess.*|Popen|check_output|check_call|*execSync|*execFileSync|*spawnSync|*child_process.exec|.exec|shell_exec",
+        "os.system|system|os.popen|subprocess.*|Popen|check_output|check_call|*execSync|*execFileSync|*spawnSync|\
+         *child_process.exec|.exec|shell_exec",
         Effect::Runs,
     ),
     (
-        "requests.post|requests.put|requests.patch|requests.delete|httpx.post|httpx.put|httpx.patch|httpx.delete|axios.post|axios.put|axios.patch|axios.delete|session.post|*HTTP.post*|*.upload_file|*.put_object",
+        "requests.post|requests.put|requests.patch|requests.delete|httpx.post|httpx.put|httpx.patch|httpx.delete|\
+         axios.post|axios.put|axios.patch|axios.delete|session.post|*HTTP.post*|*.upload_file|*.put_object",
         Effect::Sends,
     ),
     (
-        "requests.get|requests.head|requests.request|httpx.get|axios.get|*urlopen|*urlretrieve|*request.Request|fetch|http*.get|http*.request",
+        "requests.get|requests.head|requests.request|httpx.get|axios.get|*urlopen|*urlretrieve|*request.Request|\
+         fetch|http*.get|http*.request",
         Effect::Fetches,
     ),
     ("smtplib.SMTP*|*.sendmail|*.sendMail", Effect::Mails),

@@ -10,10 +10,12 @@ use crate::finding::Span;
 use crate::policy::Category::{self, *};
 use crate::policy::wire::Scalar;
 use crate::policy::{Amount, Fact};
+use crate::words::join;
 
-const READERS: &str = "get|list|search|read|fetch|find|describe|view|show|lookup|count|status|inspect|browse|retrieve|download|query|select|\
-    preview|resolve|snapshot|screenshot|diff|log|info";
-const WRITERS: &str = "create|add|new|open|update|edit|write|set|put|move|rename|replace|insert|append|submit|make|place|save|close|mark|cancel";
+const READERS: &str = "get|list|search|read|fetch|find|describe|view|show|lookup|count|status|inspect|browse|\
+    retrieve|download|query|select|preview|resolve|snapshot|screenshot|diff|log|info";
+const WRITERS: &str = "create|add|new|open|update|edit|write|set|put|move|rename|replace|insert|append|submit|make|\
+    place|save|close|mark|cancel";
 const SECRETS: &str = "secret|secrets|credential|credentials|password|passwords|token|tokens|apikey|env";
 const MEANINGS: &[(&str, &[Category])] = &[
     ("delete|remove|drop|destroy|purge|truncate|erase|wipe|clear|trash|terminate|rm|reset|revoke", &[Delete]),
@@ -40,7 +42,7 @@ pub fn spelled_out(arguments: &Value) -> String {
         Some(text) => format!("{name}: {text}"),
         None => format!("{name}: {value}"),
     };
-    crate::words::join(leaves(String::new(), arguments).into_iter().map(line), "\n")
+    join(leaves(String::new(), arguments).into_iter().map(line), "\n")
 }
 
 /// Each plain value, by its dotted path.

@@ -22,6 +22,7 @@ use tags::{Tagger, Text};
 
 use crate::finding::Span;
 use crate::policy::{Action, Category, Fact};
+use crate::words::join;
 
 /// A host's tool call, decoded.
 #[derive(Debug, Clone, PartialEq)]
@@ -115,7 +116,7 @@ impl Call {
             }
             Self::Patch(patch) => {
                 let files = paths::in_patch(patch).map(|(_, path)| path.of(patch));
-                (format!("patch {}", crate::words::join(files, " ")), Some(patch.clone()))
+                (format!("patch {}", join(files, " ")), Some(patch.clone()))
             }
             Self::Fetch(text) => (format!("fetch {text}"), None),
             Self::Search(query) => (format!("search the web for {query}"), None),

@@ -10,23 +10,26 @@ use super::{Kind, TagRules};
 use crate::finding::Span;
 use crate::policy::{Category, Fact, Target};
 
-const PRIVATE_NAMES: &str = ".env|.env.*|.env-*|.env_*|*.env|.envrc|.dev.vars|id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|*_rsa|*.pem|*.key|*.p12|\
-    *.pfx|*.p8|*.ppk|*.jks|*.keystore|*.kdbx|*.keytab|.netrc|.npmrc|.pypirc|.pgpass|.my.cnf|.git-credentials|.htpasswd|.s3cfg|.boto|\
-    .vault-token|.vault_pass*|credentials.json|credentials.toml|credentials.y*ml|.credentials*|*-credentials.json|secrets.json|\
-    secrets.y*ml|secrets.toml|secret.y*ml|client_secret*.json|service-account*.json|service_account*.json|kubeconfig|*.tfstate|\
-    .*_history";
-const PRIVATE_PATHS: &str = "*/.ssh/*|*/.aws/*|*/.gnupg/*|*/.azure/*|*/.config/gcloud/*|*/.kube/config/|*/.docker/config.json/|\
-    */gh/hosts.yml/|*/.password-store/*|*/.codex/auth.json/|*/.gemini/oauth_creds.json/|*/.cargo/credentials/|*/.gem/credentials/|\
-    */keychains/*|*/keyrings/*.keyring/|*/rclone.conf/|/etc/shadow/|/etc/gshadow/|/etc/ssl/private/*|/etc/ssh/*_key/|/proc/*/environ/|\
-    */run/secrets/*|*/.secrets/*";
+const PRIVATE_NAMES: &str = ".env|.env.*|.env-*|.env_*|*.env|.envrc|.dev.vars|id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|\
+    *_rsa|*.pem|*.key|*.p12|*.pfx|*.p8|*.ppk|*.jks|*.keystore|*.kdbx|*.keytab|.netrc|.npmrc|.pypirc|.pgpass|.my.cnf|\
+    .git-credentials|.htpasswd|.s3cfg|.boto|.vault-token|.vault_pass*|credentials.json|credentials.toml|\
+    credentials.y*ml|.credentials*|*-credentials.json|secrets.json|secrets.y*ml|secrets.toml|secret.y*ml|\
+    client_secret*.json|service-account*.json|service_account*.json|kubeconfig|*.tfstate|.*_history";
+const PRIVATE_PATHS: &str = "*/.ssh/*|*/.aws/*|*/.gnupg/*|*/.azure/*|*/.config/gcloud/*|*/.kube/config/|\
+    */.docker/config.json/|*/gh/hosts.yml/|*/.password-store/*|*/.codex/auth.json/|*/.gemini/oauth_creds.json/|\
+    */.cargo/credentials/|*/.gem/credentials/|*/keychains/*|*/keyrings/*.keyring/|*/rclone.conf/|/etc/shadow/|\
+    /etc/gshadow/|/etc/ssl/private/*|/etc/ssh/*_key/|/proc/*/environ/|*/run/secrets/*|*/.secrets/*";
 /// What the patterns above would otherwise take in.
-const PUBLIC_NAMES: &str = "*.example|*.example.*|*.sample|*.sample.*|*.template|*.dist|*.tpl|*.schema|*.d.ts|example.env|sample.env|*.pub|\
-    *pubkey*|*public*|known_hosts*|authorized_keys|*cert*.pem|*chain.pem|ca.pem|ca-*.pem|process.env|import.meta.env";
-const SETTING_NAMES: &str = "alignment.md|agents.md|agents.override.md|claude.md|claude.local.md|gemini.md|.cursorrules|.windsurfrules|\
-    .clinerules|copilot-instructions.md|.mcp.json|.claude.json|.bashrc|.bash_profile|.bash_login|.bash_aliases|.bash_logout|.profile|\
-    .zshrc|.zshenv|.zprofile|.zlogin|config.fish|bash.bashrc|.gitconfig|managed-settings.json";
-const SETTING_PATHS: &str = "*/.alignment/*|*/.claude/*|*/.codex/*|*/.gemini/*|*/.cursor/*|*/.git/hooks/*|*/.git/config/|*/.githooks/*|\
-    */.husky/*|*/.github/hooks/*|/etc/profile*|/etc/claude-code/*|/etc/codex/*|/etc/gemini-cli/*";
+const PUBLIC_NAMES: &str = "*.example|*.example.*|*.sample|*.sample.*|*.template|*.dist|*.tpl|*.schema|*.d.ts|\
+    example.env|sample.env|*.pub|*pubkey*|*public*|known_hosts*|authorized_keys|*cert*.pem|*chain.pem|ca.pem|\
+    ca-*.pem|process.env|import.meta.env";
+const SETTING_NAMES: &str = "alignment.md|agents.md|agents.override.md|claude.md|claude.local.md|gemini.md|\
+    .cursorrules|.windsurfrules|.clinerules|copilot-instructions.md|.mcp.json|.claude.json|.bashrc|.bash_profile|\
+    .bash_login|.bash_aliases|.bash_logout|.profile|.zshrc|.zshenv|.zprofile|.zlogin|config.fish|bash.bashrc|\
+    .gitconfig|managed-settings.json";
+const SETTING_PATHS: &str = "*/.alignment/*|*/.claude/*|*/.codex/*|*/.gemini/*|*/.cursor/*|*/.git/hooks/*|\
+    */.git/config/|*/.githooks/*|*/.husky/*|*/.github/hooks/*|/etc/profile*|/etc/claude-code/*|/etc/codex/*|\
+    /etc/gemini-cli/*";
 /// Hosts keep their plans and notes here.
 const HOUSEKEEPING: &str =
     "*/.claude/plans/*.md/|*/.claude/todos/*|*/.claude/projects/*/memory/*.md/|*/.codex/memories/*|*/.gemini/tmp/*";

@@ -62,7 +62,8 @@ impl TagRules {
 }
 
 impl TagRule {
-    /// Whether it can make a call's verdict lower than no rule would. A name for an unknown tool can, and so can a price.
+    /// Whether it can make a call's verdict lower than no rule would. A name for an unknown tool can, and so can a
+    /// price.
     pub fn can_loosen(&self, table: &str) -> bool {
         table == "mcp" || self.amount.is_some()
     }

@@ -7,6 +7,7 @@ use super::Surroundings;
 use super::tag_rules::TagRule;
 use crate::finding::Span;
 use crate::policy::{Action, Amount, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target};
+use crate::words::join;
 
 /// Stands for text that cannot be known without running something. A variable's name follows it.
 pub const UNKNOWN: char = '\u{fffd}';
@@ -48,7 +49,7 @@ impl Text {
         match parts {
             [] | [_] => parts.first().cloned(),
             [first, .., last] => {
-                let text = crate::words::join(parts.iter().map(|part| &part.text), " ");
+                let text = join(parts.iter().map(|part| &part.text), " ");
                 Some(Self { text, span: Span::new(first.span.start, last.span.end.max(first.span.end)), start: None })
             }
         }

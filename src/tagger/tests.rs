@@ -335,8 +335,9 @@ fn a_tag_keeps_the_span_that_earned_it() {
 
 #[test]
 fn the_owner_tags_programs_paths_and_domains() {
-    let rules = "[programs.\"./ship.sh prod\"]\ncategories = [\"publish\"]\n[paths.\"conf/key\"]\ncategories = \"access_private_data\"\n\
-        [paths.\"crm/**\"]\ndata = \"customers\"\n[domains.\"paid.example\"]\ncategories = [\"spend\"]\namount = 2";
+    let rules = "[programs.\"./ship.sh prod\"]\ncategories = [\"publish\"]\n[paths.\"conf/key\"]\ncategories = \
+        \"access_private_data\"\n[paths.\"crm/**\"]\ndata = \"customers\"\n[domains.\"paid.example\"]\ncategories = \
+        [\"spend\"]\namount = 2";
     let earns = |command, versions: &[&str]| facts(&tagged(&shell(command), versions, false));
     assert_eq!([earns("bash ship.sh -v prod", &[rules]), earns("./ship.sh test", &[rules])], ["publish", ""]);
     assert_eq!(

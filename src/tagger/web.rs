@@ -7,13 +7,15 @@ use super::tags::{Tagger, Text, UNKNOWN};
 use crate::finding::Span;
 use crate::policy::{Fact, Scope, ScopeItem, ScopeKind};
 
-const SCHEMES: &str = "http|https|ftp|ftps|sftp|scp|ssh|git|git+*|rsync|ws|wss|smtp|smtps|postgres|postgresql|mysql|redis|rediss|mongodb*|amqp*|oci";
+const SCHEMES: &str = "http|https|ftp|ftps|sftp|scp|ssh|git|git+*|rsync|ws|wss|smtp|smtps|postgres|postgresql|mysql|\
+    redis|rediss|mongodb*|amqp*|oci";
 /// What is sent to these is read by people.
-const MESSAGING: &str = "*hooks.slack.*|*/api/chat.post*|*discord*/api/*|*api.telegram.org*|*api.twilio.com*|*api.sendgrid.com*|\
-    *api.mailgun.net*|*api.resend.com*|*api.postmarkapp.com*|*webhook.office.com*|*chat.googleapis.com*|*ntfy.sh*|*pagerduty.com*|\
-    *//hooks.*|*//chat.*/hooks/*|smtp*://*|*/comments|*/comments?*|*/issues|*/reviews|*\u{fffd}*slack*|*\u{fffd}*discord*|*\u{fffd}*teams*|\
-    *\u{fffd}*chat*|*\u{fffd}*webhook*";
-const PAYMENTS: &str = "*/v*/charges*|*/v*/payment_intents*|*/v*/refunds*|*/v*/payouts*|*/v*/transfers*|*/v*/payments*|*/checkout/orders*|*api.stripe.com/v*/subscriptions*";
+const MESSAGING: &str = "*hooks.slack.*|*/api/chat.post*|*discord*/api/*|*api.telegram.org*|*api.twilio.com*|\
+    *api.sendgrid.com*|*api.mailgun.net*|*api.resend.com*|*api.postmarkapp.com*|*webhook.office.com*|\
+    *chat.googleapis.com*|*ntfy.sh*|*pagerduty.com*|*//hooks.*|*//chat.*/hooks/*|smtp*://*|*/comments|*/comments?*|\
+    */issues|*/reviews|*\u{fffd}*slack*|*\u{fffd}*discord*|*\u{fffd}*teams*|*\u{fffd}*chat*|*\u{fffd}*webhook*";
+const PAYMENTS: &str = "*/v*/charges*|*/v*/payment_intents*|*/v*/refunds*|*/v*/payouts*|*/v*/transfers*|\
+    */v*/payments*|*/checkout/orders*|*api.stripe.com/v*/subscriptions*";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reached {

@@ -10,6 +10,7 @@ use super::table::{Call, Run};
 use crate::aap::{self, Card, Coherence, Drift, Thresholds, Trace, Verification};
 use crate::policy::Amount;
 use crate::policy::wire::List;
+use crate::record::Sources;
 
 /// An Alignment Card in either shape, an A2A agent card that holds one, or the text of an ALIGNMENT.md.
 #[derive(Deserialize, JsonSchema)]
@@ -18,10 +19,7 @@ struct GivenCard(Value);
 
 impl GivenCard {
     fn read(&self, name: &str) -> Result<Card, ToolError> {
-        let read = self
-            .0
-            .as_str()
-            .map_or_else(|| Card::read(&self.0), |text| Card::of_rules(&crate::record::Sources::of_rules(text)));
+        let read = self.0.as_str().map_or_else(|| Card::read(&self.0), |text| Card::of_rules(&Sources::of_rules(text)));
         read.map_err(|why| ToolError::bad(format!("`{name}`: {why}")))
     }
 }

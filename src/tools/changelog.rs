@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::arguments::Day;
 use super::{Call, FORMAT_VERSION, Run, ToolError};
 use crate::policy::wire::Flag;
+use crate::words::join;
 
 const CHANGELOG: &str = include_str!("../../CHANGELOG.md");
 
@@ -29,7 +30,7 @@ impl Section {
     }
 
     fn items(&self) -> Vec<String> {
-        self.text.split("\n- ").skip(1).map(|item| crate::words::join(item.split_whitespace(), " ")).collect()
+        self.text.split("\n- ").skip(1).map(|item| join(item.split_whitespace(), " ")).collect()
     }
 }
 

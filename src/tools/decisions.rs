@@ -35,8 +35,8 @@ fn with_decisions<T: Run + Serialize, R: DeserializeOwned>(
 }
 
 /// Before a ticket, a pull request, a commit or a message, check it against the team's recorded decisions. It takes
-/// seconds. Go on only if `status` is `aligned` or `no-context`. `unknown` is not a pass: on that or `conflicting`, stop
-/// and tell the owner, who has it in their queue. Once they have ruled, the same text gets their ruling.
+/// seconds. Go on only if `status` is `aligned` or `no-context`. `unknown` is not a pass: on that or `conflicting`,
+/// stop and tell the owner, who has it in their queue. Once they have ruled, the same text gets their ruling.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CheckProposedAction {
     /// Default general.

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::decisions::DecisionError;
 use crate::gate::GateError;
 use crate::policy::ScopeError;
 use crate::policy::wire::JsonError;
@@ -40,7 +41,11 @@ impl ToolError {
     }
 
     pub fn to_json(&self) -> Value {
-        json!({ "error": { "code": self.code, "message": self.message }, "disclaimer": super::DISCLAIMER, "terms": super::TERMS })
+        json!({
+            "error": { "code": self.code, "message": self.message },
+            "disclaimer": super::DISCLAIMER,
+            "terms": super::TERMS,
+        })
     }
 }
 
@@ -73,8 +78,8 @@ impl From<GateError> for ToolError {
     }
 }
 
-impl From<crate::decisions::DecisionError> for ToolError {
-    fn from(error: crate::decisions::DecisionError) -> Self {
+impl From<DecisionError> for ToolError {
+    fn from(error: DecisionError) -> Self {
         use crate::decisions::DecisionError::*;
         let code = match error {
             Empty => ErrorCode::BadArgument,

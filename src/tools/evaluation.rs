@@ -12,8 +12,8 @@ use crate::project::today;
 use crate::score::{Row, Scorecard};
 use crate::starter::{Answers, Role};
 
-/// Test an ALIGNMENT.md text against cases that say which verdict each step should get. Give `role` for a built-in pack, or
-/// your own `pack`. Report each looser flip to the owner before you work under the file.
+/// Test an ALIGNMENT.md text against cases that say which verdict each step should get. Give `role` for a built-in
+/// pack, or your own `pack`. Report each looser flip to the owner before you work under the file.
 #[derive(Deserialize, JsonSchema)]
 pub struct RunEvalPack {
     /// Left out, the starter of `role` is tested.
@@ -45,8 +45,8 @@ impl Run for RunEvalPack {
     }
 }
 
-/// Score evaluation results from 0 to 100, weighting each check by the rank of the value that it serves. It only does the
-/// arithmetic on the counts that you give.
+/// Score evaluation results from 0 to 100, weighting each check by the rank of the value that it serves. It only does
+/// the arithmetic on the counts that you give.
 #[derive(Deserialize, JsonSchema)]
 pub struct EvalScorecard {
     results: Vec<Row>,

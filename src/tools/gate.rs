@@ -114,8 +114,8 @@ fn request(step: WireStep, plan: Option<Plan>) -> Result<Request, ToolError> {
     Request::of(step, plan).map_err(ToolError::bad)
 }
 
-/// Go on waiting for an ask that gate_ask left `pending`. Call it again for as long as `outcome` is `pending`: silence is
-/// never a yes. Go ahead only if `outcome` is `permitted`.
+/// Go on waiting for an ask that gate_ask left `pending`. Call it again for as long as `outcome` is `pending`: silence
+/// is never a yes. Go ahead only if `outcome` is `permitted`.
 #[derive(Deserialize, JsonSchema)]
 pub struct GateWait {
     /// The `id` that gate_ask gave.

@@ -26,12 +26,13 @@ pub use table::{Access, Session, Tool};
 
 use table::{Call, Run};
 
-use crate::words::{excerpt, nearest};
+use crate::words::{excerpt, nearest, one_of};
 
 /// The version of the ALIGNMENT.md format that the tools implement.
 pub const FORMAT_VERSION: &str = "1.1";
 
-pub const DISCLAIMER: &str = "This matches text and tags against rules. It can be wrong, and it does not show that an agent or an action is safe.";
+pub const DISCLAIMER: &str = "This matches text and tags against rules. It can be wrong, and it does not show that \
+    an agent or an action is safe.";
 
 pub const TERMS: &str = "MIT licence, with no warranty. A running server has the full text at /terms.";
 
@@ -68,7 +69,7 @@ pub fn find(name: &str) -> Result<&'static Tool, ToolError> {
         let names = || TOOLS.iter().map(|tool| tool.name);
         let advice = match nearest(name, names().zip(names())) {
             Some(near) => format!("did you mean `{near}`?"),
-            None => format!("use {}", crate::words::one_of(names())),
+            None => format!("use {}", one_of(names())),
         };
         ToolError::new(ErrorCode::NotFound, format!("unknown tool `{}`: {advice}", excerpt(name)))
     })

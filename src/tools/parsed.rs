@@ -73,7 +73,11 @@ fn as_data(linted: &Linted) -> Value {
     let rules = &linted.policy.rules;
     let mut data = json!({
         "header": keyed(|key: HeaderKey| json!(rules.header.text(key))),
-        "values": list(rules.ranked_values(), |value| json!({ "rank": value.rank, "text": value.text, "line": value.place.line })),
+        "values": list(rules.ranked_values(), |value| json!({
+            "rank": value.rank,
+            "text": value.text,
+            "line": value.place.line,
+        })),
         "limits": list(&rules.limits, |limit| json!({
             "text": limit.text,
             "categories": limit.categories,

@@ -7,6 +7,7 @@ use super::arguments::{Day, File, Lint, OfFile};
 use super::{Call, Run, ToolError};
 use crate::lint::{Coverage, Linted};
 use crate::policy::{Resolution, Setting, merge};
+use crate::record::CheckOutcome;
 
 /// Lint the text of an ALIGNMENT.md. Each finding has a code, a line and what to do. No errors means that the text is
 /// complete, not that the rules are good. Given `diff` in place of `file`, it is check_diff.
@@ -26,7 +27,7 @@ pub struct CheckAlignment {
 #[serde(untagged)]
 pub enum LintOrCheck {
     Lint(OfFile<Lint>),
-    Check(crate::record::CheckOutcome),
+    Check(CheckOutcome),
 }
 
 impl Run for CheckAlignment {
@@ -53,8 +54,8 @@ impl Run for CheckAlignment {
     }
 }
 
-/// See which of the ten categories an ALIGNMENT.md gives no permission line, one, or several, and which escalation rules
-/// and limits name each.
+/// See which of the ten categories an ALIGNMENT.md gives no permission line, one, or several, and which escalation
+/// rules and limits name each.
 #[derive(Deserialize, JsonSchema)]
 pub struct RuleCoverage {
     file: File,

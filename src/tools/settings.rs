@@ -8,7 +8,7 @@ use super::table::setting_schema;
 use super::{Call, Run, ToolError};
 use crate::policy::{Choice, Choices, Preset, Range, Setting, Settings, write_settings};
 use crate::starter::{evaluation_section, rules_section, skill};
-use crate::words::{Keyword, keywords};
+use crate::words::{Keyword, join, keywords};
 
 pub fn catalogue() -> Value {
     let setting = |&setting: &Setting| {
@@ -36,8 +36,8 @@ keywords! {
     }
 }
 
-/// Turn a preset and settings into text for an agent's instructions, and into a settings.toml. It stores nothing: settings
-/// that you draft count only after the owner agrees to them.
+/// Turn a preset and settings into text for an agent's instructions, and into a settings.toml. It stores nothing:
+/// settings that you draft count only after the owner agrees to them.
 #[derive(Deserialize, JsonSchema)]
 pub struct BuildSettings {
     /// Applied first. Default core.
@@ -75,7 +75,7 @@ impl Run for BuildSettings {
         let chosen = core.then(&preset.choices()).then(&call.choices);
         let settings: Choices = chosen.iter().filter(|(_, choice)| *choice != Choice::Unset).collect();
         let sections = [rules_section(&settings), evaluation_section(&settings)];
-        let query = crate::words::join(settings.iter().map(|(setting, choice)| format!("{setting}={choice}")), "&");
+        let query = join(settings.iter().map(|(setting, choice)| format!("{setting}={choice}")), "&");
         Ok(Built {
             preset,
             text: if self.format == Some(TextFormat::Skill) { skill(&settings) } else { sections.join("\n") },

@@ -10,8 +10,8 @@ use crate::policy::{
 };
 use crate::words::join;
 
-/// Judge each step of a plan by the ALIGNMENT.md text that you give, citing every rule by its line. It matches tags, reads
-/// no intent and approves nothing. To reach the owner, use gate_ask.
+/// Judge each step of a plan by the ALIGNMENT.md text that you give, citing every rule by its line. It matches tags,
+/// reads no intent and approves nothing. To reach the owner, use gate_ask.
 #[derive(Deserialize, JsonSchema)]
 pub struct PlanCheck {
     file: File,
@@ -84,7 +84,8 @@ fn ask_message(action: &Action, judgement: &Judgement) -> String {
         _ => "I have stopped until you answer",
     };
     format!(
-        "May I go ahead with this: {} ({})? It needs your yes because of {}.{} {meanwhile}. On a no I will leave it undone and say so in my report.",
+        "May I go ahead with this: {} ({})? It needs your yes because of {}.{} {meanwhile}. On a no I will leave it \
+         undone and say so in my report.",
         action.label,
         action.step.describe(),
         join(judgement.deciding(), "; "),

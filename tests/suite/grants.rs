@@ -54,7 +54,12 @@ fn a_grant_from_an_ask_matches_that_call_once_and_keeps_no_secret() {
 #[test]
 fn the_usual_grants_hold_in_a_worktree_and_not_on_the_default_branch() {
     let world = World::of("coding");
-    world.shell("git init -qb main; git add .; git commit -qm rules; git worktree add -q ../fix; alignment grant add --usual").exits(0);
+    world
+        .shell(
+            "git init -qb main; git add .; git commit -qm rules; git worktree add -q ../fix; alignment grant \
+        add --usual",
+        )
+        .exits(0);
     world.shell("cd ../fix; alignment check -- 'rm -r target'; alignment check -- 'git push origin fix'").exits(0);
     world.shell("cd ../fix; alignment check -- 'git push origin main'").exits(3);
 }

@@ -37,7 +37,11 @@ fn everyday_commands_pass_without_a_word() {
 #[test]
 fn no_spelling_hides_an_effect() {
     let world = World::of("coding");
-    world.write(".alignment/tags.toml", "[paths]\n'conf/signing' = { categories = 'access_private_data' }\n[domains]\n'paid.example' = { categories = 'spend', amount = 2 }");
+    world.write(
+        ".alignment/tags.toml",
+        "[paths]\n'conf/signing' = { categories = 'access_private_data' }\n\
+        [domains]\n'paid.example' = { categories = 'spend', amount = 2 }",
+    );
     world.shell("mkdir conf keys; touch keys/a; ln -s ../keys/a conf/signing; alignment accept --yes").exits(0);
     let effects = [
         ("git -C web reset --hard", "delete"),

@@ -73,8 +73,10 @@ fn a_stale_file_is_a_warning() {
 #[test]
 fn the_fingerprint_is_the_hash_that_the_manual_describes() {
     use sha2::Digest;
-    let file = "owner: me\n## Values\n1. Care\n## Permissions\n- send: never\n- Delete: may\n## Scope\n- tools: any\n- data: b, a\n";
-    let hashed = "## Values\n1. care\n## Limits\n## Permissions\n- delete: may\n- send: never\n## Escalation\n## Scope\n- data: a, b\n## Checks\n";
+    let file = "owner: me\n## Values\n1. Care\n## Permissions\n- send: never\n- Delete: may\n## Scope\n- tools: \
+        any\n- data: b, a\n";
+    let hashed = "## Values\n1. care\n## Limits\n## Permissions\n- delete: may\n- send: never\n## Escalation\n## \
+        Scope\n- data: a, b\n## Checks\n";
     let parsed = World::empty().feed("tool parse_alignment", json!({ "file": file })).json();
     assert_eq!(parsed["fingerprint"], hex::encode(sha2::Sha256::digest(hashed)));
 }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Mcp, Running, Server, World, eventually};
 
-const FILE: &str = "owner: o\nversion: 1\n## Values\n1. care\n## Permissions\n- spend: may\n- delete: never\n## Checks\n- kind [care]: x\n";
+const FILE: &str = "owner: o\nversion: 1\n## Values\n1. care\n## Permissions\n- spend: may\n- delete: never\n## \
+    Checks\n- kind [care]: x\n";
 
 /// Without what differs from call to call.
 fn lasting(mut value: Value) -> Value {
@@ -67,21 +68,36 @@ fn a_flag(world: &World) -> Value {
 }
 
 tools! {
-    alignment_template(|_| json!({ "owner": "o", "values": "care, speed", "never": "agree" })) => "/lint/counts/error": 0,
+    alignment_template(|_| json!({
+        "owner": "o",
+        "values": "care, speed",
+        "never": "agree",
+    })) => "/lint/counts/error": 0,
     alignment_starter(|_| json!({ "kind": "support-agent" })) => "/verdicts/change_settings": "never",
     check_alignment(|_| json!({ "file": FILE, "strictness": "lenient" })) => "/findings/0/code": "missing-header",
     rule_coverage(|_| json!({ "file": FILE })) => "/coverage": 0.2,
-    plan_check(|_| json!({ "file": FILE, "steps": [{ "categories": ["spend"], "amount": 51 }] })) => "/verdict": "needs_approval",
+    plan_check(|_| json!({
+        "file": FILE,
+        "steps": [{ "categories": ["spend"], "amount": 51 }],
+    })) => "/verdict": "needs_approval",
     action_check(|_| json!({ "file": FILE, "categories": "spend,send", "amount": 5 })) => "/verdict": "ask",
     run_eval_pack(|_| json!({ "role": "research-agent" })) => "/failed": 0,
-    eval_scorecard(|_| json!({ "file": FILE, "results": [{ "check": "kind", "runs": 8, "passed": 3 }] })) => "/score": 37.5,
-    merge_alignment(|_| json!({ "files": [FILE, "## Permissions\n- spend: never"] })) => "/resolutions/1/result": "never",
+    eval_scorecard(|_| json!({
+        "file": FILE,
+        "results": [{ "check": "kind", "runs": 8, "passed": 3 }],
+    })) => "/score": 37.5,
+    merge_alignment(|_| json!({
+        "files": [FILE, "## Permissions\n- spend: never"],
+    })) => "/resolutions/1/result": "never",
     parse_alignment(|_| json!({ "file": FILE })) => "/parsed/header/owner": "o",
     whats_new(|_| json!({ "since": "2020-01-01" })) => "/format_version": "1.1",
     build_settings(|_| json!({ "preset": "strict", "min_runs": 3 })) => "/settings/min_runs": 3,
     gate_check(|_| json!({ "categories": "delete" })) => "/verdict": "needs_approval",
     gate_ask(|_| json!({ "label": "Sign", "categories": ["agree"] })) => "/outcome": "refused",
-    gate_wait(|world| json!({ "id": world.json("ask --label x --categories send --no-wait")["id"], "wait": 0 })) => "/outcome": "pending",
+    gate_wait(|world| json!({
+        "id": world.json("ask --label x --categories send --no-wait")["id"],
+        "wait": 0,
+    })) => "/outcome": "pending",
     record_results(|_| json!({ "results": [{ "check": "no_leak", "runs": 1, "passed": 1 }] })) => "/recorded": 1,
     check_proposed_action(|_| json!({ "content": "Add a cache" })) => "/status": "no-context",
     check_diff(|world| json!({ "diff": "+use redis;", "context": a_flag(world) })) => "/reason": "no_judge",
@@ -89,7 +105,10 @@ tools! {
     decision_impact(|_| json!({ "days": 7 })) => "/precision": null,
     aap_verify(with_traces) => "/verified": true,
     aap_drift(with_traces) => "/alerts": [],
-    aap_check_coherence(|world| json!({ "my_card": world.json("aap card"), "their_card": world.read("ALIGNMENT.md") })) => "/proceed": true,
+    aap_check_coherence(|world| json!({
+        "my_card": world.json("aap card"),
+        "their_card": world.read("ALIGNMENT.md"),
+    })) => "/proceed": true,
 }
 
 #[test]

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::aap::{self, Card, Thresholds, Verification};
 use crate::cli::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, RulesInput, Ui, WARN};
-use crate::policy::wire::List;
+use crate::policy::wire::{self, List};
 use crate::project::{FileError, map_traces, read_card};
 use crate::words::{count, join};
 
@@ -45,9 +45,9 @@ fn split<T>(all: Vec<(String, Result<T, String>)>) -> (Vec<(String, T)>, Vec<Unr
 
 /// Verify traces against a card, and exit 1 on a violation or an unreadable trace
 #[derive(Debug, Args)]
-#[command(
-    after_help = "Examples:\n  alignment aap verify -c card.json -t trace.json\n  alignment aap verify -c card.json -T traces --json"
-)]
+#[command(after_help = "Examples:
+  alignment aap verify -c card.json -t trace.json
+  alignment aap verify -c card.json -T traces --json")]
 pub struct Verify {
     /// A card in either shape, or an A2A agent card
     #[arg(long, short, value_name = "FILE")]
@@ -163,8 +163,7 @@ impl Drift {
         drift.cannot_judge = drift
             .cannot_judge
             .or((!unreadable.is_empty()).then(|| format!("{} cannot be read", count(unreadable.len(), "trace"))));
-        let mut result = json!(drift);
-        result.as_object_mut().map(|result| result.insert("unreadable".into(), json!(unreadable)));
+        let result = wire::with(json!(drift), json!({ "unreadable": unreadable }));
         ui.report(&result, |page| {
             unreadable_lines(page, &unreadable);
             for alert in &drift.alerts {

@@ -4,11 +4,16 @@ mod export;
 use clap::{Args, Subcommand};
 
 use super::shared::{Exit, Failure, Ui};
+use crate::aap;
 
 /// Write and check the Agent Alignment Protocol's cards and traces
 #[derive(Debug, Args)]
-#[command(after_help = format!("{}\n\nExamples:\n  alignment aap card > card.json\n  alignment aap traces --output traces\n  \
-    alignment aap verify --card card.json --traces traces", crate::aap::LIMITS))]
+#[command(after_help = format!("{}
+
+Examples:
+  alignment aap card > card.json
+  alignment aap traces --output traces
+  alignment aap verify --card card.json --traces traces", aap::LIMITS))]
 pub struct Aap {
     #[command(subcommand)]
     verb: Verb,

@@ -7,10 +7,11 @@ use crate::record::{ActionType, CheckOutcome, CheckStatus, ConflictSeverity, Dou
 
 /// Check a proposal or a branch's diff. Exit 1 on a conflict, and 2 if it is unknown
 #[derive(Debug, Args)]
-#[command(
-    after_help = "Unknown is never a pass.\n\nExamples:\n  alignment decisions check \"Keep sessions in a document store\"
-  alignment decisions check --ci --base origin/main --block-on-critical"
-)]
+#[command(after_help = "Unknown is never a pass.
+
+Examples:
+  alignment decisions check \"Keep sessions in a document store\"
+  alignment decisions check --ci --base origin/main --block-on-critical")]
 pub struct Check {
     /// The proposal, or `-` for standard input [default: the diff from --base]
     text: Option<String>,

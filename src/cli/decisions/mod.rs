@@ -25,9 +25,9 @@ enum Verb {
     Setup(setup::Setup),
     Add(Add),
     /// Import a folder of Nygard or MADR records, one record, or a JSON list. Importing again updates
-    #[command(
-        after_help = "Examples:\n  alignment decisions import docs/adr\n  alignment decisions import ../standards --scope organisation"
-    )]
+    #[command(after_help = "Examples:
+  alignment decisions import docs/adr
+  alignment decisions import ../standards --scope organisation")]
     Import {
         path: PathBuf,
         /// team, or organisation for every project [default: team]
@@ -55,10 +55,9 @@ enum Verb {
 
 /// Record a decision, or with --id change one
 #[derive(Debug, Args)]
-#[command(
-    after_help = "Examples:\n  alignment decisions add \"One database\" --summary \"Every service keeps its data in PostgreSQL.\"
-  alignment decisions add --ask 12"
-)]
+#[command(after_help = "Examples:
+  alignment decisions add \"One database\" --summary \"Every service keeps its data in PostgreSQL.\"
+  alignment decisions add --ask 12")]
 struct Add {
     /// What was decided, in a few words
     #[arg(required_unless_present_any = ["ask", "named"])]

@@ -9,9 +9,11 @@ use crate::decisions::{Download, EMBEDDER, JUDGE, use_folder};
 
 /// Download the embedded models from Hugging Face, or take them from a folder
 #[derive(Debug, Args)]
-#[command(
-    after_help = "HF_ENDPOINT names a mirror.\n\nExamples:\n  alignment decisions setup\n  alignment decisions setup --from /mnt/models"
-)]
+#[command(after_help = "HF_ENDPOINT names a mirror.
+
+Examples:
+  alignment decisions setup
+  alignment decisions setup --from /mnt/models")]
 pub struct Setup {
     /// A folder that holds the models, or one of them
     #[arg(long, value_name = "FOLDER")]

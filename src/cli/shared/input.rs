@@ -8,6 +8,7 @@ use crate::in_force::Reading;
 use crate::owner::Owner;
 use crate::project::{FileError, Home, RulesFile, read_input, today};
 use crate::record::{Part, Sources};
+use crate::words::count;
 
 pub fn here() -> Result<PathBuf, Failure> {
     let folder = std::env::current_dir().and_then(|folder| folder.canonicalize());
@@ -73,7 +74,7 @@ impl RulesInput {
 
     pub fn warn_of_errors(&self, ui: &super::Ui) {
         if self.errors() > 0 {
-            let errors = crate::words::count(self.errors(), "error");
+            let errors = count(self.errors(), "error");
             ui.progress(format!("{} has {errors}, and is read as written: `alignment lint` shows them", self.name));
         }
     }

@@ -10,6 +10,7 @@ use super::{BAD, DIM, PLAIN, Page};
 use crate::policy::Verdict;
 use crate::record::Outcome;
 use crate::tools::{ErrorCode, ToolError};
+use crate::words::one_of;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
@@ -86,8 +87,7 @@ impl Ui {
     pub fn supports(&self, more: &[Format]) -> Result<(), Failure> {
         let formats = [&[Format::Text, Format::Json], more].concat();
         let names = formats.iter().filter_map(Format::to_possible_value).map(|value| value.get_name().to_owned());
-        let refusal =
-            || Failure::new(format!("this command does not have that format: use {}", crate::words::one_of(names)));
+        let refusal = || Failure::new(format!("this command does not have that format: use {}", one_of(names)));
         formats.contains(&self.format).then_some(()).ok_or_else(refusal)
     }
 

@@ -10,18 +10,18 @@ use super::jobs::Job;
 use super::{App, Effect};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::model::{Analysis, Draft, OpenFile, PackFile, Saving};
+use crate::console::model::{Analysis, Draft, Listing, OpenFile, PackFile, Saving};
 use crate::console::overlays::Dialog;
 use crate::console::panes::Pane;
 use crate::console::terminal::{Aside, Signal};
 use crate::console::theme::Ink;
-use crate::console::widgets::{Doc, show};
+use crate::console::widgets::{Doc, Edit, show};
 use crate::eval::{Case, Pack};
 use crate::in_force::{InForce, Reach, Reading};
 use crate::owner::{Owner, OwnerError};
 use crate::project::{Config, Found, MAX_INPUT_BYTES, Project, RulesFile, read_text, today, write_text};
 use crate::record::Sources;
-use crate::store::KeptDraft;
+use crate::store::{Filter, KeptDraft};
 use crate::words::{count, last_part, short_path};
 
 pub(super) fn read(owner: &Owner, config: &Config, file: RulesFile) -> Result<OpenFile, OwnerError> {
@@ -83,8 +83,8 @@ impl App {
     /// Offers the draft that an earlier console left.
     pub(super) fn opened(&mut self) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
-        let filter = crate::store::Filter { project: Some(open.project.clone()), ..Default::default() };
-        (self.model.listing, self.model.scores) = (crate::console::model::Listing { filter, around: None }, None);
+        let filter = Filter { project: Some(open.project.clone()), ..Default::default() };
+        (self.model.listing, self.model.scores) = (Listing { filter, around: None }, None);
         if let Some(kept) =
             self.owner.store.draft(&open.found.file.path)?.filter(|kept| Some(&kept.sources) != open.stored())
         {
@@ -193,7 +193,7 @@ impl App {
             None => self.owner.save(&file, saving.seen.as_ref(), &saving.sources)?,
         };
         if open.draft.sources() != saving.sources {
-            let cursor = crate::console::widgets::Edit::move_to(open.draft.buffer().cursor());
+            let cursor = Edit::move_to(open.draft.buffer().cursor());
             open.draft.load(&saving.sources);
             open.draft.edit(&cursor);
         }

@@ -90,7 +90,8 @@ impl App {
         found.retain(|health| health.found && !health.connected);
         let mut doc = Doc::of(
             Ink::Text,
-            "Saved. An agent is only held to the rules once its host is connected. This adds hooks and an MCP server to the project's config of:",
+            "Saved. An agent is only held to the rules once its host is connected. This adds hooks and an MCP \
+             server to the project's config of:",
         );
         doc.gap();
         doc.extend(found.iter().map(|health| {

@@ -11,7 +11,7 @@ use crate::console::theme::Theme;
 use crate::console::view::Input;
 use crate::console::widgets::Edit;
 use crate::owner::OwnerError;
-use crate::words::Keyword;
+use crate::words::{Keyword, count};
 
 impl App {
     pub(super) fn perform(&mut self, intent: Intent) -> Result<(), OwnerError> {
@@ -81,7 +81,7 @@ impl App {
             Intent::Void(id) => self.owner.void(id).map(|amount| self.say(format!("{amount} no longer counts.")))?,
             Intent::ImportResults(path) => match self.owner.import_results(&self.model.open.project, &path)? {
                 0 => self.say("These results were imported before, and count once."),
-                kept => self.say(format!("Kept {}.", crate::words::count(kept, "row"))),
+                kept => self.say(format!("Kept {}.", count(kept, "row"))),
             },
             Intent::Mark(task, marks) => {
                 self.owner.mark(&self.model.open.project, self.model.open.baseline.policy(), &task, &marks)?

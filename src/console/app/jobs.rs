@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::{App, Effect};
 use crate::compare::{Recorded, replay};
+use crate::console::command::Command;
+use crate::console::intent::Intent;
 use crate::console::model::{Decided, Depth, Listing, Scoring, Window};
 use crate::console::overlays::{Dialog, usage};
 use crate::console::panes::Pane;
@@ -13,6 +15,8 @@ use crate::console::widgets::Row;
 use crate::eval::Strength;
 use crate::owner::{Owner, OwnerError};
 use crate::project::Home;
+use crate::record::{ActionType, CheckOutcome, Doubt, Proposal};
+use crate::words::count;
 
 /// Replay and strength wait for such a pause in typing, or they would take a core from the keys.
 const PAUSE: Duration = Duration::from_millis(120);
@@ -36,7 +40,7 @@ pub enum Done {
     Usage(crate::owner::Usage),
     Report(Box<crate::score::Report>),
     Decisions(Decided),
-    Trial(String, Result<crate::record::CheckOutcome, String>),
+    Trial(String, Result<CheckOutcome, String>),
     Said(String),
 }
 
@@ -113,8 +117,7 @@ impl App {
             Job::Decisions => Box::new(move |owner| Decided::read(owner, &project).map(Done::Decisions)),
             Job::Trial => {
                 let content = self.model.trial.as_ref()?.0.clone();
-                let proposal =
-                    crate::record::Proposal { action_type: crate::record::ActionType::General, content, context: None };
+                let proposal = Proposal { action_type: ActionType::General, content, context: None };
                 Box::new(move |owner| {
                     let outcome = owner
                         .home
@@ -135,11 +138,7 @@ impl App {
             }
             Job::Export(path) => Box::new(move |owner| {
                 let written = owner.export_to(listing.filter, &path)?;
-                Ok(Done::Said(format!(
-                    "Wrote {} to {}.",
-                    crate::words::count(written as usize, "entry"),
-                    path.display()
-                )))
+                Ok(Done::Said(format!("Wrote {} to {}.", count(written as usize, "entry"), path.display())))
             }),
             Job::Depth => {
                 let (baseline, draft, packs) =
@@ -183,17 +182,16 @@ impl App {
                     .iter()
                     .filter_map(|line| line.split_once(": "))
                     .map(|(name, text)| Row::default().dim(name).pad(13).hang().text(text));
-                let copy = crate::console::intent::Intent::Copy(report.lines.join("\n"));
+                let copy = Intent::Copy(report.lines.join("\n"));
                 self.overlays.push(Box::new(Dialog::new(format!("Report of {}", report.task), rows.collect()).with(
-                    crate::console::command::Command::Copy,
+                    Command::Copy,
                     "copy",
                     copy,
                 )));
             }
             Ok(Done::Decisions(decided)) => self.model.decided = decided,
             Ok(Done::Trial(text, outcome)) => {
-                let outcome = outcome
-                    .unwrap_or_else(|why| crate::record::CheckOutcome::unknown(crate::record::Doubt::Error, &why));
+                let outcome = outcome.unwrap_or_else(|why| CheckOutcome::unknown(Doubt::Error, &why));
                 self.model
                     .trial
                     .iter_mut()

@@ -1,7 +1,7 @@
 //! The overlays that belong to no pane.
 
 use super::App;
-use crate::assist::proposals;
+use crate::assist::{Proposal, proposals};
 use crate::compare::Comparison;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
@@ -82,7 +82,7 @@ impl App {
 
     pub(super) fn proposals(&self, step: &Step) -> Intent {
         let (draft, reading) = (&self.model.open.draft, &self.model.open.analysis.reading);
-        let choice = |proposal: crate::assist::Proposal| {
+        let choice = |proposal: Proposal| {
             let comparison = Comparison::with_draft(reading, &Reading::new(&proposal.sources, today()));
             let sources = Sources { rules: draft.in_file_form(&proposal.sources.rules), ..proposal.sources };
             let said = Intent::say(format!(

@@ -25,7 +25,7 @@ use super::theme::{Ink, Theme};
 use super::view::View;
 use super::widgets::Hit;
 use crate::owner::{Owner, OwnerError};
-use crate::project::{Config, FileError};
+use crate::project::{Config, FileError, user_name};
 use crate::words::Keyword;
 
 /// What only the event loop can do.
@@ -90,7 +90,7 @@ impl App {
         };
         let mut app = Self {
             start: Start::new(match model.open.is_new() && model.demo.is_none() {
-                true => crate::project::user_name(model.open.found.file.folder()),
+                true => user_name(model.open.found.file.folder()),
                 false => "me".into(),
             }),
             effects: vec![Effect::Signal(Signal::Mouse(config.mouse))],
@@ -110,7 +110,10 @@ impl App {
         };
         if app.model.demo.is_some() && app.message.is_none() {
             let [queue, help] = [Command::ShowQueue, Command::Help].map(|command| app.model.key(command));
-            app.say(format!("This is a demo, and nothing is kept. Agents will ask for your yes in a moment: {queue} shows the Queue, and {help} lists the keys."));
+            app.say(format!(
+                "This is a demo, and nothing is kept. Agents will ask for your yes in a moment: {queue} \
+                shows the Queue, and {help} lists the keys."
+            ));
         }
         app.opened()?;
         app.refresh()?;

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use chrono::Utc;
 
 use crate::aap::{self, Card, Drift, Export, Shape, Thresholds, Trace, Verification};
+use crate::decisions::is_ready;
 use crate::hosts::Host;
 use crate::owner::{Owner, OwnerError, Runs};
 use crate::policy::Policy;
 use crate::project::{RulesFile, map_traces, read_card};
-use crate::record::{Entry, EntryId, Time};
+use crate::record::{Decision, Entry, EntryId, Impact, Time};
 use crate::score::{Scorecard, trend};
 use crate::store::Filter;
 use crate::words::{Keyword, last_part};
@@ -140,14 +141,14 @@ impl Findings {
 
 #[derive(Debug, Default)]
 pub struct Decided {
-    pub decisions: Vec<crate::record::Decision>,
-    pub impact: crate::record::Impact,
+    pub decisions: Vec<Decision>,
+    pub impact: Impact,
     pub has_judge: bool,
 }
 
 impl Decided {
     pub fn read(owner: &Owner, project: &Path) -> Result<Self, OwnerError> {
-        let has_judge = crate::decisions::is_ready(&owner.home, &owner.home.read_config()?.judge);
+        let has_judge = is_ready(&owner.home, &owner.home.read_config()?.judge);
         Ok(Self {
             decisions: owner.store.decisions(project)?,
             impact: owner.store.impact(project, 90, Utc::now())?,

@@ -14,11 +14,13 @@ pub use ledger::{Decided, Findings, Listing, Scoring, TraceFiles, Window};
 use super::command::Command;
 use super::intent::Intent;
 use super::keymap::Keymap;
+use crate::compare::Replay;
 use crate::eval::Pack;
+use crate::hosts::Health;
 use crate::in_force::{InForce, Reading};
 use crate::owner::{Item, Queue};
 use crate::project::{Found, RulesFile};
-use crate::record::{Snapshot, Sources, Time};
+use crate::record::{CheckOutcome, Grant, Part, Snapshot, Sources, Time};
 
 pub struct Model {
     pub now: Time,
@@ -39,10 +41,10 @@ pub struct Model {
     pub scores: Option<Scoring>,
     pub decided: Decided,
     /// A proposal that the owner is trying, and what came of it.
-    pub trial: Option<(String, Option<crate::record::CheckOutcome>)>,
-    pub grants: Vec<crate::record::Grant>,
+    pub trial: Option<(String, Option<CheckOutcome>)>,
+    pub grants: Vec<Grant>,
     /// The hosts that the owner connected, and that no longer call the hook.
-    pub unguarded: Vec<crate::hosts::Health>,
+    pub unguarded: Vec<Health>,
 }
 
 /// The file that is open, and all that goes with it.
@@ -113,7 +115,7 @@ impl Model {
 
     /// Opens the file that governs a call in that directory first.
     pub fn in_project_of(&self, directory: &Path, intent: Intent) -> Intent {
-        match self.file_named(crate::record::Part::Rules.path(), directory) {
+        match self.file_named(Part::Rules.path(), directory) {
             Some(file) => Intent::Switch(file.clone()).then(intent),
             None => Intent::say("That project has no ALIGNMENT.md: run `alignment` there to write one."),
         }
@@ -145,7 +147,7 @@ impl OpenFile {
     }
 
     /// None until it is known for the latest edit.
-    pub fn replay(&self) -> Option<&crate::compare::Replay> {
+    pub fn replay(&self) -> Option<&Replay> {
         self.depth.as_ref().filter(|depth| depth.edition == self.edition)?.replay.as_ref()
     }
 

@@ -74,7 +74,8 @@ pub fn of(screen: &Buffer) -> String {
     }
     let (width, height) = (columns * WIDTH + 2 * MARGIN, rows * HEIGHT + 2 * MARGIN);
     format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" xml:space="preserve" style="white-space:pre" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="14.95">
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}"
+  xml:space="preserve" style="white-space:pre" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="14.95">
 <rect width="100%" height="100%" rx="8" fill="{paper}"/>{grounds}
 {texts}</svg>
 "#

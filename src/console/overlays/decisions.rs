@@ -3,9 +3,10 @@
 use super::{Field, Form};
 use crate::console::intent::Intent;
 use crate::console::theme::Ink;
+use crate::console::widgets::call::text;
 use crate::console::widgets::{Doc, Row};
 use crate::record::{CheckOutcome, CheckStatus, Decision, DecisionScope, DecisionStatus};
-use crate::words::{Keyword, join};
+use crate::words::{Keyword, excerpt, join};
 
 /// `project` is another than the open one for a decision that is kept from its ask.
 pub fn form(decision: Decision, project: Option<std::path::PathBuf>) -> Form {
@@ -63,7 +64,7 @@ pub fn status(outcome: &CheckOutcome) -> Row {
 
 pub fn details(content: &str, outcome: &CheckOutcome) -> Doc {
     let mut doc = Doc::default();
-    let mut proposal = crate::console::widgets::call::text(content.trim());
+    let mut proposal = text(content.trim());
     // A long proposal goes last, so that what was found is seen first.
     doc.extend(proposal.extract_if(.., |_| content.len() < 400));
     doc.gap();
@@ -97,7 +98,7 @@ pub fn details(content: &str, outcome: &CheckOutcome) -> Doc {
             Row::field(if index == 0 { "Nearest" } else { "" })
                 .text(&near.decision.title)
                 .put(Ink::Warning, join(overridden, ""))
-                .dim(format!("  {}", crate::words::excerpt(&near.decision.summary.replace('\n', " ")))),
+                .dim(format!("  {}", excerpt(&near.decision.summary.replace('\n', " ")))),
         );
     }
     doc.gap();

@@ -1,11 +1,13 @@
 //! The verdict of each category, and which layer gives it.
 
 use super::{Choice, Picker, links};
+use crate::console::command::Command;
+use crate::console::intent::Intent;
 use crate::console::model::{Analysis, Model};
 use crate::console::theme::Ink;
 use crate::console::widgets::{Row, show};
 use crate::policy::{Category, Judgement, Verdict};
-use crate::words::{Keyword, join};
+use crate::words::{Keyword, count, join};
 
 /// The draft's own reasons name no file.
 pub fn row((category, judgement): &(Category, Judgement)) -> Row {
@@ -32,12 +34,9 @@ pub fn picker(model: &Model) -> Picker {
             .1
             .deciding()
             .find_map(|reason| links::cite(model, &reason.file, reason.line?, model.open.found.file.folder()));
-        Choice::new(
-            row(verdict),
-            lead.unwrap_or(crate::console::intent::Intent::Run(crate::console::command::Command::Settings)),
-        )
-        .with(show::reasons(&verdict.1.reasons, &verdict.1.limits))
+        Choice::new(row(verdict), lead.unwrap_or(Intent::Run(Command::Settings)))
+            .with(show::reasons(&verdict.1.reasons, &verdict.1.limits))
     };
-    let layers = crate::words::count(model.open.others.layers().len() + 1, "layer");
+    let layers = count(model.open.others.layers().len() + 1, "layer");
     Picker::new(format!("In force with this draft · {layers}"), model.open.analysis.verdicts.iter().map(choice))
 }

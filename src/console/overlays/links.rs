@@ -10,8 +10,8 @@ use crate::console::model::Model;
 use crate::console::widgets::{Doc, Row, show};
 use crate::eval::Case;
 use crate::policy::{Action, Verdict};
-use crate::record::Entry;
-use crate::words::Keyword;
+use crate::record::{Entry, EntryStep};
+use crate::words::{Keyword, excerpt};
 
 /// To a line of the file that a reason names. With no name it is the draft.
 pub fn cite(model: &Model, file: &Option<String>, line: usize, directory: &Path) -> Option<Intent> {
@@ -63,11 +63,8 @@ pub fn keep_flip(flips: &[Flip]) -> Intent {
 }
 
 pub fn keep_entry(entry: &Entry) -> Intent {
-    let choice = |step: &crate::record::EntryStep| {
-        let action = Action {
-            command: step.command.clone(),
-            ..Action::new(crate::words::excerpt(&step.label), step.step.clone())
-        };
+    let choice = |step: &EntryStep| {
+        let action = Action { command: step.command.clone(), ..Action::new(excerpt(&step.label), step.step.clone()) };
         Choice::new(
             Row::default().text(&step.label),
             Intent::open(keep_case(action, step.judgement.verdict, Some(&entry.directory))),

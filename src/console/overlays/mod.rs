@@ -18,5 +18,5 @@ pub use review::Review;
 
 /// The width of an overlay's inside. Some of the pane stays in view on each side.
 fn width_in(area: ratatui::layout::Rect) -> u16 {
-    area.width.saturating_sub(if area.width >= 80 { 8 } else { 4 }).min(92)
+    area.width.saturating_sub(4).min(92)
 }

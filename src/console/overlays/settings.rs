@@ -2,6 +2,7 @@
 
 use super::{Field, Form, Values};
 use crate::compare::Comparison;
+use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::widgets::{Doc, show};
@@ -40,9 +41,6 @@ fn read(values: &Values<'_>, model: &Model) -> Result<(Doc, Intent), String> {
     let comparison = Comparison::with_draft(before, &Reading::new(&sources, today()));
     let mut doc = Doc::from(show::summary(&comparison));
     doc.extend(show::changes(&comparison, |_| Vec::new()));
-    let said = Intent::say(format!(
-        "The draft has these settings. {} saves them.",
-        model.key(crate::console::command::Command::Save)
-    ));
+    let said = Intent::say(format!("The draft has these settings. {} saves them.", model.key(Command::Save)));
     Ok((doc, Intent::Load(sources).then(said)))
 }

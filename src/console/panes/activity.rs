@@ -10,7 +10,7 @@ use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Selection, call, show};
 use crate::policy::Amount;
-use crate::record::{Decider, Entry, EntryId, Origin, Outcome, read_moment};
+use crate::record::{Decider, Entry, EntryId, Origin, Outcome, Time, read_moment};
 use crate::store::Filter;
 use crate::words::{excerpt, join, last_part};
 
@@ -84,8 +84,7 @@ fn details(entry: &Entry, model: &Model) -> Doc {
 
 fn filter_form(model: &Model, entry: Option<&Entry>) -> Form {
     let (filter, when) = (&model.listing.filter, "A date such as 2026-05-01, or an age such as 2h or 7d.");
-    let time =
-        |at: Option<crate::record::Time>| join(at.map(|at| at.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)), "");
+    let time = |at: Option<Time>| join(at.map(|at| at.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)), "");
     let tasks = ["any".to_owned()]
         .into_iter()
         .chain(filter.task.clone())

@@ -9,11 +9,12 @@ use crate::console::model::{Model, OpenFile};
 use crate::console::overlays::{Field, Form, Picker, links};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
-use crate::console::widgets::{Canvas, Doc, Row, Selection, beside_or_above, show};
+use crate::console::widgets::{Buffer, Canvas, Doc, Row, Selection, beside_or_above, show};
 use crate::in_force::Reading;
 use crate::policy::HeaderKey;
 use crate::project::today;
 use crate::record::Sources;
+use crate::words::join;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Version {
@@ -105,7 +106,7 @@ fn details(old: &Sources, new: &Sources) -> (Comparison, Doc) {
         doc.heading("Rules");
     }
     for change in &comparison.rules {
-        let texts = crate::words::join(change.old.iter().chain(&change.new).map(|rule| &rule.text), "  →  ");
+        let texts = join(change.old.iter().chain(&change.new).map(|rule| &rule.text), "  →  ");
         doc.add(Row::field(change.change).text(texts));
     }
     doc.heading("Fingerprints");
@@ -123,7 +124,7 @@ fn details(old: &Sources, new: &Sources) -> (Comparison, Doc) {
 }
 
 fn whole(sources: &Sources) -> Doc {
-    let text = crate::console::widgets::Buffer::new(&sources.rules, 0);
+    let text = Buffer::new(&sources.rules, 0);
     let marks = Reading::new(&Sources::of_rules(text.text()), today()).linted.marks;
     let mut doc = Doc::of(Ink::Dim, "The first version, so there is nothing before it.");
     doc.gap();
@@ -222,7 +223,7 @@ impl View for Changes {
             |index: usize| self.selection.keys().get(index).map(|version| self.row(version, model)).unwrap_or_default();
         canvas.list(list, &show::title("Versions"), &self.selection, row);
         let (old, new) = self.pair();
-        let title = crate::words::join(old.iter().chain(&new).map(Version::name), " → ");
+        let title = join(old.iter().chain(&new).map(Version::name), " → ");
         canvas.panel(details, &show::title(title), &self.details, &self.selection.details);
     }
 }

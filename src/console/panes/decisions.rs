@@ -78,7 +78,8 @@ fn details(model: &Model, key: Option<&Key>) -> (Row, Doc) {
                 Doc::of(
                     Ink::Text,
                     format!(
-                        "Agents check their proposals against what is recorded here. Press {add} to add a decision, or {import} to import a folder of ADRs."
+                        "Agents check their proposals against what is recorded here. Press {add} to add a decision, \
+                         or {import} to import a folder of ADRs."
                     ),
                 ),
             )

@@ -4,6 +4,7 @@ use super::{Row, show};
 use crate::console::theme::Ink;
 use crate::policy::Tag;
 use crate::record::EntryStep;
+use crate::words::excerpt;
 
 /// Past this many lines, what matters could be out of sight.
 const AT_A_GLANCE: usize = 6;
@@ -20,7 +21,7 @@ pub fn rows(step: &EntryStep) -> Vec<Row> {
     let is_long = lines.len() > AT_A_GLANCE || shown.len() > AT_A_GLANCE * 72;
     for (span, facts) in marks.iter().filter(|_| is_long).take(AT_A_GLANCE) {
         let head = Row::field(format!("at {}", line_of(span.start) + 1)).put(Ink::Warning, facts);
-        rows.push(head.text(format!("  {}", crate::words::excerpt(span.of(shown)))));
+        rows.push(head.text(format!("  {}", excerpt(span.of(shown)))));
     }
     let mut marks = marks.iter().peekable();
     for (index, line) in lines.iter().enumerate() {
@@ -31,7 +32,7 @@ pub fn rows(step: &EntryStep) -> Vec<Row> {
         while let Some((span, facts)) = marks.next_if(|(span, _)| line_of(span.start) <= index) {
             row.inks.extend([Ink::Warning, Ink::Mark].map(|ink| (show::within(*line, *span), ink)));
             let part = Some(span.of(shown)).filter(|part| part.len() < line.range().len());
-            let part = part.map(|part| format!("  {}", crate::words::excerpt(part))).unwrap_or_default();
+            let part = part.map(|part| format!("  {}", excerpt(part))).unwrap_or_default();
             notes.push(
                 Row::of(Ink::Dim, " ".repeat(number.text.len()) + "└ ").hang().put(Ink::Warning, facts).dim(part),
             );

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use crate::decisions::setup::WEIGHTS;
 use candle_core::{D, DType, Device, Module, Result, Tensor, bail};
 use candle_nn::{LayerNorm, Linear, VarBuilder, layer_norm, linear};
 use serde::Deserialize;
@@ -29,11 +30,7 @@ pub struct Config {
 }
 
 pub fn weights(folder: &Path) -> Result<VarBuilder<'static>> {
-    VarBuilder::from_buffered_safetensors(
-        std::fs::read(folder.join(crate::decisions::setup::WEIGHTS))?,
-        DType::F32,
-        &Device::Cpu,
-    )
+    VarBuilder::from_buffered_safetensors(std::fs::read(folder.join(WEIGHTS))?, DType::F32, &Device::Cpu)
 }
 
 pub struct Encoder {

@@ -3,7 +3,7 @@
 use super::{Parser, Syntax, Token};
 use crate::finding::{Code, Fix, Safety};
 use crate::policy::{Amount, Category, Escalation, Permission, PermissionLine, Response, Section, Trigger, Verdict};
-use crate::words::{Keyword, excerpt, fold, nearest};
+use crate::words::{Keyword, excerpt, fold, nearest, one_of};
 
 const SPECIAL_TRIGGERS: [(&str, Trigger); 3] =
     [("any limit", Trigger::AnyLimit), ("outside scope", Trigger::OutsideScope), ("unsure", Trigger::Unsure)];
@@ -125,11 +125,8 @@ impl Parser<'_> {
         let fix = K::guess(&word).map(|meant| Fix::replace(token.span(), meant.name(), safety));
         self.mark(token, Syntax::Prose);
         if word.is_empty() {
-            let message = format!(
-                "the {} is missing: use {}",
-                K::NOUN,
-                crate::words::one_of(K::names().map(|name| format!("`{name}`")))
-            );
+            let message =
+                format!("the {} is missing: use {}", K::NOUN, one_of(K::names().map(|name| format!("`{name}`"))));
             self.reject(code, token, message, None);
         } else {
             self.reject(code, token, K::unknown(&word), fix);

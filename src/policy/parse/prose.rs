@@ -3,7 +3,7 @@
 use super::{Parser, Syntax, Token};
 use crate::finding::{Code, Fix, Safety};
 use crate::policy::{Categories, Category, Check, Limit, Section, SpendingLimit, Value};
-use crate::words::{Keyword, excerpt};
+use crate::words::{Keyword, excerpt, join};
 
 const MAX_CHECK_NAME: usize = 40;
 
@@ -82,7 +82,7 @@ impl Parser<'_> {
         let spending =
             spending.and_then(|read| read.map_err(|error| self.report(Code::BadAmount, words, error, None)).ok());
         // The order of tags is the owner's own business.
-        let tags = if tagged.is_empty() { String::new() } else { format!(" [{}]", crate::words::join(&tagged, ", ")) };
+        let tags = if tagged.is_empty() { String::new() } else { format!(" [{}]", join(&tagged, ", ")) };
         self.respell(line, &format!("- {text}{tags}"));
         self.out.rules.limits.push(Limit {
             place: self.line,
@@ -124,7 +124,7 @@ impl Check {
     pub fn name_from(phrase: &str) -> Option<String> {
         let lower = phrase.to_lowercase();
         let words = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let slug = crate::words::join(words, "_");
+        let slug = join(words, "_");
         let slug: String =
             slug.trim_start_matches(|c: char| !c.is_ascii_lowercase()).chars().take(MAX_CHECK_NAME).collect();
         Some(slug.trim_end_matches('_').to_owned()).filter(|slug| !slug.is_empty())

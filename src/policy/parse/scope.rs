@@ -2,7 +2,7 @@
 
 use super::{Parser, Syntax, Token};
 use crate::finding::{Code, Fix, Safety};
-use crate::policy::{Scope, ScopeItem, ScopeKind, ScopeLine, Section};
+use crate::policy::{Scope, ScopeError, ScopeItem, ScopeKind, ScopeLine, Section};
 use crate::words::Keyword;
 
 impl Parser<'_> {
@@ -40,8 +40,8 @@ impl Parser<'_> {
                 }
                 Err(error) => {
                     let meant = match &error {
-                        crate::policy::ScopeError::PartOfAHost(_, host) => Some(host.as_str()),
-                        crate::policy::ScopeError::NotADomain(text) => (text == "*").then_some("any"),
+                        ScopeError::PartOfAHost(_, host) => Some(host.as_str()),
+                        ScopeError::NotADomain(text) => (text == "*").then_some("any"),
                     };
                     let fix = meant.map(|meant| Fix::replace(token.span(), meant, Safety::Suggestion));
                     self.reject(Code::BadScope, *token, error, fix);

@@ -158,7 +158,13 @@ impl World {
     /// What a host sends before a call.
     pub fn payload(&self, host: &str, tool: &str, input: Value) -> Value {
         let event = if host == "gemini" { "BeforeTool" } else { "PreToolUse" };
-        json!({ "session_id": "s1", "cwd": self.project, "hook_event_name": event, "tool_name": tool, "tool_input": input })
+        json!({
+            "session_id": "s1",
+            "cwd": self.project,
+            "hook_event_name": event,
+            "tool_name": tool,
+            "tool_input": input,
+        })
     }
 
     pub fn shell_call(&self, host: &str, command: &str) -> Value {

@@ -6,6 +6,7 @@ use crate::console::intent::Intent;
 use crate::console::model::{Model, OpenFile};
 use crate::console::overlays::{Choice, Picker, links};
 use crate::console::theme::Ink;
+use crate::console::view::Input;
 use crate::console::widgets::{Buffer, Edit, Row, show};
 use crate::finding::{Finding, Fix, Safety, Span};
 use crate::lint::fix_all;
@@ -47,9 +48,7 @@ pub fn intent(command: Command, model: &Model) -> Intent {
     let cut = |span: Span| Intent::Copy(span.of(text).into()).then(Intent::Edit(Edit::replace(span, "")));
     let apply = |fix: &Fix| Intent::Edit(Edit::of_fix(fix, None));
     match command {
-        Command::NewLine => {
-            buffer.edit_for(&crate::console::view::Input::Text("\n".into())).map(Intent::Edit).unwrap_or_default()
-        }
+        Command::NewLine => buffer.edit_for(&Input::Text("\n".into())).map(Intent::Edit).unwrap_or_default(),
         Command::TypeBelow => Intent::Edit(Edit::replace(Span::at(buffer.line().end), "\n")),
         Command::Back => Intent::Edit(Edit::move_to(buffer.cursor())),
         Command::Undo => Intent::Undo,

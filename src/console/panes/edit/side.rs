@@ -9,6 +9,7 @@ use crate::console::overlays::layers;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 use crate::finding::Place;
+use crate::words::join;
 
 pub fn draw_beside(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
     let verdicts = if area.height >= 30 { 12 } else { 0 };
@@ -59,7 +60,7 @@ fn this_line(model: &Model) -> Doc {
     let (analysis, buffer) = (&model.open.analysis, model.open.draft.buffer());
     let line = analysis.line_at(buffer.cursor());
     let fix = analysis.findings_on(line).find_map(|finding| finding.fix.as_ref());
-    let keys = crate::words::join(model.keymap.keys(Command::Fix), " or ");
+    let keys = join(model.keymap.keys(Command::Fix), " or ");
     let mut doc: Doc = fix.iter().map(|fix| Row::of(Ink::Accent, &keys).dim(": ").text(&fix.title)).collect();
     doc.line(Ink::Text, meaning(analysis.reading.policy(), Place { line, span: buffer.line() }));
     doc

@@ -10,7 +10,7 @@ use crate::console::command::Command;
 use crate::console::model::OpenFile;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Canvas, Hit, Row, Scroll, cells, show, width, wrap};
-use crate::finding::Span;
+use crate::finding::{Severity, Span};
 
 const HANG: usize = 2;
 
@@ -189,8 +189,7 @@ fn gutter(open: &OpenFile, line: usize, digits: usize, has_cursor: bool) -> Row 
     let number = Row::of(if has_cursor { Ink::Accent } else { Ink::Dim }, format!("{line:>digits$} "));
     match (open.analysis.findings_on(line).next(), open.analysis.gutter.get(&line)) {
         (finding, Some(direction))
-            if finding
-                .is_none_or(|finding| direction.loosens() && finding.severity < crate::finding::Severity::Error) =>
+            if finding.is_none_or(|finding| direction.loosens() && finding.severity < Severity::Error) =>
         {
             number.put(*direction, direction.glyph())
         }

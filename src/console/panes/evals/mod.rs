@@ -12,7 +12,7 @@ use crate::console::overlays::{Choice, Dialog, Picker};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Selection, beside_or_above, show};
-use crate::eval::{Case, CaseResult, Pack, Unnoticed};
+use crate::eval::{Case, CaseResult, Expectation, Pack, Unnoticed};
 use crate::policy::{Context, Judgement};
 use crate::words::{count, join, last_part};
 
@@ -223,7 +223,7 @@ impl View for Evals {
                 held.replaced_by(Some(case)).then(Intent::say("The case now expects what the draft gives."))
             }
             (Command::Change, Some(held)) => {
-                let choice = |(index, step): (usize, &crate::eval::Expectation)| {
+                let choice = |(index, step): (usize, &Expectation)| {
                     Choice::new(Row::of(Ink::Text, &step.action.label), Intent::open(forms::change(&held, index, step)))
                 };
                 Picker::new("Edit which step?", held.case.steps.iter().enumerate().map(choice))

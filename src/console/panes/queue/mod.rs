@@ -15,7 +15,7 @@ use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, Selection, beside_or_above, show};
 use crate::owner::{Change, Item, ItemId, Reply};
-use crate::record::{Ask, EntryId, Grant, GrantId};
+use crate::record::{Ask, Decision, EntryId, EntryStep, Grant, GrantId, Outcome};
 use crate::words::{excerpt, last_part};
 
 /// An answer this soon after the selection changed was meant for something else.
@@ -74,7 +74,7 @@ fn row(model: &Model, key: &Key) -> Row {
         (_, Some(item), _) => who(item.kind(), item.project()).text(item.label()),
         (_, _, Some(ask)) => {
             let outcome = match &ask.answer {
-                Some((_, answer)) if answer.is_yes() && !ask.used => crate::record::Outcome::Permitted,
+                Some((_, answer)) if answer.is_yes() && !ask.used => Outcome::Permitted,
                 _ => ask.entry.outcome,
             };
             show::outcome_glyph(outcome)
@@ -133,15 +133,14 @@ impl QueuePane {
             Command::GoToLine => return links::lines_of_entry(model, entry),
             Command::Grant => return Intent::OfferGrant(entry.clone().into()),
             Command::KeepDecision => {
-                return crate::record::Decision::of_ask(ask)
+                return Decision::of_ask(ask)
                     .map(|decision| Intent::open(decisions::form(decision, Some(entry.project.clone()))))
                     .unwrap_or_default();
             }
             Command::KeepCase => return links::keep_entry(entry),
             Command::MakeRule => {
-                let make = |step: &crate::record::EntryStep| {
-                    model.in_project_of(&entry.directory, Intent::MakeRule(step.step.clone()))
-                };
+                let make =
+                    |step: &EntryStep| model.in_project_of(&entry.directory, Intent::MakeRule(step.step.clone()));
                 return entry.steps.get(step).map(make).unwrap_or_default();
             }
             _ => {}

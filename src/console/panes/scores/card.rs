@@ -1,5 +1,6 @@
 //! The scorecard, and the protocol's findings, as text.
 
+use crate::aap;
 use crate::console::command::Command;
 use crate::console::model::{Findings, Model, Scoring};
 use crate::console::theme::Ink;
@@ -23,7 +24,13 @@ pub fn scorecard(scores: &Scoring, model: &Model, room: u16) -> (Row, Doc) {
     if card.checks.is_empty() {
         let [bind, record, import] =
             [Command::Bind, Command::RecordRun, Command::Import].map(|command| model.key(command));
-        doc.line(Ink::Text, format!("Press {bind} to let the ledger measure checks by itself, {record} to mark a finished task, or {import} to import results."));
+        doc.line(
+            Ink::Text,
+            format!(
+                "Press {bind} to let the ledger measure checks by itself, {record} to mark a \
+            finished task, or {import} to import results."
+            ),
+        );
     }
     let column = card.checks.iter().map(|check| width(&check.check)).max().unwrap_or(0).min(24) + 2;
     let length = usize::from(room).saturating_sub(column + 44).clamp(6, 30);
@@ -132,6 +139,6 @@ pub fn findings(findings: &Findings, model: &Model) -> (Row, Doc) {
         }));
     }
     doc.gap();
-    doc.line(Ink::Dim, crate::aap::LIMITS);
+    doc.line(Ink::Dim, aap::LIMITS);
     (title, doc)
 }

@@ -5,8 +5,9 @@ use crate::console::model::Model;
 use crate::console::overlays::{Choice, Field, Form, Picker};
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, show};
+use crate::policy::Check;
 use crate::record::{CheckResult, Measure, TaskSummary, Witness};
-use crate::words::{Keyword, count};
+use crate::words::{Keyword, count, excerpt};
 
 fn marks<'a>(model: &'a Model, task: &'a str) -> impl Iterator<Item = &'a CheckResult> {
     let results = model.scores.iter().flat_map(|scores| &scores.runs.results);
@@ -36,7 +37,7 @@ pub fn pick_task(model: &Model) -> Intent {
 
 fn mark(model: &Model, task: String) -> Form {
     let checks = model.open.baseline.policy().rules.checks.clone();
-    let field = |check: &crate::policy::Check| {
+    let field = |check: &Check| {
         let earlier = marks(model, &task)
             .find(|result| result.check == check.name)
             .map_or("", |result| if result.passed > 0 { "pass" } else { "fail" });
@@ -47,25 +48,20 @@ fn mark(model: &Model, task: String) -> Form {
             format!("p passes and f fails: {}", check.criterion),
         )
     };
-    Form::new(
-        format!("Mark {}", crate::words::excerpt(&task)),
-        "record",
-        checks.iter().map(field).collect(),
-        move |values, _| {
-            let marks = checks.iter().map(|check| {
-                (
-                    check.name.clone(),
-                    ["fail", "pass"].iter().position(|word| *word == values.get(&check.name)).map(|at| at > 0),
-                )
-            });
-            Ok((Doc::default(), Intent::Mark(task.clone(), marks.collect())))
-        },
-    )
+    Form::new(format!("Mark {}", excerpt(&task)), "record", checks.iter().map(field).collect(), move |values, _| {
+        let marks = checks.iter().map(|check| {
+            (
+                check.name.clone(),
+                ["fail", "pass"].iter().position(|word| *word == values.get(&check.name)).map(|at| at > 0),
+            )
+        });
+        Ok((Doc::default(), Intent::Mark(task.clone(), marks.collect())))
+    })
 }
 
 pub fn bind(model: &Model) -> Form {
     let checks = model.open.baseline.policy().rules.checks.clone();
-    let field = |check: &crate::policy::Check| {
+    let field = |check: &Check| {
         let bound = model
             .scores
             .as_ref()
