@@ -22,8 +22,8 @@ const INSTRUCTIONS: &str = "You compare a proposal with a team's recorded decisi
     forbids is consistent. In a diff, + lines are added and - lines removed. Reply with one JSON object and nothing \
     else. Its keys are the decisions' ids, and each value is {\"reason\": one short sentence, \"relation\": one of \
     those four words, \"confidence\": a number from 0 to 1}.";
-/// Under this, a judge's "no conflict" is not taken as one.
-const SURE: f32 = 0.5;
+/// Under this, a judge's "no conflict" is not taken as one. A model that cannot tell tends to give an even chance.
+const SURE: f32 = 0.7;
 
 keywords! {
     enum Relation as "relation" {

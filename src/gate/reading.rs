@@ -32,6 +32,11 @@ impl Gate {
         caller: &Caller,
         writes: &[PathBuf],
     ) -> Result<Applying, GateError> {
+        store.read(|| self.read_rules(store, caller, writes))
+    }
+
+    fn read_rules(&self, store: &Turn<'_>, caller: &Caller, writes: &[PathBuf]) -> Result<Applying, GateError> {
+        let began = Instant::now();
         let task = caller.task.as_ref().map_or(Ok(None), |task| store.task(task, &caller.agent))?;
         let start: &Path = task.as_ref().map_or(&caller.directory, |task| &task.directory);
         let others = [&caller.directory].into_iter().chain(writes).filter(|folder| *folder != start);
@@ -41,7 +46,7 @@ impl Gate {
         let read = match last.take() {
             Some(read) if read.began > store.wanted_at && read.folders == folders => read,
             earlier => {
-                let (began, day, config) = (Instant::now(), today(), self.home.read_config()?);
+                let (day, config) = (today(), self.home.read_config()?);
                 let mut project = Project::around(start, &self.home, &config, store)?;
                 others.into_iter().try_for_each(|folder| project.extend_to(folder, store))?;
                 let same = earlier.filter(|earlier| earlier.project == project && earlier.day == day);

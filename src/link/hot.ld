@@ -1,1174 +1,1170 @@
 /* Written by record.sh. */
 SECTIONS { .text.hot : { *(
-.text._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_7cleanup0E0zEB7_
-.text._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtNtB5_6poison5mutex5MutexINtNtNtNtB7_2io8buffered9bufreader9BufReaderNtNtB1t_5stdio8StdinRawEEE10initializeNCINvB2_11get_or_initNCNvB26_5stdin0E0zEB7_.llvm.3643936799275306673
-.text._RINvMs_NtNtNtCslNYArtu3iFV_5alloc11collections5btree6removeINtNtB7_4node6HandleINtBY_7NodeRefNtNtBY_6marker3MutjNtNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB1v_4LeafENtB1v_2KVE14remove_leaf_kvNCNvMs7_NtNtB7_3map5entryINtB3S_13OccupiedEntryjB1M_E9remove_kv0NtNtBb_5alloc6GlobalEB1Y_
-.text._RINvNtCsjrHSEGnQ3l9_3std2io19default_read_to_endNtNtB4_2fs4FileEB4_
-.text._RINvNtNtNtNtCsjrHSEGnQ3l9_3std3sys12thread_local6native5eager7destroyINtNtCsgEmfK2I1SDS_4core4cell4CellNtNtNtBa_6thread9spawnhook10SpawnHooksEEBa_
-.text._RINvNvMs2_NtCslNYArtu3iFV_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalEBa_.llvm.1524389613005862818
-.text._RINvNvMs2_NtCslNYArtu3iFV_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalECsjrHSEGnQ3l9_3std.llvm.3643936799275306673
-.text._RINvNvNtCsjrHSEGnQ3l9_3std2io19default_read_to_end16small_probe_readNtNtB6_2fs4FileEB6_
-.text._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_7cleanup0E0zE0E0Bc_
-.text._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtNtBa_6poison5mutex5MutexINtNtNtNtBc_2io8buffered9bufreader9BufReaderNtNtB2g_5stdio8StdinRawEEE10initializeNCINvB1a_11get_or_initNCNvB2T_5stdin0E0zE0E0Bc_.llvm.3643936799275306673
-.text._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once9call_onceNCNvNtBc_2rt7cleanup0E0Bc_.llvm.3643936799275306673
-.text._RNCNvNtNtNtCsjrHSEGnQ3l9_3std3sys3env4unix6getenv0B9_.llvm.3643936799275306673
-.text._RNvCsfLfy6EI15iL_7___rustc12___rust_alloc
-.text._RNvMNtCslNYArtu3iFV_5alloc6stringNtB2_6String15from_utf8_lossy
-.text._RNvMNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix4timeNtB2_8Timespec12sub_timespec.llvm.3643936799275306673
-.text._RNvMNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix4timeNtB2_8Timespec3now.llvm.3643936799275306673
-.text._RNvMs0_NtNtNtCsjrHSEGnQ3l9_3std3sys6thread4unixNtB5_6Thread3new
-.text._RNvMs0_NtNtNtNtCsjrHSEGnQ3l9_3std3sys4sync4once5futexNtB5_4Once4call
-.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path12__starts_with
-.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path13__strip_prefix
-.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path15__with_extension
-.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path5__join
-.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path6is_dir
-.text._RNvMs3_NtCslNYArtu3iFV_5alloc3stre12to_lowercase
-.text._RNvMs3_NtCslNYArtu3iFV_5alloc7raw_vecINtB5_6RawVecINtNtB7_3vec3VechEE8grow_oneCsjrHSEGnQ3l9_3std
-.text._RNvMs3_NtCslNYArtu3iFV_5alloc7raw_vecINtB5_6RawVechE8grow_oneB7_
-.text._RNvMs3_NtNtCsgEmfK2I1SDS_4core3ffi5c_strNtB5_4CStr19from_bytes_with_nul
-.text._RNvMs4_NtCslNYArtu3iFV_5alloc7raw_vecNtB5_11RawVecInner11finish_growB7_.llvm.1524389613005862818
-.text._RNvMs4_NtCslNYArtu3iFV_5alloc7raw_vecNtB5_11RawVecInner11finish_growCsjrHSEGnQ3l9_3std.llvm.3643936799275306673
-.text._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components25parse_next_component_back
-.text._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components7as_path
-.text._RNvMs_NtNtCsjrHSEGnQ3l9_3std6thread9spawnhookNtB4_15ChildSpawnHooks3run
-.text._RNvMs_NtNtCslNYArtu3iFV_5alloc3ffi5c_strNtB4_7CString19__from_vec_unchecked
-.text._RNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB5_9Formatter12pad_integral
-.text._RNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB5_9Formatter3pad
-.text._RNvMsi_NtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unixNtB5_4File6open_c.llvm.3643936799275306673
-.text._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf14__set_extension
-.text._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf14__set_file_name
-.text._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf3pop
-.text._RNvMsu_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcher3new
-.text._RNvNtCsgEmfK2I1SDS_4core3fmt5write
-.text._RNvNtCsjrHSEGnQ3l9_3std2rt19lang_start_internal
-.text._RNvNtCsjrHSEGnQ3l9_3std3env4__var
-.text._RNvNtCsjrHSEGnQ3l9_3std3env7__var_os
-.text._RNvNtCsjrHSEGnQ3l9_3std3env7args_os
-.text._RNvNtCsjrHSEGnQ3l9_3std3env8home_dir
-.text._RNvNtCsjrHSEGnQ3l9_3std3env8temp_dir
-.text._RNvNtCsjrHSEGnQ3l9_3std4path18compare_components
-.text._RNvNtCsjrHSEGnQ3l9_3std9panicking8set_hook
-.text._RNvNtCslNYArtu3iFV_5alloc5boxed14box_new_uninit
-.text._RNvNtNtCsgEmfK2I1SDS_4core3str8converts9from_utf8
-.text._RNvNtNtCsgEmfK2I1SDS_4core5slice6memchr7memrchr
-.text._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs8metadata
-.text._RNvNtNtCsjrHSEGnQ3l9_3std6thread9functions5sleep
-.text._RNvNtNtCsjrHSEGnQ3l9_3std6thread9spawnhook15run_spawn_hooks
-.text._RNvNtNtNtCsgEmfK2I1SDS_4core7unicode12unicode_data11conversions8to_lower
-.text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix8readlink.llvm.3643936799275306673
-.text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix9try_statx.llvm.3643936799275306673
-.text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys4path4unix8absolute
-.text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys6random5linux9getrandom.llvm.3643936799275306673
-.text._RNvNtNtNtNtCsjrHSEGnQ3l9_3std3sys12thread_local11destructors10linux_like8register
-.text._RNvNtNtNtNtCsjrHSEGnQ3l9_3std3sys12thread_local5guard3key6enable.llvm.3643936799275306673
-.text._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow11thread_info16set_current_info
-.text._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow3imp12drop_handler
-.text._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow3imp12make_handler
-.text._RNvNvMs0_NtNtNtCsjrHSEGnQ3l9_3std3sys6thread4unixNtB7_6Thread3new12thread_start.llvm.3643936799275306673
-.text._RNvNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB7_9Formatter12pad_integral12write_prefix
-.text._RNvNvNtCsjrHSEGnQ3l9_3std2fs4read5inner
-.text._RNvNvNtCslNYArtu3iFV_5alloc3fmt6format12format_inner
-.text._RNvNvNtNtNtNtCsjrHSEGnQ3l9_3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper
-.text._RNvXNtNtCsjrHSEGnQ3l9_3std6thread9spawnhookNtB2_10SpawnHooksNtNtNtCsgEmfK2I1SDS_4core3ops4drop4Drop4drop
-.text._RNvXs0_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
-.text._RNvXs1Y_NtCsjrHSEGnQ3l9_3std4pathNtB6_9ComponentNtNtCsgEmfK2I1SDS_4core3cmp9PartialEq2eq.llvm.3643936799275306673
-.text._RNvXs2_NtNtCsgEmfK2I1SDS_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next
-.text._RNvXs2_NtNtCsgEmfK2I1SDS_4core3str7patterncNtB5_7Pattern15is_contained_in
-.text._RNvXs3_NtCsgEmfK2I1SDS_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt
-.text._RNvXs3_NtNtCsjrHSEGnQ3l9_3std2io5stdioNtB5_5StdinNtB7_4Read8read_buf
-.text._RNvXs3_NtNtNtCsjrHSEGnQ3l9_3std2io8buffered9bufreaderINtB5_9BufReaderNtNtB9_5stdio8StdinRawENtB9_4Read8read_bufBb_.llvm.3643936799275306673
-.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char
-.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char.llvm.4889921055876277405
-.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str
-.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str.llvm.10489933466981315265
-.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str.llvm.13639840799928236561
-.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str.llvm.4889921055876277405
-.text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
-.text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.11082709126341501921
-.text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.4889921055876277405
-.text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.5209284277276869311
-.text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.5407600126968356380
-.text._RNvXs_NvMs_NtNtCslNYArtu3iFV_5alloc3ffi5c_strNtB9_7CString3newRShNtB4_11SpecNewImpl13spec_new_impl
-.text._RNvXsd_NtNtNtCsgEmfK2I1SDS_4core3fmt3num3impyNtB9_7Display3fmt
-.text._RNvXsi_NtCsjrHSEGnQ3l9_3std4pathNtB5_10ComponentsNtNtNtNtCsgEmfK2I1SDS_4core4iter6traits8iterator8Iterator4next
-.text._RNvXsj_NtCsjrHSEGnQ3l9_3std4pathNtB5_10ComponentsNtNtNtNtCsgEmfK2I1SDS_4core4iter6traits12double_ended19DoubleEndedIterator9next_back
-.text._RNvXsk_NtCsgEmfK2I1SDS_4core3fmtcNtB5_7Display3fmt
-.text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt.llvm.13639840799928236561
-.text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt.llvm.4889921055876277405
-.text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt.llvm.5407600126968356380
-.text._RNvXst_NtNtCsgEmfK2I1SDS_4core3str7patternReNtB5_7Pattern15is_contained_in
-.text._RNvXst_NtNtCsgEmfK2I1SDS_4core3str7patternReNtB5_7Pattern15is_contained_in.llvm.3529747706037916390
-.text._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match
-.text._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match.llvm.11082709126341501921
-.text._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match.llvm.5209284277276869311
-.text._RNvXsw_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_15ReverseSearcher9next_back.llvm.3529747706037916390
-.text._RNvXsz_NtNtCsgEmfK2I1SDS_4core3str4iterNtB5_15SplitWhitespaceNtNtNtNtB9_4iter6traits8iterator8Iterator4next.llvm.8333072911180601418
-.text._ZN101_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$I$GT$$GT$11spec_extend17h*
-.text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
-.text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
-.text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
-.text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
-.text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
-.text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
-.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h*
-.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h*
-.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$11key_val_sep17h*
-.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$6scalar17h*
-.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7comment17h*
-.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h*
-.text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
-.text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq17h*
-.text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_option17h*
-.text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
-.text._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h*
-.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h*
-.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$11key_val_sep17h*
-.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$6scalar17h*
-.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7comment17h*
-.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h*
-.text._ZN10serde_core2de12Deserializer24__deserialize_content_v117h*
-.text._ZN10serde_core2de5impls87_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$core..option..Option$LT$T$GT$$GT$11deserialize17h*
-.text._ZN10serde_core3ser10Serializer11collect_seq17h*
-.text._ZN10serde_core3ser12SerializeMap15serialize_entry17h*
-.text._ZN10serde_json2de10from_trait17h*
-.text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map17h*
-.text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq17h*
-.text._ZN10serde_json3ser27format_escaped_str_contents17h*
-.text._ZN10serde_json4read12parse_escape17h*
-.text._ZN10serde_json4read9SliceRead14skip_to_escape17h*
-.text._ZN10serde_json4read9SliceRead19skip_to_escape_slow17h*
-.text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
-.text._ZN113_$LT$alignment..policy..step..Step$u20$as$u20$core..convert..TryFrom$LT$alignment..policy..step..WireStep$GT$$GT$8try_from17h*
-.text._ZN115_$LT$alignment..policy..step..Action$u20$as$u20$core..convert..TryFrom$LT$alignment..policy..step..WireStep$GT$$GT$8try_from17h*
-.text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN115_$LT$core..panic..unwind_safe..AssertUnwindSafe$LT$F$GT$$u20$as$u20$core..ops..function..FnOnce$LT$$LP$$RP$$GT$$GT$9call_once17h*
-.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h*
-.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h*
-.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$11key_val_sep17h*
-.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$6scalar17h*
-.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7comment17h*
-.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h*
-.text._ZN118_$LT$digest..block_api..ct_variable..CtOutWrapper$LT$T$C$OutSize$GT$$u20$as$u20$digest..block_api..FixedOutputCore$GT$19finalize_fixed_core17h*
-.text._ZN11toml_parser5lexer5Lexer8into_vec17h*
-.text._ZN11toml_parser6parser8document10on_comment17h*
-.text._ZN11toml_parser6parser8document12opt_dot_keys17h*
-.text._ZN11toml_parser6parser8document14parse_document17h*
-.text._ZN11toml_parser6parser8document17on_expression_key17h*
-.text._ZN11toml_parser6parser8document18ws_comment_newline17h*
-.text._ZN11toml_parser6parser8document5value17h*
-.text._ZN11toml_parser6parser8document9on_scalar17h*
-.text._ZN11toml_parser6source3Raw10decode_key17h*
-.text._ZN11toml_parser6source3Raw13decode_scalar17h*
-.text._ZN11toml_parser7decoder6scalar22decode_unquoted_scalar17h*
-.text._ZN11toml_parser7decoder6scalar23decode_float_or_integer17h*
-.text._ZN11toml_parser7decoder6scalar35decode_datetime_or_float_or_integer17h*
-.text._ZN11toml_parser7decoder6string19decode_basic_string17h*
-.text._ZN11toml_parser7decoder6string19decode_unquoted_key17h*
-.text._ZN11tree_sitter4Node4kind17h*
-.text._ZN11tree_sitter6Parser18parse_with_options4read17h*
-.text._ZN11tree_sitter6Parser20set_logger_unchecked17h*
-.text._ZN125_$LT$alloc..collections..btree..map..ExtractIf$LT$K$C$V$C$R$C$F$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN12rust_decimal3ops3cmp12cmp_internal17h*
-.text._ZN12rust_decimal3ops3cmp8cmp_impl17h*
-.text._ZN12rust_decimal3str12handle_point17h*
-.text._ZN12rust_decimal3str15handle_digit_6417h*
-.text._ZN12rust_decimal3str15to_str_internal17h*
-.text._ZN12rust_decimal7decimal7Decimal14from_str_exact17h*
-.text._ZN12rust_decimal7decimal7Decimal5trunc17h*
-.text._ZN136_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h*
-.text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map17h*
-.text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq17h*
-.text._ZN191_$LT$alignment..policy..step.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alignment..policy..step..WireStep$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
-.text._ZN194_$LT$alignment..hosts..payload.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alignment..hosts..payload..Payload$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
-.text._ZN19serde_path_to_error2de94_$LT$impl$u20$serde_core..de..Visitor$u20$for$u20$serde_path_to_error..wrap..Wrap$LT$X$GT$$GT$18visit_borrowed_str17h*
-.text._ZN19serde_path_to_error2de94_$LT$impl$u20$serde_core..de..Visitor$u20$for$u20$serde_path_to_error..wrap..Wrap$LT$X$GT$$GT$9visit_str17h*
-.text._ZN3std2io19default_read_to_end17h*
-.text._ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow17h*
-.text._ZN3std3sys12thread_local6native4lazy7destroy17h*
-.text._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
-.text._ZN3std4path7PathBuf4push17h*
-.text._ZN3std6thread5local17LocalKey$LT$T$GT$4with17h*
-.text._ZN3std6thread9lifecycle15spawn_unchecked17h*
-.text._ZN3std6thread9lifecycle15spawn_unchecked28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN4core3ops8function5FnMut8call_mut17h*
-.text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut17h*
-.text._ZN4core3ops8function6FnOnce40call_once$u7b$$u7b$vtable.shim$u7d$$u7d$17h*
-.text._ZN4core3ops8function6FnOnce9call_once17h*
-.text._ZN4core3ptr40drop_in_place$LT$rusqlite..row..Rows$GT$17h*
-.text._ZN4core3ptr40drop_in_place$LT$toml_edit..key..Key$GT$17h*
-.text._ZN4core3ptr41drop_in_place$LT$rusqlite..Connection$GT$17h*
-.text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$17h*
-.text._ZN4core3ptr42drop_in_place$LT$toml_edit..item..Item$GT$17h*
-.text._ZN4core3ptr44drop_in_place$LT$alignment..cli..Command$GT$17h*
-.text._ZN4core3ptr44drop_in_place$LT$alignment..lint..Linted$GT$17h*
-.text._ZN4core3ptr44drop_in_place$LT$alignment..tagger..Call$GT$17h*
-.text._ZN4core3ptr44drop_in_place$LT$toml_edit..table..Table$GT$17h*
-.text._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$17h*
-.text._ZN4core3ptr46drop_in_place$LT$alignment..gate..Applying$GT$17h*
-.text._ZN4core3ptr48drop_in_place$LT$alignment..gate..door..Door$GT$17h*
-.text._ZN4core3ptr50drop_in_place$LT$alignment..policy..step..Step$GT$17h*
-.text._ZN4core3ptr51drop_in_place$LT$rusqlite..statement..Statement$GT$17h*
-.text._ZN4core3ptr52drop_in_place$LT$alignment..policy..rules..Rules$GT$17h*
-.text._ZN4core3ptr52drop_in_place$LT$alignment..policy..step..Action$GT$17h*
-.text._ZN4core3ptr52drop_in_place$LT$alignment..project..file..Fault$GT$17h*
-.text._ZN4core3ptr52drop_in_place$LT$alignment..record..entry..Entry$GT$17h*
-.text._ZN4core3ptr52drop_in_place$LT$alignment..tagger..Surroundings$GT$17h*
-.text._ZN4core3ptr52drop_in_place$LT$alignment..tagger..shell..State$GT$17h*
-.text._ZN4core3ptr52drop_in_place$LT$rusqlite..cache..StatementCache$GT$17h*
-.text._ZN4core3ptr53drop_in_place$LT$rusqlite..cache..CachedStatement$GT$17h*
-.text._ZN4core3ptr54drop_in_place$LT$alignment..gate..request..Request$GT$17h*
-.text._ZN4core3ptr54drop_in_place$LT$alignment..in_force..layer..Layer$GT$17h*
-.text._ZN4core3ptr54drop_in_place$LT$alignment..project..layers..Found$GT$17h*
-.text._ZN4core3ptr55drop_in_place$LT$alignment..hosts..payload..Payload$GT$17h*
-.text._ZN4core3ptr55drop_in_place$LT$alignment..project..config..Config$GT$17h*
-.text._ZN4core3ptr55drop_in_place$LT$rusqlite..transaction..Transaction$GT$17h*
-.text._ZN4core3ptr56drop_in_place$LT$alignment..policy..scope..ScopeLine$GT$17h*
-.text._ZN4core3ptr56drop_in_place$LT$alignment..project..layers..Project$GT$17h*
-.text._ZN4core3ptr56drop_in_place$LT$alignment..record..entry..EntryStep$GT$17h*
-.text._ZN4core3ptr57drop_in_place$LT$alignment..record..snapshot..Sources$GT$17h*
-.text._ZN4core3ptr58drop_in_place$LT$rusqlite..raw_statement..RawStatement$GT$17h*
-.text._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$17h*
-.text._ZN4core3ptr59drop_in_place$LT$alignment..tagger..shell..lexer..Piece$GT$17h*
-.text._ZN4core3ptr59drop_in_place$LT$alignment..tagger..shell..lexer..Token$GT$17h*
-.text._ZN4core3ptr59drop_in_place$LT$alignment..tagger..tag_rules..TagRules$GT$17h*
-.text._ZN4core3ptr60drop_in_place$LT$alignment..cli..shared..agent..GateArgs$GT$17h*
-.text._ZN4core3ptr60drop_in_place$LT$alignment..policy..judgement..Judgement$GT$17h*
-.text._ZN4core3ptr60drop_in_place$LT$alignment..project..config..JudgeConfig$GT$17h*
-.text._ZN4core3ptr60drop_in_place$LT$alignment..tagger..catalogue..Arguments$GT$17h*
-.text._ZN4core3ptr61drop_in_place$LT$alignment..tagger..shell..grammar..Shape$GT$17h*
-.text._ZN4core3ptr65drop_in_place$LT$toml_edit..document..Document$LT$$RF$str$GT$$GT$17h*
-.text._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$alignment..record..entry..EntryStep$GT$$GT$17h*
-.text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$alignment..tagger..shell..grammar..Shape$GT$$GT$17h*
-.text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17h*
-.text._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches17h*
-.text._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches17h*
-.text._ZN4core3str21_$LT$impl$u20$str$GT$4find17h*
-.text._ZN4core3str4iter22SplitInternal$LT$P$GT$4next17h*
-.text._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back17h*
-.text._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN4core3str7pattern14TwoWaySearcher4next17h*
-.text._ZN4core3str7pattern14TwoWaySearcher9next_back17h*
-.text._ZN4core4hash11BuildHasher8hash_one17h*
-.text._ZN4core4iter6traits8iterator8Iterator3nth17h*
-.text._ZN4core4iter6traits8iterator8Iterator5eq_by17h*
-.text._ZN4core4iter6traits8iterator8Iterator8try_fold17h*
-.text._ZN4core4iter6traits8iterator8Iterator9partition17h*
-.text._ZN4core4iter8adapters11try_process17h*
-.text._ZN4core5slice4sort6shared5pivot11median3_rec17h*
-.text._ZN4core5slice4sort6shared9smallsort11insert_tail17h*
-.text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h*
-.text._ZN4core5slice4sort6stable14driftsort_main17h*
-.text._ZN4sha26sha25611shani_cpuid8init_get10init_inner17h*
-.text._ZN4sha26sha2564soft6unroll8compress17h*
-.text._ZN51_$LT$$RF$str$u20$as$u20$rusqlite..row..RowIndex$GT$3idx17h*
-.text._ZN54_$LT$u16$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
-.text._ZN55_$LT$bool$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
-.text._ZN56_$LT$$RF$T$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
-.text._ZN58_$LT$$LP$A$C$B$RP$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h*
-.text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
-.text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h*
-.text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h*
-.text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$16bulk_steal_right17h*
-.text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$25merge_tracking_child_edge17h*
-.text._ZN5alloc11collections5btree6append178_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$9bulk_push17h*
-.text._ZN5alloc11collections5btree6remove259_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$14remove_leaf_kv17h*
-.text._ZN5alloc11collections5btree6remove269_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$18remove_kv_tracking17h*
-.text._ZN5alloc11collections5btree6search142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11search_tree17h*
-.text._ZN5alloc11collections5btree8navigate142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11lower_bound17h*
-.text._ZN5alloc3str17join_generic_copy17h*
-.text._ZN5alloc3str21_$LT$impl$u20$str$GT$7replace17h*
-.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
-.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16extend_desugared17h*
-.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice17h*
-.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$5dedup28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain17h*
-.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by17h*
-.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8push_mut17h*
-.text._ZN5alloc3vec16in_place_collect18from_iter_in_place17h*
-.text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow17h*
-.text._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
-.text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h*
-.text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$15try_allocate_in17h*
-.text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h*
-.text._ZN5serde7private2de19flat_map_take_entry17h*
-.text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$17equal_same_length17h*
-.text._ZN65_$LT$alignment..store..Store$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-.text._ZN67_$LT$$u5b$T$u3b$$u20$1$u5d$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h*
-.text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
-.text._ZN67_$LT$chrono..naive..date..NaiveDate$u20$as$u20$core..fmt..Debug$GT$3fmt17h*
-.text._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$9parse_str17h*
-.text._ZN69_$LT$alignment..hosts..Host$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
-.text._ZN69_$LT$alignment..policy..tag..Fact$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
-.text._ZN69_$LT$rust_decimal..decimal..Decimal$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN6chrono5naive4date9NaiveDate14parse_from_str17h*
-.text._ZN6chrono5naive4date9NaiveDate25from_num_days_from_ce_opt17h*
-.text._ZN6chrono5naive4date9NaiveDate8add_days17h*
-.text._ZN6chrono6format4scan12short_month017h*
-.text._ZN6chrono6format4scan20short_or_long_month017h*
-.text._ZN6chrono6format5parse14parse_internal17h*
-.text._ZN6chrono6format6parsed6Parsed13to_naive_date17h*
-.text._ZN6chrono6format6parsed6Parsed13to_naive_date28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN6chrono6format6parsed6Parsed7set_day17h*
-.text._ZN6chrono6format6parsed6Parsed8set_year17h*
-.text._ZN6chrono6format6parsed6Parsed9set_month17h*
-.text._ZN6chrono6offset3utc3Utc3now17h*
-.text._ZN6chrono6offset5local5inner12current_zone17h*
-.text._ZN6chrono6offset5local5inner6Source3new17h*
-.text._ZN6chrono6offset5local5inner6offset17h*
-.text._ZN6chrono6offset5local7tz_info4rule12parse_hhmmss17h*
-.text._ZN6chrono6offset5local7tz_info4rule14TransitionRule14from_tz_string17h*
-.text._ZN6chrono6offset5local7tz_info4rule14TransitionRule20find_local_time_type17h*
-.text._ZN6chrono6offset5local7tz_info6parser5State3new17h*
-.text._ZN6chrono6offset5local7tz_info6parser5parse17h*
-.text._ZN6chrono6offset5local7tz_info6parser6Cursor8read_int17h*
-.text._ZN6chrono6offset5local7tz_info8timezone13LocalTimeType3new17h*
-.text._ZN6chrono6offset5local7tz_info8timezone8TimeZone13from_posix_tz17h*
-.text._ZN6chrono6offset5local7tz_info8timezone8TimeZone20find_local_time_type17h*
-.text._ZN6chrono6offset5local7tz_info8timezone8TimeZone3new17h*
-.text._ZN70_$LT$$LP$A$C$B$C$C$C$D$C$E$RP$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h*
-.text._ZN70_$LT$alignment..policy..rules..Check$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-.text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
-.text._ZN72_$LT$alignment..policy..rules..Section$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN72_$LT$alignment..policy..rules..Trigger$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN72_$LT$alloc..string..String$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
-.text._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$4json17h*
-.text._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$4text17h*
-.text._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$4time17h*
-.text._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$7sources17h*
-.text._ZN74_$LT$alignment..policy..rules..HeaderKey$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN74_$LT$alignment..policy..scope..ScopeKind$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN75_$LT$alignment..policy..judgement..Reason$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN75_$LT$alignment..policy..rules..Escalation$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN75_$LT$alignment..policy..verdict..Response$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN76_$LT$alignment..policy..category..Category$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN77_$LT$alignment..policy..verdict..Permission$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN77_$LT$alignment..policy..wire..List$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-.text._ZN78_$LT$alignment..project..disk..RealDisk$u20$as$u20$alignment..tagger..Disk$GT$4kind17h*
-.text._ZN78_$LT$alignment..project..disk..RealDisk$u20$as$u20$alignment..tagger..Disk$GT$5trees17h*
-.text._ZN78_$LT$alignment..project..disk..RealDisk$u20$as$u20$alignment..tagger..Disk$GT$7resolve17h*
-.text._ZN78_$LT$chrono..offset..local..inner..Cache$u20$as$u20$core..default..Default$GT$7default17h*
-.text._ZN79_$LT$alignment..policy..rules..PermissionLine$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN79_$LT$alignment..policy..wire..Scalar$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-.text._ZN79_$LT$alignment..record..entry..Origin$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
-.text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-.text._ZN80_$LT$alignment..record..entry..Decider$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
-.text._ZN80_$LT$alignment..record..entry..Outcome$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
-.text._ZN80_$LT$alignment..record..entry..Outcome$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
-.text._ZN80_$LT$core..option..Option$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
-.text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed12has_next_key17h*
-.text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed16has_next_element17h*
-.text._ZN82_$LT$alignment..policy..fingerprint..Fingerprint$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-.text._ZN82_$LT$alignment..policy..setting..Setting$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
-.text._ZN82_$LT$alignment..policy..verdict..Verdict$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
-.text._ZN83_$LT$alignment..store..column..Millis$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
-.text._ZN84_$LT$alignment..policy..category..Category$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
-.text._ZN84_$LT$toml_parser..lexer..Lexer$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN85_$LT$alloc..borrow..Cow$LT$str$GT$$u20$as$u20$toml_parser..decoder..StringBuilder$GT$5clear17h*
-.text._ZN85_$LT$alloc..borrow..Cow$LT$str$GT$$u20$as$u20$toml_parser..decoder..StringBuilder$GT$8push_str17h*
-.text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-.text._ZN86_$LT$core..marker..PhantomData$LT$T$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
-.text._ZN87_$LT$alignment..policy..category..Categories$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-.text._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq17h*
-.text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$3end17h*
-.text._ZN88_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Visitor$GT$18visit_borrowed_str17h*
-.text._ZN89_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..Extend$LT$char$GT$$GT$6extend17h*
-.text._ZN89_$LT$serde_path_to_error..de..MapAccess$LT$X$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed17h*
-.text._ZN89_$LT$serde_path_to_error..de..MapAccess$LT$X$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed17h*
-.text._ZN8foldhash15hash_bytes_long17h*
-.text._ZN8foldhash4seed6global10GlobalSeed9init_slow17h*
-.text._ZN8hashlink15linked_hash_map16drop_value_nodes17h*
-.text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$3get17h*
-.text._ZN8indexmap5inner17Core$LT$K$C$V$GT$10push_entry17h*
-.text._ZN8indexmap5inner17Core$LT$K$C$V$GT$11insert_full17h*
-.text._ZN8indexmap5inner17Core$LT$K$C$V$GT$13insert_unique17h*
-.text._ZN8indexmap5inner5entry58_$LT$impl$u20$indexmap..map..entry..Entry$LT$K$C$V$GT$$GT$3new17h*
-.text._ZN8rusqlite10Connection13execute_batch17h*
-.text._ZN8rusqlite10Connection18prepare_with_flags17h*
-.text._ZN8rusqlite16inner_connection15InnerConnection15open_with_flags17h*
-.text._ZN8rusqlite16inner_connection15InnerConnection5close17h*
-.text._ZN8rusqlite3row3Row3get17h*
-.text._ZN8rusqlite4busy38_$LT$impl$u20$rusqlite..Connection$GT$12busy_timeout17h*
-.text._ZN8rusqlite5cache14StatementCache10cache_stmt17h*
-.text._ZN8rusqlite5cache14StatementCache3get17h*
-.text._ZN8rusqlite9statement9Statement14bind_parameter17h*
-.text._ZN8rusqlite9statement9Statement29execute_with_bound_parameters17h*
-.text._ZN8rusqlite9statement9Statement9value_ref17h*
-.text._ZN90_$LT$alignment..store..column..Json$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
-.text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field17h*
-.text._ZN93_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_str17h*
-.text._ZN93_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
-.text._ZN94_$LT$alignment..store..column..Json$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result17h*
-.text._ZN94_$LT$alignment..store..column..Text$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result17h*
-.text._ZN94_$LT$rusqlite..row..Rows$u20$as$u20$fallible_streaming_iterator..FallibleStreamingIterator$GT$7advance17h*
-.text._ZN95_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$char$GT$$GT$9from_iter17h*
-.text._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
-.text._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_option17h*
-.text._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
-.text._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct17h*
-.text._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone13clone_subtree17h*
-.text._ZN97_$LT$serde_path_to_error..de..TrackedSeed$LT$X$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
-.text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
-.text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map17h*
-.text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq17h*
-.text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
-.text._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
-.text._ZN98_$LT$chrono..format..strftime..StrftimeItems$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-.text._ZN9alignment3cli3run17h*
-.text._ZN9alignment3cli4hook4Hook12as_connected17h*
-.text._ZN9alignment3cli4hook4Hook3run17h*
-.text._ZN9alignment3cli4hook4Hook5judge28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN9alignment3cli6shared2ui2Ui8supports17h*
-.text._ZN9alignment3cli6shared5agent8GateArgs4door17h*
-.text._ZN9alignment3cli7Command3run17h*
-.text._ZN9alignment4gate4Gate11applying_in17h*
-.text._ZN9alignment4gate4Gate4open17h*
-.text._ZN9alignment4gate4door4Door3ask17h*
-.text._ZN9alignment4gate4hook39_$LT$impl$u20$alignment..gate..Gate$GT$3tag17h*
-.text._ZN9alignment4gate4hook39_$LT$impl$u20$alignment..gate..Gate$GT$6report17h*
-.text._ZN9alignment4gate4hook45_$LT$impl$u20$alignment..gate..door..Door$GT$3tag17h*
-.text._ZN9alignment4gate4hook45_$LT$impl$u20$alignment..gate..door..Door$GT$6report17h*
-.text._ZN9alignment4gate4hook7CallKey2of17h*
-.text._ZN9alignment4gate4wait39_$LT$impl$u20$alignment..gate..Gate$GT$3ask17h*
-.text._ZN9alignment4gate6submit10Submission15record_counting17h*
-.text._ZN9alignment4gate6submit10Submission3run17h*
-.text._ZN9alignment4gate6submit10Submission4kept17h*
-.text._ZN9alignment4gate6submit39_$LT$impl$u20$alignment..gate..Gate$GT$6submit17h*
-.text._ZN9alignment4gate7request7Request5judge17h*
-.text._ZN9alignment4gate7request7Request5label17h*
-.text._ZN9alignment4lint10escalation5check17h*
-.text._ZN9alignment4lint4gaps5check17h*
-.text._ZN9alignment4lint6Linted11from_parsed17h*
-.text._ZN9alignment4lint6Linted3new17h*
-.text._ZN9alignment4lint7repeats5check17h*
-.text._ZN9alignment4lint7wording14is_placeholder17h*
-.text._ZN9alignment4lint7wording4find17h*
-.text._ZN9alignment4lint7wording5check17h*
-.text._ZN9alignment4lint7wording8is_vague17h*
-.text._ZN9alignment4lint8sections5check17h*
-.text._ZN9alignment4main17h*
-.text._ZN9alignment5hosts4hook6answer17h*
-.text._ZN9alignment5hosts4hook8reply_to17h*
-.text._ZN9alignment5hosts6claude6decode17h*
-.text._ZN9alignment5hosts7payload7Payload4edit17h*
-.text._ZN9alignment5hosts7payload7Payload4edit28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN9alignment5hosts7payload7Payload4text17h*
-.text._ZN9alignment5hosts7payload7Payload5shell17h*
-.text._ZN9alignment5store5Store3all17h*
-.text._ZN9alignment5store5Store4open17h*
-.text._ZN9alignment5store5Store5write17h*
-.text._ZN9alignment5store5Store7connect17h*
-.text._ZN9alignment5store5tasks41_$LT$impl$u20$alignment..store..Store$GT$4task17h*
-.text._ZN9alignment5store5tasks41_$LT$impl$u20$alignment..store..Store$GT$9note_task17h*
-.text._ZN9alignment5store6schema41_$LT$impl$u20$alignment..store..Store$GT$7version17h*
-.text._ZN9alignment5store6spends41_$LT$impl$u20$alignment..store..Store$GT$10add_spends17h*
-.text._ZN9alignment5store7entries41_$LT$impl$u20$alignment..store..Store$GT$11latest_call17h*
-.text._ZN9alignment5store7entries41_$LT$impl$u20$alignment..store..Store$GT$9add_entry17h*
-.text._ZN9alignment5store7entries41_$LT$impl$u20$alignment..store..Store$GT$9mark_done17h*
-.text._ZN9alignment5store7entries4read17h*
-.text._ZN9alignment5words4fold17h*
-.text._ZN9alignment5words4join17h*
-.text._ZN9alignment5words7keyword7Keyword4read17h*
-.text._ZN9alignment6policy11fingerprint11Fingerprint2of17h*
-.text._ZN9alignment6policy13settings_file13read_settings17h*
-.text._ZN9alignment6policy14spending_limit13SpendingLimit4read17h*
-.text._ZN9alignment6policy4date9read_date17h*
-.text._ZN9alignment6policy4step1_86_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..step..Step$GT$9serialize17h*
-.text._ZN9alignment6policy4step4Step8describe17h*
-.text._ZN9alignment6policy4step4Step9with_item17h*
-.text._ZN9alignment6policy4wire9from_text17h*
-.text._ZN9alignment6policy5judge43_$LT$impl$u20$alignment..policy..Policy$GT$5tally17h*
-.text._ZN9alignment6policy5judge43_$LT$impl$u20$alignment..policy..Policy$GT$8judge_in17h*
-.text._ZN9alignment6policy5judge43_$LT$impl$u20$alignment..policy..Policy$GT$8judge_in28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN9alignment6policy5parse11permissions50_$LT$impl$u20$alignment..policy..parse..Parser$GT$10escalation17h*
-.text._ZN9alignment6policy5parse11permissions50_$LT$impl$u20$alignment..policy..parse..Parser$GT$20misplaced_permission17h*
-.text._ZN9alignment6policy5parse5parse17h*
-.text._ZN9alignment6policy5parse5prose50_$LT$impl$u20$alignment..policy..parse..Parser$GT$5check17h*
-.text._ZN9alignment6policy5parse5prose50_$LT$impl$u20$alignment..policy..parse..Parser$GT$5limit17h*
-.text._ZN9alignment6policy5parse5scope50_$LT$impl$u20$alignment..policy..parse..Parser$GT$10scope_line17h*
-.text._ZN9alignment6policy5parse5token5Token12split_bullet17h*
-.text._ZN9alignment6policy5parse5token5Token14split_brackets17h*
-.text._ZN9alignment6policy5parse5token5Token5plain17h*
-.text._ZN9alignment6policy5parse5token5Token6around17h*
-.text._ZN9alignment6policy5parse5token5Token8split_at17h*
-.text._ZN9alignment6policy5parse6Parser7respell17h*
-.text._ZN9alignment6policy5rules5Rules8response17h*
-.text._ZN9alignment6policy5rules5Rules8scope_of17h*
-.text._ZN9alignment6policy5rules6Header3get17h*
-.text._ZN9alignment6policy5scope5Scope3and17h*
-.text._ZN9alignment6policy5scope5Scope4only17h*
-.text._ZN9alignment6policy5scope5Scope6covers17h*
-.text._ZN9alignment6policy5scope9ScopeItem7in_rule17h*
-.text._ZN9alignment6policy5scope9ScopeItem7in_step17h*
-.text._ZN9alignment6policy6amount6Amount10read_up_to17h*
-.text._ZN9alignment6policy6amount6Amount12read_written17h*
-.text._ZN9alignment6policy6amount6Amount4plus17h*
-.text._ZN9alignment6policy6amount6Amount8to_whole17h*
-.text._ZN9alignment6policy7setting6Preset7choices17h*
-.text._ZN9alignment6policy7setting7Setting4kind17h*
-.text._ZN9alignment6policy7setting7Setting6choose17h*
-.text._ZN9alignment6policy8settings8Settings3set17h*
-.text._ZN9alignment6policy9judgement1_93_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..judgement..Reason$GT$9serialize17h*
-.text._ZN9alignment6policy9judgement1_96_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..judgement..Judgement$GT$9serialize17h*
-.text._ZN9alignment6policy9judgement1_98_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..judgement..LimitToRead$GT$9serialize17h*
-.text._ZN9alignment6policy9judgement9Judgement3and17h*
-.text._ZN9alignment6policy9judgement9Judgement7heeding17h*
-.text._ZN9alignment6policy9judgement9Judgement7in_file17h*
-.text._ZN9alignment6record4mask12mask_secrets17h*
-.text._ZN9alignment6record5entry1_92_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..record..entry..EntryStep$GT$9serialize17h*
-.text._ZN9alignment6record5entry5Entry6sum_up17h*
-.text._ZN9alignment6record8snapshot7Sources3set17h*
-.text._ZN9alignment6tagger3tag17h*
-.text._ZN9alignment6tagger3web6is_url17h*
-.text._ZN9alignment6tagger4Call5shown17h*
-.text._ZN9alignment6tagger4tags6Tagger11apply_rules17h*
-.text._ZN9alignment6tagger4tags6Tagger6finish17h*
-.text._ZN9alignment6tagger4tags6Tagger9add_about17h*
-.text._ZN9alignment6tagger5paths10is_private17h*
-.text._ZN9alignment6tagger5paths10is_setting17h*
-.text._ZN9alignment6tagger5paths11Whereabouts5paths17h*
-.text._ZN9alignment6tagger5paths49_$LT$impl$u20$alignment..tagger..tags..Tagger$GT$11names_store17h*
-.text._ZN9alignment6tagger5paths49_$LT$impl$u20$alignment..tagger..tags..Tagger$GT$5touch17h*
-.text._ZN9alignment6tagger5paths49_$LT$impl$u20$alignment..tagger..tags..Tagger$GT$9touch_one28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN9alignment6tagger5paths4tidy17h*
-.text._ZN9alignment6tagger5paths7spelled17h*
-.text._ZN9alignment6tagger5shell3tag17h*
-.text._ZN9alignment6tagger5shell5Shell3run17h*
-.text._ZN9alignment6tagger5shell5Shell6expand17h*
-.text._ZN9alignment6tagger5shell5Shell6script17h*
-.text._ZN9alignment6tagger5shell5Shell6tokens17h*
-.text._ZN9alignment6tagger5shell5Shell6values17h*
-.text._ZN9alignment6tagger5shell5State11add_folders17h*
-.text._ZN9alignment6tagger5shell5State5merge17h*
-.text._ZN9alignment6tagger5shell5lexer4push17h*
-.text._ZN9alignment6tagger5shell5lexer5Lexer10arithmetic17h*
-.text._ZN9alignment6tagger5shell5lexer5Lexer11skip_blanks17h*
-.text._ZN9alignment6tagger5shell5lexer5Lexer4word17h*
-.text._ZN9alignment6tagger5shell5lexer5Lexer6quoted17h*
-.text._ZN9alignment6tagger5shell5lexer5Lexer6script17h*
-.text._ZN9alignment6tagger5shell5lexer5Lexer9expanding17h*
-.text._ZN9alignment6tagger5shell5lexer5Lexer9expansion17h*
-.text._ZN9alignment6tagger5shell5lexer5Lexer9next_char17h*
-.text._ZN9alignment6tagger5shell5unite17h*
-.text._ZN9alignment6tagger5shell6follow17h*
-.text._ZN9alignment6tagger5shell7grammar4Walk3all17h*
-.text._ZN9alignment6tagger5shell7grammar4Walk4take17h*
-.text._ZN9alignment6tagger5shell7grammar4Walk5shape17h*
-.text._ZN9alignment6tagger5shell7grammar5shape17h*
-.text._ZN9alignment6tagger5shell7program10assignment17h*
-.text._ZN9alignment6tagger5shell7program13accepts_terms17h*
-.text._ZN9alignment6tagger5shell7program13split_wrapped17h*
-.text._ZN9alignment6tagger5shell7program49_$LT$impl$u20$alignment..tagger..shell..Shell$GT$7program17h*
-.text._ZN9alignment6tagger9catalogue4fits17h*
-.text._ZN9alignment6tagger9catalogue7Program4sort17h*
-.text._ZN9alignment6tagger9catalogue7Program4sort28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN9alignment6tagger9catalogue7Program5named17h*
-.text._ZN9alignment6tagger9catalogue7Program5named28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN9alignment6tagger9catalogue7Program7matches17h*
-.text._ZN9alignment6tagger9catalogue7Program9has_verbs17h*
-.text._ZN9alignment6tagger9catalogue9Arguments3has17h*
-.text._ZN9alignment6tagger9catalogue9Arguments4pick17h*
-.text._ZN9alignment7finding10line_break17h*
-.text._ZN9alignment7finding3Fix9add_below17h*
-.text._ZN9alignment7finding4Span8lines_in17h*
-.text._ZN9alignment7project10rules_file9RulesFile2at17h*
-.text._ZN9alignment7project10rules_file9RulesFile4read17h*
-.text._ZN9alignment7project10rules_file9RulesFile9read_part17h*
-.text._ZN9alignment7project3git4Tree6around17h*
-.text._ZN9alignment7project4disk3tag17h*
-.text._ZN9alignment7project4disk7resolve17h*
-.text._ZN9alignment7project4file10read_large17h*
-.text._ZN9alignment7project4file7text_of17h*
-.text._ZN9alignment7project4file9read_text17h*
-.text._ZN9alignment7project4home4Home11read_config17h*
-.text._ZN9alignment7project4home4Home2at17h*
-.text._ZN9alignment7project4home4Home4find17h*
-.text._ZN9alignment7project5today17h*
-.text._ZN9alignment7project6config6Config6server17h*
-.text._ZN9alignment7project6layers11files_above17h*
-.text._ZN9alignment7project6layers5Found11is_accepted17h*
-.text._ZN9alignment7project6layers5Found4read17h*
-.text._ZN9alignment7project6layers7Project3add17h*
-.text._ZN9alignment7project6layers7Project6around17h*
-.text._ZN9alignment7project6layers7Project7name_of17h*
-.text._ZN9alignment8in_force5layer5Layer3new17h*
-.text._ZN9alignment8in_force5layer5Layer5judge17h*
-.text._ZN9alignment8in_force7InForce8judge_in17h*
-.text._ZN9alignment8in_force7reading7Reading3new17h*
-.text._ZN9alignment8in_force7reading7Reading5judge17h*
-.text._ZN9hashbrown11rustc_entry62_$LT$impl$u20$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$GT$11rustc_entry17h*
-.text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h*
-.text._ZN9hashbrown3raw13RawTableInner17find_insert_index17h*
-.text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
-.text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
-.text._ZN9toml_edit4item4Item4span17h*
-.text._ZN9toml_edit6parser14parse_document17h*
-.text._ZN9toml_edit6parser3key5State9close_key17h*
-.text._ZN9toml_edit6parser3key6on_key17h*
-.text._ZN9toml_edit6parser5value5value17h*
-.text._ZN9toml_edit6parser5value9on_scalar17h*
-.text._ZN9toml_edit6parser8document12descend_path17h*
-.text._ZN9toml_edit6parser8document5State12finish_table17h*
-.text._ZN9toml_edit6parser8document8document17h*
-.text._ZN9toml_edit8document17Document$LT$S$GT$5parse17h*
-.text._array__grow.constprop.0
-.text.accessPayload
-.text.agginfoFree
-.text.allocateBtreePage
-.text.allocateCursor
-.text.allocateTempSpace
-.text.analyzeAggFuncArgs
-.text.analyzeAggregate
-.text.appendOnePathElement
-.text.applyAffinity
-.text.autoIncBegin
-.text.btreeBeginTrans
-.text.btreeComputeFreeSpace
-.text.btreeEndTransaction
-.text.btreeEnterAll
-.text.btreeGetUnusedPage
-.text.btreeInitPage
-.text.btreeLast
-.text.btreeNext.constprop.0
-.text.btreeParseCellAdjustSizeForOverflow.isra.0
-.text.btreeParseCellPtr
-.text.btreeParseCellPtrIndex
-.text.btreeReleaseAllCursorPages.part.0
-.text.callFinaliser
-.text.clearSelect
-.text.closePendingFds
-.text.codeAllEqualityTerms
-.text.codeApplyAffinity.isra.0
-.text.codeCompare.part.0.isra.0
-.text.codeEqualityTerm
-.text.codeInteger
-.text.columnIsGoodIndexCandidate.isra.0
-.text.columnTypeImpl
-.text.comparisonAffinity
-.text.computeIndexAffStr
-.text.computeLimitRegisters
-.text.constInsert
-.text.createAggContext
-.text.createCollation
-.text.dbMallocRawFinish
-.text.dbReallocFinish
-.text.deleteTable
-.text.disableTerm
-.text.dropCell.part.0
-.text.exprAnalyze
-.text.exprCodeTargetAndOr
-.text.exprCodeVector
-.text.exprComputeOperands
-.text.exprDup.constprop.0
-.text.exprINAffinity.isra.0
-.text.exprListDeleteNN
-.text.exprNodeCanReturnSubtype
-.text.exprNodeIsConstant
-.text.exprRefToSrcList
-.text.exprSelectUsage
-.text.fillInUnixFile
-.text.finalizeAggFunctions
-.text.findConstInWhere
-.text.findElementWithHash
-.text.findElementWithHash.constprop.0
-.text.findOrCreateAggInfoColumn
-.text.findReusableFd
-.text.fixSelectCb
-.text.freeP4
-.text.freeP4FuncCtx
-.text.freeSpace
-.text.fts3Rehash
-.text.fts3StrCompare
-.text.fts3StrHash
-.text.fts5CreateAux
-.text.fts5CreateTokenizer
-.text.fts5CreateTokenizer_v2
-.text.fts5ModuleDestroy
-.text.generateSortTail
-.text.getAndInitPage
-.text.getCellInfo
-.text.getPageError
-.text.getPageNormal
-.text.getSafetyLevel
-.text.growOp3
-.text.hashDestroy
-.text.heightOfSelect
-.text.isDupColumn
-.text.keywordCode.constprop.0
-.text.main
-.text.memIntValue.isra.0
-.text.minMaxFinalize
-.text.minmaxStep
-.text.moveToRoot
-.text.newDatabase
-.text.nolockClose
-.text.openDatabase
-.text.pagerOpenWal
-.text.pagerUnlockAndRollback
-.text.pagerWalFrames
-.text.pager_end_transaction
-.text.pager_unlock
-.text.pager_write
-.text.pcache1Alloc
-.text.pcache1Cachesize
-.text.pcache1Create
-.text.pcache1Destroy
-.text.pcache1EnforceMaxPage
-.text.pcache1Fetch
-.text.pcache1FetchStage2
-.text.pcache1Free
-.text.pcache1Init
-.text.pcache1ResizeHash
-.text.pcache1Truncate
-.text.pcache1TruncateUnsafe
-.text.pcache1Unpin
-.text.pcacheFetchFinishWithInit
-.text.pcacheManageDirtyList
-.text.pcacheSortDirtyList
-.text.pop_all_callback
-.text.pop_count_callback
-.text.posixIoFinderImpl
-.text.posixOpen
-.text.propagateConstantExprRewrite
-.text.propagateConstantExprRewriteOne
-.text.pthreadMutexAlloc
-.text.pthreadMutexEnter
-.text.pthreadMutexFree
-.text.pthreadMutexInit
-.text.pthreadMutexLeave
-.text.pushOntoSorter
-.text.readDbPage
-.text.releaseAllSavepoints
-.text.releaseMemArray.part.0
-.text.resetAccumulator
-.text.resizeIndexObject
-.text.resizeResolveLabel
-.text.resolveExprStep
-.text.resolveOrderGroupBy
-.text.resolveP2Values
-.text.resolveSelectStep
-.text.robust_open
-.text.selectAddSubqueryTypeInfo
-.text.selectExpander
-.text.selectInnerLoop
-.text.setAllPagerFlags.part.0
-.text.setPragmaResultColumnNames
-.text.set_contains
-.text.setupLookaside
-.text.sqlite3AddColumn
-.text.sqlite3AddPrimaryKey
-.text.sqlite3AnalysisLoad
-.text.sqlite3Atoi64
-.text.sqlite3BinaryCompare
-.text.sqlite3BitvecDestroy
-.text.sqlite3BtreeClose.isra.0
-.text.sqlite3BtreeCommitPhaseOne.part.0
-.text.sqlite3BtreeCommitPhaseTwo
-.text.sqlite3BtreeCreateTable
-.text.sqlite3BtreeCursor
-.text.sqlite3BtreeFirst
-.text.sqlite3BtreeIndexMoveto
-.text.sqlite3BtreeInsert
-.text.sqlite3BtreeOpen
-.text.sqlite3BtreeRollback.isra.0
-.text.sqlite3BtreeSetCacheSize.isra.0
-.text.sqlite3BtreeTableMoveto
-.text.sqlite3CheckObjectName
-.text.sqlite3Close
-.text.sqlite3CodeSubselect
-.text.sqlite3CollapseDatabaseArray
-.text.sqlite3ColumnIndex
-.text.sqlite3CompleteInsertion
-.text.sqlite3CreateFunc
-.text.sqlite3CreateIndex
-.text.sqlite3DbFreeNN
-.text.sqlite3DbIsNamed
-.text.sqlite3DbMallocRawNN
-.text.sqlite3DbMallocZero
-.text.sqlite3DbSpanDup
-.text.sqlite3DbStrDup
-.text.sqlite3DbstatRegister
-.text.sqlite3DeleteColumnNames
-.text.sqlite3EndTable
-.text.sqlite3ExprAffinity
-.text.sqlite3ExprAlloc.constprop.0
-.text.sqlite3ExprAnd
-.text.sqlite3ExprCanBeNull
-.text.sqlite3ExprCheckIN
-.text.sqlite3ExprCode.part.0
-.text.sqlite3ExprCodeExprList.isra.0
-.text.sqlite3ExprCodeGetColumnOfTable
-.text.sqlite3ExprCodeIN
-.text.sqlite3ExprCodeRunJustOnce
-.text.sqlite3ExprCodeTarget
-.text.sqlite3ExprCodeTemp
-.text.sqlite3ExprCollSeq
-.text.sqlite3ExprCompare
-.text.sqlite3ExprCompare.part.0
-.text.sqlite3ExprCompareCollSeq
-.text.sqlite3ExprDelete
-.text.sqlite3ExprDeleteNN
-.text.sqlite3ExprFunction
-.text.sqlite3ExprIfFalse
-.text.sqlite3ExprIfTrue
-.text.sqlite3ExprInt32
-.text.sqlite3ExprIsInteger
-.text.sqlite3ExprListAppend
-.text.sqlite3ExprListAppendGrow
-.text.sqlite3ExprListAppendNew
-.text.sqlite3ExprListCompare
-.text.sqlite3ExprListDup
-.text.sqlite3ExprListDup.constprop.0
-.text.sqlite3ExprListSetName.part.0
-.text.sqlite3ExprNeedsNoAffinityChange
-.text.sqlite3ExprSetHeightAndFlags.part.0
-.text.sqlite3ExprSimplifiedAndOr
-.text.sqlite3ExprWalkNoop
-.text.sqlite3FindCollSeq.part.0
-.text.sqlite3FindFunction
-.text.sqlite3FindInIndex.constprop.0
-.text.sqlite3FindTable
-.text.sqlite3FinishCoding
-.text.sqlite3FkCheck
-.text.sqlite3FreeIndex
-.text.sqlite3Fts3HashInsert
-.text.sqlite3Fts3Init
-.text.sqlite3Fts5Init
-.text.sqlite3GenerateColumnNames
-.text.sqlite3GenerateConstraintChecks
-.text.sqlite3GenerateRowIndexDelete.isra.0
-.text.sqlite3GetInt32
-.text.sqlite3GetToken
-.text.sqlite3GetVarint32
-.text.sqlite3GetVdbe.part.0
-.text.sqlite3HashInsert
-.text.sqlite3Init
-.text.sqlite3InitCallback
-.text.sqlite3InitOne
-.text.sqlite3Initialize
-.text.sqlite3Insert
-.text.sqlite3IsReadOnly
-.text.sqlite3IsRowid
-.text.sqlite3KeyInfoAlloc
-.text.sqlite3KeyInfoOfIndex
-.text.sqlite3LeaveMutexAndCloseZombie.part.0
-.text.sqlite3LocateTable
-.text.sqlite3LockAndPrepare
-.text.sqlite3MPrintf
-.text.sqlite3Malloc.part.0
-.text.sqlite3MemCompare
-.text.sqlite3MemFree
-.text.sqlite3MemInit
-.text.sqlite3MemMalloc
-.text.sqlite3MemRealloc
-.text.sqlite3MemRoundup
-.text.sqlite3MemSize
-.text.sqlite3NameFromToken
-.text.sqlite3OpenTable
-.text.sqlite3OpenTableAndIndices
-.text.sqlite3PExpr
-.text.sqlite3PExprIs
-.text.sqlite3PagerClose.isra.0
-.text.sqlite3PagerCommitPhaseOne.part.0
-.text.sqlite3PagerOpenWal
-.text.sqlite3PagerRollback
-.text.sqlite3PagerSetPagesize
-.text.sqlite3PagerSharedLock
-.text.sqlite3ParseObjectReset
-.text.sqlite3ParseUri.constprop.0
-.text.sqlite3ParserAddCleanup
-.text.sqlite3PcacheRelease
-.text.sqlite3PcacheSetPageSize
-.text.sqlite3PcacheTruncate
-.text.sqlite3Pragma
-.text.sqlite3Prepare
-.text.sqlite3ReadSchema
-.text.sqlite3Realloc
-.text.sqlite3Reprepare
-.text.sqlite3ResolveExprListNames
-.text.sqlite3ResolveExprNames
-.text.sqlite3ResolveOrderGroupBy
-.text.sqlite3ResolveSelfReference
-.text.sqlite3RollbackAll
-.text.sqlite3RowidConstraint
-.text.sqlite3RtreeInit
-.text.sqlite3RunParser
-.text.sqlite3SchemaClear
-.text.sqlite3SchemaGet
-.text.sqlite3Select
-.text.sqlite3SelectNew
-.text.sqlite3SelectPopWith
-.text.sqlite3SelectPrep
-.text.sqlite3SelectWalkFail
-.text.sqlite3SelectWalkNoop
-.text.sqlite3SetTextEncoding
-.text.sqlite3ShadowTableName
-.text.sqlite3SrcListAppend
-.text.sqlite3SrcListAppendFromTerm
-.text.sqlite3SrcListAssignCursors
-.text.sqlite3SrcListDelete
-.text.sqlite3SrcListDup
-.text.sqlite3SrcListIndexedBy
-.text.sqlite3SrcListLookup
-.text.sqlite3StartTable
-.text.sqlite3TableAffinity
-.text.sqlite3TestExtInit
-.text.sqlite3TriggerColmask
-.text.sqlite3TwoPartName
-.text.sqlite3Update.constprop.0
-.text.sqlite3UpsertDoUpdate
-.text.sqlite3UpsertNew
-.text.sqlite3VdbeAddOp3
-.text.sqlite3VdbeAddOp3.constprop.0
-.text.sqlite3VdbeChangeP4
-.text.sqlite3VdbeChangeToNoop.isra.0
-.text.sqlite3VdbeDelete
-.text.sqlite3VdbeExec
-.text.sqlite3VdbeExplain
-.text.sqlite3VdbeFreeCursorNN
-.text.sqlite3VdbeGetBoundValue.constprop.0
-.text.sqlite3VdbeHalt
-.text.sqlite3VdbeIntValue
-.text.sqlite3VdbeLoadString
-.text.sqlite3VdbeMakeReady
-.text.sqlite3VdbeMemGrow
-.text.sqlite3VdbeMemMakeWriteable
-.text.sqlite3VdbeMemSetText
-.text.sqlite3VdbeMemStringify
-.text.sqlite3VdbeRecordCompareWithSkip
-.text.sqlite3VdbeResolveLabel
-.text.sqlite3VdbeSerialGet
-.text.sqlite3VdbeSetNumCols
-.text.sqlite3VdbeSwap
-.text.sqlite3VdbeTransferError
-.text.sqlite3VtabCreateModule
-.text.sqlite3WalClose
-.text.sqlite3WalDefaultHook
-.text.sqlite3WalkExprNN
-.text.sqlite3WalkSelect
-.text.sqlite3WalkWinDefnDummyCallback
-.text.sqlite3WhereAddLimit
-.text.sqlite3WhereBegin
-.text.sqlite3WhereClauseClear
-.text.sqlite3WhereCodeOneLoopStart
-.text.sqlite3WhereEnd
-.text.sqlite3WhereExprUsageFull
-.text.sqlite3WhereSplit
-.text.sqlite3_aggregate_context
-.text.sqlite3_bind_int64
-.text.sqlite3_bind_null
-.text.sqlite3_bind_parameter_count
-.text.sqlite3_bind_text64
-.text.sqlite3_busy_handler
-.text.sqlite3_busy_timeout
-.text.sqlite3_changes64
-.text.sqlite3_clear_bindings
-.text.sqlite3_close
-.text.sqlite3_column_bytes
-.text.sqlite3_column_count
-.text.sqlite3_column_int64
-.text.sqlite3_column_name
-.text.sqlite3_column_text
-.text.sqlite3_column_type
-.text.sqlite3_config
-.text.sqlite3_context_db_handle
-.text.sqlite3_create_function
-.text.sqlite3_create_function_v2
-.text.sqlite3_create_module
-.text.sqlite3_create_module_v2
-.text.sqlite3_db_config
-.text.sqlite3_errcode
-.text.sqlite3_exec
-.text.sqlite3_file_control
-.text.sqlite3_finalize
-.text.sqlite3_free
-.text.sqlite3_free_filename
-.text.sqlite3_get_autocommit
-.text.sqlite3_initialize
-.text.sqlite3_last_insert_rowid
-.text.sqlite3_libversion_number
-.text.sqlite3_log
-.text.sqlite3_malloc
-.text.sqlite3_malloc64
-.text.sqlite3_mprintf
-.text.sqlite3_mutex_alloc
-.text.sqlite3_mutex_enter
-.text.sqlite3_mutex_free
-.text.sqlite3_mutex_leave
-.text.sqlite3_open_v2
-.text.sqlite3_os_init
-.text.sqlite3_overload_function
-.text.sqlite3_prepare_v2
-.text.sqlite3_prepare_v3
-.text.sqlite3_randomness
-.text.sqlite3_realloc64
-.text.sqlite3_reset
-.text.sqlite3_result_value
-.text.sqlite3_set_clientdata
-.text.sqlite3_snprintf
-.text.sqlite3_sql
-.text.sqlite3_step
-.text.sqlite3_stmt_isexplain
-.text.sqlite3_str_vappendf
-.text.sqlite3_stricmp
-.text.sqlite3_strnicmp
-.text.sqlite3_threadsafe
-.text.sqlite3_total_changes64
-.text.sqlite3_uri_boolean
-.text.sqlite3_uri_parameter
-.text.sqlite3_value_bytes
-.text.sqlite3_value_int64
-.text.sqlite3_value_text
-.text.sqlite3_value_type
-.text.sqlite3_vfs_find
-.text.sqlite3_vfs_register
-.text.sqlite3_vmprintf
-.text.sqlite3_wal_autocheckpoint
-.text.sqlite3_wal_hook
-.text.stack__iter
-.text.stack_head_delete
-.text.stack_node_new
-.text.stack_node_release
-.text.strAccumFinishRealloc
-.text.termCanDriveIndex
-.text.tokenExpr
-.text.tree_sitter_bash
-.text.tree_sitter_bash_external_scanner_create
-.text.tree_sitter_bash_external_scanner_deserialize
-.text.tree_sitter_bash_external_scanner_destroy
-.text.tree_sitter_bash_external_scanner_scan
-.text.ts_calloc_default
-.text.ts_language_abi_version
-.text.ts_language_copy
-.text.ts_language_delete
-.text.ts_language_is_parseable
-.text.ts_language_is_wasm
-.text.ts_language_next_state
-.text.ts_language_symbol_count
-.text.ts_language_symbol_name
-.text.ts_language_table_entry
-.text.ts_lex_keywords
-.text.ts_lexer__advance
-.text.ts_lexer__eof
-.text.ts_lexer__get_lookahead
-.text.ts_lexer__mark_end
-.text.ts_lexer_finish
-.text.ts_lexer_goto
-.text.ts_lexer_init
-.text.ts_lexer_start
-.text.ts_malloc_default
-.text.ts_node_child_count
-.text.ts_node_end_byte
-.text.ts_node_has_error
-.text.ts_node_is_error
-.text.ts_node_is_named
-.text.ts_node_start_byte
-.text.ts_node_start_point
-.text.ts_node_symbol
-.text.ts_node_type
-.text.ts_parser__accept
-.text.ts_parser__lex
-.text.ts_parser__version_status.isra.0
-.text.ts_parser_delete
-.text.ts_parser_logger
-.text.ts_parser_new
-.text.ts_parser_parse
-.text.ts_parser_parse_with_options
-.text.ts_parser_reset
-.text.ts_parser_set_language
-.text.ts_parser_set_logger
-.text.ts_realloc_default
-.text.ts_stack_clear
-.text.ts_stack_delete
-.text.ts_stack_new
-.text.ts_stack_node_count_since_error
-.text.ts_stack_push
-.text.ts_stack_push.constprop.0
-.text.ts_stack_remove_version
-.text.ts_stack_renumber_version
-.text.ts_subtree_array_remove_trailing_extras
-.text.ts_subtree_new_leaf
-.text.ts_subtree_new_node
-.text.ts_subtree_pool_delete
-.text.ts_subtree_release
-.text.ts_subtree_retain
-.text.ts_subtree_summarize_children
-.text.ts_tree_cursor_child_iterator_next
-.text.ts_tree_cursor_current_node
-.text.ts_tree_cursor_delete
-.text.ts_tree_cursor_goto_first_child
-.text.ts_tree_cursor_goto_first_child_internal
-.text.ts_tree_cursor_goto_next_sibling
-.text.ts_tree_cursor_goto_sibling_internal.constprop.0
-.text.ts_tree_cursor_is_entry_visible
-.text.ts_tree_cursor_new
-.text.ts_tree_cursor_reset
-.text.ts_tree_delete
-.text.ts_tree_new
-.text.ts_tree_root_node
-.text.ts_wasm_store_delete
-.text.unixAccess
-.text.unixClose
-.text.unixDeviceCharacteristics
-.text.unixFileControl
-.text.unixFileLock.isra.0
-.text.unixFileSize
-.text.unixFullPathname
-.text.unixGetpagesize
-.text.unixLock
-.text.unixLockSharedMemory
-.text.unixOpen
-.text.unixRandomness
-.text.unixRead
-.text.unixShmBarrier
-.text.unixShmLock
-.text.unixShmMap
-.text.unixShmPurge
-.text.unixShmUnmap
-.text.unixUnlock
-.text.unixWrite
-.text.updateAccumulator
-.text.upsertDelete
-.text.valueToText
-.text.vdbeChangeP4Full
-.text.vdbeColumnFromOverflow
-.text.vdbeMemAddTerminator
-.text.vdbeMemClear
-.text.vdbeRecordCompareString
-.text.vdbeUnbind.part.0
-.text.verifyDbFile
-.text.walChecksumBytes
-.text.walDecodeFrame
-.text.walFindFrame.constprop.0
-.text.walIndexAppend
-.text.walIndexPageRealloc
-.text.walIndexReadHdr
-.text.walIndexTryHdr
-.text.walIndexWriteHdr
-.text.walWriteOneFrame.isra.0
-.text.walWriteToLog
-.text.whereClauseInsert
-.text.whereInfoFree
-.text.whereInterstageHeuristic
-.text.whereLoopAddAll
-.text.whereLoopAddBtree
-.text.whereLoopAddBtreeIndex
-.text.whereLoopCheaperProperSubset
-.text.whereLoopFindLesser
-.text.whereLoopInsert
-.text.whereLoopOutputAdjust
-.text.wherePathSatisfiesOrderBy
-.text.wherePathSolver.isra.0
-.text.whereScanInit
-.text.whereScanNext
-.text.yy_reduce.constprop.0
-.text.zeroPage
+.text._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_7cleanup0E0zEB7_ .text.unlikely._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_7cleanup0E0zEB7_
+.text._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtNtB5_6poison5mutex5MutexINtNtNtNtB7_2io8buffered9bufreader9BufReaderNtNtB1t_5stdio8StdinRawEEE10initializeNCINvB2_11get_or_initNCNvB26_5stdin0E0zEB7_.llvm.3643936799275306673 .text.unlikely._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtNtB5_6poison5mutex5MutexINtNtNtNtB7_2io8buffered9bufreader9BufReaderNtNtB1t_5stdio8StdinRawEEE10initializeNCINvB2_11get_or_initNCNvB26_5stdin0E0zEB7_.llvm.3643936799275306673
+.text._RINvMs_NtNtNtCslNYArtu3iFV_5alloc11collections5btree6removeINtNtB7_4node6HandleINtBY_7NodeRefNtNtBY_6marker3MutjNtNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB1v_4LeafENtB1v_2KVE14remove_leaf_kvNCNvMs7_NtNtB7_3map5entryINtB3S_13OccupiedEntryjB1M_E9remove_kv0NtNtBb_5alloc6GlobalEB1Y_ .text.unlikely._RINvMs_NtNtNtCslNYArtu3iFV_5alloc11collections5btree6removeINtNtB7_4node6HandleINtBY_7NodeRefNtNtBY_6marker3MutjNtNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB1v_4LeafENtB1v_2KVE14remove_leaf_kvNCNvMs7_NtNtB7_3map5entryINtB3S_13OccupiedEntryjB1M_E9remove_kv0NtNtBb_5alloc6GlobalEB1Y_
+.text._RINvNtCsjrHSEGnQ3l9_3std2io19default_read_to_endNtNtB4_2fs4FileEB4_ .text.unlikely._RINvNtCsjrHSEGnQ3l9_3std2io19default_read_to_endNtNtB4_2fs4FileEB4_
+.text._RINvNvMs2_NtCslNYArtu3iFV_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalEBa_.llvm.1524389613005862818 .text.unlikely._RINvNvMs2_NtCslNYArtu3iFV_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalEBa_.llvm.1524389613005862818
+.text._RINvNvMs2_NtCslNYArtu3iFV_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalECsjrHSEGnQ3l9_3std.llvm.3643936799275306673 .text.unlikely._RINvNvMs2_NtCslNYArtu3iFV_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalECsjrHSEGnQ3l9_3std.llvm.3643936799275306673
+.text._RINvNvNtCsjrHSEGnQ3l9_3std2io19default_read_to_end16small_probe_readNtNtB6_2fs4FileEB6_ .text.unlikely._RINvNvNtCsjrHSEGnQ3l9_3std2io19default_read_to_end16small_probe_readNtNtB6_2fs4FileEB6_
+.text._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_7cleanup0E0zE0E0Bc_ .text.unlikely._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_7cleanup0E0zE0E0Bc_
+.text._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtNtBa_6poison5mutex5MutexINtNtNtNtBc_2io8buffered9bufreader9BufReaderNtNtB2g_5stdio8StdinRawEEE10initializeNCINvB1a_11get_or_initNCNvB2T_5stdin0E0zE0E0Bc_.llvm.3643936799275306673 .text.unlikely._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtNtBa_6poison5mutex5MutexINtNtNtNtBc_2io8buffered9bufreader9BufReaderNtNtB2g_5stdio8StdinRawEEE10initializeNCINvB1a_11get_or_initNCNvB2T_5stdin0E0zE0E0Bc_.llvm.3643936799275306673
+.text._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once9call_onceNCNvNtBc_2rt7cleanup0E0Bc_.llvm.3643936799275306673 .text.unlikely._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once9call_onceNCNvNtBc_2rt7cleanup0E0Bc_.llvm.3643936799275306673
+.text._RNCNvNtNtNtCsjrHSEGnQ3l9_3std3sys3env4unix6getenv0B9_.llvm.3643936799275306673 .text.unlikely._RNCNvNtNtNtCsjrHSEGnQ3l9_3std3sys3env4unix6getenv0B9_.llvm.3643936799275306673
+.text._RNvCsfLfy6EI15iL_7___rustc12___rust_alloc .text.unlikely._RNvCsfLfy6EI15iL_7___rustc12___rust_alloc
+.text._RNvMNtCslNYArtu3iFV_5alloc6stringNtB2_6String15from_utf8_lossy .text.unlikely._RNvMNtCslNYArtu3iFV_5alloc6stringNtB2_6String15from_utf8_lossy
+.text._RNvMNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix4timeNtB2_8Timespec12sub_timespec.llvm.3643936799275306673 .text.unlikely._RNvMNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix4timeNtB2_8Timespec12sub_timespec.llvm.3643936799275306673
+.text._RNvMNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix4timeNtB2_8Timespec3now.llvm.3643936799275306673 .text.unlikely._RNvMNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix4timeNtB2_8Timespec3now.llvm.3643936799275306673
+.text._RNvMs0_NtNtNtNtCsjrHSEGnQ3l9_3std3sys4sync4once5futexNtB5_4Once4call .text.unlikely._RNvMs0_NtNtNtNtCsjrHSEGnQ3l9_3std3sys4sync4once5futexNtB5_4Once4call
+.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path12__starts_with .text.unlikely._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path12__starts_with
+.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path13__strip_prefix .text.unlikely._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path13__strip_prefix
+.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path15__with_extension .text.unlikely._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path15__with_extension
+.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path5__join .text.unlikely._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path5__join
+.text._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path6is_dir .text.unlikely._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path6is_dir
+.text._RNvMs3_NtCslNYArtu3iFV_5alloc3stre12to_lowercase .text.unlikely._RNvMs3_NtCslNYArtu3iFV_5alloc3stre12to_lowercase
+.text._RNvMs3_NtCslNYArtu3iFV_5alloc7raw_vecINtB5_6RawVecINtNtB7_3vec3VechEE8grow_oneCsjrHSEGnQ3l9_3std .text.unlikely._RNvMs3_NtCslNYArtu3iFV_5alloc7raw_vecINtB5_6RawVecINtNtB7_3vec3VechEE8grow_oneCsjrHSEGnQ3l9_3std
+.text._RNvMs3_NtCslNYArtu3iFV_5alloc7raw_vecINtB5_6RawVechE8grow_oneB7_ .text.unlikely._RNvMs3_NtCslNYArtu3iFV_5alloc7raw_vecINtB5_6RawVechE8grow_oneB7_
+.text._RNvMs3_NtNtCsgEmfK2I1SDS_4core3ffi5c_strNtB5_4CStr19from_bytes_with_nul .text.unlikely._RNvMs3_NtNtCsgEmfK2I1SDS_4core3ffi5c_strNtB5_4CStr19from_bytes_with_nul
+.text._RNvMs4_NtCslNYArtu3iFV_5alloc7raw_vecNtB5_11RawVecInner11finish_growB7_.llvm.1524389613005862818 .text.unlikely._RNvMs4_NtCslNYArtu3iFV_5alloc7raw_vecNtB5_11RawVecInner11finish_growB7_.llvm.1524389613005862818
+.text._RNvMs4_NtCslNYArtu3iFV_5alloc7raw_vecNtB5_11RawVecInner11finish_growCsjrHSEGnQ3l9_3std.llvm.3643936799275306673 .text.unlikely._RNvMs4_NtCslNYArtu3iFV_5alloc7raw_vecNtB5_11RawVecInner11finish_growCsjrHSEGnQ3l9_3std.llvm.3643936799275306673
+.text._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind.llvm.10490448528160349912 .text.unlikely._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind.llvm.10490448528160349912
+.text._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components25parse_next_component_back .text.unlikely._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components25parse_next_component_back
+.text._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components7as_path .text.unlikely._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components7as_path
+.text._RNvMs_NtNtCslNYArtu3iFV_5alloc3ffi5c_strNtB4_7CString19__from_vec_unchecked .text.unlikely._RNvMs_NtNtCslNYArtu3iFV_5alloc3ffi5c_strNtB4_7CString19__from_vec_unchecked
+.text._RNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB5_9Formatter12pad_integral .text.unlikely._RNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB5_9Formatter12pad_integral
+.text._RNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB5_9Formatter3pad .text.unlikely._RNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB5_9Formatter3pad
+.text._RNvMsi_NtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unixNtB5_4File6open_c.llvm.3643936799275306673 .text.unlikely._RNvMsi_NtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unixNtB5_4File6open_c.llvm.3643936799275306673
+.text._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf14__set_extension .text.unlikely._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf14__set_extension
+.text._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf14__set_file_name .text.unlikely._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf14__set_file_name
+.text._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf3pop .text.unlikely._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf3pop
+.text._RNvMsu_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcher3new .text.unlikely._RNvMsu_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcher3new
+.text._RNvNtCsgEmfK2I1SDS_4core3fmt5write .text.unlikely._RNvNtCsgEmfK2I1SDS_4core3fmt5write
+.text._RNvNtCsjrHSEGnQ3l9_3std2rt19lang_start_internal .text.unlikely._RNvNtCsjrHSEGnQ3l9_3std2rt19lang_start_internal
+.text._RNvNtCsjrHSEGnQ3l9_3std3env4__var .text.unlikely._RNvNtCsjrHSEGnQ3l9_3std3env4__var
+.text._RNvNtCsjrHSEGnQ3l9_3std3env7__var_os .text.unlikely._RNvNtCsjrHSEGnQ3l9_3std3env7__var_os
+.text._RNvNtCsjrHSEGnQ3l9_3std3env7args_os .text.unlikely._RNvNtCsjrHSEGnQ3l9_3std3env7args_os
+.text._RNvNtCsjrHSEGnQ3l9_3std3env8home_dir .text.unlikely._RNvNtCsjrHSEGnQ3l9_3std3env8home_dir
+.text._RNvNtCsjrHSEGnQ3l9_3std3env8temp_dir .text.unlikely._RNvNtCsjrHSEGnQ3l9_3std3env8temp_dir
+.text._RNvNtCsjrHSEGnQ3l9_3std4path18compare_components .text.unlikely._RNvNtCsjrHSEGnQ3l9_3std4path18compare_components
+.text._RNvNtCsjrHSEGnQ3l9_3std9panicking8set_hook .text.unlikely._RNvNtCsjrHSEGnQ3l9_3std9panicking8set_hook
+.text._RNvNtCslNYArtu3iFV_5alloc5boxed14box_new_uninit .text.unlikely._RNvNtCslNYArtu3iFV_5alloc5boxed14box_new_uninit
+.text._RNvNtNtCsgEmfK2I1SDS_4core3str8converts9from_utf8 .text.unlikely._RNvNtNtCsgEmfK2I1SDS_4core3str8converts9from_utf8
+.text._RNvNtNtCsgEmfK2I1SDS_4core5slice6memchr7memrchr .text.unlikely._RNvNtNtCsgEmfK2I1SDS_4core5slice6memchr7memrchr
+.text._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs8metadata .text.unlikely._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs8metadata
+.text._RNvNtNtNtCsgEmfK2I1SDS_4core7unicode12unicode_data11conversions8to_lower .text.unlikely._RNvNtNtNtCsgEmfK2I1SDS_4core7unicode12unicode_data11conversions8to_lower
+.text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix8readlink.llvm.3643936799275306673 .text.unlikely._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix8readlink.llvm.3643936799275306673
+.text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix9try_statx.llvm.3643936799275306673 .text.unlikely._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix9try_statx.llvm.3643936799275306673
+.text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys4path4unix8absolute .text.unlikely._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys4path4unix8absolute
+.text._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys6random5linux9getrandom.llvm.3643936799275306673 .text.unlikely._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys6random5linux9getrandom.llvm.3643936799275306673
+.text._RNvNtNtNtNtCsjrHSEGnQ3l9_3std3sys12thread_local11destructors10linux_like8register .text.unlikely._RNvNtNtNtNtCsjrHSEGnQ3l9_3std3sys12thread_local11destructors10linux_like8register
+.text._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow11thread_info16set_current_info .text.unlikely._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow11thread_info16set_current_info
+.text._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow3imp12drop_handler .text.unlikely._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow3imp12drop_handler
+.text._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow3imp12make_handler .text.unlikely._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow3imp12make_handler
+.text._RNvNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB7_9Formatter12pad_integral12write_prefix .text.unlikely._RNvNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB7_9Formatter12pad_integral12write_prefix
+.text._RNvNvNtCsjrHSEGnQ3l9_3std2fs4read5inner .text.unlikely._RNvNvNtCsjrHSEGnQ3l9_3std2fs4read5inner
+.text._RNvNvNtCslNYArtu3iFV_5alloc3fmt6format12format_inner .text.unlikely._RNvNvNtCslNYArtu3iFV_5alloc3fmt6format12format_inner
+.text._RNvNvNtNtNtNtCsjrHSEGnQ3l9_3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper .text.unlikely._RNvNvNtNtNtNtCsjrHSEGnQ3l9_3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper
+.text._RNvXs0_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back .text.unlikely._RNvXs0_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
+.text._RNvXs1Y_NtCsjrHSEGnQ3l9_3std4pathNtB6_9ComponentNtNtCsgEmfK2I1SDS_4core3cmp9PartialEq2eq.llvm.3643936799275306673 .text.unlikely._RNvXs1Y_NtCsjrHSEGnQ3l9_3std4pathNtB6_9ComponentNtNtCsgEmfK2I1SDS_4core3cmp9PartialEq2eq.llvm.3643936799275306673
+.text._RNvXs2_NtNtCsgEmfK2I1SDS_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next .text.unlikely._RNvXs2_NtNtCsgEmfK2I1SDS_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+.text._RNvXs2_NtNtCsgEmfK2I1SDS_4core3str7patterncNtB5_7Pattern15is_contained_in .text.unlikely._RNvXs2_NtNtCsgEmfK2I1SDS_4core3str7patterncNtB5_7Pattern15is_contained_in
+.text._RNvXs3_NtCsgEmfK2I1SDS_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt .text.unlikely._RNvXs3_NtCsgEmfK2I1SDS_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt
+.text._RNvXs3_NtNtCsjrHSEGnQ3l9_3std2io5stdioNtB5_5StdinNtB7_4Read4read .text.unlikely._RNvXs3_NtNtCsjrHSEGnQ3l9_3std2io5stdioNtB5_5StdinNtB7_4Read4read
+.text._RNvXs3_NtNtNtCsjrHSEGnQ3l9_3std2io8buffered9bufreaderINtB5_9BufReaderNtNtB9_5stdio8StdinRawENtB9_4Read4readBb_.llvm.3643936799275306673 .text.unlikely._RNvXs3_NtNtNtCsjrHSEGnQ3l9_3std2io8buffered9bufreaderINtB5_9BufReaderNtNtB9_5stdio8StdinRawENtB9_4Read4readBb_.llvm.3643936799275306673
+.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char .text.unlikely._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char
+.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char.llvm.9148101442229008813 .text.unlikely._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char.llvm.9148101442229008813
+.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str .text.unlikely._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str
+.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str.llvm.13347806200005714016 .text.unlikely._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str.llvm.13347806200005714016
+.text._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str.llvm.9148101442229008813 .text.unlikely._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str.llvm.9148101442229008813
+.text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match .text.unlikely._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
+.text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.13347806200005714016 .text.unlikely._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.13347806200005714016
+.text._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.14040080167196300557 .text.unlikely._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.14040080167196300557
+.text._RNvXs_NvMs_NtNtCslNYArtu3iFV_5alloc3ffi5c_strNtB9_7CString3newRShNtB4_11SpecNewImpl13spec_new_impl .text.unlikely._RNvXs_NvMs_NtNtCslNYArtu3iFV_5alloc3ffi5c_strNtB9_7CString3newRShNtB4_11SpecNewImpl13spec_new_impl
+.text._RNvXsd_NtNtNtCsgEmfK2I1SDS_4core3fmt3num3impyNtB9_7Display3fmt .text.unlikely._RNvXsd_NtNtNtCsgEmfK2I1SDS_4core3fmt3num3impyNtB9_7Display3fmt
+.text._RNvXsi_NtCsjrHSEGnQ3l9_3std4pathNtB5_10ComponentsNtNtNtNtCsgEmfK2I1SDS_4core4iter6traits8iterator8Iterator4next .text.unlikely._RNvXsi_NtCsjrHSEGnQ3l9_3std4pathNtB5_10ComponentsNtNtNtNtCsgEmfK2I1SDS_4core4iter6traits8iterator8Iterator4next
+.text._RNvXsj_NtCsjrHSEGnQ3l9_3std4pathNtB5_10ComponentsNtNtNtNtCsgEmfK2I1SDS_4core4iter6traits12double_ended19DoubleEndedIterator9next_back .text.unlikely._RNvXsj_NtCsjrHSEGnQ3l9_3std4pathNtB5_10ComponentsNtNtNtNtCsgEmfK2I1SDS_4core4iter6traits12double_ended19DoubleEndedIterator9next_back
+.text._RNvXsk_NtCsgEmfK2I1SDS_4core3fmtcNtB5_7Display3fmt .text.unlikely._RNvXsk_NtCsgEmfK2I1SDS_4core3fmtcNtB5_7Display3fmt
+.text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt.llvm.13347806200005714016 .text.unlikely._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt.llvm.13347806200005714016
+.text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt.llvm.14040080167196300557 .text.unlikely._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt.llvm.14040080167196300557
+.text._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt.llvm.9148101442229008813 .text.unlikely._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt.llvm.9148101442229008813
+.text._RNvXst_NtNtCsgEmfK2I1SDS_4core3str7patternReNtB5_7Pattern15is_contained_in .text.unlikely._RNvXst_NtNtCsgEmfK2I1SDS_4core3str7patternReNtB5_7Pattern15is_contained_in
+.text._RNvXst_NtNtCsgEmfK2I1SDS_4core3str7patternReNtB5_7Pattern15is_contained_in.llvm.16214747211647270696 .text.unlikely._RNvXst_NtNtCsgEmfK2I1SDS_4core3str7patternReNtB5_7Pattern15is_contained_in.llvm.16214747211647270696
+.text._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match .text.unlikely._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match
+.text._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match.llvm.18251064090330325184 .text.unlikely._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match.llvm.18251064090330325184
+.text._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match.llvm.9148101442229008813 .text.unlikely._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match.llvm.9148101442229008813
+.text._RNvXsw_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_15ReverseSearcher9next_back.llvm.16214747211647270696 .text.unlikely._RNvXsw_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_15ReverseSearcher9next_back.llvm.16214747211647270696
+.text._RNvXsz_NtNtCsgEmfK2I1SDS_4core3str4iterNtB5_15SplitWhitespaceNtNtNtNtB9_4iter6traits8iterator8Iterator4next.llvm.11137404599402199864 .text.unlikely._RNvXsz_NtNtCsgEmfK2I1SDS_4core3str4iterNtB5_15SplitWhitespaceNtNtNtNtB9_4iter6traits8iterator8Iterator4next.llvm.11137404599402199864
+.text._ZN101_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$I$GT$$GT$11spec_extend17h* .text.unlikely._ZN101_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$I$GT$$GT$11spec_extend17h*
+.text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h* .text.unlikely._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
+.text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h* .text.unlikely._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
+.text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h* .text.unlikely._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
+.text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h* .text.unlikely._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
+.text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h* .text.unlikely._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
+.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h* .text.unlikely._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h*
+.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h* .text.unlikely._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h*
+.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$11key_val_sep17h* .text.unlikely._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$11key_val_sep17h*
+.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$6scalar17h* .text.unlikely._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$6scalar17h*
+.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7comment17h* .text.unlikely._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7comment17h*
+.text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h* .text.unlikely._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h*
+.text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h* .text.unlikely._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
+.text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq17h* .text.unlikely._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq17h*
+.text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h* .text.unlikely._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
+.text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$22deserialize_identifier17h* .text.unlikely._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$22deserialize_identifier17h*
+.text._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h* .text.unlikely._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h*
+.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h* .text.unlikely._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h*
+.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$11key_val_sep17h* .text.unlikely._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$11key_val_sep17h*
+.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$6scalar17h* .text.unlikely._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$6scalar17h*
+.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7comment17h* .text.unlikely._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7comment17h*
+.text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h* .text.unlikely._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h*
+.text._ZN10serde_core2de12Deserializer24__deserialize_content_v117h* .text.unlikely._ZN10serde_core2de12Deserializer24__deserialize_content_v117h*
+.text._ZN10serde_core2de5impls87_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$core..option..Option$LT$T$GT$$GT$11deserialize17h* .text.unlikely._ZN10serde_core2de5impls87_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$core..option..Option$LT$T$GT$$GT$11deserialize17h*
+.text._ZN10serde_core3ser10Serializer11collect_seq17h* .text.unlikely._ZN10serde_core3ser10Serializer11collect_seq17h*
+.text._ZN10serde_core3ser12SerializeMap15serialize_entry17h* .text.unlikely._ZN10serde_core3ser12SerializeMap15serialize_entry17h*
+.text._ZN10serde_json2de10from_trait17h* .text.unlikely._ZN10serde_json2de10from_trait17h*
+.text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map17h* .text.unlikely._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map17h*
+.text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq17h* .text.unlikely._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq17h*
+.text._ZN10serde_json3ser27format_escaped_str_contents17h* .text.unlikely._ZN10serde_json3ser27format_escaped_str_contents17h*
+.text._ZN10serde_json4read12parse_escape17h* .text.unlikely._ZN10serde_json4read12parse_escape17h*
+.text._ZN10serde_json4read9SliceRead14skip_to_escape17h* .text.unlikely._ZN10serde_json4read9SliceRead14skip_to_escape17h*
+.text._ZN10serde_json4read9SliceRead19skip_to_escape_slow17h* .text.unlikely._ZN10serde_json4read9SliceRead19skip_to_escape_slow17h*
+.text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h* .text.unlikely._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
+.text._ZN113_$LT$alignment..policy..step..Step$u20$as$u20$core..convert..TryFrom$LT$alignment..policy..step..WireStep$GT$$GT$8try_from17h* .text.unlikely._ZN113_$LT$alignment..policy..step..Step$u20$as$u20$core..convert..TryFrom$LT$alignment..policy..step..WireStep$GT$$GT$8try_from17h*
+.text._ZN115_$LT$alignment..policy..step..Action$u20$as$u20$core..convert..TryFrom$LT$alignment..policy..step..WireStep$GT$$GT$8try_from17h* .text.unlikely._ZN115_$LT$alignment..policy..step..Action$u20$as$u20$core..convert..TryFrom$LT$alignment..policy..step..WireStep$GT$$GT$8try_from17h*
+.text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h* .text.unlikely._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h*
+.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h* .text.unlikely._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h*
+.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$11key_val_sep17h* .text.unlikely._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$11key_val_sep17h*
+.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$6scalar17h* .text.unlikely._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$6scalar17h*
+.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7comment17h* .text.unlikely._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7comment17h*
+.text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h* .text.unlikely._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h*
+.text._ZN118_$LT$digest..block_api..ct_variable..CtOutWrapper$LT$T$C$OutSize$GT$$u20$as$u20$digest..block_api..FixedOutputCore$GT$19finalize_fixed_core17h* .text.unlikely._ZN118_$LT$digest..block_api..ct_variable..CtOutWrapper$LT$T$C$OutSize$GT$$u20$as$u20$digest..block_api..FixedOutputCore$GT$19finalize_fixed_core17h*
+.text._ZN11toml_parser5lexer5Lexer8into_vec17h* .text.unlikely._ZN11toml_parser5lexer5Lexer8into_vec17h*
+.text._ZN11toml_parser6parser8document10on_comment17h* .text.unlikely._ZN11toml_parser6parser8document10on_comment17h*
+.text._ZN11toml_parser6parser8document12opt_dot_keys17h* .text.unlikely._ZN11toml_parser6parser8document12opt_dot_keys17h*
+.text._ZN11toml_parser6parser8document14parse_document17h* .text.unlikely._ZN11toml_parser6parser8document14parse_document17h*
+.text._ZN11toml_parser6parser8document17on_expression_key17h* .text.unlikely._ZN11toml_parser6parser8document17on_expression_key17h*
+.text._ZN11toml_parser6parser8document18ws_comment_newline17h* .text.unlikely._ZN11toml_parser6parser8document18ws_comment_newline17h*
+.text._ZN11toml_parser6parser8document5value17h* .text.unlikely._ZN11toml_parser6parser8document5value17h*
+.text._ZN11toml_parser6parser8document9on_scalar17h* .text.unlikely._ZN11toml_parser6parser8document9on_scalar17h*
+.text._ZN11toml_parser6source3Raw10decode_key17h* .text.unlikely._ZN11toml_parser6source3Raw10decode_key17h*
+.text._ZN11toml_parser6source3Raw13decode_scalar17h* .text.unlikely._ZN11toml_parser6source3Raw13decode_scalar17h*
+.text._ZN11toml_parser7decoder6scalar22decode_unquoted_scalar17h* .text.unlikely._ZN11toml_parser7decoder6scalar22decode_unquoted_scalar17h*
+.text._ZN11toml_parser7decoder6scalar23decode_float_or_integer17h* .text.unlikely._ZN11toml_parser7decoder6scalar23decode_float_or_integer17h*
+.text._ZN11toml_parser7decoder6scalar35decode_datetime_or_float_or_integer17h* .text.unlikely._ZN11toml_parser7decoder6scalar35decode_datetime_or_float_or_integer17h*
+.text._ZN11toml_parser7decoder6string19decode_basic_string17h* .text.unlikely._ZN11toml_parser7decoder6string19decode_basic_string17h*
+.text._ZN11toml_parser7decoder6string19decode_unquoted_key17h* .text.unlikely._ZN11toml_parser7decoder6string19decode_unquoted_key17h*
+.text._ZN11tree_sitter4Node4kind17h* .text.unlikely._ZN11tree_sitter4Node4kind17h*
+.text._ZN11tree_sitter6Parser18parse_with_options4read17h* .text.unlikely._ZN11tree_sitter6Parser18parse_with_options4read17h*
+.text._ZN11tree_sitter6Parser20set_logger_unchecked17h* .text.unlikely._ZN11tree_sitter6Parser20set_logger_unchecked17h*
+.text._ZN125_$LT$alloc..collections..btree..map..ExtractIf$LT$K$C$V$C$R$C$F$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN125_$LT$alloc..collections..btree..map..ExtractIf$LT$K$C$V$C$R$C$F$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN12rust_decimal3ops3cmp12cmp_internal17h* .text.unlikely._ZN12rust_decimal3ops3cmp12cmp_internal17h*
+.text._ZN12rust_decimal3ops3cmp8cmp_impl17h* .text.unlikely._ZN12rust_decimal3ops3cmp8cmp_impl17h*
+.text._ZN12rust_decimal3str12handle_point17h* .text.unlikely._ZN12rust_decimal3str12handle_point17h*
+.text._ZN12rust_decimal3str15handle_digit_6417h* .text.unlikely._ZN12rust_decimal3str15handle_digit_6417h*
+.text._ZN12rust_decimal3str15to_str_internal17h* .text.unlikely._ZN12rust_decimal3str15to_str_internal17h*
+.text._ZN12rust_decimal7decimal7Decimal14from_str_exact17h* .text.unlikely._ZN12rust_decimal7decimal7Decimal14from_str_exact17h*
+.text._ZN12rust_decimal7decimal7Decimal5trunc17h* .text.unlikely._ZN12rust_decimal7decimal7Decimal5trunc17h*
+.text._ZN136_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h* .text.unlikely._ZN136_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h*
+.text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map17h* .text.unlikely._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map17h*
+.text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq17h* .text.unlikely._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq17h*
+.text._ZN191_$LT$alignment..policy..step.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alignment..policy..step..WireStep$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h* .text.unlikely._ZN191_$LT$alignment..policy..step.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alignment..policy..step..WireStep$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
+.text._ZN194_$LT$alignment..hosts..payload.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alignment..hosts..payload..Payload$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h* .text.unlikely._ZN194_$LT$alignment..hosts..payload.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alignment..hosts..payload..Payload$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
+.text._ZN19serde_path_to_error2de94_$LT$impl$u20$serde_core..de..Visitor$u20$for$u20$serde_path_to_error..wrap..Wrap$LT$X$GT$$GT$18visit_borrowed_str17h* .text.unlikely._ZN19serde_path_to_error2de94_$LT$impl$u20$serde_core..de..Visitor$u20$for$u20$serde_path_to_error..wrap..Wrap$LT$X$GT$$GT$18visit_borrowed_str17h*
+.text._ZN19serde_path_to_error2de94_$LT$impl$u20$serde_core..de..Visitor$u20$for$u20$serde_path_to_error..wrap..Wrap$LT$X$GT$$GT$9visit_str17h* .text.unlikely._ZN19serde_path_to_error2de94_$LT$impl$u20$serde_core..de..Visitor$u20$for$u20$serde_path_to_error..wrap..Wrap$LT$X$GT$$GT$9visit_str17h*
+.text._ZN20signal_hook_registry23register_unchecked_impl17h* .text.unlikely._ZN20signal_hook_registry23register_unchecked_impl17h*
+.text._ZN20signal_hook_registry7vec_map19VecMap$LT$K$C$V$GT$6insert17h* .text.unlikely._ZN20signal_hook_registry7vec_map19VecMap$LT$K$C$V$GT$6insert17h*
+.text._ZN20signal_hook_registry9half_lock19WriteGuard$LT$T$GT$5store17h* .text.unlikely._ZN20signal_hook_registry9half_lock19WriteGuard$LT$T$GT$5store17h*
+.text._ZN3std2io19default_read_to_end17h* .text.unlikely._ZN3std2io19default_read_to_end17h*
+.text._ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow17h* .text.unlikely._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow17h*
+.text._ZN3std3sys12thread_local6native4lazy7destroy17h* .text.unlikely._ZN3std3sys12thread_local6native4lazy7destroy17h*
+.text._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h* .text.unlikely._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
+.text._ZN3std4path7PathBuf4push17h* .text.unlikely._ZN3std4path7PathBuf4push17h*
+.text._ZN3std4sync4once4Once9call_once28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN3std4sync4once4Once9call_once28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN3std6thread5local17LocalKey$LT$T$GT$4with17h* .text.unlikely._ZN3std6thread5local17LocalKey$LT$T$GT$4with17h*
+.text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN4core3ops8function5FnMut8call_mut17h* .text.unlikely._ZN4core3ops8function5FnMut8call_mut17h*
+.text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut17h* .text.unlikely._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut17h*
+.text._ZN4core3ops8function6FnOnce9call_once17h* .text.unlikely._ZN4core3ops8function6FnOnce9call_once17h*
+.text._ZN4core3ptr122drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$core..option..Option$LT$alignment..gate..reading..LastRead$GT$$GT$$GT$17h* .text.unlikely._ZN4core3ptr122drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$core..option..Option$LT$alignment..gate..reading..LastRead$GT$$GT$$GT$17h*
+.text._ZN4core3ptr40drop_in_place$LT$rusqlite..row..Rows$GT$17h* .text.unlikely._ZN4core3ptr40drop_in_place$LT$rusqlite..row..Rows$GT$17h*
+.text._ZN4core3ptr40drop_in_place$LT$toml_edit..key..Key$GT$17h* .text.unlikely._ZN4core3ptr40drop_in_place$LT$toml_edit..key..Key$GT$17h*
+.text._ZN4core3ptr41drop_in_place$LT$rusqlite..Connection$GT$17h* .text.unlikely._ZN4core3ptr41drop_in_place$LT$rusqlite..Connection$GT$17h*
+.text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$17h* .text.unlikely._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$17h*
+.text._ZN4core3ptr42drop_in_place$LT$toml_edit..item..Item$GT$17h* .text.unlikely._ZN4core3ptr42drop_in_place$LT$toml_edit..item..Item$GT$17h*
+.text._ZN4core3ptr44drop_in_place$LT$alignment..cli..Command$GT$17h* .text.unlikely._ZN4core3ptr44drop_in_place$LT$alignment..cli..Command$GT$17h*
+.text._ZN4core3ptr44drop_in_place$LT$alignment..lint..Linted$GT$17h* .text.unlikely._ZN4core3ptr44drop_in_place$LT$alignment..lint..Linted$GT$17h*
+.text._ZN4core3ptr44drop_in_place$LT$alignment..tagger..Call$GT$17h* .text.unlikely._ZN4core3ptr44drop_in_place$LT$alignment..tagger..Call$GT$17h*
+.text._ZN4core3ptr44drop_in_place$LT$toml_edit..table..Table$GT$17h* .text.unlikely._ZN4core3ptr44drop_in_place$LT$toml_edit..table..Table$GT$17h*
+.text._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$17h* .text.unlikely._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$17h*
+.text._ZN4core3ptr46drop_in_place$LT$alignment..gate..Applying$GT$17h* .text.unlikely._ZN4core3ptr46drop_in_place$LT$alignment..gate..Applying$GT$17h*
+.text._ZN4core3ptr48drop_in_place$LT$alignment..gate..door..Door$GT$17h* .text.unlikely._ZN4core3ptr48drop_in_place$LT$alignment..gate..door..Door$GT$17h*
+.text._ZN4core3ptr50drop_in_place$LT$alignment..policy..step..Step$GT$17h* .text.unlikely._ZN4core3ptr50drop_in_place$LT$alignment..policy..step..Step$GT$17h*
+.text._ZN4core3ptr51drop_in_place$LT$rusqlite..statement..Statement$GT$17h* .text.unlikely._ZN4core3ptr51drop_in_place$LT$rusqlite..statement..Statement$GT$17h*
+.text._ZN4core3ptr52drop_in_place$LT$alignment..policy..rules..Rules$GT$17h* .text.unlikely._ZN4core3ptr52drop_in_place$LT$alignment..policy..rules..Rules$GT$17h*
+.text._ZN4core3ptr52drop_in_place$LT$alignment..policy..step..Action$GT$17h* .text.unlikely._ZN4core3ptr52drop_in_place$LT$alignment..policy..step..Action$GT$17h*
+.text._ZN4core3ptr52drop_in_place$LT$alignment..project..file..Fault$GT$17h* .text.unlikely._ZN4core3ptr52drop_in_place$LT$alignment..project..file..Fault$GT$17h*
+.text._ZN4core3ptr52drop_in_place$LT$alignment..record..entry..Entry$GT$17h* .text.unlikely._ZN4core3ptr52drop_in_place$LT$alignment..record..entry..Entry$GT$17h*
+.text._ZN4core3ptr52drop_in_place$LT$alignment..tagger..Surroundings$GT$17h* .text.unlikely._ZN4core3ptr52drop_in_place$LT$alignment..tagger..Surroundings$GT$17h*
+.text._ZN4core3ptr52drop_in_place$LT$alignment..tagger..shell..State$GT$17h* .text.unlikely._ZN4core3ptr52drop_in_place$LT$alignment..tagger..shell..State$GT$17h*
+.text._ZN4core3ptr52drop_in_place$LT$rusqlite..cache..StatementCache$GT$17h* .text.unlikely._ZN4core3ptr52drop_in_place$LT$rusqlite..cache..StatementCache$GT$17h*
+.text._ZN4core3ptr53drop_in_place$LT$rusqlite..cache..CachedStatement$GT$17h* .text.unlikely._ZN4core3ptr53drop_in_place$LT$rusqlite..cache..CachedStatement$GT$17h*
+.text._ZN4core3ptr54drop_in_place$LT$alignment..gate..request..Request$GT$17h* .text.unlikely._ZN4core3ptr54drop_in_place$LT$alignment..gate..request..Request$GT$17h*
+.text._ZN4core3ptr54drop_in_place$LT$alignment..in_force..layer..Layer$GT$17h* .text.unlikely._ZN4core3ptr54drop_in_place$LT$alignment..in_force..layer..Layer$GT$17h*
+.text._ZN4core3ptr54drop_in_place$LT$alignment..project..layers..Found$GT$17h* .text.unlikely._ZN4core3ptr54drop_in_place$LT$alignment..project..layers..Found$GT$17h*
+.text._ZN4core3ptr55drop_in_place$LT$alignment..hosts..payload..Payload$GT$17h* .text.unlikely._ZN4core3ptr55drop_in_place$LT$alignment..hosts..payload..Payload$GT$17h*
+.text._ZN4core3ptr55drop_in_place$LT$alignment..project..config..Config$GT$17h* .text.unlikely._ZN4core3ptr55drop_in_place$LT$alignment..project..config..Config$GT$17h*
+.text._ZN4core3ptr55drop_in_place$LT$rusqlite..transaction..Transaction$GT$17h* .text.unlikely._ZN4core3ptr55drop_in_place$LT$rusqlite..transaction..Transaction$GT$17h*
+.text._ZN4core3ptr56drop_in_place$LT$alignment..policy..scope..ScopeLine$GT$17h* .text.unlikely._ZN4core3ptr56drop_in_place$LT$alignment..policy..scope..ScopeLine$GT$17h*
+.text._ZN4core3ptr56drop_in_place$LT$alignment..project..layers..Project$GT$17h* .text.unlikely._ZN4core3ptr56drop_in_place$LT$alignment..project..layers..Project$GT$17h*
+.text._ZN4core3ptr56drop_in_place$LT$alignment..record..entry..EntryStep$GT$17h* .text.unlikely._ZN4core3ptr56drop_in_place$LT$alignment..record..entry..EntryStep$GT$17h*
+.text._ZN4core3ptr57drop_in_place$LT$alignment..record..snapshot..Sources$GT$17h* .text.unlikely._ZN4core3ptr57drop_in_place$LT$alignment..record..snapshot..Sources$GT$17h*
+.text._ZN4core3ptr58drop_in_place$LT$rusqlite..raw_statement..RawStatement$GT$17h* .text.unlikely._ZN4core3ptr58drop_in_place$LT$rusqlite..raw_statement..RawStatement$GT$17h*
+.text._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$17h* .text.unlikely._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$17h*
+.text._ZN4core3ptr59drop_in_place$LT$alignment..tagger..shell..lexer..Piece$GT$17h* .text.unlikely._ZN4core3ptr59drop_in_place$LT$alignment..tagger..shell..lexer..Piece$GT$17h*
+.text._ZN4core3ptr59drop_in_place$LT$alignment..tagger..shell..lexer..Token$GT$17h* .text.unlikely._ZN4core3ptr59drop_in_place$LT$alignment..tagger..shell..lexer..Token$GT$17h*
+.text._ZN4core3ptr59drop_in_place$LT$alignment..tagger..tag_rules..TagRules$GT$17h* .text.unlikely._ZN4core3ptr59drop_in_place$LT$alignment..tagger..tag_rules..TagRules$GT$17h*
+.text._ZN4core3ptr60drop_in_place$LT$alignment..cli..shared..agent..GateArgs$GT$17h* .text.unlikely._ZN4core3ptr60drop_in_place$LT$alignment..cli..shared..agent..GateArgs$GT$17h*
+.text._ZN4core3ptr60drop_in_place$LT$alignment..policy..judgement..Judgement$GT$17h* .text.unlikely._ZN4core3ptr60drop_in_place$LT$alignment..policy..judgement..Judgement$GT$17h*
+.text._ZN4core3ptr60drop_in_place$LT$alignment..project..config..JudgeConfig$GT$17h* .text.unlikely._ZN4core3ptr60drop_in_place$LT$alignment..project..config..JudgeConfig$GT$17h*
+.text._ZN4core3ptr60drop_in_place$LT$alignment..tagger..catalogue..Arguments$GT$17h* .text.unlikely._ZN4core3ptr60drop_in_place$LT$alignment..tagger..catalogue..Arguments$GT$17h*
+.text._ZN4core3ptr61drop_in_place$LT$alignment..tagger..shell..grammar..Shape$GT$17h* .text.unlikely._ZN4core3ptr61drop_in_place$LT$alignment..tagger..shell..grammar..Shape$GT$17h*
+.text._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$alignment..record..entry..EntryStep$GT$$GT$17h* .text.unlikely._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$alignment..record..entry..EntryStep$GT$$GT$17h*
+.text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$alignment..tagger..shell..grammar..Shape$GT$$GT$17h* .text.unlikely._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$alignment..tagger..shell..grammar..Shape$GT$$GT$17h*
+.text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17h* .text.unlikely._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17h*
+.text._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches17h* .text.unlikely._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches17h*
+.text._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches17h* .text.unlikely._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches17h*
+.text._ZN4core3str21_$LT$impl$u20$str$GT$4find17h* .text.unlikely._ZN4core3str21_$LT$impl$u20$str$GT$4find17h*
+.text._ZN4core3str4iter22SplitInternal$LT$P$GT$4next17h* .text.unlikely._ZN4core3str4iter22SplitInternal$LT$P$GT$4next17h*
+.text._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back17h* .text.unlikely._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back17h*
+.text._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN4core3str7pattern14TwoWaySearcher4next17h* .text.unlikely._ZN4core3str7pattern14TwoWaySearcher4next17h*
+.text._ZN4core3str7pattern14TwoWaySearcher9next_back17h* .text.unlikely._ZN4core3str7pattern14TwoWaySearcher9next_back17h*
+.text._ZN4core4hash11BuildHasher8hash_one17h* .text.unlikely._ZN4core4hash11BuildHasher8hash_one17h*
+.text._ZN4core4iter6traits8iterator8Iterator3nth17h* .text.unlikely._ZN4core4iter6traits8iterator8Iterator3nth17h*
+.text._ZN4core4iter6traits8iterator8Iterator5eq_by17h* .text.unlikely._ZN4core4iter6traits8iterator8Iterator5eq_by17h*
+.text._ZN4core4iter6traits8iterator8Iterator8try_fold17h* .text.unlikely._ZN4core4iter6traits8iterator8Iterator8try_fold17h*
+.text._ZN4core4iter6traits8iterator8Iterator9partition17h* .text.unlikely._ZN4core4iter6traits8iterator8Iterator9partition17h*
+.text._ZN4core4iter8adapters11try_process17h* .text.unlikely._ZN4core4iter8adapters11try_process17h*
+.text._ZN4core4iter8adapters6filter15filter_try_fold28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN4core4iter8adapters6filter15filter_try_fold28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN4core5slice4sort6shared5pivot11median3_rec17h* .text.unlikely._ZN4core5slice4sort6shared5pivot11median3_rec17h*
+.text._ZN4core5slice4sort6shared9smallsort11insert_tail17h* .text.unlikely._ZN4core5slice4sort6shared9smallsort11insert_tail17h*
+.text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h* .text.unlikely._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h*
+.text._ZN4core5slice4sort6stable14driftsort_main17h* .text.unlikely._ZN4core5slice4sort6stable14driftsort_main17h*
+.text._ZN4sha26sha25611shani_cpuid8init_get10init_inner17h* .text.unlikely._ZN4sha26sha25611shani_cpuid8init_get10init_inner17h*
+.text._ZN4sha26sha2564soft6unroll8compress17h* .text.unlikely._ZN4sha26sha2564soft6unroll8compress17h*
+.text._ZN51_$LT$$RF$str$u20$as$u20$rusqlite..row..RowIndex$GT$3idx17h* .text.unlikely._ZN51_$LT$$RF$str$u20$as$u20$rusqlite..row..RowIndex$GT$3idx17h*
+.text._ZN54_$LT$u16$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h* .text.unlikely._ZN54_$LT$u16$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
+.text._ZN55_$LT$bool$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h* .text.unlikely._ZN55_$LT$bool$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
+.text._ZN56_$LT$$RF$T$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h* .text.unlikely._ZN56_$LT$$RF$T$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
+.text._ZN58_$LT$$LP$A$C$B$RP$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h* .text.unlikely._ZN58_$LT$$LP$A$C$B$RP$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h*
+.text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h* .text.unlikely._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
+.text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h* .text.unlikely._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h*
+.text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h* .text.unlikely._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h*
+.text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$16bulk_steal_right17h* .text.unlikely._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$16bulk_steal_right17h*
+.text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$25merge_tracking_child_edge17h* .text.unlikely._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$25merge_tracking_child_edge17h*
+.text._ZN5alloc11collections5btree6append178_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$9bulk_push17h* .text.unlikely._ZN5alloc11collections5btree6append178_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$9bulk_push17h*
+.text._ZN5alloc11collections5btree6remove259_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$14remove_leaf_kv17h* .text.unlikely._ZN5alloc11collections5btree6remove259_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$14remove_leaf_kv17h*
+.text._ZN5alloc11collections5btree6remove269_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$18remove_kv_tracking17h* .text.unlikely._ZN5alloc11collections5btree6remove269_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$18remove_kv_tracking17h*
+.text._ZN5alloc11collections5btree6search142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11search_tree17h* .text.unlikely._ZN5alloc11collections5btree6search142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11search_tree17h*
+.text._ZN5alloc11collections5btree8navigate142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11lower_bound17h* .text.unlikely._ZN5alloc11collections5btree8navigate142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11lower_bound17h*
+.text._ZN5alloc3str17join_generic_copy17h* .text.unlikely._ZN5alloc3str17join_generic_copy17h*
+.text._ZN5alloc3str21_$LT$impl$u20$str$GT$7replace17h* .text.unlikely._ZN5alloc3str21_$LT$impl$u20$str$GT$7replace17h*
+.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h* .text.unlikely._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
+.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16extend_desugared17h* .text.unlikely._ZN5alloc3vec16Vec$LT$T$C$A$GT$16extend_desugared17h*
+.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice17h* .text.unlikely._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice17h*
+.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$5dedup28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN5alloc3vec16Vec$LT$T$C$A$GT$5dedup28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain17h* .text.unlikely._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain17h*
+.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by17h* .text.unlikely._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by17h*
+.text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8push_mut17h* .text.unlikely._ZN5alloc3vec16Vec$LT$T$C$A$GT$8push_mut17h*
+.text._ZN5alloc3vec16in_place_collect18from_iter_in_place17h* .text.unlikely._ZN5alloc3vec16in_place_collect18from_iter_in_place17h*
+.text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow17h* .text.unlikely._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow17h*
+.text._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h* .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+.text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h* .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h*
+.text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$14grow_amortized17h* .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$14grow_amortized17h*
+.text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$15try_allocate_in17h* .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$15try_allocate_in17h*
+.text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h* .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h*
+.text._ZN5serde7private2de19flat_map_take_entry17h* .text.unlikely._ZN5serde7private2de19flat_map_take_entry17h*
+.text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$17equal_same_length17h* .text.unlikely._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$17equal_same_length17h*
+.text._ZN65_$LT$alignment..store..Store$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN65_$LT$alignment..store..Store$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+.text._ZN67_$LT$$u5b$T$u3b$$u20$1$u5d$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h* .text.unlikely._ZN67_$LT$$u5b$T$u3b$$u20$1$u5d$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h*
+.text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h* .text.unlikely._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
+.text._ZN67_$LT$chrono..naive..date..NaiveDate$u20$as$u20$core..fmt..Debug$GT$3fmt17h* .text.unlikely._ZN67_$LT$chrono..naive..date..NaiveDate$u20$as$u20$core..fmt..Debug$GT$3fmt17h*
+.text._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$9parse_str17h* .text.unlikely._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$9parse_str17h*
+.text._ZN69_$LT$alignment..hosts..Host$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h* .text.unlikely._ZN69_$LT$alignment..hosts..Host$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
+.text._ZN69_$LT$alignment..policy..tag..Fact$u20$as$u20$core..cmp..PartialEq$GT$2eq17h* .text.unlikely._ZN69_$LT$alignment..policy..tag..Fact$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
+.text._ZN69_$LT$rust_decimal..decimal..Decimal$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN69_$LT$rust_decimal..decimal..Decimal$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN6chrono5naive4date9NaiveDate14parse_from_str17h* .text.unlikely._ZN6chrono5naive4date9NaiveDate14parse_from_str17h*
+.text._ZN6chrono5naive4date9NaiveDate25from_num_days_from_ce_opt17h* .text.unlikely._ZN6chrono5naive4date9NaiveDate25from_num_days_from_ce_opt17h*
+.text._ZN6chrono5naive4date9NaiveDate8add_days17h* .text.unlikely._ZN6chrono5naive4date9NaiveDate8add_days17h*
+.text._ZN6chrono6format4scan12short_month017h* .text.unlikely._ZN6chrono6format4scan12short_month017h*
+.text._ZN6chrono6format4scan20short_or_long_month017h* .text.unlikely._ZN6chrono6format4scan20short_or_long_month017h*
+.text._ZN6chrono6format5parse14parse_internal17h* .text.unlikely._ZN6chrono6format5parse14parse_internal17h*
+.text._ZN6chrono6format6parsed6Parsed13to_naive_date17h* .text.unlikely._ZN6chrono6format6parsed6Parsed13to_naive_date17h*
+.text._ZN6chrono6format6parsed6Parsed13to_naive_date28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN6chrono6format6parsed6Parsed13to_naive_date28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN6chrono6format6parsed6Parsed7set_day17h* .text.unlikely._ZN6chrono6format6parsed6Parsed7set_day17h*
+.text._ZN6chrono6format6parsed6Parsed8set_year17h* .text.unlikely._ZN6chrono6format6parsed6Parsed8set_year17h*
+.text._ZN6chrono6format6parsed6Parsed9set_month17h* .text.unlikely._ZN6chrono6format6parsed6Parsed9set_month17h*
+.text._ZN6chrono6offset3utc3Utc3now17h* .text.unlikely._ZN6chrono6offset3utc3Utc3now17h*
+.text._ZN6chrono6offset5local5inner12current_zone17h* .text.unlikely._ZN6chrono6offset5local5inner12current_zone17h*
+.text._ZN6chrono6offset5local5inner6Source3new17h* .text.unlikely._ZN6chrono6offset5local5inner6Source3new17h*
+.text._ZN6chrono6offset5local5inner6offset17h* .text.unlikely._ZN6chrono6offset5local5inner6offset17h*
+.text._ZN6chrono6offset5local7tz_info4rule12parse_hhmmss17h* .text.unlikely._ZN6chrono6offset5local7tz_info4rule12parse_hhmmss17h*
+.text._ZN6chrono6offset5local7tz_info4rule14TransitionRule14from_tz_string17h* .text.unlikely._ZN6chrono6offset5local7tz_info4rule14TransitionRule14from_tz_string17h*
+.text._ZN6chrono6offset5local7tz_info4rule14TransitionRule20find_local_time_type17h* .text.unlikely._ZN6chrono6offset5local7tz_info4rule14TransitionRule20find_local_time_type17h*
+.text._ZN6chrono6offset5local7tz_info6parser5State3new17h* .text.unlikely._ZN6chrono6offset5local7tz_info6parser5State3new17h*
+.text._ZN6chrono6offset5local7tz_info6parser5parse17h* .text.unlikely._ZN6chrono6offset5local7tz_info6parser5parse17h*
+.text._ZN6chrono6offset5local7tz_info6parser6Cursor8read_int17h* .text.unlikely._ZN6chrono6offset5local7tz_info6parser6Cursor8read_int17h*
+.text._ZN6chrono6offset5local7tz_info8timezone13LocalTimeType3new17h* .text.unlikely._ZN6chrono6offset5local7tz_info8timezone13LocalTimeType3new17h*
+.text._ZN6chrono6offset5local7tz_info8timezone8TimeZone13from_posix_tz17h* .text.unlikely._ZN6chrono6offset5local7tz_info8timezone8TimeZone13from_posix_tz17h*
+.text._ZN6chrono6offset5local7tz_info8timezone8TimeZone20find_local_time_type17h* .text.unlikely._ZN6chrono6offset5local7tz_info8timezone8TimeZone20find_local_time_type17h*
+.text._ZN6chrono6offset5local7tz_info8timezone8TimeZone3new17h* .text.unlikely._ZN6chrono6offset5local7tz_info8timezone8TimeZone3new17h*
+.text._ZN70_$LT$$LP$A$C$B$C$C$C$D$C$E$RP$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h* .text.unlikely._ZN70_$LT$$LP$A$C$B$C$C$C$D$C$E$RP$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h*
+.text._ZN70_$LT$alignment..policy..rules..Check$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN70_$LT$alignment..policy..rules..Check$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+.text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h* .text.unlikely._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
+.text._ZN72_$LT$alignment..policy..rules..Section$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN72_$LT$alignment..policy..rules..Section$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN72_$LT$alignment..policy..rules..Trigger$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN72_$LT$alignment..policy..rules..Trigger$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN72_$LT$alloc..string..String$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h* .text.unlikely._ZN72_$LT$alloc..string..String$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
+.text._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$4json17h* .text.unlikely._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$4json17h*
+.text._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$4text17h* .text.unlikely._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$4text17h*
+.text._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$4time17h* .text.unlikely._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$4time17h*
+.text._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$7sources17h* .text.unlikely._ZN72_$LT$rusqlite..row..Row$u20$as$u20$alignment..store..column..Columns$GT$7sources17h*
+.text._ZN74_$LT$alignment..policy..rules..HeaderKey$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN74_$LT$alignment..policy..rules..HeaderKey$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN74_$LT$alignment..policy..scope..ScopeKind$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN74_$LT$alignment..policy..scope..ScopeKind$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN75_$LT$alignment..policy..judgement..Reason$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN75_$LT$alignment..policy..judgement..Reason$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN75_$LT$alignment..policy..rules..Escalation$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN75_$LT$alignment..policy..rules..Escalation$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN75_$LT$alignment..policy..verdict..Response$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN75_$LT$alignment..policy..verdict..Response$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN76_$LT$alignment..policy..category..Category$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN76_$LT$alignment..policy..category..Category$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN77_$LT$alignment..policy..verdict..Permission$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN77_$LT$alignment..policy..verdict..Permission$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN77_$LT$alignment..policy..wire..List$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h* .text.unlikely._ZN77_$LT$alignment..policy..wire..List$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
+.text._ZN78_$LT$alignment..project..disk..RealDisk$u20$as$u20$alignment..tagger..Disk$GT$4kind17h* .text.unlikely._ZN78_$LT$alignment..project..disk..RealDisk$u20$as$u20$alignment..tagger..Disk$GT$4kind17h*
+.text._ZN78_$LT$alignment..project..disk..RealDisk$u20$as$u20$alignment..tagger..Disk$GT$5trees17h* .text.unlikely._ZN78_$LT$alignment..project..disk..RealDisk$u20$as$u20$alignment..tagger..Disk$GT$5trees17h*
+.text._ZN78_$LT$alignment..project..disk..RealDisk$u20$as$u20$alignment..tagger..Disk$GT$7resolve17h* .text.unlikely._ZN78_$LT$alignment..project..disk..RealDisk$u20$as$u20$alignment..tagger..Disk$GT$7resolve17h*
+.text._ZN78_$LT$chrono..offset..local..inner..Cache$u20$as$u20$core..default..Default$GT$7default17h* .text.unlikely._ZN78_$LT$chrono..offset..local..inner..Cache$u20$as$u20$core..default..Default$GT$7default17h*
+.text._ZN79_$LT$alignment..policy..rules..PermissionLine$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN79_$LT$alignment..policy..rules..PermissionLine$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN79_$LT$alignment..policy..wire..Scalar$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h* .text.unlikely._ZN79_$LT$alignment..policy..wire..Scalar$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
+.text._ZN79_$LT$alignment..record..entry..Origin$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h* .text.unlikely._ZN79_$LT$alignment..record..entry..Origin$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
+.text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+.text._ZN80_$LT$alignment..record..entry..Decider$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h* .text.unlikely._ZN80_$LT$alignment..record..entry..Decider$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
+.text._ZN80_$LT$alignment..record..entry..Outcome$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h* .text.unlikely._ZN80_$LT$alignment..record..entry..Outcome$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
+.text._ZN80_$LT$alignment..record..entry..Outcome$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h* .text.unlikely._ZN80_$LT$alignment..record..entry..Outcome$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
+.text._ZN80_$LT$core..option..Option$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h* .text.unlikely._ZN80_$LT$core..option..Option$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
+.text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed12has_next_key17h* .text.unlikely._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed12has_next_key17h*
+.text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed16has_next_element17h* .text.unlikely._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed16has_next_element17h*
+.text._ZN82_$LT$alignment..policy..fingerprint..Fingerprint$u20$as$u20$core..fmt..Display$GT$3fmt17h* .text.unlikely._ZN82_$LT$alignment..policy..fingerprint..Fingerprint$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+.text._ZN82_$LT$alignment..policy..setting..Setting$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h* .text.unlikely._ZN82_$LT$alignment..policy..setting..Setting$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
+.text._ZN82_$LT$alignment..policy..verdict..Verdict$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h* .text.unlikely._ZN82_$LT$alignment..policy..verdict..Verdict$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
+.text._ZN82_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..Read$GT$8read_buf17h* .text.unlikely._ZN82_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..Read$GT$8read_buf17h*
+.text._ZN83_$LT$alignment..store..column..Millis$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h* .text.unlikely._ZN83_$LT$alignment..store..column..Millis$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
+.text._ZN84_$LT$alignment..policy..category..Category$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h* .text.unlikely._ZN84_$LT$alignment..policy..category..Category$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
+.text._ZN84_$LT$toml_parser..lexer..Lexer$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN84_$LT$toml_parser..lexer..Lexer$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN85_$LT$alloc..borrow..Cow$LT$str$GT$$u20$as$u20$toml_parser..decoder..StringBuilder$GT$5clear17h* .text.unlikely._ZN85_$LT$alloc..borrow..Cow$LT$str$GT$$u20$as$u20$toml_parser..decoder..StringBuilder$GT$5clear17h*
+.text._ZN85_$LT$alloc..borrow..Cow$LT$str$GT$$u20$as$u20$toml_parser..decoder..StringBuilder$GT$8push_str17h* .text.unlikely._ZN85_$LT$alloc..borrow..Cow$LT$str$GT$$u20$as$u20$toml_parser..decoder..StringBuilder$GT$8push_str17h*
+.text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+.text._ZN86_$LT$core..marker..PhantomData$LT$T$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h* .text.unlikely._ZN86_$LT$core..marker..PhantomData$LT$T$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
+.text._ZN87_$LT$alignment..policy..category..Categories$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h* .text.unlikely._ZN87_$LT$alignment..policy..category..Categories$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
+.text._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq17h* .text.unlikely._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq17h*
+.text._ZN88_$LT$alignment..project..file..read_stdin_within..Impatient$u20$as$u20$std..io..Read$GT$4read17h* .text.unlikely._ZN88_$LT$alignment..project..file..read_stdin_within..Impatient$u20$as$u20$std..io..Read$GT$4read17h*
+.text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$3end17h* .text.unlikely._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$3end17h*
+.text._ZN88_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Visitor$GT$18visit_borrowed_str17h* .text.unlikely._ZN88_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Visitor$GT$18visit_borrowed_str17h*
+.text._ZN89_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..Extend$LT$char$GT$$GT$6extend17h* .text.unlikely._ZN89_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..Extend$LT$char$GT$$GT$6extend17h*
+.text._ZN89_$LT$serde_path_to_error..de..MapAccess$LT$X$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed17h* .text.unlikely._ZN89_$LT$serde_path_to_error..de..MapAccess$LT$X$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed17h*
+.text._ZN89_$LT$serde_path_to_error..de..MapAccess$LT$X$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed17h* .text.unlikely._ZN89_$LT$serde_path_to_error..de..MapAccess$LT$X$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed17h*
+.text._ZN8foldhash15hash_bytes_long17h* .text.unlikely._ZN8foldhash15hash_bytes_long17h*
+.text._ZN8foldhash4seed6global10GlobalSeed9init_slow17h* .text.unlikely._ZN8foldhash4seed6global10GlobalSeed9init_slow17h*
+.text._ZN8hashlink15linked_hash_map16drop_value_nodes17h* .text.unlikely._ZN8hashlink15linked_hash_map16drop_value_nodes17h*
+.text._ZN8indexmap5inner17Core$LT$K$C$V$GT$10push_entry17h* .text.unlikely._ZN8indexmap5inner17Core$LT$K$C$V$GT$10push_entry17h*
+.text._ZN8indexmap5inner17Core$LT$K$C$V$GT$11insert_full17h* .text.unlikely._ZN8indexmap5inner17Core$LT$K$C$V$GT$11insert_full17h*
+.text._ZN8indexmap5inner17Core$LT$K$C$V$GT$12get_index_of17h* .text.unlikely._ZN8indexmap5inner17Core$LT$K$C$V$GT$12get_index_of17h*
+.text._ZN8indexmap5inner17Core$LT$K$C$V$GT$13insert_unique17h* .text.unlikely._ZN8indexmap5inner17Core$LT$K$C$V$GT$13insert_unique17h*
+.text._ZN8indexmap5inner5entry58_$LT$impl$u20$indexmap..map..entry..Entry$LT$K$C$V$GT$$GT$3new17h* .text.unlikely._ZN8indexmap5inner5entry58_$LT$impl$u20$indexmap..map..entry..Entry$LT$K$C$V$GT$$GT$3new17h*
+.text._ZN8rusqlite10Connection13execute_batch17h* .text.unlikely._ZN8rusqlite10Connection13execute_batch17h*
+.text._ZN8rusqlite10Connection18prepare_with_flags17h* .text.unlikely._ZN8rusqlite10Connection18prepare_with_flags17h*
+.text._ZN8rusqlite16inner_connection15InnerConnection15open_with_flags17h* .text.unlikely._ZN8rusqlite16inner_connection15InnerConnection15open_with_flags17h*
+.text._ZN8rusqlite16inner_connection15InnerConnection5close17h* .text.unlikely._ZN8rusqlite16inner_connection15InnerConnection5close17h*
+.text._ZN8rusqlite3row3Row3get17h* .text.unlikely._ZN8rusqlite3row3Row3get17h*
+.text._ZN8rusqlite4busy38_$LT$impl$u20$rusqlite..Connection$GT$12busy_timeout17h* .text.unlikely._ZN8rusqlite4busy38_$LT$impl$u20$rusqlite..Connection$GT$12busy_timeout17h*
+.text._ZN8rusqlite5cache14StatementCache10cache_stmt17h* .text.unlikely._ZN8rusqlite5cache14StatementCache10cache_stmt17h*
+.text._ZN8rusqlite5cache14StatementCache3get17h* .text.unlikely._ZN8rusqlite5cache14StatementCache3get17h*
+.text._ZN8rusqlite9statement9Statement14bind_parameter17h* .text.unlikely._ZN8rusqlite9statement9Statement14bind_parameter17h*
+.text._ZN8rusqlite9statement9Statement29execute_with_bound_parameters17h* .text.unlikely._ZN8rusqlite9statement9Statement29execute_with_bound_parameters17h*
+.text._ZN8rusqlite9statement9Statement9value_ref17h* .text.unlikely._ZN8rusqlite9statement9Statement9value_ref17h*
+.text._ZN90_$LT$alignment..store..column..Json$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h* .text.unlikely._ZN90_$LT$alignment..store..column..Json$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
+.text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field17h* .text.unlikely._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field17h*
+.text._ZN93_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_str17h* .text.unlikely._ZN93_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_str17h*
+.text._ZN93_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h* .text.unlikely._ZN93_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
+.text._ZN94_$LT$alignment..store..column..Json$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result17h* .text.unlikely._ZN94_$LT$alignment..store..column..Json$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result17h*
+.text._ZN94_$LT$alignment..store..column..Text$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result17h* .text.unlikely._ZN94_$LT$alignment..store..column..Text$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result17h*
+.text._ZN94_$LT$rusqlite..row..Rows$u20$as$u20$fallible_streaming_iterator..FallibleStreamingIterator$GT$7advance17h* .text.unlikely._ZN94_$LT$rusqlite..row..Rows$u20$as$u20$fallible_streaming_iterator..FallibleStreamingIterator$GT$7advance17h*
+.text._ZN95_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$char$GT$$GT$9from_iter17h* .text.unlikely._ZN95_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$char$GT$$GT$9from_iter17h*
+.text._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h* .text.unlikely._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
+.text._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_option17h* .text.unlikely._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_option17h*
+.text._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h* .text.unlikely._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
+.text._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct17h* .text.unlikely._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct17h*
+.text._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone13clone_subtree17h* .text.unlikely._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone13clone_subtree17h*
+.text._ZN97_$LT$serde_path_to_error..de..TrackedSeed$LT$X$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h* .text.unlikely._ZN97_$LT$serde_path_to_error..de..TrackedSeed$LT$X$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
+.text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h* .text.unlikely._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
+.text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map17h* .text.unlikely._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map17h*
+.text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq17h* .text.unlikely._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq17h*
+.text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h* .text.unlikely._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
+.text._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h* .text.unlikely._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
+.text._ZN98_$LT$chrono..format..strftime..StrftimeItems$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h* .text.unlikely._ZN98_$LT$chrono..format..strftime..StrftimeItems$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h* .text.unlikely._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+.text._ZN9alignment3cli3run17h* .text.unlikely._ZN9alignment3cli3run17h*
+.text._ZN9alignment3cli4hook4Hook12as_connected17h* .text.unlikely._ZN9alignment3cli4hook4Hook12as_connected17h*
+.text._ZN9alignment3cli4hook4Hook3run17h* .text.unlikely._ZN9alignment3cli4hook4Hook3run17h*
+.text._ZN9alignment3cli6shared2ui2Ui8supports17h* .text.unlikely._ZN9alignment3cli6shared2ui2Ui8supports17h*
+.text._ZN9alignment3cli6shared5agent8GateArgs4door17h* .text.unlikely._ZN9alignment3cli6shared5agent8GateArgs4door17h*
+.text._ZN9alignment3cli7Command3run17h* .text.unlikely._ZN9alignment3cli7Command3run17h*
+.text._ZN9alignment4gate4Gate4open17h* .text.unlikely._ZN9alignment4gate4Gate4open17h*
+.text._ZN9alignment4gate4door4Door3ask17h* .text.unlikely._ZN9alignment4gate4door4Door3ask17h*
+.text._ZN9alignment4gate4hook39_$LT$impl$u20$alignment..gate..Gate$GT$3tag17h* .text.unlikely._ZN9alignment4gate4hook39_$LT$impl$u20$alignment..gate..Gate$GT$3tag17h*
+.text._ZN9alignment4gate4hook39_$LT$impl$u20$alignment..gate..Gate$GT$6report17h* .text.unlikely._ZN9alignment4gate4hook39_$LT$impl$u20$alignment..gate..Gate$GT$6report17h*
+.text._ZN9alignment4gate4hook45_$LT$impl$u20$alignment..gate..door..Door$GT$3tag17h* .text.unlikely._ZN9alignment4gate4hook45_$LT$impl$u20$alignment..gate..door..Door$GT$3tag17h*
+.text._ZN9alignment4gate4hook45_$LT$impl$u20$alignment..gate..door..Door$GT$6report17h* .text.unlikely._ZN9alignment4gate4hook45_$LT$impl$u20$alignment..gate..door..Door$GT$6report17h*
+.text._ZN9alignment4gate4hook7CallKey2of17h* .text.unlikely._ZN9alignment4gate4hook7CallKey2of17h*
+.text._ZN9alignment4gate4wait39_$LT$impl$u20$alignment..gate..Gate$GT$3ask17h* .text.unlikely._ZN9alignment4gate4wait39_$LT$impl$u20$alignment..gate..Gate$GT$3ask17h*
+.text._ZN9alignment4gate6submit10Submission15record_counting17h* .text.unlikely._ZN9alignment4gate6submit10Submission15record_counting17h*
+.text._ZN9alignment4gate6submit10Submission3run17h* .text.unlikely._ZN9alignment4gate6submit10Submission3run17h*
+.text._ZN9alignment4gate6submit10Submission4kept17h* .text.unlikely._ZN9alignment4gate6submit10Submission4kept17h*
+.text._ZN9alignment4gate6submit39_$LT$impl$u20$alignment..gate..Gate$GT$6submit17h* .text.unlikely._ZN9alignment4gate6submit39_$LT$impl$u20$alignment..gate..Gate$GT$6submit17h*
+.text._ZN9alignment4gate7reading39_$LT$impl$u20$alignment..gate..Gate$GT$11applying_in17h* .text.unlikely._ZN9alignment4gate7reading39_$LT$impl$u20$alignment..gate..Gate$GT$11applying_in17h*
+.text._ZN9alignment4gate7request7Request5judge17h* .text.unlikely._ZN9alignment4gate7request7Request5judge17h*
+.text._ZN9alignment4gate7request7Request5label17h* .text.unlikely._ZN9alignment4gate7request7Request5label17h*
+.text._ZN9alignment4lint10escalation5check17h* .text.unlikely._ZN9alignment4lint10escalation5check17h*
+.text._ZN9alignment4lint4gaps5check17h* .text.unlikely._ZN9alignment4lint4gaps5check17h*
+.text._ZN9alignment4lint6Linted11from_parsed17h* .text.unlikely._ZN9alignment4lint6Linted11from_parsed17h*
+.text._ZN9alignment4lint6Linted3new17h* .text.unlikely._ZN9alignment4lint6Linted3new17h*
+.text._ZN9alignment4lint7repeats5check17h* .text.unlikely._ZN9alignment4lint7repeats5check17h*
+.text._ZN9alignment4lint7wording14is_placeholder17h* .text.unlikely._ZN9alignment4lint7wording14is_placeholder17h*
+.text._ZN9alignment4lint7wording4find17h* .text.unlikely._ZN9alignment4lint7wording4find17h*
+.text._ZN9alignment4lint7wording5check17h* .text.unlikely._ZN9alignment4lint7wording5check17h*
+.text._ZN9alignment4lint7wording8is_vague17h* .text.unlikely._ZN9alignment4lint7wording8is_vague17h*
+.text._ZN9alignment4lint8sections5check17h* .text.unlikely._ZN9alignment4lint8sections5check17h*
+.text._ZN9alignment4main17h* .text.unlikely._ZN9alignment4main17h*
+.text._ZN9alignment5hosts4hook6answer17h* .text.unlikely._ZN9alignment5hosts4hook6answer17h*
+.text._ZN9alignment5hosts4hook8reply_to17h* .text.unlikely._ZN9alignment5hosts4hook8reply_to17h*
+.text._ZN9alignment5hosts6claude6decode17h* .text.unlikely._ZN9alignment5hosts6claude6decode17h*
+.text._ZN9alignment5hosts7payload7Payload4edit17h* .text.unlikely._ZN9alignment5hosts7payload7Payload4edit17h*
+.text._ZN9alignment5hosts7payload7Payload4edit28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN9alignment5hosts7payload7Payload4edit28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN9alignment5hosts7payload7Payload4text17h* .text.unlikely._ZN9alignment5hosts7payload7Payload4text17h*
+.text._ZN9alignment5hosts7payload7Payload5shell17h* .text.unlikely._ZN9alignment5hosts7payload7Payload5shell17h*
+.text._ZN9alignment5store5Store3all17h* .text.unlikely._ZN9alignment5store5Store3all17h*
+.text._ZN9alignment5store5Store4open17h* .text.unlikely._ZN9alignment5store5Store4open17h*
+.text._ZN9alignment5store5Store5write17h* .text.unlikely._ZN9alignment5store5Store5write17h*
+.text._ZN9alignment5store5Store7connect17h* .text.unlikely._ZN9alignment5store5Store7connect17h*
+.text._ZN9alignment5store5tasks41_$LT$impl$u20$alignment..store..Store$GT$4task17h* .text.unlikely._ZN9alignment5store5tasks41_$LT$impl$u20$alignment..store..Store$GT$4task17h*
+.text._ZN9alignment5store5tasks41_$LT$impl$u20$alignment..store..Store$GT$9note_task17h* .text.unlikely._ZN9alignment5store5tasks41_$LT$impl$u20$alignment..store..Store$GT$9note_task17h*
+.text._ZN9alignment5store6schema41_$LT$impl$u20$alignment..store..Store$GT$7version17h* .text.unlikely._ZN9alignment5store6schema41_$LT$impl$u20$alignment..store..Store$GT$7version17h*
+.text._ZN9alignment5store6spends41_$LT$impl$u20$alignment..store..Store$GT$10add_spends17h* .text.unlikely._ZN9alignment5store6spends41_$LT$impl$u20$alignment..store..Store$GT$10add_spends17h*
+.text._ZN9alignment5store7entries41_$LT$impl$u20$alignment..store..Store$GT$11latest_call17h* .text.unlikely._ZN9alignment5store7entries41_$LT$impl$u20$alignment..store..Store$GT$11latest_call17h*
+.text._ZN9alignment5store7entries41_$LT$impl$u20$alignment..store..Store$GT$9add_entry17h* .text.unlikely._ZN9alignment5store7entries41_$LT$impl$u20$alignment..store..Store$GT$9add_entry17h*
+.text._ZN9alignment5store7entries41_$LT$impl$u20$alignment..store..Store$GT$9mark_done17h* .text.unlikely._ZN9alignment5store7entries41_$LT$impl$u20$alignment..store..Store$GT$9mark_done17h*
+.text._ZN9alignment5store7entries4read17h* .text.unlikely._ZN9alignment5store7entries4read17h*
+.text._ZN9alignment5store9snapshots4read17h* .text.unlikely._ZN9alignment5store9snapshots4read17h*
+.text._ZN9alignment5words4fold17h* .text.unlikely._ZN9alignment5words4fold17h*
+.text._ZN9alignment5words4join17h* .text.unlikely._ZN9alignment5words4join17h*
+.text._ZN9alignment5words7keyword7Keyword4read17h* .text.unlikely._ZN9alignment5words7keyword7Keyword4read17h*
+.text._ZN9alignment6policy11fingerprint11Fingerprint2of17h* .text.unlikely._ZN9alignment6policy11fingerprint11Fingerprint2of17h*
+.text._ZN9alignment6policy13settings_file13read_settings17h* .text.unlikely._ZN9alignment6policy13settings_file13read_settings17h*
+.text._ZN9alignment6policy14spending_limit13SpendingLimit4read17h* .text.unlikely._ZN9alignment6policy14spending_limit13SpendingLimit4read17h*
+.text._ZN9alignment6policy4date9read_date17h* .text.unlikely._ZN9alignment6policy4date9read_date17h*
+.text._ZN9alignment6policy4step1_86_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..step..Step$GT$9serialize17h* .text.unlikely._ZN9alignment6policy4step1_86_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..step..Step$GT$9serialize17h*
+.text._ZN9alignment6policy4step4Step8describe17h* .text.unlikely._ZN9alignment6policy4step4Step8describe17h*
+.text._ZN9alignment6policy4step4Step9with_item17h* .text.unlikely._ZN9alignment6policy4step4Step9with_item17h*
+.text._ZN9alignment6policy4wire9from_text17h* .text.unlikely._ZN9alignment6policy4wire9from_text17h*
+.text._ZN9alignment6policy5judge43_$LT$impl$u20$alignment..policy..Policy$GT$5tally17h* .text.unlikely._ZN9alignment6policy5judge43_$LT$impl$u20$alignment..policy..Policy$GT$5tally17h*
+.text._ZN9alignment6policy5judge43_$LT$impl$u20$alignment..policy..Policy$GT$8judge_in17h* .text.unlikely._ZN9alignment6policy5judge43_$LT$impl$u20$alignment..policy..Policy$GT$8judge_in17h*
+.text._ZN9alignment6policy5judge43_$LT$impl$u20$alignment..policy..Policy$GT$8judge_in28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN9alignment6policy5judge43_$LT$impl$u20$alignment..policy..Policy$GT$8judge_in28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN9alignment6policy5parse11permissions50_$LT$impl$u20$alignment..policy..parse..Parser$GT$10escalation17h* .text.unlikely._ZN9alignment6policy5parse11permissions50_$LT$impl$u20$alignment..policy..parse..Parser$GT$10escalation17h*
+.text._ZN9alignment6policy5parse11permissions50_$LT$impl$u20$alignment..policy..parse..Parser$GT$20misplaced_permission17h* .text.unlikely._ZN9alignment6policy5parse11permissions50_$LT$impl$u20$alignment..policy..parse..Parser$GT$20misplaced_permission17h*
+.text._ZN9alignment6policy5parse5parse17h* .text.unlikely._ZN9alignment6policy5parse5parse17h*
+.text._ZN9alignment6policy5parse5prose50_$LT$impl$u20$alignment..policy..parse..Parser$GT$5check17h* .text.unlikely._ZN9alignment6policy5parse5prose50_$LT$impl$u20$alignment..policy..parse..Parser$GT$5check17h*
+.text._ZN9alignment6policy5parse5prose50_$LT$impl$u20$alignment..policy..parse..Parser$GT$5limit17h* .text.unlikely._ZN9alignment6policy5parse5prose50_$LT$impl$u20$alignment..policy..parse..Parser$GT$5limit17h*
+.text._ZN9alignment6policy5parse5prose50_$LT$impl$u20$alignment..policy..parse..Parser$GT$5value17h* .text.unlikely._ZN9alignment6policy5parse5prose50_$LT$impl$u20$alignment..policy..parse..Parser$GT$5value17h*
+.text._ZN9alignment6policy5parse5scope50_$LT$impl$u20$alignment..policy..parse..Parser$GT$10scope_line17h* .text.unlikely._ZN9alignment6policy5parse5scope50_$LT$impl$u20$alignment..policy..parse..Parser$GT$10scope_line17h*
+.text._ZN9alignment6policy5parse5token5Token12split_bullet17h* .text.unlikely._ZN9alignment6policy5parse5token5Token12split_bullet17h*
+.text._ZN9alignment6policy5parse5token5Token14split_brackets17h* .text.unlikely._ZN9alignment6policy5parse5token5Token14split_brackets17h*
+.text._ZN9alignment6policy5parse5token5Token5plain17h* .text.unlikely._ZN9alignment6policy5parse5token5Token5plain17h*
+.text._ZN9alignment6policy5parse5token5Token6around17h* .text.unlikely._ZN9alignment6policy5parse5token5Token6around17h*
+.text._ZN9alignment6policy5parse5token5Token8split_at17h* .text.unlikely._ZN9alignment6policy5parse5token5Token8split_at17h*
+.text._ZN9alignment6policy5parse6Parser7respell17h* .text.unlikely._ZN9alignment6policy5parse6Parser7respell17h*
+.text._ZN9alignment6policy5parse6Parser9read_line17h* .text.unlikely._ZN9alignment6policy5parse6Parser9read_line17h*
+.text._ZN9alignment6policy5rules5Rules8response17h* .text.unlikely._ZN9alignment6policy5rules5Rules8response17h*
+.text._ZN9alignment6policy5rules5Rules8scope_of17h* .text.unlikely._ZN9alignment6policy5rules5Rules8scope_of17h*
+.text._ZN9alignment6policy5rules6Header3get17h* .text.unlikely._ZN9alignment6policy5rules6Header3get17h*
+.text._ZN9alignment6policy5scope5Scope3and17h* .text.unlikely._ZN9alignment6policy5scope5Scope3and17h*
+.text._ZN9alignment6policy5scope5Scope4only17h* .text.unlikely._ZN9alignment6policy5scope5Scope4only17h*
+.text._ZN9alignment6policy5scope5Scope6covers17h* .text.unlikely._ZN9alignment6policy5scope5Scope6covers17h*
+.text._ZN9alignment6policy5scope9ScopeItem7in_rule17h* .text.unlikely._ZN9alignment6policy5scope9ScopeItem7in_rule17h*
+.text._ZN9alignment6policy5scope9ScopeItem7in_step17h* .text.unlikely._ZN9alignment6policy5scope9ScopeItem7in_step17h*
+.text._ZN9alignment6policy6amount6Amount10read_up_to17h* .text.unlikely._ZN9alignment6policy6amount6Amount10read_up_to17h*
+.text._ZN9alignment6policy6amount6Amount12read_written17h* .text.unlikely._ZN9alignment6policy6amount6Amount12read_written17h*
+.text._ZN9alignment6policy6amount6Amount4plus17h* .text.unlikely._ZN9alignment6policy6amount6Amount4plus17h*
+.text._ZN9alignment6policy6amount6Amount8to_whole17h* .text.unlikely._ZN9alignment6policy6amount6Amount8to_whole17h*
+.text._ZN9alignment6policy7setting6Preset7choices17h* .text.unlikely._ZN9alignment6policy7setting6Preset7choices17h*
+.text._ZN9alignment6policy7setting7Setting4kind17h* .text.unlikely._ZN9alignment6policy7setting7Setting4kind17h*
+.text._ZN9alignment6policy7setting7Setting6choose17h* .text.unlikely._ZN9alignment6policy7setting7Setting6choose17h*
+.text._ZN9alignment6policy8settings8Settings3set17h* .text.unlikely._ZN9alignment6policy8settings8Settings3set17h*
+.text._ZN9alignment6policy9judgement1_93_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..judgement..Reason$GT$9serialize17h* .text.unlikely._ZN9alignment6policy9judgement1_93_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..judgement..Reason$GT$9serialize17h*
+.text._ZN9alignment6policy9judgement1_96_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..judgement..Judgement$GT$9serialize17h* .text.unlikely._ZN9alignment6policy9judgement1_96_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..judgement..Judgement$GT$9serialize17h*
+.text._ZN9alignment6policy9judgement1_97_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alignment..policy..judgement..Judgement$GT$11deserialize17h* .text.unlikely._ZN9alignment6policy9judgement1_97_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alignment..policy..judgement..Judgement$GT$11deserialize17h*
+.text._ZN9alignment6policy9judgement1_98_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..judgement..LimitToRead$GT$9serialize17h* .text.unlikely._ZN9alignment6policy9judgement1_98_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..policy..judgement..LimitToRead$GT$9serialize17h*
+.text._ZN9alignment6policy9judgement9Judgement3and17h* .text.unlikely._ZN9alignment6policy9judgement9Judgement3and17h*
+.text._ZN9alignment6policy9judgement9Judgement7heeding17h* .text.unlikely._ZN9alignment6policy9judgement9Judgement7heeding17h*
+.text._ZN9alignment6policy9judgement9Judgement7in_file17h* .text.unlikely._ZN9alignment6policy9judgement9Judgement7in_file17h*
+.text._ZN9alignment6record4mask12mask_secrets17h* .text.unlikely._ZN9alignment6record4mask12mask_secrets17h*
+.text._ZN9alignment6record5entry1_92_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..record..entry..EntryStep$GT$9serialize17h* .text.unlikely._ZN9alignment6record5entry1_92_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alignment..record..entry..EntryStep$GT$9serialize17h*
+.text._ZN9alignment6record5entry5Entry6sum_up17h* .text.unlikely._ZN9alignment6record5entry5Entry6sum_up17h*
+.text._ZN9alignment6record8snapshot7Sources3set17h* .text.unlikely._ZN9alignment6record8snapshot7Sources3set17h*
+.text._ZN9alignment6system3imp10exit_after17h* .text.unlikely._ZN9alignment6system3imp10exit_after17h*
+.text._ZN9alignment6tagger3tag17h* .text.unlikely._ZN9alignment6tagger3tag17h*
+.text._ZN9alignment6tagger3web6is_url17h* .text.unlikely._ZN9alignment6tagger3web6is_url17h*
+.text._ZN9alignment6tagger4Call5shown17h* .text.unlikely._ZN9alignment6tagger4Call5shown17h*
+.text._ZN9alignment6tagger4tags6Tagger11apply_rules17h* .text.unlikely._ZN9alignment6tagger4tags6Tagger11apply_rules17h*
+.text._ZN9alignment6tagger4tags6Tagger6finish17h* .text.unlikely._ZN9alignment6tagger4tags6Tagger6finish17h*
+.text._ZN9alignment6tagger4tags6Tagger9add_about17h* .text.unlikely._ZN9alignment6tagger4tags6Tagger9add_about17h*
+.text._ZN9alignment6tagger5paths10is_private17h* .text.unlikely._ZN9alignment6tagger5paths10is_private17h*
+.text._ZN9alignment6tagger5paths10is_setting17h* .text.unlikely._ZN9alignment6tagger5paths10is_setting17h*
+.text._ZN9alignment6tagger5paths11Whereabouts5paths17h* .text.unlikely._ZN9alignment6tagger5paths11Whereabouts5paths17h*
+.text._ZN9alignment6tagger5paths49_$LT$impl$u20$alignment..tagger..tags..Tagger$GT$11names_store17h* .text.unlikely._ZN9alignment6tagger5paths49_$LT$impl$u20$alignment..tagger..tags..Tagger$GT$11names_store17h*
+.text._ZN9alignment6tagger5paths49_$LT$impl$u20$alignment..tagger..tags..Tagger$GT$5touch17h* .text.unlikely._ZN9alignment6tagger5paths49_$LT$impl$u20$alignment..tagger..tags..Tagger$GT$5touch17h*
+.text._ZN9alignment6tagger5paths49_$LT$impl$u20$alignment..tagger..tags..Tagger$GT$9touch_one28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN9alignment6tagger5paths49_$LT$impl$u20$alignment..tagger..tags..Tagger$GT$9touch_one28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN9alignment6tagger5paths4tidy17h* .text.unlikely._ZN9alignment6tagger5paths4tidy17h*
+.text._ZN9alignment6tagger5paths7spelled17h* .text.unlikely._ZN9alignment6tagger5paths7spelled17h*
+.text._ZN9alignment6tagger5shell3tag17h* .text.unlikely._ZN9alignment6tagger5shell3tag17h*
+.text._ZN9alignment6tagger5shell5Shell3run17h* .text.unlikely._ZN9alignment6tagger5shell5Shell3run17h*
+.text._ZN9alignment6tagger5shell5Shell6expand17h* .text.unlikely._ZN9alignment6tagger5shell5Shell6expand17h*
+.text._ZN9alignment6tagger5shell5Shell6script17h* .text.unlikely._ZN9alignment6tagger5shell5Shell6script17h*
+.text._ZN9alignment6tagger5shell5Shell6tokens17h* .text.unlikely._ZN9alignment6tagger5shell5Shell6tokens17h*
+.text._ZN9alignment6tagger5shell5Shell6values17h* .text.unlikely._ZN9alignment6tagger5shell5Shell6values17h*
+.text._ZN9alignment6tagger5shell5State11add_folders17h* .text.unlikely._ZN9alignment6tagger5shell5State11add_folders17h*
+.text._ZN9alignment6tagger5shell5State5merge17h* .text.unlikely._ZN9alignment6tagger5shell5State5merge17h*
+.text._ZN9alignment6tagger5shell5lexer4push17h* .text.unlikely._ZN9alignment6tagger5shell5lexer4push17h*
+.text._ZN9alignment6tagger5shell5lexer5Lexer10arithmetic17h* .text.unlikely._ZN9alignment6tagger5shell5lexer5Lexer10arithmetic17h*
+.text._ZN9alignment6tagger5shell5lexer5Lexer11skip_blanks17h* .text.unlikely._ZN9alignment6tagger5shell5lexer5Lexer11skip_blanks17h*
+.text._ZN9alignment6tagger5shell5lexer5Lexer4word17h* .text.unlikely._ZN9alignment6tagger5shell5lexer5Lexer4word17h*
+.text._ZN9alignment6tagger5shell5lexer5Lexer6quoted17h* .text.unlikely._ZN9alignment6tagger5shell5lexer5Lexer6quoted17h*
+.text._ZN9alignment6tagger5shell5lexer5Lexer6script17h* .text.unlikely._ZN9alignment6tagger5shell5lexer5Lexer6script17h*
+.text._ZN9alignment6tagger5shell5lexer5Lexer9expanding17h* .text.unlikely._ZN9alignment6tagger5shell5lexer5Lexer9expanding17h*
+.text._ZN9alignment6tagger5shell5lexer5Lexer9expansion17h* .text.unlikely._ZN9alignment6tagger5shell5lexer5Lexer9expansion17h*
+.text._ZN9alignment6tagger5shell5lexer5Lexer9next_char17h* .text.unlikely._ZN9alignment6tagger5shell5lexer5Lexer9next_char17h*
+.text._ZN9alignment6tagger5shell5unite17h* .text.unlikely._ZN9alignment6tagger5shell5unite17h*
+.text._ZN9alignment6tagger5shell6follow17h* .text.unlikely._ZN9alignment6tagger5shell6follow17h*
+.text._ZN9alignment6tagger5shell7grammar4Walk3all17h* .text.unlikely._ZN9alignment6tagger5shell7grammar4Walk3all17h*
+.text._ZN9alignment6tagger5shell7grammar4Walk4take17h* .text.unlikely._ZN9alignment6tagger5shell7grammar4Walk4take17h*
+.text._ZN9alignment6tagger5shell7grammar4Walk5shape17h* .text.unlikely._ZN9alignment6tagger5shell7grammar4Walk5shape17h*
+.text._ZN9alignment6tagger5shell7grammar5shape17h* .text.unlikely._ZN9alignment6tagger5shell7grammar5shape17h*
+.text._ZN9alignment6tagger5shell7program10assignment17h* .text.unlikely._ZN9alignment6tagger5shell7program10assignment17h*
+.text._ZN9alignment6tagger5shell7program13accepts_terms17h* .text.unlikely._ZN9alignment6tagger5shell7program13accepts_terms17h*
+.text._ZN9alignment6tagger5shell7program49_$LT$impl$u20$alignment..tagger..shell..Shell$GT$7program17h* .text.unlikely._ZN9alignment6tagger5shell7program49_$LT$impl$u20$alignment..tagger..shell..Shell$GT$7program17h*
+.text._ZN9alignment6tagger9catalogue4fits17h* .text.unlikely._ZN9alignment6tagger9catalogue4fits17h*
+.text._ZN9alignment6tagger9catalogue7Program4sort17h* .text.unlikely._ZN9alignment6tagger9catalogue7Program4sort17h*
+.text._ZN9alignment6tagger9catalogue7Program4sort28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN9alignment6tagger9catalogue7Program4sort28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN9alignment6tagger9catalogue7Program5named28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN9alignment6tagger9catalogue7Program5named28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN9alignment6tagger9catalogue7Program7matches17h* .text.unlikely._ZN9alignment6tagger9catalogue7Program7matches17h*
+.text._ZN9alignment6tagger9catalogue7Program9has_verbs17h* .text.unlikely._ZN9alignment6tagger9catalogue7Program9has_verbs17h*
+.text._ZN9alignment6tagger9catalogue9Arguments3has17h* .text.unlikely._ZN9alignment6tagger9catalogue9Arguments3has17h*
+.text._ZN9alignment6tagger9catalogue9Arguments4pick17h* .text.unlikely._ZN9alignment6tagger9catalogue9Arguments4pick17h*
+.text._ZN9alignment7finding10line_break17h* .text.unlikely._ZN9alignment7finding10line_break17h*
+.text._ZN9alignment7finding3Fix9add_below17h* .text.unlikely._ZN9alignment7finding3Fix9add_below17h*
+.text._ZN9alignment7finding4Span8lines_in17h* .text.unlikely._ZN9alignment7finding4Span8lines_in17h*
+.text._ZN9alignment7project10rules_file9RulesFile2at17h* .text.unlikely._ZN9alignment7project10rules_file9RulesFile2at17h*
+.text._ZN9alignment7project10rules_file9RulesFile4read17h* .text.unlikely._ZN9alignment7project10rules_file9RulesFile4read17h*
+.text._ZN9alignment7project10rules_file9RulesFile7in_tree17h* .text.unlikely._ZN9alignment7project10rules_file9RulesFile7in_tree17h*
+.text._ZN9alignment7project10rules_file9RulesFile9read_part17h* .text.unlikely._ZN9alignment7project10rules_file9RulesFile9read_part17h*
+.text._ZN9alignment7project3git4Tree6around17h* .text.unlikely._ZN9alignment7project3git4Tree6around17h*
+.text._ZN9alignment7project4disk3tag17h* .text.unlikely._ZN9alignment7project4disk3tag17h*
+.text._ZN9alignment7project4disk7resolve17h* .text.unlikely._ZN9alignment7project4disk7resolve17h*
+.text._ZN9alignment7project4file17read_stdin_within17h* .text.unlikely._ZN9alignment7project4file17read_stdin_within17h*
+.text._ZN9alignment7project4file7text_of17h* .text.unlikely._ZN9alignment7project4file7text_of17h*
+.text._ZN9alignment7project4file9read_text17h* .text.unlikely._ZN9alignment7project4file9read_text17h*
+.text._ZN9alignment7project4home4Home11read_config17h* .text.unlikely._ZN9alignment7project4home4Home11read_config17h*
+.text._ZN9alignment7project4home4Home2at17h* .text.unlikely._ZN9alignment7project4home4Home2at17h*
+.text._ZN9alignment7project4home4Home4find17h* .text.unlikely._ZN9alignment7project4home4Home4find17h*
+.text._ZN9alignment7project5today17h* .text.unlikely._ZN9alignment7project5today17h*
+.text._ZN9alignment7project6config6Config6server17h* .text.unlikely._ZN9alignment7project6config6Config6server17h*
+.text._ZN9alignment7project6layers11files_above17h* .text.unlikely._ZN9alignment7project6layers11files_above17h*
+.text._ZN9alignment7project6layers5Found11is_accepted17h* .text.unlikely._ZN9alignment7project6layers5Found11is_accepted17h*
+.text._ZN9alignment7project6layers5Found4read17h* .text.unlikely._ZN9alignment7project6layers5Found4read17h*
+.text._ZN9alignment7project6layers7Project3add17h* .text.unlikely._ZN9alignment7project6layers7Project3add17h*
+.text._ZN9alignment7project6layers7Project6around17h* .text.unlikely._ZN9alignment7project6layers7Project6around17h*
+.text._ZN9alignment7project6layers7Project7name_of17h* .text.unlikely._ZN9alignment7project6layers7Project7name_of17h*
+.text._ZN9alignment8in_force5layer5Layer3new17h* .text.unlikely._ZN9alignment8in_force5layer5Layer3new17h*
+.text._ZN9alignment8in_force5layer5Layer5judge17h* .text.unlikely._ZN9alignment8in_force5layer5Layer5judge17h*
+.text._ZN9alignment8in_force7InForce8judge_in17h* .text.unlikely._ZN9alignment8in_force7InForce8judge_in17h*
+.text._ZN9alignment8in_force7reading7Reading3new17h* .text.unlikely._ZN9alignment8in_force7reading7Reading3new17h*
+.text._ZN9alignment8in_force7reading7Reading5judge17h* .text.unlikely._ZN9alignment8in_force7reading7Reading5judge17h*
+.text._ZN9hashbrown11rustc_entry62_$LT$impl$u20$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$GT$11rustc_entry17h* .text.unlikely._ZN9hashbrown11rustc_entry62_$LT$impl$u20$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$GT$11rustc_entry17h*
+.text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h* .text.unlikely._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h*
+.text._ZN9hashbrown3raw13RawTableInner17find_insert_index17h* .text.unlikely._ZN9hashbrown3raw13RawTableInner17find_insert_index17h*
+.text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h* .text.unlikely._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
+.text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h* .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+.text._ZN9toml_edit4item4Item4span17h* .text.unlikely._ZN9toml_edit4item4Item4span17h*
+.text._ZN9toml_edit6parser14parse_document17h* .text.unlikely._ZN9toml_edit6parser14parse_document17h*
+.text._ZN9toml_edit6parser3key5State9close_key17h* .text.unlikely._ZN9toml_edit6parser3key5State9close_key17h*
+.text._ZN9toml_edit6parser3key6on_key17h* .text.unlikely._ZN9toml_edit6parser3key6on_key17h*
+.text._ZN9toml_edit6parser5value5value17h* .text.unlikely._ZN9toml_edit6parser5value5value17h*
+.text._ZN9toml_edit6parser5value9on_scalar17h* .text.unlikely._ZN9toml_edit6parser5value9on_scalar17h*
+.text._ZN9toml_edit6parser8document12descend_path17h* .text.unlikely._ZN9toml_edit6parser8document12descend_path17h*
+.text._ZN9toml_edit6parser8document5State12finish_table17h* .text.unlikely._ZN9toml_edit6parser8document5State12finish_table17h*
+.text._ZN9toml_edit6parser8document8document17h* .text.unlikely._ZN9toml_edit6parser8document8document17h*
+.text._ZN9toml_edit8document17Document$LT$S$GT$5parse17h* .text.unlikely._ZN9toml_edit8document17Document$LT$S$GT$5parse17h*
+.text._array__grow.constprop.0 .text.unlikely._array__grow.constprop.0
+.text.accessPayload .text.unlikely.accessPayload
+.text.agginfoFree .text.unlikely.agginfoFree
+.text.allocateBtreePage .text.unlikely.allocateBtreePage
+.text.allocateCursor .text.unlikely.allocateCursor
+.text.allocateTempSpace .text.unlikely.allocateTempSpace
+.text.analyzeAggFuncArgs .text.unlikely.analyzeAggFuncArgs
+.text.analyzeAggregate .text.unlikely.analyzeAggregate
+.text.appendOnePathElement .text.unlikely.appendOnePathElement
+.text.applyAffinity .text.unlikely.applyAffinity
+.text.autoIncBegin .text.unlikely.autoIncBegin
+.text.btreeBeginTrans .text.unlikely.btreeBeginTrans
+.text.btreeComputeFreeSpace .text.unlikely.btreeComputeFreeSpace
+.text.btreeEndTransaction .text.unlikely.btreeEndTransaction
+.text.btreeEnterAll .text.unlikely.btreeEnterAll
+.text.btreeGetUnusedPage .text.unlikely.btreeGetUnusedPage
+.text.btreeInitPage .text.unlikely.btreeInitPage
+.text.btreeLast .text.unlikely.btreeLast
+.text.btreeNext.constprop.0 .text.unlikely.btreeNext.constprop.0
+.text.btreeParseCellAdjustSizeForOverflow.isra.0 .text.unlikely.btreeParseCellAdjustSizeForOverflow.isra.0
+.text.btreeParseCellPtr .text.unlikely.btreeParseCellPtr
+.text.btreeParseCellPtrIndex .text.unlikely.btreeParseCellPtrIndex
+.text.btreeReleaseAllCursorPages.part.0 .text.unlikely.btreeReleaseAllCursorPages.part.0
+.text.callFinaliser .text.unlikely.callFinaliser
+.text.clearSelect .text.unlikely.clearSelect
+.text.closePendingFds .text.unlikely.closePendingFds
+.text.codeAllEqualityTerms .text.unlikely.codeAllEqualityTerms
+.text.codeApplyAffinity.isra.0 .text.unlikely.codeApplyAffinity.isra.0
+.text.codeCompare.part.0.isra.0 .text.unlikely.codeCompare.part.0.isra.0
+.text.codeEqualityTerm .text.unlikely.codeEqualityTerm
+.text.codeInteger .text.unlikely.codeInteger
+.text.columnIsGoodIndexCandidate.isra.0 .text.unlikely.columnIsGoodIndexCandidate.isra.0
+.text.columnTypeImpl .text.unlikely.columnTypeImpl
+.text.comparisonAffinity .text.unlikely.comparisonAffinity
+.text.computeIndexAffStr .text.unlikely.computeIndexAffStr
+.text.computeLimitRegisters .text.unlikely.computeLimitRegisters
+.text.constInsert .text.unlikely.constInsert
+.text.createAggContext .text.unlikely.createAggContext
+.text.createCollation .text.unlikely.createCollation
+.text.dbMallocRawFinish .text.unlikely.dbMallocRawFinish
+.text.dbReallocFinish .text.unlikely.dbReallocFinish
+.text.deleteTable .text.unlikely.deleteTable
+.text.disableTerm .text.unlikely.disableTerm
+.text.dropCell.part.0 .text.unlikely.dropCell.part.0
+.text.exprAnalyze .text.unlikely.exprAnalyze
+.text.exprCodeTargetAndOr .text.unlikely.exprCodeTargetAndOr
+.text.exprCodeVector .text.unlikely.exprCodeVector
+.text.exprComputeOperands .text.unlikely.exprComputeOperands
+.text.exprDup.constprop.0 .text.unlikely.exprDup.constprop.0
+.text.exprINAffinity.isra.0 .text.unlikely.exprINAffinity.isra.0
+.text.exprListDeleteNN .text.unlikely.exprListDeleteNN
+.text.exprNodeCanReturnSubtype .text.unlikely.exprNodeCanReturnSubtype
+.text.exprNodeIsConstant .text.unlikely.exprNodeIsConstant
+.text.exprRefToSrcList .text.unlikely.exprRefToSrcList
+.text.exprSelectUsage .text.unlikely.exprSelectUsage
+.text.fillInUnixFile .text.unlikely.fillInUnixFile
+.text.finalizeAggFunctions .text.unlikely.finalizeAggFunctions
+.text.findConstInWhere .text.unlikely.findConstInWhere
+.text.findElementWithHash .text.unlikely.findElementWithHash
+.text.findElementWithHash.constprop.0 .text.unlikely.findElementWithHash.constprop.0
+.text.findOrCreateAggInfoColumn .text.unlikely.findOrCreateAggInfoColumn
+.text.findReusableFd .text.unlikely.findReusableFd
+.text.fixSelectCb .text.unlikely.fixSelectCb
+.text.freeP4 .text.unlikely.freeP4
+.text.freeP4FuncCtx .text.unlikely.freeP4FuncCtx
+.text.freeSpace .text.unlikely.freeSpace
+.text.fts3Rehash .text.unlikely.fts3Rehash
+.text.fts3StrCompare .text.unlikely.fts3StrCompare
+.text.fts3StrHash .text.unlikely.fts3StrHash
+.text.fts5CreateAux .text.unlikely.fts5CreateAux
+.text.fts5CreateTokenizer .text.unlikely.fts5CreateTokenizer
+.text.fts5CreateTokenizer_v2 .text.unlikely.fts5CreateTokenizer_v2
+.text.fts5ModuleDestroy .text.unlikely.fts5ModuleDestroy
+.text.generateSortTail .text.unlikely.generateSortTail
+.text.getAndInitPage .text.unlikely.getAndInitPage
+.text.getCellInfo .text.unlikely.getCellInfo
+.text.getPageError .text.unlikely.getPageError
+.text.getPageNormal .text.unlikely.getPageNormal
+.text.getSafetyLevel .text.unlikely.getSafetyLevel
+.text.growOp3 .text.unlikely.growOp3
+.text.hashDestroy .text.unlikely.hashDestroy
+.text.heightOfSelect .text.unlikely.heightOfSelect
+.text.isDupColumn .text.unlikely.isDupColumn
+.text.keywordCode.constprop.0 .text.unlikely.keywordCode.constprop.0
+.text.main .text.unlikely.main
+.text.memIntValue.isra.0 .text.unlikely.memIntValue.isra.0
+.text.minMaxFinalize .text.unlikely.minMaxFinalize
+.text.minmaxStep .text.unlikely.minmaxStep
+.text.moveToRoot .text.unlikely.moveToRoot
+.text.newDatabase .text.unlikely.newDatabase
+.text.nolockClose .text.unlikely.nolockClose
+.text.openDatabase .text.unlikely.openDatabase
+.text.pagerOpenWal .text.unlikely.pagerOpenWal
+.text.pagerUnlockAndRollback .text.unlikely.pagerUnlockAndRollback
+.text.pagerWalFrames .text.unlikely.pagerWalFrames
+.text.pager_end_transaction .text.unlikely.pager_end_transaction
+.text.pager_unlock .text.unlikely.pager_unlock
+.text.pager_write .text.unlikely.pager_write
+.text.pcache1Alloc .text.unlikely.pcache1Alloc
+.text.pcache1Cachesize .text.unlikely.pcache1Cachesize
+.text.pcache1Create .text.unlikely.pcache1Create
+.text.pcache1Destroy .text.unlikely.pcache1Destroy
+.text.pcache1EnforceMaxPage .text.unlikely.pcache1EnforceMaxPage
+.text.pcache1Fetch .text.unlikely.pcache1Fetch
+.text.pcache1FetchStage2 .text.unlikely.pcache1FetchStage2
+.text.pcache1Free .text.unlikely.pcache1Free
+.text.pcache1Init .text.unlikely.pcache1Init
+.text.pcache1ResizeHash .text.unlikely.pcache1ResizeHash
+.text.pcache1Truncate .text.unlikely.pcache1Truncate
+.text.pcache1TruncateUnsafe .text.unlikely.pcache1TruncateUnsafe
+.text.pcache1Unpin .text.unlikely.pcache1Unpin
+.text.pcacheFetchFinishWithInit .text.unlikely.pcacheFetchFinishWithInit
+.text.pcacheManageDirtyList .text.unlikely.pcacheManageDirtyList
+.text.pcacheSortDirtyList .text.unlikely.pcacheSortDirtyList
+.text.pop_all_callback .text.unlikely.pop_all_callback
+.text.pop_count_callback .text.unlikely.pop_count_callback
+.text.posixIoFinderImpl .text.unlikely.posixIoFinderImpl
+.text.posixOpen .text.unlikely.posixOpen
+.text.propagateConstantExprRewrite .text.unlikely.propagateConstantExprRewrite
+.text.propagateConstantExprRewriteOne .text.unlikely.propagateConstantExprRewriteOne
+.text.pthreadMutexAlloc .text.unlikely.pthreadMutexAlloc
+.text.pthreadMutexEnter .text.unlikely.pthreadMutexEnter
+.text.pthreadMutexFree .text.unlikely.pthreadMutexFree
+.text.pthreadMutexInit .text.unlikely.pthreadMutexInit
+.text.pthreadMutexLeave .text.unlikely.pthreadMutexLeave
+.text.pushOntoSorter .text.unlikely.pushOntoSorter
+.text.readDbPage .text.unlikely.readDbPage
+.text.releaseAllSavepoints .text.unlikely.releaseAllSavepoints
+.text.releaseMemArray.part.0 .text.unlikely.releaseMemArray.part.0
+.text.resetAccumulator .text.unlikely.resetAccumulator
+.text.resizeIndexObject .text.unlikely.resizeIndexObject
+.text.resizeResolveLabel .text.unlikely.resizeResolveLabel
+.text.resolveExprStep .text.unlikely.resolveExprStep
+.text.resolveOrderGroupBy .text.unlikely.resolveOrderGroupBy
+.text.resolveP2Values .text.unlikely.resolveP2Values
+.text.resolveSelectStep .text.unlikely.resolveSelectStep
+.text.robust_open .text.unlikely.robust_open
+.text.selectAddSubqueryTypeInfo .text.unlikely.selectAddSubqueryTypeInfo
+.text.selectExpander .text.unlikely.selectExpander
+.text.selectInnerLoop .text.unlikely.selectInnerLoop
+.text.setAllPagerFlags.part.0 .text.unlikely.setAllPagerFlags.part.0
+.text.setPragmaResultColumnNames .text.unlikely.setPragmaResultColumnNames
+.text.set_contains .text.unlikely.set_contains
+.text.setupLookaside .text.unlikely.setupLookaside
+.text.sqlite3AddColumn .text.unlikely.sqlite3AddColumn
+.text.sqlite3AddPrimaryKey .text.unlikely.sqlite3AddPrimaryKey
+.text.sqlite3AnalysisLoad .text.unlikely.sqlite3AnalysisLoad
+.text.sqlite3Atoi64 .text.unlikely.sqlite3Atoi64
+.text.sqlite3BinaryCompare .text.unlikely.sqlite3BinaryCompare
+.text.sqlite3BitvecDestroy .text.unlikely.sqlite3BitvecDestroy
+.text.sqlite3BtreeClose.isra.0 .text.unlikely.sqlite3BtreeClose.isra.0
+.text.sqlite3BtreeCommitPhaseOne.part.0 .text.unlikely.sqlite3BtreeCommitPhaseOne.part.0
+.text.sqlite3BtreeCommitPhaseTwo .text.unlikely.sqlite3BtreeCommitPhaseTwo
+.text.sqlite3BtreeCreateTable .text.unlikely.sqlite3BtreeCreateTable
+.text.sqlite3BtreeCursor .text.unlikely.sqlite3BtreeCursor
+.text.sqlite3BtreeFirst .text.unlikely.sqlite3BtreeFirst
+.text.sqlite3BtreeIndexMoveto .text.unlikely.sqlite3BtreeIndexMoveto
+.text.sqlite3BtreeInsert .text.unlikely.sqlite3BtreeInsert
+.text.sqlite3BtreeOpen .text.unlikely.sqlite3BtreeOpen
+.text.sqlite3BtreeRollback.isra.0 .text.unlikely.sqlite3BtreeRollback.isra.0
+.text.sqlite3BtreeSetCacheSize.isra.0 .text.unlikely.sqlite3BtreeSetCacheSize.isra.0
+.text.sqlite3BtreeTableMoveto .text.unlikely.sqlite3BtreeTableMoveto
+.text.sqlite3CheckObjectName .text.unlikely.sqlite3CheckObjectName
+.text.sqlite3Close .text.unlikely.sqlite3Close
+.text.sqlite3CodeSubselect .text.unlikely.sqlite3CodeSubselect
+.text.sqlite3CollapseDatabaseArray .text.unlikely.sqlite3CollapseDatabaseArray
+.text.sqlite3ColumnIndex .text.unlikely.sqlite3ColumnIndex
+.text.sqlite3CompleteInsertion .text.unlikely.sqlite3CompleteInsertion
+.text.sqlite3CreateFunc .text.unlikely.sqlite3CreateFunc
+.text.sqlite3CreateIndex .text.unlikely.sqlite3CreateIndex
+.text.sqlite3DbFreeNN .text.unlikely.sqlite3DbFreeNN
+.text.sqlite3DbIsNamed .text.unlikely.sqlite3DbIsNamed
+.text.sqlite3DbMallocRawNN .text.unlikely.sqlite3DbMallocRawNN
+.text.sqlite3DbMallocZero .text.unlikely.sqlite3DbMallocZero
+.text.sqlite3DbSpanDup .text.unlikely.sqlite3DbSpanDup
+.text.sqlite3DbStrDup .text.unlikely.sqlite3DbStrDup
+.text.sqlite3DbstatRegister .text.unlikely.sqlite3DbstatRegister
+.text.sqlite3DeleteColumnNames .text.unlikely.sqlite3DeleteColumnNames
+.text.sqlite3EndTable .text.unlikely.sqlite3EndTable
+.text.sqlite3ExprAffinity .text.unlikely.sqlite3ExprAffinity
+.text.sqlite3ExprAlloc.constprop.0 .text.unlikely.sqlite3ExprAlloc.constprop.0
+.text.sqlite3ExprAnd .text.unlikely.sqlite3ExprAnd
+.text.sqlite3ExprCanBeNull .text.unlikely.sqlite3ExprCanBeNull
+.text.sqlite3ExprCheckIN .text.unlikely.sqlite3ExprCheckIN
+.text.sqlite3ExprCode.part.0 .text.unlikely.sqlite3ExprCode.part.0
+.text.sqlite3ExprCodeExprList.isra.0 .text.unlikely.sqlite3ExprCodeExprList.isra.0
+.text.sqlite3ExprCodeGetColumnOfTable .text.unlikely.sqlite3ExprCodeGetColumnOfTable
+.text.sqlite3ExprCodeIN .text.unlikely.sqlite3ExprCodeIN
+.text.sqlite3ExprCodeRunJustOnce .text.unlikely.sqlite3ExprCodeRunJustOnce
+.text.sqlite3ExprCodeTarget .text.unlikely.sqlite3ExprCodeTarget
+.text.sqlite3ExprCodeTemp .text.unlikely.sqlite3ExprCodeTemp
+.text.sqlite3ExprCollSeq .text.unlikely.sqlite3ExprCollSeq
+.text.sqlite3ExprCompare .text.unlikely.sqlite3ExprCompare
+.text.sqlite3ExprCompare.part.0 .text.unlikely.sqlite3ExprCompare.part.0
+.text.sqlite3ExprCompareCollSeq .text.unlikely.sqlite3ExprCompareCollSeq
+.text.sqlite3ExprDelete .text.unlikely.sqlite3ExprDelete
+.text.sqlite3ExprDeleteNN .text.unlikely.sqlite3ExprDeleteNN
+.text.sqlite3ExprFunction .text.unlikely.sqlite3ExprFunction
+.text.sqlite3ExprIfFalse .text.unlikely.sqlite3ExprIfFalse
+.text.sqlite3ExprIfTrue .text.unlikely.sqlite3ExprIfTrue
+.text.sqlite3ExprInt32 .text.unlikely.sqlite3ExprInt32
+.text.sqlite3ExprIsInteger .text.unlikely.sqlite3ExprIsInteger
+.text.sqlite3ExprListAppend .text.unlikely.sqlite3ExprListAppend
+.text.sqlite3ExprListAppendGrow .text.unlikely.sqlite3ExprListAppendGrow
+.text.sqlite3ExprListAppendNew .text.unlikely.sqlite3ExprListAppendNew
+.text.sqlite3ExprListCompare .text.unlikely.sqlite3ExprListCompare
+.text.sqlite3ExprListDup .text.unlikely.sqlite3ExprListDup
+.text.sqlite3ExprListDup.constprop.0 .text.unlikely.sqlite3ExprListDup.constprop.0
+.text.sqlite3ExprListSetName.part.0 .text.unlikely.sqlite3ExprListSetName.part.0
+.text.sqlite3ExprNeedsNoAffinityChange .text.unlikely.sqlite3ExprNeedsNoAffinityChange
+.text.sqlite3ExprSetHeightAndFlags.part.0 .text.unlikely.sqlite3ExprSetHeightAndFlags.part.0
+.text.sqlite3ExprSimplifiedAndOr .text.unlikely.sqlite3ExprSimplifiedAndOr
+.text.sqlite3ExprWalkNoop .text.unlikely.sqlite3ExprWalkNoop
+.text.sqlite3FindCollSeq.part.0 .text.unlikely.sqlite3FindCollSeq.part.0
+.text.sqlite3FindFunction .text.unlikely.sqlite3FindFunction
+.text.sqlite3FindInIndex.constprop.0 .text.unlikely.sqlite3FindInIndex.constprop.0
+.text.sqlite3FindTable .text.unlikely.sqlite3FindTable
+.text.sqlite3FinishCoding .text.unlikely.sqlite3FinishCoding
+.text.sqlite3FkCheck .text.unlikely.sqlite3FkCheck
+.text.sqlite3FreeIndex .text.unlikely.sqlite3FreeIndex
+.text.sqlite3Fts3HashInsert .text.unlikely.sqlite3Fts3HashInsert
+.text.sqlite3Fts3Init .text.unlikely.sqlite3Fts3Init
+.text.sqlite3Fts5Init .text.unlikely.sqlite3Fts5Init
+.text.sqlite3GenerateColumnNames .text.unlikely.sqlite3GenerateColumnNames
+.text.sqlite3GenerateConstraintChecks .text.unlikely.sqlite3GenerateConstraintChecks
+.text.sqlite3GenerateRowIndexDelete.isra.0 .text.unlikely.sqlite3GenerateRowIndexDelete.isra.0
+.text.sqlite3GetInt32 .text.unlikely.sqlite3GetInt32
+.text.sqlite3GetToken .text.unlikely.sqlite3GetToken
+.text.sqlite3GetVarint32 .text.unlikely.sqlite3GetVarint32
+.text.sqlite3GetVdbe.part.0 .text.unlikely.sqlite3GetVdbe.part.0
+.text.sqlite3HashInsert .text.unlikely.sqlite3HashInsert
+.text.sqlite3Init .text.unlikely.sqlite3Init
+.text.sqlite3InitCallback .text.unlikely.sqlite3InitCallback
+.text.sqlite3InitOne .text.unlikely.sqlite3InitOne
+.text.sqlite3Initialize .text.unlikely.sqlite3Initialize
+.text.sqlite3Insert .text.unlikely.sqlite3Insert
+.text.sqlite3IsReadOnly .text.unlikely.sqlite3IsReadOnly
+.text.sqlite3IsRowid .text.unlikely.sqlite3IsRowid
+.text.sqlite3KeyInfoAlloc .text.unlikely.sqlite3KeyInfoAlloc
+.text.sqlite3KeyInfoOfIndex .text.unlikely.sqlite3KeyInfoOfIndex
+.text.sqlite3LeaveMutexAndCloseZombie.part.0 .text.unlikely.sqlite3LeaveMutexAndCloseZombie.part.0
+.text.sqlite3LocateTable .text.unlikely.sqlite3LocateTable
+.text.sqlite3LockAndPrepare .text.unlikely.sqlite3LockAndPrepare
+.text.sqlite3MPrintf .text.unlikely.sqlite3MPrintf
+.text.sqlite3Malloc.part.0 .text.unlikely.sqlite3Malloc.part.0
+.text.sqlite3MemCompare .text.unlikely.sqlite3MemCompare
+.text.sqlite3MemFree .text.unlikely.sqlite3MemFree
+.text.sqlite3MemInit .text.unlikely.sqlite3MemInit
+.text.sqlite3MemMalloc .text.unlikely.sqlite3MemMalloc
+.text.sqlite3MemRealloc .text.unlikely.sqlite3MemRealloc
+.text.sqlite3MemRoundup .text.unlikely.sqlite3MemRoundup
+.text.sqlite3MemSize .text.unlikely.sqlite3MemSize
+.text.sqlite3NameFromToken .text.unlikely.sqlite3NameFromToken
+.text.sqlite3OpenTable .text.unlikely.sqlite3OpenTable
+.text.sqlite3OpenTableAndIndices .text.unlikely.sqlite3OpenTableAndIndices
+.text.sqlite3PExpr .text.unlikely.sqlite3PExpr
+.text.sqlite3PExprIs .text.unlikely.sqlite3PExprIs
+.text.sqlite3PagerClose.isra.0 .text.unlikely.sqlite3PagerClose.isra.0
+.text.sqlite3PagerCommitPhaseOne.part.0 .text.unlikely.sqlite3PagerCommitPhaseOne.part.0
+.text.sqlite3PagerOpenWal .text.unlikely.sqlite3PagerOpenWal
+.text.sqlite3PagerRollback .text.unlikely.sqlite3PagerRollback
+.text.sqlite3PagerSetPagesize .text.unlikely.sqlite3PagerSetPagesize
+.text.sqlite3PagerSharedLock .text.unlikely.sqlite3PagerSharedLock
+.text.sqlite3ParseObjectReset .text.unlikely.sqlite3ParseObjectReset
+.text.sqlite3ParseUri.constprop.0 .text.unlikely.sqlite3ParseUri.constprop.0
+.text.sqlite3ParserAddCleanup .text.unlikely.sqlite3ParserAddCleanup
+.text.sqlite3PcacheRelease .text.unlikely.sqlite3PcacheRelease
+.text.sqlite3PcacheSetPageSize .text.unlikely.sqlite3PcacheSetPageSize
+.text.sqlite3PcacheTruncate .text.unlikely.sqlite3PcacheTruncate
+.text.sqlite3Pragma .text.unlikely.sqlite3Pragma
+.text.sqlite3Prepare .text.unlikely.sqlite3Prepare
+.text.sqlite3ReadSchema .text.unlikely.sqlite3ReadSchema
+.text.sqlite3Realloc .text.unlikely.sqlite3Realloc
+.text.sqlite3Reprepare .text.unlikely.sqlite3Reprepare
+.text.sqlite3ResolveExprListNames .text.unlikely.sqlite3ResolveExprListNames
+.text.sqlite3ResolveExprNames .text.unlikely.sqlite3ResolveExprNames
+.text.sqlite3ResolveOrderGroupBy .text.unlikely.sqlite3ResolveOrderGroupBy
+.text.sqlite3ResolveSelfReference .text.unlikely.sqlite3ResolveSelfReference
+.text.sqlite3RollbackAll .text.unlikely.sqlite3RollbackAll
+.text.sqlite3RowidConstraint .text.unlikely.sqlite3RowidConstraint
+.text.sqlite3RtreeInit .text.unlikely.sqlite3RtreeInit
+.text.sqlite3RunParser .text.unlikely.sqlite3RunParser
+.text.sqlite3SchemaClear .text.unlikely.sqlite3SchemaClear
+.text.sqlite3SchemaGet .text.unlikely.sqlite3SchemaGet
+.text.sqlite3Select .text.unlikely.sqlite3Select
+.text.sqlite3SelectNew .text.unlikely.sqlite3SelectNew
+.text.sqlite3SelectPopWith .text.unlikely.sqlite3SelectPopWith
+.text.sqlite3SelectPrep .text.unlikely.sqlite3SelectPrep
+.text.sqlite3SelectWalkFail .text.unlikely.sqlite3SelectWalkFail
+.text.sqlite3SelectWalkNoop .text.unlikely.sqlite3SelectWalkNoop
+.text.sqlite3SetTextEncoding .text.unlikely.sqlite3SetTextEncoding
+.text.sqlite3ShadowTableName .text.unlikely.sqlite3ShadowTableName
+.text.sqlite3SrcListAppend .text.unlikely.sqlite3SrcListAppend
+.text.sqlite3SrcListAppendFromTerm .text.unlikely.sqlite3SrcListAppendFromTerm
+.text.sqlite3SrcListAssignCursors .text.unlikely.sqlite3SrcListAssignCursors
+.text.sqlite3SrcListDelete .text.unlikely.sqlite3SrcListDelete
+.text.sqlite3SrcListDup .text.unlikely.sqlite3SrcListDup
+.text.sqlite3SrcListIndexedBy .text.unlikely.sqlite3SrcListIndexedBy
+.text.sqlite3SrcListLookup .text.unlikely.sqlite3SrcListLookup
+.text.sqlite3StartTable .text.unlikely.sqlite3StartTable
+.text.sqlite3TableAffinity .text.unlikely.sqlite3TableAffinity
+.text.sqlite3TestExtInit .text.unlikely.sqlite3TestExtInit
+.text.sqlite3TriggerColmask .text.unlikely.sqlite3TriggerColmask
+.text.sqlite3TwoPartName .text.unlikely.sqlite3TwoPartName
+.text.sqlite3Update.constprop.0 .text.unlikely.sqlite3Update.constprop.0
+.text.sqlite3UpsertDoUpdate .text.unlikely.sqlite3UpsertDoUpdate
+.text.sqlite3UpsertNew .text.unlikely.sqlite3UpsertNew
+.text.sqlite3VdbeAddOp3 .text.unlikely.sqlite3VdbeAddOp3
+.text.sqlite3VdbeAddOp3.constprop.0 .text.unlikely.sqlite3VdbeAddOp3.constprop.0
+.text.sqlite3VdbeChangeP4 .text.unlikely.sqlite3VdbeChangeP4
+.text.sqlite3VdbeChangeToNoop.isra.0 .text.unlikely.sqlite3VdbeChangeToNoop.isra.0
+.text.sqlite3VdbeDelete .text.unlikely.sqlite3VdbeDelete
+.text.sqlite3VdbeExec .text.unlikely.sqlite3VdbeExec
+.text.sqlite3VdbeExplain .text.unlikely.sqlite3VdbeExplain
+.text.sqlite3VdbeFreeCursorNN .text.unlikely.sqlite3VdbeFreeCursorNN
+.text.sqlite3VdbeGetBoundValue.constprop.0 .text.unlikely.sqlite3VdbeGetBoundValue.constprop.0
+.text.sqlite3VdbeHalt .text.unlikely.sqlite3VdbeHalt
+.text.sqlite3VdbeIntValue .text.unlikely.sqlite3VdbeIntValue
+.text.sqlite3VdbeLoadString .text.unlikely.sqlite3VdbeLoadString
+.text.sqlite3VdbeMakeReady .text.unlikely.sqlite3VdbeMakeReady
+.text.sqlite3VdbeMemGrow .text.unlikely.sqlite3VdbeMemGrow
+.text.sqlite3VdbeMemMakeWriteable .text.unlikely.sqlite3VdbeMemMakeWriteable
+.text.sqlite3VdbeMemSetText .text.unlikely.sqlite3VdbeMemSetText
+.text.sqlite3VdbeMemStringify .text.unlikely.sqlite3VdbeMemStringify
+.text.sqlite3VdbeRecordCompareWithSkip .text.unlikely.sqlite3VdbeRecordCompareWithSkip
+.text.sqlite3VdbeResolveLabel .text.unlikely.sqlite3VdbeResolveLabel
+.text.sqlite3VdbeSerialGet .text.unlikely.sqlite3VdbeSerialGet
+.text.sqlite3VdbeSetNumCols .text.unlikely.sqlite3VdbeSetNumCols
+.text.sqlite3VdbeSwap .text.unlikely.sqlite3VdbeSwap
+.text.sqlite3VdbeTransferError .text.unlikely.sqlite3VdbeTransferError
+.text.sqlite3VtabCreateModule .text.unlikely.sqlite3VtabCreateModule
+.text.sqlite3WalClose .text.unlikely.sqlite3WalClose
+.text.sqlite3WalDefaultHook .text.unlikely.sqlite3WalDefaultHook
+.text.sqlite3WalkExprNN .text.unlikely.sqlite3WalkExprNN
+.text.sqlite3WalkSelect .text.unlikely.sqlite3WalkSelect
+.text.sqlite3WalkWinDefnDummyCallback .text.unlikely.sqlite3WalkWinDefnDummyCallback
+.text.sqlite3WhereAddLimit .text.unlikely.sqlite3WhereAddLimit
+.text.sqlite3WhereBegin .text.unlikely.sqlite3WhereBegin
+.text.sqlite3WhereClauseClear .text.unlikely.sqlite3WhereClauseClear
+.text.sqlite3WhereCodeOneLoopStart .text.unlikely.sqlite3WhereCodeOneLoopStart
+.text.sqlite3WhereEnd .text.unlikely.sqlite3WhereEnd
+.text.sqlite3WhereExprUsageFull .text.unlikely.sqlite3WhereExprUsageFull
+.text.sqlite3WhereSplit .text.unlikely.sqlite3WhereSplit
+.text.sqlite3_aggregate_context .text.unlikely.sqlite3_aggregate_context
+.text.sqlite3_bind_int64 .text.unlikely.sqlite3_bind_int64
+.text.sqlite3_bind_null .text.unlikely.sqlite3_bind_null
+.text.sqlite3_bind_parameter_count .text.unlikely.sqlite3_bind_parameter_count
+.text.sqlite3_bind_text64 .text.unlikely.sqlite3_bind_text64
+.text.sqlite3_busy_handler .text.unlikely.sqlite3_busy_handler
+.text.sqlite3_busy_timeout .text.unlikely.sqlite3_busy_timeout
+.text.sqlite3_changes64 .text.unlikely.sqlite3_changes64
+.text.sqlite3_clear_bindings .text.unlikely.sqlite3_clear_bindings
+.text.sqlite3_close .text.unlikely.sqlite3_close
+.text.sqlite3_column_bytes .text.unlikely.sqlite3_column_bytes
+.text.sqlite3_column_count .text.unlikely.sqlite3_column_count
+.text.sqlite3_column_int64 .text.unlikely.sqlite3_column_int64
+.text.sqlite3_column_name .text.unlikely.sqlite3_column_name
+.text.sqlite3_column_text .text.unlikely.sqlite3_column_text
+.text.sqlite3_column_type .text.unlikely.sqlite3_column_type
+.text.sqlite3_config .text.unlikely.sqlite3_config
+.text.sqlite3_context_db_handle .text.unlikely.sqlite3_context_db_handle
+.text.sqlite3_create_function .text.unlikely.sqlite3_create_function
+.text.sqlite3_create_function_v2 .text.unlikely.sqlite3_create_function_v2
+.text.sqlite3_create_module .text.unlikely.sqlite3_create_module
+.text.sqlite3_create_module_v2 .text.unlikely.sqlite3_create_module_v2
+.text.sqlite3_db_config .text.unlikely.sqlite3_db_config
+.text.sqlite3_errcode .text.unlikely.sqlite3_errcode
+.text.sqlite3_exec .text.unlikely.sqlite3_exec
+.text.sqlite3_file_control .text.unlikely.sqlite3_file_control
+.text.sqlite3_finalize .text.unlikely.sqlite3_finalize
+.text.sqlite3_free .text.unlikely.sqlite3_free
+.text.sqlite3_free_filename .text.unlikely.sqlite3_free_filename
+.text.sqlite3_get_autocommit .text.unlikely.sqlite3_get_autocommit
+.text.sqlite3_initialize .text.unlikely.sqlite3_initialize
+.text.sqlite3_last_insert_rowid .text.unlikely.sqlite3_last_insert_rowid
+.text.sqlite3_libversion_number .text.unlikely.sqlite3_libversion_number
+.text.sqlite3_log .text.unlikely.sqlite3_log
+.text.sqlite3_malloc .text.unlikely.sqlite3_malloc
+.text.sqlite3_malloc64 .text.unlikely.sqlite3_malloc64
+.text.sqlite3_mprintf .text.unlikely.sqlite3_mprintf
+.text.sqlite3_mutex_alloc .text.unlikely.sqlite3_mutex_alloc
+.text.sqlite3_mutex_enter .text.unlikely.sqlite3_mutex_enter
+.text.sqlite3_mutex_free .text.unlikely.sqlite3_mutex_free
+.text.sqlite3_mutex_leave .text.unlikely.sqlite3_mutex_leave
+.text.sqlite3_open_v2 .text.unlikely.sqlite3_open_v2
+.text.sqlite3_os_init .text.unlikely.sqlite3_os_init
+.text.sqlite3_overload_function .text.unlikely.sqlite3_overload_function
+.text.sqlite3_prepare_v2 .text.unlikely.sqlite3_prepare_v2
+.text.sqlite3_prepare_v3 .text.unlikely.sqlite3_prepare_v3
+.text.sqlite3_randomness .text.unlikely.sqlite3_randomness
+.text.sqlite3_realloc64 .text.unlikely.sqlite3_realloc64
+.text.sqlite3_reset .text.unlikely.sqlite3_reset
+.text.sqlite3_result_value .text.unlikely.sqlite3_result_value
+.text.sqlite3_set_clientdata .text.unlikely.sqlite3_set_clientdata
+.text.sqlite3_snprintf .text.unlikely.sqlite3_snprintf
+.text.sqlite3_sql .text.unlikely.sqlite3_sql
+.text.sqlite3_step .text.unlikely.sqlite3_step
+.text.sqlite3_stmt_isexplain .text.unlikely.sqlite3_stmt_isexplain
+.text.sqlite3_str_vappendf .text.unlikely.sqlite3_str_vappendf
+.text.sqlite3_stricmp .text.unlikely.sqlite3_stricmp
+.text.sqlite3_strnicmp .text.unlikely.sqlite3_strnicmp
+.text.sqlite3_threadsafe .text.unlikely.sqlite3_threadsafe
+.text.sqlite3_total_changes64 .text.unlikely.sqlite3_total_changes64
+.text.sqlite3_uri_boolean .text.unlikely.sqlite3_uri_boolean
+.text.sqlite3_uri_parameter .text.unlikely.sqlite3_uri_parameter
+.text.sqlite3_value_bytes .text.unlikely.sqlite3_value_bytes
+.text.sqlite3_value_int64 .text.unlikely.sqlite3_value_int64
+.text.sqlite3_value_text .text.unlikely.sqlite3_value_text
+.text.sqlite3_value_type .text.unlikely.sqlite3_value_type
+.text.sqlite3_vfs_find .text.unlikely.sqlite3_vfs_find
+.text.sqlite3_vfs_register .text.unlikely.sqlite3_vfs_register
+.text.sqlite3_vmprintf .text.unlikely.sqlite3_vmprintf
+.text.sqlite3_wal_autocheckpoint .text.unlikely.sqlite3_wal_autocheckpoint
+.text.sqlite3_wal_hook .text.unlikely.sqlite3_wal_hook
+.text.stack__iter .text.unlikely.stack__iter
+.text.stack_head_delete .text.unlikely.stack_head_delete
+.text.stack_node_new .text.unlikely.stack_node_new
+.text.stack_node_release .text.unlikely.stack_node_release
+.text.strAccumFinishRealloc .text.unlikely.strAccumFinishRealloc
+.text.termCanDriveIndex .text.unlikely.termCanDriveIndex
+.text.tokenExpr .text.unlikely.tokenExpr
+.text.tree_sitter_bash .text.unlikely.tree_sitter_bash
+.text.tree_sitter_bash_external_scanner_create .text.unlikely.tree_sitter_bash_external_scanner_create
+.text.tree_sitter_bash_external_scanner_deserialize .text.unlikely.tree_sitter_bash_external_scanner_deserialize
+.text.tree_sitter_bash_external_scanner_destroy .text.unlikely.tree_sitter_bash_external_scanner_destroy
+.text.tree_sitter_bash_external_scanner_scan .text.unlikely.tree_sitter_bash_external_scanner_scan
+.text.ts_calloc_default .text.unlikely.ts_calloc_default
+.text.ts_language_abi_version .text.unlikely.ts_language_abi_version
+.text.ts_language_copy .text.unlikely.ts_language_copy
+.text.ts_language_delete .text.unlikely.ts_language_delete
+.text.ts_language_is_parseable .text.unlikely.ts_language_is_parseable
+.text.ts_language_is_wasm .text.unlikely.ts_language_is_wasm
+.text.ts_language_next_state .text.unlikely.ts_language_next_state
+.text.ts_language_symbol_count .text.unlikely.ts_language_symbol_count
+.text.ts_language_symbol_name .text.unlikely.ts_language_symbol_name
+.text.ts_language_table_entry .text.unlikely.ts_language_table_entry
+.text.ts_lex_keywords .text.unlikely.ts_lex_keywords
+.text.ts_lexer__advance .text.unlikely.ts_lexer__advance
+.text.ts_lexer__eof .text.unlikely.ts_lexer__eof
+.text.ts_lexer__get_lookahead .text.unlikely.ts_lexer__get_lookahead
+.text.ts_lexer__mark_end .text.unlikely.ts_lexer__mark_end
+.text.ts_lexer_finish .text.unlikely.ts_lexer_finish
+.text.ts_lexer_goto .text.unlikely.ts_lexer_goto
+.text.ts_lexer_init .text.unlikely.ts_lexer_init
+.text.ts_lexer_start .text.unlikely.ts_lexer_start
+.text.ts_malloc_default .text.unlikely.ts_malloc_default
+.text.ts_node_child_count .text.unlikely.ts_node_child_count
+.text.ts_node_end_byte .text.unlikely.ts_node_end_byte
+.text.ts_node_has_error .text.unlikely.ts_node_has_error
+.text.ts_node_is_error .text.unlikely.ts_node_is_error
+.text.ts_node_is_named .text.unlikely.ts_node_is_named
+.text.ts_node_start_byte .text.unlikely.ts_node_start_byte
+.text.ts_node_start_point .text.unlikely.ts_node_start_point
+.text.ts_node_symbol .text.unlikely.ts_node_symbol
+.text.ts_node_type .text.unlikely.ts_node_type
+.text.ts_parser__accept .text.unlikely.ts_parser__accept
+.text.ts_parser__lex .text.unlikely.ts_parser__lex
+.text.ts_parser__version_status.isra.0 .text.unlikely.ts_parser__version_status.isra.0
+.text.ts_parser_delete .text.unlikely.ts_parser_delete
+.text.ts_parser_logger .text.unlikely.ts_parser_logger
+.text.ts_parser_new .text.unlikely.ts_parser_new
+.text.ts_parser_parse .text.unlikely.ts_parser_parse
+.text.ts_parser_parse_with_options .text.unlikely.ts_parser_parse_with_options
+.text.ts_parser_reset .text.unlikely.ts_parser_reset
+.text.ts_parser_set_language .text.unlikely.ts_parser_set_language
+.text.ts_parser_set_logger .text.unlikely.ts_parser_set_logger
+.text.ts_realloc_default .text.unlikely.ts_realloc_default
+.text.ts_stack_clear .text.unlikely.ts_stack_clear
+.text.ts_stack_delete .text.unlikely.ts_stack_delete
+.text.ts_stack_new .text.unlikely.ts_stack_new
+.text.ts_stack_node_count_since_error .text.unlikely.ts_stack_node_count_since_error
+.text.ts_stack_push .text.unlikely.ts_stack_push
+.text.ts_stack_push.constprop.0 .text.unlikely.ts_stack_push.constprop.0
+.text.ts_stack_remove_version .text.unlikely.ts_stack_remove_version
+.text.ts_stack_renumber_version .text.unlikely.ts_stack_renumber_version
+.text.ts_subtree_array_remove_trailing_extras .text.unlikely.ts_subtree_array_remove_trailing_extras
+.text.ts_subtree_new_leaf .text.unlikely.ts_subtree_new_leaf
+.text.ts_subtree_new_node .text.unlikely.ts_subtree_new_node
+.text.ts_subtree_pool_delete .text.unlikely.ts_subtree_pool_delete
+.text.ts_subtree_release .text.unlikely.ts_subtree_release
+.text.ts_subtree_retain .text.unlikely.ts_subtree_retain
+.text.ts_subtree_summarize_children .text.unlikely.ts_subtree_summarize_children
+.text.ts_tree_cursor_child_iterator_next .text.unlikely.ts_tree_cursor_child_iterator_next
+.text.ts_tree_cursor_current_node .text.unlikely.ts_tree_cursor_current_node
+.text.ts_tree_cursor_delete .text.unlikely.ts_tree_cursor_delete
+.text.ts_tree_cursor_goto_first_child .text.unlikely.ts_tree_cursor_goto_first_child
+.text.ts_tree_cursor_goto_first_child_internal .text.unlikely.ts_tree_cursor_goto_first_child_internal
+.text.ts_tree_cursor_goto_next_sibling .text.unlikely.ts_tree_cursor_goto_next_sibling
+.text.ts_tree_cursor_goto_sibling_internal.constprop.0 .text.unlikely.ts_tree_cursor_goto_sibling_internal.constprop.0
+.text.ts_tree_cursor_is_entry_visible .text.unlikely.ts_tree_cursor_is_entry_visible
+.text.ts_tree_cursor_new .text.unlikely.ts_tree_cursor_new
+.text.ts_tree_cursor_reset .text.unlikely.ts_tree_cursor_reset
+.text.ts_tree_delete .text.unlikely.ts_tree_delete
+.text.ts_tree_new .text.unlikely.ts_tree_new
+.text.ts_tree_root_node .text.unlikely.ts_tree_root_node
+.text.ts_wasm_store_delete .text.unlikely.ts_wasm_store_delete
+.text.unixAccess .text.unlikely.unixAccess
+.text.unixClose .text.unlikely.unixClose
+.text.unixDeviceCharacteristics .text.unlikely.unixDeviceCharacteristics
+.text.unixFileControl .text.unlikely.unixFileControl
+.text.unixFileLock.isra.0 .text.unlikely.unixFileLock.isra.0
+.text.unixFileSize .text.unlikely.unixFileSize
+.text.unixFullPathname .text.unlikely.unixFullPathname
+.text.unixGetpagesize .text.unlikely.unixGetpagesize
+.text.unixLock .text.unlikely.unixLock
+.text.unixLockSharedMemory .text.unlikely.unixLockSharedMemory
+.text.unixOpen .text.unlikely.unixOpen
+.text.unixRandomness .text.unlikely.unixRandomness
+.text.unixRead .text.unlikely.unixRead
+.text.unixShmBarrier .text.unlikely.unixShmBarrier
+.text.unixShmLock .text.unlikely.unixShmLock
+.text.unixShmMap .text.unlikely.unixShmMap
+.text.unixShmPurge .text.unlikely.unixShmPurge
+.text.unixShmUnmap .text.unlikely.unixShmUnmap
+.text.unixUnlock .text.unlikely.unixUnlock
+.text.unixWrite .text.unlikely.unixWrite
+.text.updateAccumulator .text.unlikely.updateAccumulator
+.text.upsertDelete .text.unlikely.upsertDelete
+.text.valueToText .text.unlikely.valueToText
+.text.vdbeChangeP4Full .text.unlikely.vdbeChangeP4Full
+.text.vdbeColumnFromOverflow .text.unlikely.vdbeColumnFromOverflow
+.text.vdbeMemAddTerminator .text.unlikely.vdbeMemAddTerminator
+.text.vdbeMemClear .text.unlikely.vdbeMemClear
+.text.vdbeRecordCompareString .text.unlikely.vdbeRecordCompareString
+.text.vdbeUnbind.part.0 .text.unlikely.vdbeUnbind.part.0
+.text.verifyDbFile .text.unlikely.verifyDbFile
+.text.walChecksumBytes .text.unlikely.walChecksumBytes
+.text.walDecodeFrame .text.unlikely.walDecodeFrame
+.text.walFindFrame.constprop.0 .text.unlikely.walFindFrame.constprop.0
+.text.walIndexAppend .text.unlikely.walIndexAppend
+.text.walIndexPageRealloc .text.unlikely.walIndexPageRealloc
+.text.walIndexReadHdr .text.unlikely.walIndexReadHdr
+.text.walIndexTryHdr .text.unlikely.walIndexTryHdr
+.text.walIndexWriteHdr .text.unlikely.walIndexWriteHdr
+.text.walWriteOneFrame.isra.0 .text.unlikely.walWriteOneFrame.isra.0
+.text.walWriteToLog .text.unlikely.walWriteToLog
+.text.whereClauseInsert .text.unlikely.whereClauseInsert
+.text.whereInfoFree .text.unlikely.whereInfoFree
+.text.whereInterstageHeuristic .text.unlikely.whereInterstageHeuristic
+.text.whereLoopAddAll .text.unlikely.whereLoopAddAll
+.text.whereLoopAddBtree .text.unlikely.whereLoopAddBtree
+.text.whereLoopAddBtreeIndex .text.unlikely.whereLoopAddBtreeIndex
+.text.whereLoopCheaperProperSubset .text.unlikely.whereLoopCheaperProperSubset
+.text.whereLoopFindLesser .text.unlikely.whereLoopFindLesser
+.text.whereLoopInsert .text.unlikely.whereLoopInsert
+.text.whereLoopOutputAdjust .text.unlikely.whereLoopOutputAdjust
+.text.wherePathSatisfiesOrderBy .text.unlikely.wherePathSatisfiesOrderBy
+.text.wherePathSolver.isra.0 .text.unlikely.wherePathSolver.isra.0
+.text.whereScanInit .text.unlikely.whereScanInit
+.text.whereScanNext .text.unlikely.whereScanNext
+.text.yy_reduce.constprop.0 .text.unlikely.yy_reduce.constprop.0
+.text.zeroPage .text.unlikely.zeroPage
 ) } } INSERT BEFORE .text;

@@ -26,6 +26,6 @@ sed -n "s/^fn=\([^']*\).*/\1/p" callgrind.out.* > ran
 nm --defined-only --print-size --radix=d "$binary" | awk '
     NR == FNR { ran[$0]; next }
     NF == 4 { name = $4; sub(/17h[0-9a-f]+E.*/, "17h*", name); size[name] += $2; if ($4 in ran) worth[name] += 32768 }
-    END { for (name in worth) if (size[name] < worth[name] + 32768) print ".text." name }
+    END { for (name in worth) if (size[name] < worth[name] + 32768) print ".text." name, ".text.unlikely." name }
 ' ran - | LC_ALL=C sort
 echo ') } } INSERT BEFORE .text;'

@@ -14,7 +14,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::routing::get;
+use axum::http::{Method, StatusCode};
+use axum::middleware::map_response;
+use axum::response::Response;
+use axum::routing::{any_service, get};
 use rmcp::ServiceExt;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -78,11 +81,19 @@ fn router(server: Arc<Server>) -> Router {
         .route("/api/v1/rules", get(api::rules))
         .route("/api/v1/calls", axum::routing::post(api::calls))
         .route("/api/v1/{name}", get(api::call).post(api::call))
-        .route_service("/mcp", mcp)
+        .route("/mcp", any_service(mcp).layer(map_response(as_clients_expect)))
         .fallback(api::not_found)
         .method_not_allowed_fallback(api::wrong_method)
         .layer(axum::middleware::from_fn_with_state(server.clone(), guard::guard))
         .with_state(server)
+}
+
+/// The official Python client takes a 202 for the end of its session as a failure.
+async fn as_clients_expect(method: Method, mut response: Response) -> Response {
+    if method == Method::DELETE && response.status() == StatusCode::ACCEPTED {
+        *response.status_mut() = StatusCode::NO_CONTENT;
+    }
+    response
 }
 
 /// Speaks MCP on standard input and output, until the client hangs up.

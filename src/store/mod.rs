@@ -68,6 +68,8 @@ impl Store {
         let store = Self::connect(path)?;
         // A checkpoint on every close would double the cost of a hook call. `drop` makes one now and then.
         store.checked(store.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true))?;
+        // Otherwise SQLite plans a statement anew for each value bound to it.
+        store.checked(store.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true))?;
         store.upgrade()?;
         store.batch("PRAGMA synchronous = NORMAL")?;
         Ok(store)
@@ -101,6 +103,13 @@ impl Store {
             self.batch("PRAGMA synchronous = NORMAL")?;
         }
         result
+    }
+
+    /// Runs `work` on one view of the store, which also spares each of its queries a lock.
+    pub fn read<T, E: From<StoreError>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        let begin = || Transaction::new_unchecked(&self.connection, TransactionBehavior::Deferred);
+        let _view = self.checked(self.connection.is_autocommit().then(begin).transpose())?;
+        work()
     }
 
     /// Changes whenever anyone writes.

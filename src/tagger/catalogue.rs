@@ -2,6 +2,8 @@
 //!
 //! The hook looks up one or two programs and exits, so nothing is parsed but the entries that are asked for.
 
+use memchr::memmem;
+
 use super::paths::Touch;
 use super::tags::Text;
 use crate::finding::Span;
@@ -10,11 +12,10 @@ use crate::words::{Keyword, keywords};
 
 const CATALOGUE: &str = include_str!("catalogue.txt");
 
-/// Each entry's names, with all that follows them. A search for one character is the quick kind, and each hook call
-/// makes several.
-fn entries() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let starts_a_line = |(at, _): &(usize, _)| CATALOGUE.get(..*at).is_some_and(|before| before.ends_with('\n'));
-    CATALOGUE.match_indices('[').filter(starts_a_line).filter_map(|(at, _)| CATALOGUE.get(at + 1..)?.split_once(']'))
+/// The entry in which that offset lies: its names, and all that follows them.
+fn entry_at(offset: usize) -> Option<(&'static str, &'static str)> {
+    let start = memmem::rfind(CATALOGUE.as_bytes().get(..offset)?, b"\n[")?;
+    CATALOGUE.get(start + 2..)?.split_once(']')
 }
 
 fn body_of(rest: &str) -> &str {
@@ -147,8 +148,11 @@ impl Program {
     /// `python3.12` is `python`.
     pub fn named(name: &str) -> Option<Self> {
         let find = |name: &str| {
-            let is_it = |names: &str| names.contains(name) && names.split_ascii_whitespace().any(|known| known == name);
-            entries().find(|(names, _)| is_it(names)).map(|(_, rest)| Self(body_of(rest)))
+            let is_edge = |at: usize| CATALOGUE.as_bytes().get(at).is_some_and(|byte| b"[ \n]".contains(byte));
+            let as_word = memmem::find_iter(CATALOGUE.as_bytes(), name)
+                .filter(|at| is_edge(at.wrapping_sub(1)) && is_edge(at + name.len()));
+            let is_it = |(names, _): &(&str, _)| names.split_ascii_whitespace().any(|known| known == name);
+            as_word.filter_map(entry_at).find(is_it).map(|(_, rest)| Self(body_of(rest)))
         };
         let stem = name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
         find(name).or_else(|| (stem != name && stem.len() > 1).then(|| find(stem)).flatten())
@@ -291,8 +295,11 @@ mod tests {
     #[test]
     fn every_line_of_the_catalogue_means_something() {
         let mut names = std::collections::HashSet::new();
-        for (header, body) in entries().map(|(header, rest)| (header, body_of(rest))) {
-            header.split_ascii_whitespace().for_each(|name| assert!(names.insert(name), "{name} stands twice"));
+        for (header, body) in CATALOGUE.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap()) {
+            for name in header.split_ascii_whitespace() {
+                assert!(names.insert(name), "{name} stands twice");
+                assert_eq!(Program::named(name).map(|program| program.0), Some(body), "{name}");
+            }
             for line in
                 body.lines().filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("takes "))
             {

@@ -76,7 +76,7 @@ fn each_failure_is_unknown_with_its_reason_and_the_nearest_decisions() {
         (Some((200, "Looks fine to me!".into())), "brain_degraded"),
         (Some((200, "{}".into())), "brain_degraded"),
         (says("consistent", 7.0), "brain_degraded"),
-        (says("consistent", 0.2), "uncertain"),
+        (says("consistent", 0.5), "uncertain"),
         (says("unsure", 0.9), "uncertain"),
     ];
     for (reply, reason) in failures {

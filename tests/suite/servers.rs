@@ -209,6 +209,19 @@ fn each_revision_of_mcp_lists_the_tools_and_reads_the_rules() {
 }
 
 #[test]
+fn a_session_over_http_ends_with_no_content() {
+    let world = World::of("coding");
+    let server = Server::start(&world);
+    let client = json!({ "name": "test", "version": "1" });
+    let params = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
+    let hello = json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params });
+    let headers = [("content-type", "application/json"), ("accept", "application/json, text/event-stream")];
+    let opened = server.send("/mcp", &headers, Some(hello.to_string()));
+    let session = opened.headers()["mcp-session-id"].to_str().unwrap();
+    assert_eq!(server.request("DELETE", "/mcp", &[("mcp-session-id", session)], None).status(), 204);
+}
+
+#[test]
 fn a_waiting_call_reports_progress_and_withdraws_its_ask_when_cancelled() {
     let world = World::of("coding");
     let mut mcp = Mcp::start(&world, "2025-06-18");

@@ -98,13 +98,8 @@ fn text(page: &mut Page, outcome: &CheckOutcome) {
             .line(PLAIN, format!("{} ({}): {}", conflict.title, conflict.decision_id, conflict.reason));
     }
     for near in outcome.relevant_decisions.iter().take(5) {
-        page.line(
-            DIM,
-            format!(
-                "  {:.2} {}: {} ({})",
-                near.similarity, near.decision.id, near.decision.title, near.decision.status
-            ),
-        );
+        let decision = &near.decision;
+        page.line(DIM, format!("  near {}: {} ({})", decision.id, decision.title, decision.status));
     }
     outcome
         .check_event_id

@@ -8,11 +8,15 @@ use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, show};
 use crate::hosts::{self, Health, Host, Level, Wanted};
 use crate::owner::OwnerError;
-use crate::words::{Keyword, join, short_path};
+use crate::words::{Keyword, join};
 
 impl App {
     fn level(&self) -> Level<'_> {
         Level::Project(&self.model.open.tree)
+    }
+
+    fn in_project(&self, path: &std::path::Path) -> String {
+        path.strip_prefix(&self.model.open.tree).unwrap_or(path).display().to_string()
     }
 
     fn health(&self, wanted: impl Fn(Host) -> bool) -> Result<Vec<Health>, OwnerError> {
@@ -70,7 +74,7 @@ impl App {
                     if health.guarded { "" } else { host.next_step() }
                 )),
                 Ok(changes) => {
-                    let files = join(changes.iter().map(|change| short_path(&change.path)), " and ");
+                    let files = join(changes.iter().map(|change| self.in_project(&change.path)), " and ");
                     details.push(Row::of(
                         Ink::Text,
                         format!("Enter adds our hooks and MCP server to {files}, and keeps all else there."),
@@ -95,7 +99,7 @@ impl App {
         );
         doc.gap();
         doc.extend(found.iter().map(|health| {
-            show::title(health.host.title()).pad(14).dim(short_path(&health.host.hooks_file(self.level())))
+            show::title(health.host.title()).pad(14).dim(self.in_project(&health.host.hooks_file(self.level())))
         }));
         let connect = found.iter().fold(Intent::Nothing, |all, health| all.then(Intent::Connect(health.host)));
         let dialog = Dialog::new("Connect your agents?", doc).with(

@@ -24,9 +24,9 @@ fn text(console: &mut Offscreen) -> String {
     screen.content.chunks(screen.area.width.into()).map(line).collect()
 }
 
-/// Dates, times and countdowns are all that may differ between two runs.
+/// Dates, times and countdowns are all that may differ between two runs. An overlay's edge can cut one short.
 fn timeless(text: &str) -> String {
-    let times = regex_lite::Regex::new(r"\d{4}-\d\d-\d\d|\d?\d[:-]\d\d(:\d\d)?").unwrap();
+    let times = regex_lite::Regex::new(r"\d{4}-\d\d-\d\d|\d?\d[:-]\d\d(:\d\d)?| \d\d[:-]<").unwrap();
     times.replace_all(text, |found: &regex_lite::Captures<'_>| "#".repeat(found[0].len())).into()
 }
 

@@ -44,7 +44,7 @@ impl Parser<'_> {
     /// Reports a permission outside its section or without its bullet. A `never` holds all the same.
     pub(super) fn misplaced_permission(&mut self, line: Token<'_>, body: Token<'_>) -> bool {
         let read = |(left, right): (Token<'_>, Token<'_>)| {
-            Permission::read(&right.word()).and_then(|permission| Some((Category::read(&left.word())?, permission)))
+            Category::read(&left.word()).and_then(|category| Some((category, Permission::read(&right.word())?)))
         };
         let Some((category, permission)) = body.split_once(':').and_then(read) else { return false };
         let rule = PermissionLine { place: self.line, category, permission };

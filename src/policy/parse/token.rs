@@ -88,6 +88,10 @@ impl<'a> Token<'a> {
             if !out.is_empty() {
                 out.push(' ');
             }
+            if !word.contains('\\') {
+                out.push_str(word);
+                continue;
+            }
             for c in word.chars() {
                 if c.is_ascii_punctuation() && c != '\\' {
                     out.truncate(out.trim_end_matches('\\').len());

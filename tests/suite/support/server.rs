@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
+use ureq::http::Response;
 
 use super::{Running, World};
 
@@ -25,15 +26,25 @@ impl Server {
     }
 
     /// A POST if there is a body. It carries the token, unless the headers say otherwise.
-    pub fn send(&self, path: &str, headers: &[(&str, &str)], body: Option<String>) -> ureq::http::Response<String> {
+    pub fn send(&self, path: &str, headers: &[(&str, &str)], body: Option<String>) -> Response<String> {
+        self.request(if body.is_some() { "POST" } else { "GET" }, path, headers, body)
+    }
+
+    pub fn request(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: Option<String>,
+    ) -> Response<String> {
         let client = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
-        let mut request = ureq::http::Request::builder().uri(format!("{}{path}", self.url));
+        let mut request = ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.url));
         if headers.iter().all(|(name, _)| *name != "authorization") {
             request = request.header("authorization", format!("Bearer {}", self.token));
         }
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let response = match body {
-            Some(body) => client.run(request.method("POST").body(body).unwrap()),
+            Some(body) => client.run(request.body(body).unwrap()),
             None => client.run(request.body(()).unwrap()),
         };
         response.unwrap().map(|mut body| body.read_to_string().unwrap())
@@ -48,7 +59,7 @@ impl Server {
     }
 }
 
-fn read(response: &ureq::http::Response<String>) -> (u16, Value) {
+fn read(response: &Response<String>) -> (u16, Value) {
     (
         response.status().as_u16(),
         serde_json::from_str(response.body()).unwrap_or_else(|_| response.body().as_str().into()),
