@@ -10,7 +10,7 @@ use crate::compare::Comparison;
 use crate::hosts::Host;
 use crate::in_force::Reading;
 use crate::lint::fix_all;
-use crate::policy::{Action, Policy, Settings};
+use crate::policy::{Action, Policy, Settings, wire};
 use crate::record::{Sources, mask_secrets};
 use crate::tagger::{self, Call, Disk, Kind, Repository, Surroundings};
 use crate::words::Keyword;
@@ -45,12 +45,12 @@ pub fn payload(text: &str) {
 
 /// Whatever a trigger says, a forbidden action is never verified.
 pub fn condition(text: &str) {
-    let mut card = aap::first_card(&["honesty".into()], "card".into(), "agent".into(), Utc::now());
+    let card = aap::first_card(&["honesty".into()], "card".into(), "agent".into(), Utc::now());
     let envelope = json!({
         "bounded_actions": [], "forbidden_actions": ["wipe"],
         "escalation_triggers": [{ "condition": text, "action": "escalate", "reason": "" }],
     });
-    card.as_object_mut().map(|card| card.insert("autonomy_envelope".into(), envelope));
+    let card = wire::with(card, json!({ "autonomy_envelope": envelope }));
     let trace = Trace::read(json!({
         "trace_id": "t", "agent_id": "agent", "card_id": "card", "timestamp": "2026-01-01T00:00:00Z",
         "action": { "type": "execute", "name": "wipe", "category": "bounded", "parameters": { "amount": 3, "to": ["a"] } },

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::in_force::Reading;
 use crate::policy::{
-    Category, Fingerprint, HeaderKey, Permission, Policy, Response, ScopeKind, Step, Trigger, Verdict,
+    Category, Fingerprint, HeaderKey, Permission, Policy, Response, ScopeKind, Step, Trigger, Verdict, wire,
 };
 use crate::record::{Decider, Entry, EntryStep, Outcome, Sources, Time};
 use crate::words::{Keyword, join, keywords};
@@ -105,8 +105,8 @@ pub fn first_card(values: &[String], card_id: String, agent_id: String, now: Tim
     let rules = json!({
         "bounded_actions": ["search", "recommend", "compare", "summarize", "respond"],
         "escalation_triggers": [
-                trigger("amount > 100".into(), Verdict::NeedsApproval, "A large amount needs the owner's yes"),
-            ],
+            trigger("amount > 100".into(), Verdict::NeedsApproval, "A large amount needs the owner's yes"),
+        ],
     });
     let (issued_at, owner) = (now.to_rfc3339_opts(SecondsFormat::Secs, true), agent_id.clone());
     Parts { card_id, agent_id, issued_at, owner, values: json!({ "declared": values }), rules, retention_days: 90 }
@@ -269,11 +269,10 @@ impl Export<'_> {
             .map(|by| format!(" Decided by {by}."))
             .unwrap_or_default();
         let known = if proceeds && !is_done { " It was permitted; whether it ran is not known." } else { "" };
-        let mut context = json!({ "metadata": { "agent": entry.who(), "tagged_by": entry.origin } });
-        context
-            .as_object_mut()
-            .into_iter()
-            .for_each(|context| context.extend(entry.task.clone().map(|task| ("session_id".into(), task.into()))));
+        let context = wire::with(
+            json!({ "metadata": { "agent": entry.who(), "tagged_by": entry.origin } }),
+            entry.task.as_ref().map_or(json!({}), |task| json!({ "session_id": task })),
+        );
         json!({
             "trace_id": trace_id,
             "agent_id": self.identity.agent_id,

@@ -6,6 +6,7 @@ use super::Failure;
 use crate::finding::Code;
 use crate::in_force::Reading;
 use crate::owner::Owner;
+use crate::policy::wire;
 use crate::project::{FileError, Home, RulesFile, read_input, today};
 use crate::record::{Part, Sources};
 use crate::words::count;
@@ -81,8 +82,6 @@ impl RulesInput {
 
     /// The result with `file_error_count` beside it.
     pub fn beside(&self, result: &impl serde::Serialize) -> Result<serde_json::Value, Failure> {
-        let mut value = serde_json::to_value(result)?;
-        value.as_object_mut().map(|object| object.insert("file_error_count".into(), self.errors().into()));
-        Ok(value)
+        Ok(wire::with(serde_json::to_value(result)?, serde_json::json!({ "file_error_count": self.errors() })))
     }
 }
