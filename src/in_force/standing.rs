@@ -50,7 +50,7 @@ impl Standing {
     }
 
     pub fn after(mut self, amount: Amount) -> Self {
-        for &period in <Period as Keyword>::ALL {
+        for &period in Period::ALL {
             self.project.add(period, amount);
             self.everywhere.add(period, amount);
         }

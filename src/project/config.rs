@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::aap::Identity;
-use crate::policy::wire::{self};
+use crate::policy::wire;
 use crate::words::keywords;
 
 #[derive(Debug, Clone, Deserialize)]

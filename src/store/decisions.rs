@@ -92,9 +92,9 @@ impl Store {
 
     pub fn impact(&self, project: &Path, days: u32, now: Time) -> Result<Impact> {
         let sql = "SELECT count(*), count(*) FILTER (WHERE status = 'unknown'), count(*) FILTER (WHERE is_flag),
-            count(rating) FILTER (WHERE is_flag), count(*) FILTER (WHERE is_flag AND is_ruled), count(*) FILTER
-            (WHERE is_flag AND rating = 'correct') FROM (SELECT *, status = 'conflicting' AS is_flag FROM checks
-            WHERE project = ? AND at >= ?)";
+                count(rating) FILTER (WHERE is_flag), count(*) FILTER (WHERE is_flag AND is_ruled),
+                count(*) FILTER (WHERE is_flag AND rating = 'correct')
+            FROM (SELECT *, status = 'conflicting' AS is_flag FROM checks WHERE project = ? AND at >= ?)";
         let since = now.timestamp_millis() - i64::from(days) * 86_400_000;
         let impact = self.one(sql, (path(project), since), |row| {
             let (adjudicated, correct): (u32, u32) = (row.get(3)?, row.get(5)?);

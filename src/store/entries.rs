@@ -92,9 +92,10 @@ impl Store {
     /// The caller's latest entry for that call. One that is done already is passed over, unless `or_done`.
     pub fn latest_call(&self, caller: &Caller, call: &str, or_done: bool) -> Result<Option<Entry>> {
         // With no index, which would cost every hook call a page, only recent entries are looked at.
-        let sql = "SELECT * FROM entries WHERE id > (SELECT max(id) FROM entries) - 2000 AND call = ? AND agent = ?
-            AND task IS ? AND (? OR done_at IS NULL) ORDER BY ? AND outcome NOT IN ('permitted', 'handed_off'), id
-            DESC LIMIT 1";
+        let sql = "SELECT * FROM entries
+            WHERE id > (SELECT max(id) FROM entries) - 2000 AND call = ? AND agent = ? AND task IS ?
+                AND (? OR done_at IS NULL)
+            ORDER BY ? AND outcome NOT IN ('permitted', 'handed_off'), id DESC LIMIT 1";
         self.one(sql, (call, &caller.agent, &caller.task, or_done, !or_done), read)
     }
 
@@ -143,11 +144,13 @@ impl Store {
     /// Newest first, from the project's latest 100,000 entries.
     pub fn task_summaries(&self, project: &Path) -> Result<Vec<TaskSummary>> {
         let sql = "SELECT task, agent, max(at) AS last_at, count(*) AS entries, max(origin = 'hook') AS is_hooked,
-            max(is_breach AND decided_by IS NOT 'rule') AS ran_without_yes, max(is_breach AND decided_by IS 'rule')
-            AS ran_blocked, max(is_breach AND categories & ?) AS spent_though_refused FROM (SELECT task, agent, at,
-            origin, decided_by, categories, done_at IS NOT NULL AND outcome NOT IN ('permitted', 'handed_off') AS
-            is_breach FROM entries WHERE project = ? ORDER BY id DESC LIMIT 100000) WHERE task IS NOT NULL GROUP BY
-            task ORDER BY last_at DESC";
+                max(is_breach AND decided_by IS NOT 'rule') AS ran_without_yes,
+                max(is_breach AND decided_by IS 'rule') AS ran_blocked,
+                max(is_breach AND categories & ?) AS spent_though_refused
+            FROM (SELECT task, agent, at, origin, decided_by, categories,
+                    done_at IS NOT NULL AND outcome NOT IN ('permitted', 'handed_off') AS is_breach
+                FROM entries WHERE project = ? ORDER BY id DESC LIMIT 100000)
+            WHERE task IS NOT NULL GROUP BY task ORDER BY last_at DESC";
         self.all(sql, (Categories::from(Category::Spend).bits(), path(project)), |row| {
             Ok(TaskSummary {
                 task: row.get("task")?,
@@ -165,14 +168,17 @@ impl Store {
     /// Removes the routine ones among the next 2,000 entries that are old enough. None once there are no such entries.
     /// The newest entry always stays, so that no id is used twice.
     pub fn prune(&self, before: Time) -> Result<Option<usize>> {
-        let sql = "SELECT max(id) FROM (SELECT id, at FROM entries, meta WHERE id > pruned_to AND id < (SELECT
-            max(id) FROM entries) ORDER BY id LIMIT 2000) WHERE at < ?";
+        let sql = "SELECT max(id)
+            FROM (SELECT id, at FROM entries, meta
+                WHERE id > pruned_to AND id < (SELECT max(id) FROM entries) ORDER BY id LIMIT 2000)
+            WHERE at < ?";
         let Some(last) = self.one(sql, [Millis(before)], |row| row.get::<_, Option<i64>>(0))?.flatten() else {
             return Ok(None);
         };
-        let sql = "DELETE FROM entries WHERE id > (SELECT pruned_to FROM meta) AND id <= ? AND at < ? AND outcome =
-            'permitted' AND decided_by = 'rule' AND id NOT IN (SELECT entry FROM spends) AND NOT EXISTS (SELECT 1
-            FROM asks WHERE entry = id)";
+        let sql = "DELETE FROM entries
+            WHERE id > (SELECT pruned_to FROM meta) AND id <= ? AND at < ?
+                AND outcome = 'permitted' AND decided_by = 'rule'
+                AND id NOT IN (SELECT entry FROM spends) AND NOT EXISTS (SELECT 1 FROM asks WHERE entry = id)";
         let removed = self.run(sql, (last, Millis(before)))?;
         self.run("UPDATE meta SET pruned_to = ?", [last]).map(|_| Some(removed))
     }

@@ -24,8 +24,8 @@ impl Store {
 
     /// When the agent last called from in that folder, to the minute.
     pub fn last_call(&self, agent: &str, folder: &std::path::Path) -> Result<Option<Time>> {
-        let sql = "SELECT last_at FROM tasks WHERE agent = ?1 AND instr(directory || '/', ?2 || '/') = 1 ORDER BY
-            last_at DESC LIMIT 1";
+        let sql = "SELECT last_at FROM tasks WHERE agent = ?1 AND instr(directory || '/', ?2 || '/') = 1
+            ORDER BY last_at DESC LIMIT 1";
         self.one(sql, (agent, path(folder)), |row| row.time("last_at"))
     }
 

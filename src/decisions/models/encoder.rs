@@ -6,10 +6,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::decisions::setup::WEIGHTS;
 use candle_core::{D, DType, Device, Module, Result, Tensor, bail};
 use candle_nn::{LayerNorm, Linear, VarBuilder, layer_norm, linear};
 use serde::Deserialize;
+
+use crate::decisions::setup::WEIGHTS;
 
 #[derive(Debug, Deserialize)]
 pub struct Config {

@@ -28,7 +28,7 @@ pub fn scorecard(scores: &Scoring, model: &Model, room: u16) -> (Row, Doc) {
             Ink::Text,
             format!(
                 "Press {bind} to let the ledger measure checks by itself, {record} to mark a \
-            finished task, or {import} to import results."
+                 finished task, or {import} to import results."
             ),
         );
     }
