@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem, read_json};
-use super::payload::Payload;
+use super::payload::{KnownArguments, Payload};
 use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, user_home};
-use crate::tagger::Call;
+use crate::tagger::{Call, ToolPath};
 
 pub(super) const DIALECT: Dialect = Dialect {
     title: "Claude Code",
@@ -53,22 +53,67 @@ const HOUSEKEEPING: [&str; 19] = [
     "ReadMcpResourceTool",
 ];
 
+const ARGUMENTS: KnownArguments = &[
+    ("Bash", &["command", "timeout", "run_in_background", "dangerouslyDisableSandbox"]),
+    ("Monitor", &["command", "ws", "timeout_ms", "persistent"]),
+    ("Read", &["file_path", "offset", "limit", "pages", "allow_large"]),
+    (
+        "Grep",
+        &[
+            "pattern",
+            "path",
+            "glob",
+            "type",
+            "output_mode",
+            "context",
+            "head_limit",
+            "offset",
+            "multiline",
+            "-A",
+            "-B",
+            "-C",
+            "-i",
+            "-n",
+            "-o",
+        ],
+    ),
+    ("Glob", &["pattern", "path"]),
+    ("LS", &["path", "ignore"]),
+    ("Write", &["file_path", "content"]),
+    ("Edit", &["file_path", "old_string", "new_string", "replace_all"]),
+    ("MultiEdit", &["file_path", "edits"]),
+    ("NotebookEdit", &["notebook_path", "cell_id", "new_source", "cell_type", "edit_mode"]),
+    ("WebFetch", &["url", "prompt", "offset"]),
+    ("WebSearch", &["query", "allowed_domains", "blocked_domains"]),
+];
+
 fn decode(payload: &Payload) -> Result<Call, String> {
-    match payload.tool_name.as_str() {
-        "Bash" => payload.shell("run_in_background"),
-        "Read" => Ok(Call::Read(vec![payload.text("file_path")?])),
-        "Grep" => Ok(payload.search("path", "glob")),
-        "Glob" | "LS" | "LSP" => Ok(Call::Housekeeping(format!(
-            "list {}",
-            payload.optional("pattern").or(payload.optional("path")).unwrap_or_default()
-        ))),
-        "Write" => payload.write("file_path"),
-        "Edit" | "MultiEdit" => payload.edit("file_path"),
-        "NotebookEdit" => payload.edit("notebook_path"),
-        "WebFetch" => Ok(Call::Fetch(payload.text("url")?)),
-        "WebSearch" => Ok(Call::Search(payload.text("query")?)),
-        name if HOUSEKEEPING.contains(&name) => Ok(Call::Housekeeping(name.into())),
-        _ => payload.other(),
+    let call = match payload.tool_name.as_str() {
+        "Bash" => payload.shell("run_in_background")?,
+        "Monitor" => monitor(payload)?,
+        "Read" => Call::Read(vec![payload.text("file_path")?.into()]),
+        "Grep" => Call::Read(payload.searched_paths("path", "glob")?.into_iter().map(ToolPath::from).collect()),
+        "Glob" | "LS" | "LSP" => payload.listing("path")?,
+        "Write" => payload.write(payload.text("file_path")?.into())?,
+        "Edit" | "MultiEdit" => payload.edit(payload.text("file_path")?.into())?,
+        "NotebookEdit" => payload.edit(payload.text("notebook_path")?.into())?,
+        "WebFetch" => Call::Fetch(payload.text("url")?),
+        "WebSearch" => Call::Search(payload.text("query")?),
+        name if HOUSEKEEPING.contains(&name) => Call::Housekeeping(name.into()),
+        _ => payload.other()?,
+    };
+    payload.noting_unknown_arguments(call, ARGUMENTS)
+}
+
+/// It runs shell text in the background, or listens to a web socket, of which we know nothing.
+fn monitor(payload: &Payload) -> Result<Call, String> {
+    let Some(command) = payload.optional("command")? else {
+        return payload.other();
+    };
+    let call = Call::Shell { command, in_background: true, folder: None };
+    match payload.tool_input.get("ws") {
+        None | Some(Value::Null) => Ok(call),
+        Some(socket) => Ok(Call::WithUnknownArguments { call: Box::new(call), arguments: json!({ "ws": socket }) }),
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
-use super::payload::Payload;
+use super::payload::{KnownArguments, Payload};
 use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, claude};
 use crate::policy::wire;
 use crate::project::{MAX_INPUT_BYTES, read_text};
@@ -51,14 +51,18 @@ fn config_file(level: Level<'_>) -> std::path::PathBuf {
     Host::Codex.folder(level).join("config.toml")
 }
 
+const ARGUMENTS: KnownArguments =
+    &[("Bash", &["command", "run_in_background"]), ("apply_patch", &["command"]), ("view_image", &["path", "detail"])];
+
 fn decode(payload: &Payload) -> Result<Call, String> {
-    match payload.tool_name.as_str() {
-        "Bash" => payload.shell("run_in_background"),
-        "apply_patch" => Ok(Call::Patch(payload.text("command")?.trim().into())),
-        "view_image" => Ok(Call::Read(vec![payload.text("path")?])),
-        name if HOUSEKEEPING.contains(&name.trim_start_matches("collaboration")) => Ok(Call::Housekeeping(name.into())),
-        _ => payload.other(),
-    }
+    let call = match payload.tool_name.as_str() {
+        "Bash" => payload.shell("run_in_background")?,
+        "apply_patch" => Call::Patch(payload.text("command")?.trim().into()),
+        "view_image" => Call::Read(vec![payload.text("path")?.into()]),
+        name if HOUSEKEEPING.contains(&name.trim_start_matches("collaboration")) => Call::Housekeeping(name.into()),
+        _ => payload.other()?,
+    };
+    payload.noting_unknown_arguments(call, ARGUMENTS)
 }
 
 fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {

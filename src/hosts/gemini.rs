@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem, read_json};
-use super::payload::Payload;
+use super::payload::{KnownArguments, Payload};
 use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply};
-use crate::tagger::Call;
+use crate::tagger::{Call, ToolPath, tidy};
 
 pub(super) const DIALECT: Dialect = Dialect {
     title: "Gemini CLI",
@@ -46,28 +47,114 @@ const HOUSEKEEPING: [&str; 11] = [
     "read_background_output",
 ];
 
+const GREP_ARGUMENTS: &[&str] = &[
+    "pattern",
+    "dir_path",
+    "include_pattern",
+    "exclude_pattern",
+    "names_only",
+    "case_sensitive",
+    "fixed_strings",
+    "context",
+    "after",
+    "before",
+    "no_ignore",
+    "max_matches_per_file",
+    "total_max_matches",
+];
+
+const ARGUMENTS: KnownArguments = &[
+    ("run_shell_command", &["command", "dir_path", "is_background", "delay_ms", "additional_permissions"]),
+    ("read_file", &["file_path", "start_line", "end_line", "offset", "limit"]),
+    ("read_many_files", &["include", "exclude", "recursive", "useDefaultExcludes", "file_filtering_options"]),
+    ("grep_search", GREP_ARGUMENTS),
+    ("search_file_content", GREP_ARGUMENTS),
+    ("glob", &["pattern", "dir_path", "case_sensitive", "respect_git_ignore", "respect_gemini_ignore"]),
+    ("list_directory", &["dir_path", "ignore", "file_filtering_options"]),
+    ("write_file", &["file_path", "content"]),
+    ("replace", &["file_path", "instruction", "old_string", "new_string", "allow_multiple", "expected_replacements"]),
+    ("web_fetch", &["url", "prompt"]),
+    ("google_web_search", &["query"]),
+];
+
 fn decode(payload: &Payload) -> Result<Call, String> {
-    let named = |key| payload.mcp_server.get(key).and_then(Value::as_str).map(String::from);
-    if let Some((server, tool)) = named("server_name").zip(named("tool_name")) {
-        return Ok(Call::Mcp { server, tool, arguments: payload.tool_input.clone() });
+    let server = payload.mcp_server.get("server_name").and_then(Value::as_str);
+    let tool = payload.mcp_server.get("tool_name").and_then(Value::as_str);
+    if let (Some(server), Some(tool)) = (server, tool) {
+        return Ok(Call::Mcp { server: server.into(), tool: tool.into(), arguments: payload.tool_input.clone() });
     }
-    match payload.tool_name.as_str() {
-        "run_shell_command" => payload.shell("is_background"),
-        "read_file" => Ok(Call::Read(vec![payload.text("file_path")?])),
-        "read_many_files" => serde_json::from_value(payload.tool_input.get("include").cloned().unwrap_or_default())
-            .map(Call::Read)
-            .or_else(|_| payload.other()),
-        "grep_search" | "search_file_content" => Ok(payload.search("dir_path", "include_pattern")),
-        "glob" | "list_directory" => Ok(Call::Housekeeping(format!(
-            "list {}",
-            payload.optional("pattern").or(payload.optional("dir_path")).unwrap_or_default()
-        ))),
-        "write_file" => payload.write("file_path"),
-        "replace" => payload.edit("file_path"),
-        "web_fetch" => Ok(Call::Fetch(payload.text("url").or_else(|_| payload.text("prompt"))?)),
-        "google_web_search" => Ok(Call::Search(payload.text("query")?)),
-        name if HOUSEKEEPING.contains(&name) => Ok(Call::Housekeeping(name.into())),
-        _ => payload.other(),
+    let call = match payload.tool_name.as_str() {
+        "run_shell_command" => payload.shell("is_background")?,
+        "read_file" => read(payload, &[payload.text("file_path")?]),
+        "read_many_files" => read_many(payload)?,
+        "grep_search" | "search_file_content" => read(payload, &payload.searched_paths("dir_path", "include_pattern")?),
+        "glob" | "list_directory" => payload.listing("dir_path")?,
+        "write_file" => payload.write(tool_path(payload, &payload.text("file_path")?))?,
+        "replace" => replace(payload)?,
+        "web_fetch" => fetch(payload)?,
+        "google_web_search" => Call::Search(payload.text("query")?),
+        name if HOUSEKEEPING.contains(&name) => Call::Housekeeping(name.into()),
+        _ => payload.other()?,
+    };
+    payload.noting_unknown_arguments(call, ARGUMENTS)
+}
+
+fn read(payload: &Payload, paths: &[String]) -> Call {
+    Call::Read(paths.iter().map(|path| tool_path(payload, path)).collect())
+}
+
+fn read_many(payload: &Payload) -> Result<Call, String> {
+    let include = payload.tool_input.get("include").cloned().unwrap_or_default();
+    match serde_json::from_value::<Vec<String>>(include) {
+        Ok(paths) => Ok(read(payload, &paths)),
+        Err(_) => payload.other(),
+    }
+}
+
+/// Where a relative path names no file, `replace` searches the tree for one, unless it is making a new file.
+fn replace(payload: &Payload) -> Result<Call, String> {
+    let typed = payload.text("file_path")?;
+    let mut path = tool_path(payload, &typed);
+    let makes_file = payload.optional("old_string")?.is_some_and(|old| old.is_empty());
+    let without_nul = typed.replace('\0', "");
+    let start = payload.cwd.clone().unwrap_or_default();
+    if !makes_file && Path::new(&typed).is_relative() && !start.join(&without_nul).exists() {
+        path.searched_suffix = Some(without_mention(&without_nul).replace('\\', "/"));
+    }
+    payload.edit(path)
+}
+
+/// Which of the two arguments counts depends on a setting, so both are read.
+fn fetch(payload: &Payload) -> Result<Call, String> {
+    match (payload.optional("url")?, payload.optional("prompt")?) {
+        (Some(url), Some(prompt)) => Ok(Call::Fetch(format!("{url} {prompt}"))),
+        (Some(url), None) => Ok(Call::Fetch(url)),
+        (None, _) => Ok(Call::Fetch(payload.text("prompt")?)),
+    }
+}
+
+/// After the hook, Gemini drops NUL characters and a leading `@`, settles `..` by the text alone, and decodes `%41`.
+fn tool_path(payload: &Payload, typed: &str) -> ToolPath {
+    let start = payload.cwd.clone().unwrap_or_default();
+    let without_nul = typed.replace('\0', "");
+    let mut path = ToolPath::from(typed);
+    for spelling in [without_nul.as_str(), without_mention(&without_nul)] {
+        let absolute = tidy(&start.join(spelling)).to_string_lossy().into_owned();
+        let decoded = percent_decode_str(&absolute).decode_utf8_lossy();
+        let decoded = tidy(Path::new(&*decoded)).to_string_lossy().into_owned();
+        for rewritten in [absolute, decoded] {
+            if Path::new(&rewritten) != start.join(typed) && !path.rewritten.contains(&rewritten) {
+                path.rewritten.push(rewritten);
+            }
+        }
+    }
+    path
+}
+
+fn without_mention(path: &str) -> &str {
+    match path.strip_prefix('@') {
+        Some(rest) => rest.trim_start_matches(['/', '\\']),
+        None => path,
     }
 }
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::tagger::Call;
+use crate::tagger::{Call, ToolPath};
 
 #[derive(Debug, Deserialize)]
 #[serde(expecting = "a hook payload, as an object")]
@@ -22,43 +22,60 @@ pub struct Payload {
     pub mcp_server: Value,
 }
 
+/// Each tool of a host that acts on files, programs or the network, with every argument that it is known to take.
+pub type KnownArguments = &'static [(&'static str, &'static [&'static str])];
+
 impl Payload {
-    pub fn optional(&self, key: &str) -> Option<String> {
-        self.tool_input.get(key)?.as_str().map(Into::into)
+    /// A value of another type is an error: to take it as absent would judge a call that the host does not make.
+    pub fn optional(&self, key: &str) -> Result<Option<String>, String> {
+        match self.tool_input.get(key) {
+            None | Some(Value::Null) => Ok(None),
+            Some(Value::String(text)) => Ok(Some(text.clone())),
+            Some(_) => Err(self.lacks_text(key)),
+        }
     }
 
     pub fn text(&self, key: &str) -> Result<String, String> {
-        self.optional(key).ok_or_else(|| format!("the {} call has no text in `tool_input.{key}`", self.tool_name))
+        self.optional(key)?.ok_or_else(|| self.lacks_text(key))
+    }
+
+    fn lacks_text(&self, key: &str) -> String {
+        format!("the {} call has no text in `tool_input.{key}`", self.tool_name)
     }
 
     pub fn shell(&self, background_flag: &str) -> Result<Call, String> {
-        Ok(Call::Shell {
-            command: self.text("command")?,
-            in_background: self.tool_input.get(background_flag) == Some(&true.into()),
-            folder: self.optional("dir_path"),
-        })
+        // Hosts also take "true" and 1, so only a plain no means the foreground.
+        let flag = self.tool_input.get(background_flag);
+        let in_background = !matches!(flag, None | Some(Value::Null | Value::Bool(false)));
+        Ok(Call::Shell { command: self.text("command")?, in_background, folder: self.optional("dir_path")? })
     }
 
-    /// A search of a folder, or of the files in it that a glob names.
-    pub fn search(&self, folder: &str, glob: &str) -> Call {
-        let folder = self.optional(folder).unwrap_or_else(|| ".".into());
-        let files = self.optional(glob).map(|glob| format!("{folder}/{}", glob.trim_start_matches("**/")));
-        Call::Read([folder].into_iter().chain(files).collect())
+    /// A search of a folder, and of the files in it that a glob names.
+    pub fn searched_paths(&self, folder_key: &str, glob_key: &str) -> Result<Vec<String>, String> {
+        let folder = self.optional(folder_key)?.unwrap_or_else(|| ".".into());
+        let mut paths = vec![folder.clone()];
+        if let Some(glob) = self.optional(glob_key)? {
+            paths.push(format!("{folder}/{}", glob.trim_start_matches("**/")));
+        }
+        Ok(paths)
     }
 
-    pub fn write(&self, path: &str) -> Result<Call, String> {
-        Ok(Call::Write { path: self.text(path)?, replaces: true, shown: self.optional("content").unwrap_or_default() })
+    /// A listing shows names and no content.
+    pub fn listing(&self, folder_key: &str) -> Result<Call, String> {
+        let listed = self.optional("pattern")?.or(self.optional(folder_key)?);
+        Ok(Call::Housekeeping(format!("list {}", listed.unwrap_or_default())))
     }
 
-    pub fn edit(&self, path: &str) -> Result<Call, String> {
-        let signed = |sign: &'static str, key| {
-            self.optional(key).map(|text| format!("{sign} {}", text.replace('\n', &format!("\n{sign} "))))
-        };
-        let shown = match (signed("-", "old_string"), signed("+", "new_string")) {
-            (Some(old), Some(new)) => format!("{old}\n{new}"),
+    pub fn write(&self, path: ToolPath) -> Result<Call, String> {
+        Ok(Call::Write { path, replaces: true, shown: self.optional("content")?.unwrap_or_default() })
+    }
+
+    pub fn edit(&self, path: ToolPath) -> Result<Call, String> {
+        let shown = match (self.optional("old_string")?, self.optional("new_string")?) {
+            (Some(old), Some(new)) => format!("{}\n{}", with_sign('-', &old), with_sign('+', &new)),
             _ => format!("{:#}", self.tool_input),
         };
-        Ok(Call::Write { path: self.text(path)?, replaces: false, shown })
+        Ok(Call::Write { path, replaces: false, shown })
     }
 
     /// For a tool that the host's own list lacks: `mcp__server__tool`, or one that nothing is known about.
@@ -70,4 +87,32 @@ impl Payload {
             None => Ok(Call::Unknown { tool: self.tool_name.clone(), arguments }),
         }
     }
+
+    /// An argument that we do not know may name the real target, as when another host sends its own arguments under
+    /// this host's tool names. Such a call keeps the tags that it earns, and is unsure besides.
+    pub fn noting_unknown_arguments(&self, call: Call, tools: KnownArguments) -> Result<Call, String> {
+        let Some((_, known)) = tools.iter().find(|(tool, _)| *tool == self.tool_name) else {
+            return Ok(call);
+        };
+        let Some(arguments) = self.tool_input.as_object() else {
+            return Err(format!("the {} call has no object in `tool_input`", self.tool_name));
+        };
+        let mut unknown = Map::new();
+        for (name, value) in arguments {
+            if !value.is_null() && !known.contains(&name.as_str()) && !INERT_ARGUMENTS.contains(&name.as_str()) {
+                unknown.insert(name.clone(), value.clone());
+            }
+        }
+        if unknown.is_empty() {
+            return Ok(call);
+        }
+        Ok(Call::WithUnknownArguments { call: Box::new(call), arguments: unknown.into() })
+    }
+}
+
+/// Arguments that any tool may carry, and that change nothing about what it does.
+const INERT_ARGUMENTS: [&str; 2] = ["description", "wait_for_previous"];
+
+fn with_sign(sign: char, text: &str) -> String {
+    format!("{sign} {}", text.replace('\n', &format!("\n{sign} ")))
 }

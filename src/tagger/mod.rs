@@ -9,6 +9,7 @@ mod tag_rules;
 mod tags;
 #[cfg(test)]
 pub(crate) mod tests;
+mod tool_path;
 mod web;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ pub use paths::tidy;
 use paths::{Touch, Whereabouts};
 pub use tag_rules::TagRules;
 use tags::{Tagger, Text};
+pub use tool_path::ToolPath;
 
 use crate::finding::Span;
 use crate::policy::{Action, Category, Fact};
@@ -34,10 +36,10 @@ pub enum Call {
         folder: Option<String>,
     },
     /// Reading or searching these paths.
-    Read(Vec<String>),
+    Read(Vec<ToolPath>),
     /// `shown` is the new text, or the change.
     Write {
-        path: String,
+        path: ToolPath,
         replaces: bool,
         shown: String,
     },
@@ -54,6 +56,11 @@ pub enum Call {
     Housekeeping(String),
     Unknown {
         tool: String,
+        arguments: Value,
+    },
+    /// A tool that we know, with these further arguments that we do not.
+    WithUnknownArguments {
+        call: Box<Call>,
         arguments: Value,
     },
 }
@@ -110,9 +117,9 @@ impl Call {
                 (format!("{command}\n# in {folder}"), None)
             }
             Self::Shell { command, .. } => (command.clone(), None),
-            Self::Read(paths) => (format!("read {}", paths.join(" ")), None),
+            Self::Read(paths) => (format!("read {}", join(paths.iter().map(|path| &path.typed), " ")), None),
             Self::Write { path, replaces, shown } => {
-                with(format!("{} {path}", if *replaces { "write" } else { "edit" }), shown)
+                with(format!("{} {}", if *replaces { "write" } else { "edit" }, path.typed), shown)
             }
             Self::Patch(patch) => {
                 let files = paths::in_patch(patch).map(|(_, path)| path.of(patch));
@@ -123,34 +130,58 @@ impl Call {
             Self::Mcp { server, tool, arguments } => with(format!("{server}/{tool}"), &mcp::spelled_out(arguments)),
             Self::Housekeeping(tool) => (tool.clone(), None),
             Self::Unknown { tool, arguments } => with(tool.clone(), &mcp::spelled_out(arguments)),
+            Self::WithUnknownArguments { call, arguments } => {
+                let (label, whole) = call.shown();
+                let whole = format!("{}\n{}", whole.as_ref().unwrap_or(&label), mcp::spelled_out(arguments));
+                (label, Some(whole))
+            }
         }
     }
 }
 
 pub fn tag(call: &Call, around: &Surroundings<'_>) -> Action {
     let (label, command) = call.shown();
-    let shown = command.as_deref().unwrap_or(&label);
-    let (mut tagger, here) = (Tagger::new(around), Whereabouts::at(around.directory));
-    let found = |text: &str| Text::found_in(shown, text);
+    let mut tagger = Tagger::new(around);
     tagger.program = label.split(' ').next().unwrap_or_default().into();
+    tag_call(&mut tagger, call, command.as_deref().unwrap_or(&label));
+    tagger.finish(label, command)
+}
+
+fn tag_call(tagger: &mut Tagger<'_>, call: &Call, shown: &str) {
+    let directory = tagger.around.directory;
+    let here = Whereabouts::at(directory);
     match call {
         Call::Shell { command, in_background, folder } => {
-            let start = folder.as_ref().map(|folder| Whereabouts::at(&tidy(&around.directory.join(folder))));
-            shell::tag(&mut tagger, command, start.as_ref().unwrap_or(&here));
+            let start = folder.as_ref().map(|folder| Whereabouts::at(&tidy(&directory.join(folder))));
+            shell::tag(tagger, command, start.as_ref().unwrap_or(&here));
             if *in_background {
                 tagger.add(Span::new(0, command.len()), Fact::Category(Category::LongRunning));
             }
         }
-        Call::Read(paths) => paths.iter().for_each(|path| tagger.touch(&found(path), Touch::Read, &here)),
-        Call::Write { path, replaces, .. } => {
-            tagger.write_by_tool(&found(path), if *replaces { Touch::Put } else { Touch::Rewrite }, &here)
+        Call::Read(paths) => {
+            for path in paths {
+                for meaning in tagger.meanings_of(path, Text::found_in(shown, &path.typed)) {
+                    tagger.touch(&meaning, Touch::Read, &here);
+                }
+            }
         }
-        Call::Patch(patch) => tagger.patch(&found(patch), &here),
-        Call::Fetch(text) => tagger.fetch(&found(text), &here),
+        Call::Write { path, replaces, .. } => {
+            let touch = if *replaces { Touch::Put } else { Touch::Rewrite };
+            for meaning in tagger.meanings_of(path, Text::found_in(shown, &path.typed)) {
+                tagger.write_by_tool(&meaning, touch, &here);
+            }
+        }
+        Call::Patch(patch) => tagger.patch(&Text::found_in(shown, patch), &here),
+        Call::Fetch(text) => tagger.fetch(&Text::found_in(shown, text), &here),
         Call::Search(_) => tagger.uses("http"),
-        Call::Mcp { server, tool, arguments } => mcp::tag(&mut tagger, server, tool, arguments, shown),
+        Call::Mcp { server, tool, arguments } => mcp::tag(tagger, server, tool, arguments, shown),
         Call::Housekeeping(_) => {}
         Call::Unknown { .. } => tagger.is_understood = false,
+        Call::WithUnknownArguments { call, arguments } => {
+            tag_call(tagger, call, shown);
+            let start = shown.len().saturating_sub(mcp::spelled_out(arguments).len());
+            tagger.doubt(Span::new(start, shown.len()), "the tool has arguments that are not known");
+            tagger.is_understood = false;
+        }
     }
-    tagger.finish(label, command)
 }

@@ -30,6 +30,9 @@ const SETTING_NAMES: &str = "alignment.md|agents.md|agents.override.md|claude.md
 const SETTING_PATHS: &str = "*/.alignment/*|*/.claude/*|*/.codex/*|*/.gemini/*|*/.cursor/*|*/.git/hooks/*|\
     */.git/config/|*/.githooks/*|*/.husky/*|*/.github/hooks/*|/etc/profile*|/etc/claude-code/*|/etc/codex/*|\
     /etc/gemini-cli/*";
+/// A host keeps worktrees under these. They hold the project, and not the host's settings.
+const HOST_WORKTREES: [&str; 4] =
+    ["/.claude/worktrees/", "/.codex/worktrees/", "/.gemini/worktrees/", "/.cursor/worktrees/"];
 /// Hosts keep their plans and notes here.
 const HOUSEKEEPING: &str =
     "*/.claude/plans/*.md/|*/.claude/todos/*|*/.claude/projects/*/memory/*.md/|*/.codex/memories/*|*/.gemini/tmp/*";
@@ -56,6 +59,12 @@ pub enum Touch {
     Remove,
     /// Removes some of what is under it.
     RemoveWithin,
+}
+
+impl Touch {
+    fn takes_from_folder(self) -> bool {
+        matches!(self, Self::Move | Self::Remove | Self::RemoveWithin)
+    }
 }
 
 /// The folders that a command may be running in.
@@ -114,8 +123,12 @@ pub fn tidy(path: &Path) -> PathBuf {
 /// In lower case, with a slash at the end so that a pattern for what is under a folder takes in the folder.
 fn spelled(path: &Path) -> (String, String) {
     let whole = path.to_string_lossy().to_lowercase();
-    // A host's worktrees hold the project, and not the host's settings.
-    let whole = whole.rsplit_once("/worktrees/").map_or(whole.as_str(), |(_, inside)| inside);
+    let mut whole = whole.as_str();
+    for worktrees in HOST_WORKTREES {
+        if let Some((_, inside)) = whole.rsplit_once(worktrees) {
+            whole = inside;
+        }
+    }
     (whole.rsplit('/').next().unwrap_or_default().into(), format!("/{}/", whole.trim_start_matches('/')))
 }
 
@@ -130,7 +143,17 @@ fn is_private(path: &Path) -> bool {
 
 fn is_setting(path: &Path) -> bool {
     let (name, whole) = spelled(path);
-    fits(SETTING_NAMES, &name) || fits(SETTING_PATHS, &whole)
+    fits(SETTING_NAMES, &name) || fits(SETTING_PATHS, &whole) || is_git_setting(&whole)
+}
+
+/// Submodules, worktrees and bare repositories each have hooks or a config of their own, at any depth.
+fn is_git_setting(whole: &str) -> bool {
+    let Some((_, inside)) = whole.split_once(".git/") else {
+        return false;
+    };
+    let inside = format!("/{inside}");
+    let is_config = ["/config/", "/config.worktree/", "/commondir/"].iter().any(|name| inside.ends_with(name));
+    is_config || inside.contains("/hooks/")
 }
 
 /// `a{b,c}` as `ab` and `ac`.
@@ -178,12 +201,6 @@ impl Tagger<'_> {
         files.for_each(|(touch, path)| self.write_by_tool(&patch.part(path), touch, at));
     }
 
-    /// A host's edit tools show the agent what they change.
-    pub fn write_by_tool(&mut self, path: &Text, touch: Touch, at: &Whereabouts) {
-        self.touch(path, touch, at);
-        self.touch(path, Touch::Read, at);
-    }
-
     pub fn touch(&mut self, word: &Text, touch: Touch, at: &Whereabouts) {
         // No file has a name this long, or one with a line break that anyone means.
         if word.text.is_empty() || (touch == Touch::Read && (word.text.len() > 1024 || word.text.contains('\n'))) {
@@ -227,7 +244,7 @@ impl Tagger<'_> {
         first
     }
 
-    fn zone(&self, path: &Path, climbs_out: bool) -> Zone {
+    fn zone(&self, path: &Path, touch: Touch, climbs_out: bool) -> Zone {
         let around = self.around;
         let inside = |root: &Path| path.strip_prefix(root).ok().map(|inside| Zone::Project(inside.into()));
         let in_worktree =
@@ -235,7 +252,12 @@ impl Tagger<'_> {
         // A home folder or a project that lies in a temp folder is still what it is.
         let is_temp = |temp: &PathBuf| {
             let in_home = around.home.as_ref().is_some_and(|home| home.starts_with(temp) && path.starts_with(home));
-            path.starts_with(temp) && !in_home && !around.tree.starts_with(path) && !climbs_out
+            path.starts_with(temp)
+                && !in_home
+                && !around.tree.starts_with(path)
+                && !climbs_out
+                && !self.is_in_guarded_project(path, temp)
+                && !(touch.takes_from_folder() && self.holds_guarded_project(path))
         };
         match in_worktree().or_else(|| inside(around.tree)) {
             Some(zone) => zone,
@@ -243,6 +265,38 @@ impl Tagger<'_> {
             None if around.temp.iter().any(is_temp) => Zone::Temp,
             None => Zone::Outside,
         }
+    }
+
+    /// A folder with a rules file is somebody's project, wherever it lies. So is a worktree of one.
+    fn is_in_guarded_project(&self, path: &Path, temp: &Path) -> bool {
+        let mut above = path.ancestors().take_while(|folder| *folder != temp);
+        if above.any(|folder| self.has_rules_file(folder)) {
+            return true;
+        }
+        self.around.disk.trees(path).is_some_and(|(_, main)| main != temp && self.has_rules_file(&main))
+    }
+
+    /// Removing `/tmp/work` removes the project in `/tmp/work/api`. The look is shallow, to keep the hook quick.
+    fn holds_guarded_project(&self, path: &Path) -> bool {
+        const MAX_DEPTH: usize = 3;
+        const MAX_PATHS_A_LEVEL: usize = 500;
+        let mut level = vec![path.to_owned()];
+        for _ in 0..MAX_DEPTH {
+            let mut below = Vec::new();
+            for folder in &level {
+                below.extend(self.around.disk.list(folder).into_iter().map(|name| folder.join(name)));
+            }
+            below.truncate(MAX_PATHS_A_LEVEL);
+            if below.iter().any(|folder| self.has_rules_file(folder)) {
+                return true;
+            }
+            level = below;
+        }
+        false
+    }
+
+    fn has_rules_file(&self, folder: &Path) -> bool {
+        self.around.disk.kind(&folder.join("ALIGNMENT.md")).is_some()
     }
 
     fn touch_one(&mut self, span: Span, path: &Path, touch: Touch, (is_elsewhere, climbs_out): (bool, bool)) {
@@ -259,7 +313,7 @@ impl Tagger<'_> {
         if touch == Touch::Read && !is_secret && !has_rules {
             return;
         }
-        let zone = self.zone(path, climbs_out);
+        let zone = self.zone(path, touch, climbs_out);
         let target = match &zone {
             _ if is_elsewhere || zone == Zone::Unknown => None,
             Zone::Project(inside) if inside.as_os_str().is_empty() => Some(Target::Path(".".into())),

@@ -14,6 +14,7 @@ mod faults;
 mod files;
 mod grants;
 mod hook;
+mod host_paths;
 mod hosts;
 mod in_force;
 mod ledger;
