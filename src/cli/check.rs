@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::shared::{ActionArgs, DIM, Exit, Failure, GateArgs, PLAIN, Page, RulesInput, Ui};
 use crate::gate::{Checked, Request};
-use crate::policy::Tag;
+use crate::policy::{Context, Tag};
 use crate::project;
 use crate::tagger::Call;
 use crate::words::{count, excerpt, join};
@@ -54,10 +54,10 @@ impl Check {
                         &project::Home::find()?,
                     ));
                 }
-                let policy = input.reading.policy();
+                let linted = &input.reading.linted;
                 let checked = match &request {
-                    Request::Action(action) => Checked::action(policy.judge(&action.step), action),
-                    Request::Plan { plan, .. } => Checked::Plan(policy.judge_plan(plan)),
+                    Request::Action(action) => Checked::action(linted.judge(&action.step, Context::FIRST), action),
+                    Request::Plan { plan, .. } => Checked::Plan(linted.judge_plan(plan)),
                 };
                 (checked.clone(), input.beside(&checked)?)
             }

@@ -2,6 +2,7 @@
 //!
 //! INVARIANT: all of these only ever raise a verdict.
 
+mod as_written;
 mod grants;
 mod layer;
 mod reading;

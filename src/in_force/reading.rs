@@ -107,10 +107,6 @@ impl Reading {
             let reason = Reason::new(Verdict::NeedsApproval, "the file is stale").by(Setting::StaleAction);
             judgement = judgement.raised_by(reason);
         }
-        if self.linted.has_errors() {
-            Floor::Errors.apply(&Step { categories, ..step.clone() }, judgement)
-        } else {
-            judgement
-        }
+        self.linted.with_floor(step, judgement)
     }
 }

@@ -63,6 +63,9 @@ impl Tally {
 
 impl Policy {
     /// Judges a single step by these rules as written.
+    ///
+    /// Lines that could not be read play no part. Before acting on an allowed step, see that [`crate::lint()`] finds no
+    /// errors in the text.
     pub fn judge(&self, step: &Step) -> Judgement {
         self.judge_in(step, Context::FIRST)
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::wire::{self, JsonError};
-use super::{Action, Amount, AmountBasis, Context, Judgement, Policy, Reason, Setting, Verdict};
+use super::{Action, Amount, AmountBasis, Judgement, Policy, Reason, Setting, Verdict};
 use crate::words::thousands;
 
 const MAX_STEPS: usize = 1000;
@@ -79,11 +79,6 @@ impl PlanJudgement {
 }
 
 impl Policy {
-    pub(crate) fn judge_plan(&self, plan: &Plan) -> PlanJudgement {
-        let judgements = plan.steps().iter().map(|action| self.judge_in(&action.step, Context::InPlan));
-        PlanJudgement::new(plan, judgements, self.plan_reasons(plan, Amount::ZERO))
-    }
-
     /// Why the plan needs a yes as a whole, in a task that has already spent so much.
     pub(crate) fn plan_reasons(&self, plan: &Plan, spent_before: Amount) -> Vec<Reason> {
         let settings = &self.settings;

@@ -1,4 +1,4 @@
-//! The tools that judge by a file as written.
+//! The tools that judge by a file as written, with the floor if it has errors.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,7 +34,7 @@ impl Run for PlanCheck {
 
     fn run(self, call: &Call<'_>) -> Result<Self::Output, ToolError> {
         let linted = self.file.lint(call.settings())?;
-        Ok(OfFile::new(linted.policy.judge_plan(&self.steps), &linted))
+        Ok(OfFile::new(linted.judge_plan(&self.steps), &linted))
     }
 }
 
@@ -69,7 +69,7 @@ impl Run for ActionCheck {
         let action = Action::try_from(self.wire_step())?;
         let linted = self.file.lint(call.settings())?;
         let context = Context::Alone { spent_before: self.spent_before.unwrap_or_default() };
-        let judgement = linted.policy.judge_in(&action.step, context);
+        let judgement = linted.judge(&action.step, context);
         let ask_message = (judgement.verdict == Verdict::NeedsApproval).then(|| ask_message(&action, &judgement));
         let Judgement { verdict, mode, reasons, limits } = judgement;
         Ok(OfFile::new(ActionVerdict { verdict: verdict.short(), mode, reasons, limits, ask_message }, &linted))
@@ -84,7 +84,7 @@ fn ask_message(action: &Action, judgement: &Judgement) -> String {
         _ => "I have stopped until you answer",
     };
     format!(
-        "May I go ahead with this: {} ({})? It needs your yes because of {}.{} {meanwhile}. On a no I will leave it \
+        "May I go ahead with this: {} ({})? It needs your yes: {}.{} {meanwhile}. On a no I will leave it \
          undone and say so in my report.",
         action.label,
         action.step.describe(),

@@ -11,6 +11,7 @@ mod console;
 mod decisions;
 mod docs;
 mod faults;
+mod file_with_errors;
 mod files;
 mod grants;
 mod hook;
