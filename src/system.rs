@@ -27,6 +27,13 @@ mod imp {
         File::options().create(true).append(true).mode(0o600).open(path)
     }
 
+    /// Whether it is a real folder, closed to all but the user who owns `other`.
+    pub fn is_private_to_owner_of(folder: &Path, other: &Path) -> bool {
+        use std::os::unix::fs::MetadataExt;
+        let (Ok(folder), Ok(other)) = (folder.symlink_metadata(), other.metadata()) else { return false };
+        folder.is_dir() && folder.uid() == other.uid() && folder.mode() & 0o077 == 0
+    }
+
     pub fn is_executable(path: &Path) -> bool {
         use std::os::unix::fs::PermissionsExt;
         path.metadata().is_ok_and(|about| about.is_file() && about.permissions().mode() & 0o111 != 0)
@@ -84,6 +91,11 @@ mod imp {
 
     pub fn open_private_file(path: &Path) -> io::Result<File> {
         File::options().create(true).read(true).append(true).open(path)
+    }
+
+    /// Each user has a temporary folder of their own.
+    pub fn is_private_to_owner_of(folder: &Path, _: &Path) -> bool {
+        folder.is_dir()
     }
 
     pub fn is_executable(path: &Path) -> bool {

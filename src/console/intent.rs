@@ -33,6 +33,11 @@ pub enum Intent {
     /// Makes these the draft, as one step that can be undone.
     Load(Sources),
     Discard,
+    /// Of those that earlier consoles left.
+    OfferNextDraft,
+    DiscardOfferedDraft,
+    /// Although the draft could not be kept.
+    QuitUnkept,
     /// The first draft of a new file.
     Begin(Sources, Pack),
     Save(Saving),

@@ -65,6 +65,8 @@ pub enum ConsoleError {
     Owner(#[from] OwnerError),
     #[error("the terminal failed: {0}")]
     Terminal(#[from] io::Error),
+    #[error("the draft could not be kept anywhere, so it is printed above: copy it from there")]
+    DraftNotKept,
 }
 
 pub fn open(options: Options) -> Result<(), ConsoleError> {
@@ -74,7 +76,10 @@ pub fn open(options: Options) -> Result<(), ConsoleError> {
     let ran = runtime.block_on(run(&mut app, &home.data));
     // A job may be deep in a model or a long query, and holds nothing that needs finishing.
     runtime.shutdown_timeout(Duration::from_millis(200));
-    app.keep_draft()?;
+    if let Some(draft) = app.unkept_draft() {
+        terminal::print_draft(&draft)?;
+        return Err(ConsoleError::DraftNotKept);
+    }
     Ok(ran?)
 }
 

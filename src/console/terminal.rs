@@ -14,6 +14,7 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
+use crate::record::{Part, Sources};
 use crate::system;
 use crate::words::visible;
 
@@ -104,6 +105,22 @@ impl Drop for Terminal {
             restore();
         }
     }
+}
+
+/// The last resort for a draft that no disk takes: the terminal's scrollback.
+pub fn print_draft(draft: &Sources) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    // The rules come last, where they are still on the screen.
+    for part in Part::ALL.into_iter().rev() {
+        if !draft.text(part).is_empty() {
+            writeln!(out, "==> {} <==", part.path())?;
+            for line in draft.text(part).lines() {
+                writeln!(out, "{}", visible(line))?;
+            }
+            writeln!(out)?;
+        }
+    }
+    Ok(())
 }
 
 fn claim() -> io::Result<()> {

@@ -2,6 +2,7 @@
 
 mod answer;
 mod decisions;
+mod drafts;
 mod grant;
 mod ledger;
 mod queue;
@@ -14,6 +15,7 @@ use std::path::Path;
 use chrono::Utc;
 
 pub use answer::Reply;
+pub use drafts::{DraftKeeper, Keeping, LeftDraft, TypedIn};
 pub use ledger::Usage;
 pub use queue::{Change, Item, ItemId, Queue};
 pub use save::{Stamp, stamped};

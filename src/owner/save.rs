@@ -2,13 +2,13 @@
 
 use chrono::{NaiveDate, Utc};
 
-use super::{Owner, OwnerError};
+use super::{DraftKeeper, Keeping, Owner, OwnerError};
 use crate::eval::Pack;
 use crate::finding::{Fix, Safety};
 use crate::policy::{HeaderKey, Policy, Settings};
 use crate::project::{FileError, Found, RulesFile, write_text};
 use crate::record::{Snapshot, Sources};
-use crate::store::{Durability, KeptDraft};
+use crate::store::Durability;
 
 impl Owner {
     /// Writes and accepts, unless the disk is no longer `seen`.
@@ -19,7 +19,6 @@ impl Owner {
                 return Err(OwnerError::ChangedOnDisk);
             }
             let snapshot = self.store.add_snapshot(&file.key, sources, Utc::now())?;
-            self.store.drop_draft(&file.path)?;
             // Last, so that a failed write undoes the rest. A crash after it leaves a change to accept.
             file.write(sources)?;
             Ok(snapshot)
@@ -56,18 +55,20 @@ impl Owner {
         Ok(self.store.write(Durability::Full, || self.store.add_snapshot(&file.key, &sources, Utc::now()))?)
     }
 
-    /// Puts the accepted version back. What it replaces is kept as a draft, unless the owner has one.
+    /// Puts the accepted version back. What it replaces is kept as a draft.
     pub(super) fn revert(&self, found: &Found) -> Result<String, OwnerError> {
         let Some(accepted) = &found.accepted else {
             return Err(OwnerError::Refused(
                 "there is no accepted version to go back to: accept the file, or delete it".into(),
             ));
         };
-        if let Some(disk) = found.disk.clone().filter(|disk| disk.unreadable.is_empty())
-            && self.store.draft(&found.file.path)?.is_none()
-        {
-            let kept = KeptDraft { kept_at: Utc::now(), base: accepted.sources.digest().to_string(), sources: disk };
-            self.store.keep_draft(&found.file.path, &kept)?;
+        if let Some(disk) = found.disk.as_ref().filter(|disk| disk.unreadable.is_empty()) {
+            let base = accepted.sources.digest().to_string();
+            if let Keeping::Nowhere { why } = DraftKeeper::new(&self.home, &found.file)?.keep(&base, disk) {
+                return Err(OwnerError::Refused(format!(
+                    "the edit cannot be kept as a draft, so it was not reverted: {why}"
+                )));
+            }
         }
         found.file.write(&accepted.sources)?;
         Ok(format!("Reverted to snapshot {}", accepted.number))

@@ -1,8 +1,8 @@
-//! What the owner has typed and not yet saved.
+//! The drafts that release 0.1.0 kept, one for each file. Newer ones are files: see `owner::drafts`.
 
 use std::path::Path;
 
-use super::column::{Columns, Millis, path};
+use super::column::{Columns, path};
 use super::{Result, Store};
 use crate::record::{Sources, Time};
 
@@ -15,18 +15,15 @@ pub struct KeptDraft {
 }
 
 impl Store {
-    pub fn keep_draft(&self, file: &Path, KeptDraft { kept_at, base, sources }: &KeptDraft) -> Result<()> {
-        let row = (path(file), Millis(*kept_at), base, &sources.rules, &sources.settings, &sources.tags);
-        self.run("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?)", row).map(drop)
-    }
-
     pub fn draft(&self, file: &Path) -> Result<Option<KeptDraft>> {
         self.one("SELECT * FROM drafts WHERE path = ?", [path(file)], |row| {
             Ok(KeptDraft { kept_at: row.time("kept_at")?, base: row.get("base")?, sources: row.sources()? })
         })
     }
 
-    pub fn drop_draft(&self, file: &Path) -> Result<()> {
-        self.run("DELETE FROM drafts WHERE path = ?", [path(file)]).map(drop)
+    /// Only if it still holds that text.
+    pub fn drop_draft(&self, file: &Path, sources: &Sources) -> Result<()> {
+        let row = (path(file), &sources.rules, &sources.settings, &sources.tags);
+        self.run("DELETE FROM drafts WHERE path = ? AND rules = ? AND settings = ? AND tags = ?", row).map(drop)
     }
 }

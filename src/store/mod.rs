@@ -23,7 +23,6 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, Transaction, TransactionBehavior};
 
-pub use drafts::KeptDraft;
 pub use entries::Filter;
 pub use tasks::Task;
 pub use tokens::Token;

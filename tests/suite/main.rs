@@ -10,6 +10,7 @@ mod asks;
 mod console;
 mod decisions;
 mod docs;
+mod drafts;
 mod faults;
 mod file_with_errors;
 mod files;

@@ -8,6 +8,7 @@ use crate::console::command::Command;
 use crate::console::panes::Pane;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Canvas, Doc, Hit, Row, Scroll, width};
+use crate::owner::Keeping;
 use crate::policy::HeaderKey;
 use crate::words::{Keyword, excerpt, last_part};
 
@@ -18,9 +19,17 @@ impl App {
         let area = screen.area;
         let mut canvas =
             Canvas { screen, theme: self.previewed.as_ref().unwrap_or(&self.theme), hits: Vec::new(), cursor: None };
-        let [top, body, bottom] =
-            Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)]).areas(area);
+        let warning = self.draft_warning();
+        let warning_height = warning.lines(area.width).len().min(4) as u16;
+        let [top, body, below, bottom] = Layout::vertical([
+            Constraint::Length(1),
+            Constraint::Fill(1),
+            Constraint::Length(warning_height),
+            Constraint::Length(1),
+        ])
+        .areas(area);
         canvas.clear(area);
+        canvas.doc(below, &warning, &Scroll::default());
         self.pane().draw(&self.model, &mut canvas, body);
         self.draw_tabs(&mut canvas, top);
         for overlay in &self.overlays {
@@ -94,6 +103,24 @@ impl App {
             named(""),
             if self.model.demo.is_some() { demo.clone() } else { Row::of(Ink::Warning, state).text(" ") },
         ]
+    }
+
+    /// It has rows of its own in every pane, since a message would go with the next key.
+    fn draft_warning(&self) -> Doc {
+        match &self.drafts.keeping {
+            Keeping::Safe => Doc::default(),
+            Keeping::Elsewhere { folder, why } => {
+                let folder = self.model.place(folder);
+                let text = format!(
+                    "The draft is kept only in {folder}, which a restart may empty. Still trying its usual folder: {why}"
+                );
+                Row::of(Ink::Warning, " ! ").hang().put(Ink::Warning, text).into()
+            }
+            Keeping::Nowhere { why } => {
+                let text = format!("The draft is not kept, so leave this console open. Still trying: {why}");
+                Row::of(Ink::Error, " ✗ ").hang().put(Ink::Error, text).into()
+            }
+        }
     }
 
     /// Over the bottom edge of the pane.

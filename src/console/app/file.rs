@@ -1,27 +1,21 @@
 //! The open file: its draft, its packs, and saving it.
 
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use chrono::Utc;
-
+use super::App;
+use super::drafts::Drafts;
 use super::jobs::Job;
-use super::{App, Effect};
 use crate::console::command::Command;
-use crate::console::intent::Intent;
 use crate::console::model::{Analysis, Draft, Listing, OpenFile, PackFile, Saving};
-use crate::console::overlays::Dialog;
-use crate::console::panes::Pane;
-use crate::console::terminal::{Aside, Signal};
 use crate::console::theme::Ink;
-use crate::console::widgets::{Doc, Edit, show};
+use crate::console::widgets::Edit;
 use crate::eval::{Case, Pack};
 use crate::in_force::{InForce, Reach, Reading};
 use crate::owner::{Owner, OwnerError};
-use crate::project::{Config, Found, MAX_INPUT_BYTES, Project, RulesFile, read_text, today, write_text};
+use crate::project::{Config, Found, Project, RulesFile, today};
 use crate::record::Sources;
-use crate::store::{Filter, KeptDraft};
+use crate::store::Filter;
 use crate::words::{count, last_part, short_path};
 
 pub(super) fn read(owner: &Owner, config: &Config, file: RulesFile) -> Result<OpenFile, OwnerError> {
@@ -61,56 +55,18 @@ impl App {
 
     pub(super) fn change_draft(&mut self, change: impl FnOnce(&mut Draft)) {
         change(&mut self.model.open.draft);
-        (self.seen.has_unkept_draft, self.jobs.edited_at) = (true, Some(std::time::Instant::now()));
+        self.drafts.is_changed = true;
+        self.jobs.edited_at = Some(std::time::Instant::now());
         self.analyse();
     }
 
-    /// Into the store, where it outlives a crash.
-    pub fn keep_draft(&mut self) -> Result<(), OwnerError> {
-        let (open, store) = (&self.model.open, &self.owner.store);
-        match (std::mem::take(&mut self.seen.has_unkept_draft), open.is_edited()) {
-            (false, _) => {}
-            (true, false) => store.drop_draft(&open.found.file.path)?,
-            (true, true) => {
-                let kept =
-                    KeptDraft { kept_at: Utc::now(), base: open.draft.base.clone(), sources: open.draft.sources() };
-                store.keep_draft(&open.found.file.path, &kept)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Offers the draft that an earlier console left.
+    /// Offers the drafts that earlier consoles left.
     pub(super) fn opened(&mut self) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
         let filter = Filter { project: Some(open.project.clone()), ..Default::default() };
         (self.model.listing, self.model.scores) = (Listing { filter, around: None }, None);
-        if let Some(kept) =
-            self.owner.store.draft(&open.found.file.path)?.filter(|kept| Some(&kept.sources) != open.stored())
-        {
-            let mut doc = Doc::of(
-                Ink::Text,
-                format!(
-                    "It was last changed on {}, and is back in the editor.",
-                    kept.kept_at.with_timezone(&chrono::Local).format("%Y-%m-%d at %H:%M")
-                ),
-            );
-            doc.gap();
-            doc.extend(open.stored().iter().flat_map(|stored| show::text_diff(stored, &kept.sources)));
-            if open.is_new() {
-                open.baseline = Reading::new(&kept.sources, today()).into();
-            }
-            open.draft.load(&kept.sources);
-            open.draft.base = kept.base;
-            let dialog = Dialog::new("Recovered an unsaved draft", doc).with(
-                Command::Confirm,
-                "keep the draft",
-                Intent::Nothing,
-            );
-            self.overlays.push(Box::new(dialog.with(Command::Discard, "discard it", Intent::Discard)));
-        }
         self.analyse();
-        Ok(())
+        self.offer_left_drafts()
     }
 
     /// Takes in what changed on disk or in the store. An edited draft is never replaced.
@@ -139,9 +95,13 @@ impl App {
 
     pub(super) fn switch(&mut self, file: RulesFile) -> Result<(), OwnerError> {
         if file != self.model.open.found.file {
-            self.keep_draft()?;
+            if !self.keep_draft() {
+                return Err(OwnerError::Refused("Switching would lose the draft, which is not kept.".into()));
+            }
+            let drafts = Drafts::new(&self.owner.home, &file)?;
             let edition = self.model.open.edition;
             self.model.open = OpenFile { edition, ..read(&self.owner, &self.config, file)? };
+            self.drafts = drafts;
             self.say(format!("Now in {}.", short_path(&self.model.open.found.file.path)));
             self.opened()?;
             self.seen.forget_project();
@@ -178,6 +138,8 @@ impl App {
             open.packs = vec![PackFile { path: open.found.file.pack_path(&pack), pack: Ok(pack) }].into();
         }
         self.change_draft(|draft| *draft = Draft::new(&sources, 0));
+        // It was typed over no file, so even the starter as it stands is a change to keep.
+        self.model.open.draft.base.clear();
         self.say(format!(
             "This is your draft. {} changes it, and {} saves it.",
             self.model.key(Command::Type),
@@ -197,6 +159,7 @@ impl App {
             open.draft.load(&saving.sources);
             open.draft.edit(&cursor);
         }
+        self.drafts.is_changed = true;
         self.reread()?;
         self.refresh()?;
         self.message = Some((Ink::Allowed, format!("Saved, and in force as snapshot {}.", snapshot.number)));
@@ -225,32 +188,5 @@ impl App {
         let said = format!("Added {} to {}.", count(cases.len(), "case"), last_part(&path));
         cases.into_iter().for_each(|case| pack.add(case));
         self.set_pack(path, pack).map(|()| self.say(said))
-    }
-
-    /// The editor gets a copy, so that what it writes is still only a draft.
-    pub(super) fn hand_off(&mut self) -> Result<(), OwnerError> {
-        let path = self.owner.home.data.join(format!("draft-{}.ALIGNMENT.md", std::process::id()));
-        write_text(&path, &self.model.open.draft.sources().rules)?;
-        self.effects.push(Effect::StepAside(Aside::Editor(path)));
-        Ok(())
-    }
-
-    pub fn come_back(&mut self, from: Aside, result: io::Result<()>) {
-        self.signal(Signal::Mouse(self.config.mouse));
-        self.seen.title.clear();
-        self.needs_drawing = true;
-        self.report(result);
-        let Aside::Editor(path) = from else { return };
-        match read_text(&path, MAX_INPUT_BYTES) {
-            Ok(rules) => {
-                let sources = Sources { rules, ..self.model.open.draft.sources() };
-                if sources != self.model.open.draft.sources() {
-                    self.change_draft(|draft| draft.load(&sources));
-                    self.show(Pane::Edit);
-                }
-                let _ = std::fs::remove_file(path);
-            }
-            Err(why) => self.report(Err(why)),
-        }
     }
 }

@@ -40,6 +40,9 @@ impl App {
                 self.show(Pane::Edit);
             }
             Intent::Discard => self.discard()?,
+            Intent::OfferNextDraft => self.offer_next_draft(),
+            Intent::DiscardOfferedDraft => self.discard_offered_draft()?,
+            Intent::QuitUnkept => self.effects.push(Effect::Quit),
             Intent::Begin(sources, pack) => self.begin(&sources, pack),
             Intent::Save(saving) => self.save(&saving)?,
             Intent::GoToLine(line) => {
@@ -145,7 +148,7 @@ impl App {
             Command::Back | Command::Quit if !self.overlays.is_empty() => Intent::PreviewTheme(None).closing(),
             _ => {
                 match command {
-                    Command::Quit => self.effects.push(Effect::Quit),
+                    Command::Quit => self.quit(),
                     Command::Suspend => self.effects.push(Effect::StepAside(Aside::Shell)),
                     Command::Redraw => self.effects.push(Effect::StepAside(Aside::Nobody)),
                     Command::Mouse => {

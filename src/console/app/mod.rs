@@ -1,6 +1,7 @@
 //! The one place where the console's state changes.
 
 mod chrome;
+mod drafts;
 mod file;
 mod hosts;
 mod input;
@@ -53,6 +54,7 @@ pub struct App {
     hits: Vec<(Rect, Hit)>,
     needs_drawing: bool,
     effects: Vec<Effect>,
+    drafts: drafts::Drafts,
     jobs: jobs::Jobs,
     seen: refresh::Seen,
 }
@@ -102,6 +104,7 @@ impl App {
             overlays: Vec::new(),
             hits: Vec::new(),
             needs_drawing: true,
+            drafts: drafts::Drafts::new(&owner.home, &model.open.found.file)?,
             jobs: Default::default(),
             seen: Default::default(),
             owner,
@@ -126,8 +129,7 @@ impl App {
 
     /// Called after the frame is drawn, so that no key waits for what is done here.
     pub fn effects(&mut self) -> Vec<Effect> {
-        let kept = self.keep_draft();
-        self.report(kept);
+        self.keep_draft_if_due();
         self.start_jobs();
         std::mem::take(&mut self.effects)
     }

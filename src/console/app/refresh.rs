@@ -28,7 +28,6 @@ pub struct Seen {
     /// None before the first look, so that what already waits does not ring.
     waiting: Option<HashSet<String>>,
     pub title: String,
-    pub has_unkept_draft: bool,
 }
 
 impl Seen {

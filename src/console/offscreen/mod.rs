@@ -33,7 +33,10 @@ impl Offscreen {
         let file =
             if scene.is_first_run { RulesFile::at(&demo.root.join("new/ALIGNMENT.md")) } else { demo.file.clone() };
         // No scene saves, so the draft is all that an earlier one can leave.
-        Owner::open(demo.home.clone())?.store.drop_draft(&file.path)?;
+        let owner = Owner::open(demo.home.clone())?;
+        for draft in owner.left_drafts(&file, None)?.drafts {
+            owner.remove_left_draft(&draft);
+        }
         let app = App::new(Options { file, theme: Some(theme.into()), ..Options::of_demo(demo) })?;
         let mut console = Self { app, size };
         console.press(scene.keys);

@@ -2,6 +2,7 @@
 
 pub mod decisions;
 mod dialog;
+pub mod drafts;
 mod form;
 pub mod grants;
 pub mod layers;

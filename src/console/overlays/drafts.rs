@@ -1,0 +1,66 @@
+//! What the owner is told about drafts that were left behind, or that cannot be kept.
+
+use std::path::PathBuf;
+
+use super::Dialog;
+use crate::console::command::Command;
+use crate::console::intent::Intent;
+use crate::console::model::Model;
+use crate::console::theme::Ink;
+use crate::console::widgets::{Doc, show};
+use crate::owner::{LeftDraft, TypedIn};
+use crate::project::FileError;
+use crate::record::Sources;
+use crate::words::count;
+
+/// `others` is how many more were left.
+pub fn recovered(draft: &LeftDraft, stored: Option<&Sources>, others: usize) -> Dialog {
+    let when = draft.changed_at.with_timezone(&chrono::Local).format("%Y-%m-%d at %H:%M");
+    let mut doc = match draft.typed_in {
+        TypedIn::Console => Doc::of(Ink::Text, format!("It was last changed on {when}, and is back in the editor.")),
+        TypedIn::Editor => Doc::of(Ink::Text, format!("It was left in $EDITOR on {when}, and is your draft again.")),
+    };
+    if others > 0 {
+        let others = count(others, "other draft");
+        doc.line(Ink::Warning, format!("This file has {others}. Each is offered until you save or discard it."));
+    }
+    doc.gap();
+    doc.extend(show::text_diff(stored.unwrap_or(&Sources::default()), &draft.sources));
+
+    let mut dialog = Dialog::new("Recovered an unsaved draft", doc);
+    dialog = dialog.with(Command::Confirm, "keep the draft", Intent::Nothing);
+    if others > 0 {
+        dialog = dialog.with(Command::NextMatch, "next draft", Intent::OfferNextDraft);
+    }
+    dialog.with(Command::Discard, "discard it", Intent::DiscardOfferedDraft)
+}
+
+pub fn unreadable(swap_files: &[PathBuf], errors: &[FileError]) -> Dialog {
+    let mut doc = Doc::default();
+    for path in swap_files {
+        doc.line(Ink::Text, "Vim was closed with text that it had not written. To get it back, run");
+        doc.line(Ink::Strong, format!("vim -r {}", path.display()));
+        doc.line(Ink::Text, "and leave with :wq. Then delete that file, and the next start offers the text.");
+        doc.gap();
+    }
+    for error in errors {
+        doc.line(Ink::Error, error);
+        doc.line(Ink::Text, "Mend that file and the next start offers it, or delete it.");
+        doc.gap();
+    }
+    Dialog::new("Unsaved text that needs your help", doc).with(Command::Confirm, "go on", Intent::Nothing)
+}
+
+pub fn quit_unkept(model: &Model) -> Dialog {
+    let mut doc = Doc::of(Ink::Text, "The draft cannot be written anywhere, so it exists only in this console.");
+    doc.gap();
+    doc.line(Ink::Text, "Go back and free some space, and it is kept within seconds.");
+    doc.line(Ink::Text, "If you quit now, it is printed in the terminal for you to copy.");
+    let rules = model.open.draft.sources().rules;
+    let copy = Intent::Copy(rules).then(Intent::say("The rules were sent to the terminal's clipboard."));
+    Dialog::new("The draft is not kept", doc).with(Command::Yes, "print it and quit", Intent::QuitUnkept).with(
+        Command::Copy,
+        "copy the rules",
+        copy,
+    )
+}
