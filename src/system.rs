@@ -1,13 +1,61 @@
 //! The one seam for what differs between operating systems.
 
+use std::io;
+use std::path::Path;
+
 pub use imp::*;
+
+/// Tells a file from another that later takes its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct FileId(u64, u64);
+
+impl FileId {
+    pub fn at(path: &Path) -> Option<Self> {
+        path.metadata().ok().map(|metadata| Self::of(&metadata))
+    }
+}
+
+/// Whether there is truly nothing at the path.
+///
+/// A symbolic link that leads nowhere, at the file or at a folder on the way, is an error. It stands for something
+/// that should be there, such as a file on a disk that is not mounted.
+pub fn is_absent(path: &Path) -> io::Result<bool> {
+    for place in path.ancestors() {
+        match place.symlink_metadata() {
+            Ok(metadata) if metadata.is_symlink() => return follow_link(place).map(|()| place != path),
+            Ok(_) => return Ok(place != path),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(true)
+}
+
+/// Unlike `Path::exists`, this counts what cannot be reached, so that whoever reads it next reports the cause.
+pub fn is_present(path: &Path) -> bool {
+    !is_absent(path).unwrap_or(false)
+}
+
+fn follow_link(link: &Path) -> io::Result<()> {
+    match link.metadata() {
+        Ok(_) => Ok(()),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Err(io::Error::other(format!(
+                "{} is a symbolic link to {}, which does not exist: put that back, or remove the link",
+                link.display(),
+                link.read_link()?.display()
+            )))
+        }
+        Err(error) => Err(error),
+    }
+}
 
 #[cfg(unix)]
 mod imp {
-    use std::fs::{DirBuilder, File};
+    use std::fs::{DirBuilder, File, Metadata};
     use std::io;
     use std::os::fd::AsFd;
-    use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
     use std::path::Path;
     use std::time::Duration;
 
@@ -29,9 +77,24 @@ mod imp {
 
     /// Whether it is a real folder, closed to all but the user who owns `other`.
     pub fn is_private_to_owner_of(folder: &Path, other: &Path) -> bool {
-        use std::os::unix::fs::MetadataExt;
         let (Ok(folder), Ok(other)) = (folder.symlink_metadata(), other.metadata()) else { return false };
         folder.is_dir() && folder.uid() == other.uid() && folder.mode() & 0o077 == 0
+    }
+
+    /// For a file that is read, and rewritten in place.
+    pub fn open_private_record(path: &Path) -> io::Result<File> {
+        File::options().create(true).truncate(false).read(true).write(true).mode(0o600).open(path)
+    }
+
+    impl super::FileId {
+        pub fn of(metadata: &Metadata) -> Self {
+            Self(metadata.dev(), metadata.ino())
+        }
+    }
+
+    /// Seconds and nanoseconds. Unlike the time of modification, a copy cannot set it back.
+    pub fn changed_at(metadata: &Metadata) -> (i64, i64) {
+        (metadata.ctime(), metadata.ctime_nsec())
     }
 
     pub fn is_executable(path: &Path) -> bool {
@@ -78,10 +141,10 @@ mod imp {
 
 #[cfg(not(unix))]
 mod imp {
-    use std::fs::File;
+    use std::fs::{File, Metadata};
     use std::io;
     use std::path::Path;
-    use std::time::Duration;
+    use std::time::{Duration, SystemTime};
 
     pub const SHELL: [&str; 2] = ["cmd", "/C"];
 
@@ -96,6 +159,26 @@ mod imp {
     /// Each user has a temporary folder of their own.
     pub fn is_private_to_owner_of(folder: &Path, _: &Path) -> bool {
         folder.is_dir()
+    }
+
+    pub fn open_private_record(path: &Path) -> io::Result<File> {
+        File::options().create(true).truncate(false).read(true).write(true).open(path)
+    }
+
+    impl super::FileId {
+        pub fn of(metadata: &Metadata) -> Self {
+            let created = since_1970(metadata.created());
+            Self(created.as_secs(), created.subsec_nanos().into())
+        }
+    }
+
+    pub fn changed_at(metadata: &Metadata) -> (i64, i64) {
+        let modified = since_1970(metadata.modified());
+        (modified.as_secs().cast_signed(), modified.subsec_nanos().into())
+    }
+
+    fn since_1970(time: io::Result<SystemTime>) -> Duration {
+        time.ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default()
     }
 
     pub fn is_executable(path: &Path) -> bool {

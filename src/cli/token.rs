@@ -42,7 +42,7 @@ impl Token {
         match self.verb {
             Verb::Add { name, project } => {
                 let file = rules_file(project.as_deref())?;
-                if !file.path.exists() {
+                if !crate::system::is_present(&file.path) {
                     return Err(Failure::new(format!("{}: no such file", file.path.display())));
                 }
                 let taken = owner.store.tokens()?;

@@ -8,6 +8,7 @@ mod model;
 mod offscreen;
 mod overlays;
 mod panes;
+mod presence;
 mod pulse;
 mod terminal;
 mod theme;
@@ -26,6 +27,7 @@ use tokio::sync::mpsc;
 use app::{App, Effect};
 pub use offscreen::pictures;
 pub use panes::Pane;
+use presence::Presence;
 use pulse::Pulse;
 use terminal::Terminal;
 
@@ -71,9 +73,9 @@ pub enum ConsoleError {
 
 pub fn open(options: Options) -> Result<(), ConsoleError> {
     let (home, mut app) = (options.home.clone(), App::new(options)?);
-    let _open = home.hold_console_lock()?;
+    let mut presence = Presence::announce(&home)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let ran = runtime.block_on(run(&mut app, &home.data));
+    let ran = runtime.block_on(run(&mut app, &home.data, &mut presence));
     // A job may be deep in a model or a long query, and holds nothing that needs finishing.
     runtime.shutdown_timeout(Duration::from_millis(200));
     if let Some(draft) = app.unkept_draft() {
@@ -83,7 +85,7 @@ pub fn open(options: Options) -> Result<(), ConsoleError> {
     Ok(ran?)
 }
 
-async fn run(app: &mut App, store_folder: &Path) -> io::Result<()> {
+async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io::Result<()> {
     let mut stop = std::pin::pin!(system::stop_signal()?);
     let (mut terminal, mut events) = (Terminal::enter()?, EventStream::new());
     let (sender, mut finished) = mpsc::unbounded_channel();
@@ -123,7 +125,12 @@ async fn run(app: &mut App, store_folder: &Path) -> io::Result<()> {
                 None => return Ok(()),
             },
             Some((job, result)) = finished.recv() => app.finish(job, result),
-            () = pulse.beat() => app.poll(),
+            () = pulse.beat() => {
+                if presence.renew() {
+                    pulse.watch_again();
+                }
+                app.poll();
+            }
             () = &mut stop => return Ok(()),
         }
     }

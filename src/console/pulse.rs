@@ -1,12 +1,14 @@
 //! When to look at the store and the files: often just after the store was touched, and seldom otherwise.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep_until};
+
+use crate::system::FileId;
 
 const OFTEN: Duration = Duration::from_millis(20);
 /// Still enough for a countdown, and for a write that nothing told us of.
@@ -15,6 +17,9 @@ const SELDOM: Duration = Duration::from_millis(260);
 const ALERT_FOR: Duration = Duration::from_millis(200);
 
 pub struct Pulse {
+    folder: PathBuf,
+    /// A watch follows the folder that it began on, and not its name.
+    watched: Option<FileId>,
     touched: Arc<Notify>,
     /// None where the system has no watch to spare. Then it always looks often.
     watcher: Option<RecommendedWatcher>,
@@ -24,6 +29,7 @@ pub struct Pulse {
 
 impl Pulse {
     pub fn watching(folder: &Path) -> Self {
+        let watched = FileId::at(folder);
         let touched = Arc::new(Notify::new());
         let ring = touched.clone();
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
@@ -33,11 +39,26 @@ impl Pulse {
         });
         let watcher =
             watcher.and_then(|mut watcher| watcher.watch(folder, RecursiveMode::NonRecursive).map(|()| watcher));
-        Self { touched, watcher: watcher.ok(), next: Instant::now(), alert_until: Instant::now() }
+        Self {
+            folder: folder.into(),
+            watched,
+            touched,
+            watcher: watcher.ok(),
+            next: Instant::now(),
+            alert_until: Instant::now(),
+        }
+    }
+
+    /// For when the folder was made anew, which its id does not always show.
+    pub fn watch_again(&mut self) {
+        *self = Self::watching(&self.folder);
     }
 
     /// Can be dropped and called again without losing a beat.
     pub async fn beat(&mut self) {
+        if FileId::at(&self.folder) != self.watched {
+            self.watch_again();
+        }
         let is_alert = self.next < self.alert_until + OFTEN;
         tokio::select! {
             () = sleep_until(self.next) => {}

@@ -40,6 +40,8 @@ pub enum GateError {
     TooManyAsks,
     #[error("there is no ask with the id {0}")]
     UnknownAsk(EntryId),
+    #[error("ask {0} is gone, because the store was replaced or restored meanwhile: ask again")]
+    LostAsk(EntryId),
     #[error("{0}")]
     Remote(String),
 }
@@ -50,6 +52,7 @@ pub struct Gate {
     home: Home,
     store: Mutex<Store>,
     last_read: Mutex<Option<LastRead>>,
+    pending: wait::PendingAsks,
 }
 
 /// What applies to one call.
@@ -63,7 +66,12 @@ pub struct Applying {
 
 impl Gate {
     pub fn open(home: Home) -> Result<Self, GateError> {
-        Ok(Self { store: Store::open(&home.store())?.into(), home, last_read: None.into() })
+        Ok(Self {
+            store: Store::open(&home.store())?.into(),
+            home,
+            last_read: None.into(),
+            pending: Default::default(),
+        })
     }
 
     /// Judges by the rules in force, and records nothing.

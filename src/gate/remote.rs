@@ -109,6 +109,10 @@ impl Remote {
                 break;
             }
             match self.call("gate_wait", Some(json!({ "id": entry.id, "wait": left.min(Self::ROUND).as_secs_f64() }))) {
+                // Ids repeat in a store that was replaced, so this reply is about another ask.
+                Ok(Entry { at, .. }) if at.timestamp_millis() != entry.at.timestamp_millis() => {
+                    return Err(GateError::LostAsk(entry.id));
+                }
                 Ok(reply) => (entry, last_reply) = (reply, Instant::now()),
                 Err(Fault::Away(_)) if last_reply.elapsed() < Self::OUTAGE => {
                     std::thread::sleep(Duration::from_millis(250))

@@ -1,5 +1,7 @@
 //! Waiting for the owner, and acting on the answer.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use chrono::Utc;
@@ -11,6 +13,31 @@ use crate::store::{Durability, Store, StoreError};
 
 /// Told of the entry while it waits. Returning false stops the wait, and leaves the ask open.
 pub type Watch<'a> = &'a dyn Fn(&Entry) -> bool;
+
+/// When each ask was made that this gate last reported as pending. Its caller comes back with the id alone, which a
+/// replaced store may have given to another ask.
+#[derive(Debug, Default)]
+pub(super) struct PendingAsks(Mutex<BTreeMap<i64, Time>>);
+
+impl PendingAsks {
+    /// Callers that never come back must not fill a server's memory.
+    const MAX: usize = 100_000;
+
+    fn note(&self, entry: &Entry) {
+        let mut asks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if entry.outcome == Outcome::Pending {
+            asks.insert(entry.id.0, entry.at);
+        }
+        if asks.len() > Self::MAX {
+            asks.pop_first();
+        }
+    }
+
+    fn knows_another_as(&self, entry: &Entry) -> bool {
+        let asks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        asks.get(&entry.id.0).is_some_and(|at| at.timestamp_millis() != entry.at.timestamp_millis())
+    }
+}
 
 impl Gate {
     /// Submits, and waits on the terms given.
@@ -25,6 +52,7 @@ impl Gate {
         loop {
             let entry = self.submit(caller, request, &terms)?;
             terms.just_read = None;
+            self.pending.note(&entry);
             if entry.outcome != Outcome::Pending || entry.remark == Some(Remark::Unattended) {
                 return Ok(entry);
             }
@@ -42,13 +70,20 @@ impl Gate {
     }
 
     pub fn entry(&self, id: EntryId) -> Result<Entry, GateError> {
-        self.store().entry(id)?.ok_or(GateError::UnknownAsk(id))
+        let entry = self.store().entry(id)?.ok_or(GateError::UnknownAsk(id))?;
+        if self.pending.knows_another_as(&entry) {
+            return Err(GateError::LostAsk(id));
+        }
+        self.pending.note(&entry);
+        Ok(entry)
     }
 
     /// Takes back an ask, or a yes that was not used. One that has ended stays as it is.
     pub fn withdraw(&self, id: EntryId) -> Result<Entry, GateError> {
+        let entry = self.entry(id)?;
         let store = self.store();
         store.write(Durability::Normal, || {
+            ensure_held(&store, &entry)?;
             let Some(ask) = store.ask(id)?.filter(|ask| ask.entry.outcome == Outcome::Pending) else {
                 return store.entry(id)?.ok_or(GateError::UnknownAsk(id));
             };
@@ -60,7 +95,7 @@ impl Gate {
 
     fn listen(&self, entry: Entry, until: Option<Instant>, watch: Watch<'_>) -> Result<Entry, GateError> {
         let has_time = || until.is_none_or(|until| Instant::now() < until);
-        let is_open = || self.store().is_open(entry.id, Utc::now());
+        let is_open = || self.is_open(&entry);
         if has_time() && is_open()? {
             self.store().set_waiter(entry.id, Some(std::process::id()))?;
             let pause = pause_among(self.store().count_open_asks(None)?);
@@ -75,9 +110,18 @@ impl Gate {
         self.collect(entry)
     }
 
+    fn is_open(&self, entry: &Entry) -> Result<bool, GateError> {
+        let store = self.store();
+        store.read(|| {
+            ensure_held(&store, entry)?;
+            Ok(store.is_open(entry.id, Utc::now())?)
+        })
+    }
+
     fn collect(&self, entry: Entry) -> Result<Entry, GateError> {
         let store = self.store();
         store.write(Durability::Full, || {
+            ensure_held(&store, &entry)?;
             let now = Utc::now();
             store.expire_asks(now)?;
             let Some(ask) = store.ask(entry.id)? else { return Ok(entry) };
@@ -117,6 +161,11 @@ impl Applying {
         store.update_ask(&ask)?;
         Ok(ask.entry)
     }
+}
+
+/// Without this, a waiter would take the answer to whichever ask has its id in a replaced store.
+fn ensure_held(store: &Store, entry: &Entry) -> Result<(), GateError> {
+    if store.holds(entry)? { Ok(()) } else { Err(GateError::LostAsk(entry.id)) }
 }
 
 fn until(patience: Option<Duration>) -> Option<Instant> {

@@ -169,7 +169,8 @@ impl Owner {
     pub fn files(&self, here: Option<&RulesFile>) -> Result<Vec<Found>, OwnerError> {
         let mut paths = self.store.known_files()?;
         paths.extend(here.map(|file| file.path.clone()).filter(|path| !paths.contains(path)));
-        let files = paths.iter().map(|path| RulesFile::at(path)).filter(|file| file.folder().exists());
+        let files =
+            paths.iter().map(|path| RulesFile::at(path)).filter(|file| crate::system::is_present(file.folder()));
         Ok(files.map(|file| Found::read(file, Reach::Project, &self.store)).collect::<Result<_, _>>()?)
     }
 

@@ -30,7 +30,7 @@ impl Owner {
         let snapshot = self.save(file, None, sources)?;
         if let Some(pack) = pack {
             let path = file.pack_path(pack);
-            if !path.exists() {
+            if !crate::system::is_present(&path) {
                 self.write_pack(&path, pack)?;
             }
         }

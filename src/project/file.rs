@@ -60,7 +60,7 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String, FileError> {
     let read = match fs::metadata(path) {
         Ok(metadata) if !metadata.is_file() => Err(Fault::Read(io::Error::other("it is not a plain file"))),
         Ok(_) => open(path).and_then(|file| text_of(file, limit)),
-        Err(error) => Err(fault_of(error)),
+        Err(error) => Err(fault_of(path, error)),
     };
     read.map_err(|fault| FileError { path: path.into(), fault })
 }
@@ -78,20 +78,25 @@ pub(super) fn read_large(path: &Path, limit: usize) -> Result<String, FileError>
 }
 
 fn open(path: &Path) -> Result<File, Fault> {
-    File::open(path).map_err(fault_of)
+    File::open(path).map_err(|error| fault_of(path, error))
 }
 
-fn fault_of(error: io::Error) -> Fault {
-    match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Fault::Missing,
-        _ => Fault::Read(error),
+fn fault_of(path: &Path, error: io::Error) -> Fault {
+    if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
+        return Fault::Read(error);
+    }
+    // Callers go on without a missing file, which would drop the rules behind a broken link in silence.
+    match system::is_absent(path) {
+        Ok(_) => Fault::Missing,
+        Err(cause) => Fault::Read(cause),
     }
 }
 
 /// Writes through a symbolic link, and keeps the file's mode.
 pub fn write_text(path: &Path, text: &str) -> Result<(), FileError> {
     let write = || {
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        // A broken link is refused here. Otherwise a file would replace it, and take its mode of 0777.
+        let target = if system::is_absent(path)? { std::path::absolute(path)? } else { path.canonicalize()? };
         if fs::metadata(&target).is_ok_and(|metadata| metadata.permissions().readonly()) {
             return Err(io::Error::other("it is read-only"));
         }

@@ -36,14 +36,18 @@ impl Home {
         self.config.join("config.toml")
     }
 
+    pub fn console_lock(&self) -> PathBuf {
+        self.store().with_extension("console")
+    }
+
     /// A console counts as open for as long as it holds this.
     pub fn hold_console_lock(&self) -> std::io::Result<std::fs::File> {
-        let lock = system::open_private_file(&self.store().with_extension("console"))?;
+        let lock = system::open_private_file(&self.console_lock())?;
         lock.lock_shared().map(|()| lock)
     }
 
     pub fn has_open_console(&self) -> bool {
-        let lock = std::fs::File::open(self.store().with_extension("console"));
+        let lock = std::fs::File::open(self.console_lock());
         lock.is_ok_and(|lock| matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock)))
     }
 

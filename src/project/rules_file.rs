@@ -7,6 +7,7 @@ use super::{FileError, MAX_INPUT_BYTES, read_text, write_text};
 use crate::eval::Pack;
 use crate::policy::MAX_FILE_BYTES;
 use crate::record::{Part, Sources};
+use crate::system;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct RulesFile {
@@ -35,7 +36,10 @@ impl RulesFile {
         let tree = Tree::around(folder);
         let within =
             folder.ancestors().take_while(|above| tree.as_ref().is_none_or(|tree| above.starts_with(&tree.root)));
-        within.map(|folder| folder.join(Part::Rules.path())).find(|path| path.exists()).map(|path| Self::at(&path))
+        within
+            .map(|folder| folder.join(Part::Rules.path()))
+            .find(|path| system::is_present(path))
+            .map(|path| Self::at(&path))
     }
 
     /// The nearest, or else where a first one belongs: at the root of the repository.
@@ -115,7 +119,12 @@ impl RulesFile {
     }
 
     fn pack_paths(&self) -> Vec<PathBuf> {
-        let listed = std::fs::read_dir(self.folder().join(".alignment/evals")).into_iter().flatten().flatten();
+        let folder = self.folder().join(".alignment/evals");
+        // Listed as a pack that cannot be read, so that a broken link does not pass for a project without packs.
+        if system::is_absent(&folder).is_err() {
+            return vec![folder];
+        }
+        let listed = std::fs::read_dir(folder).into_iter().flatten().flatten();
         let is_pack = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let mut paths: Vec<_> = listed.map(|entry| entry.path()).filter(is_pack).collect();
         paths.sort();
@@ -132,7 +141,7 @@ impl RulesFile {
     /// The results file that is read when none is named.
     pub fn results_path(&self) -> Option<PathBuf> {
         let path = |extension| self.folder().join(".alignment/results").with_extension(extension);
-        ["json", "jsonl", "csv"].into_iter().map(path).find(|path| path.exists())
+        ["json", "jsonl", "csv"].into_iter().map(path).find(|path| system::is_present(path))
     }
 }
 

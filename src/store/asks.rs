@@ -6,7 +6,7 @@ use rusqlite::Row;
 
 use super::column::{Columns, Json, Millis, path};
 use super::{Result, Store, entries};
-use crate::record::{Answer, Ask, AskState, Decider, EntryId, Outcome, Time, Waiter};
+use crate::record::{Answer, Ask, AskState, Decider, Entry, EntryId, Outcome, Time, Waiter};
 use crate::system;
 use crate::words::Keyword;
 
@@ -35,6 +35,9 @@ impl Store {
 
     /// Writes the ask and its entry.
     pub fn update_ask(&self, ask: &Ask) -> Result<()> {
+        if ask.answer.is_some() {
+            self.make_durable();
+        }
         let (at, answer) = ask.answer.as_ref().map(|(at, answer)| (Millis(*at), Json(answer))).unzip();
         let row = (ask.state.name(), Millis(ask.deadline), at, answer, ask.used, ask.entry.id.0);
         self.run(
@@ -50,6 +53,12 @@ impl Store {
 
     pub fn ask(&self, id: EntryId) -> Result<Option<Ask>> {
         self.one("SELECT * FROM asks JOIN entries ON id = entry WHERE entry = ?", [id.0], read)
+    }
+
+    /// Whether the id still stands for this entry. Ids repeat in a store that was replaced or restored.
+    pub fn holds(&self, entry: &Entry) -> Result<bool> {
+        let sql = "SELECT 1 FROM entries WHERE id = ? AND at = ? AND label = ?";
+        Ok(self.one(sql, (entry.id.0, Millis(entry.at), &entry.label), |_| Ok(()))?.is_some())
     }
 
     /// What a waiting agent polls, so it reads one small row.

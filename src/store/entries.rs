@@ -58,7 +58,7 @@ impl Store {
     pub fn add_entry(&self, entry: &Entry, call: Option<&str>) -> Result<EntryId> {
         let facts: Vec<_> = entry.steps.iter().map(|step| &step.step).collect();
         let categories = facts.iter().fold(Categories::default(), |all, step| all.union(step.categories));
-        self.run(
+        let id = self.insert(
             "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)",
             params![
                 Millis(entry.at),
@@ -80,7 +80,7 @@ impl Store {
                 entry.subagent,
             ],
         )?;
-        Ok(EntryId(self.connection.last_insert_rowid()))
+        Ok(EntryId(id))
     }
 
     pub fn update_entry(&self, entry: &Entry) -> Result<()> {

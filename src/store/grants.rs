@@ -13,8 +13,8 @@ impl Store {
         if let Some(same) = self.grants(Some(&grant.project), now)?.into_iter().find(is_same) {
             return Ok(same);
         }
-        self.run("INSERT INTO grants VALUES (NULL, ?, ?, 0)", (path(&grant.project), Json(&grant)))?;
-        Ok(Grant { id: GrantId(self.connection.last_insert_rowid()), ..grant })
+        let id = self.insert("INSERT INTO grants VALUES (NULL, ?, ?, 0)", (path(&grant.project), Json(&grant)))?;
+        Ok(Grant { id: GrantId(id), ..grant })
     }
 
     /// Those that still hold, in one project or in all.
@@ -37,6 +37,7 @@ impl Store {
 
     pub fn use_grant(&self, mut grant: Grant) -> Result<()> {
         let Some(uses) = grant.term.uses_left else { return Ok(()) };
+        self.make_durable();
         grant.term.uses_left = Some(uses.saturating_sub(1));
         self.run("UPDATE grants SET terms = ? WHERE id = ?", (Json(&grant), grant.id.0)).map(drop)
     }
@@ -54,6 +55,10 @@ impl Store {
     /// True if there was one. It is good once.
     pub fn take_pass(&self, digest: &str, now: Time) -> Result<bool> {
         let sql = "DELETE FROM passes WHERE rowid = (SELECT rowid FROM passes WHERE digest = ? AND at >= ?)";
-        Ok(self.run(sql, (digest, Millis(now - Ask::GRACE)))? > 0)
+        let was_there = self.run(sql, (digest, Millis(now - Ask::GRACE)))? > 0;
+        if was_there {
+            self.make_durable();
+        }
+        Ok(was_there)
     }
 }

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use super::{Durability, Result, Store, StoreError};
+use rusqlite::{Connection, TransactionBehavior};
+
+use super::session::Session;
+use super::{Result, Store, StoreError, explain};
 use crate::system;
 
 /// Only ever added to: a database at version N has had the first N.
@@ -14,53 +17,63 @@ pub(super) fn create(path: &Path) -> Result<()> {
     system::create_private_folder(path.parent().unwrap_or(path)).map_err(failed)?;
     let lock = system::open_private_file(&path.with_extension("lock")).map_err(failed)?;
     lock.lock().map_err(failed)?;
-    if path.exists() {
+    if !system::is_absent(path).map_err(failed)? {
         return Ok(());
     }
     let new = path.with_extension("new");
-    for leftover in ["new", "new-journal", "new-wal", "new-shm", "db-wal", "db-shm"] {
+    for leftover in ["new", "new-journal", "new-wal", "new-shm", "db-wal", "db-shm", "db-mark"] {
         let _ = std::fs::remove_file(path.with_extension(leftover));
     }
     system::open_private_file(&new).map_err(failed)?;
     let mut key = [0; 32];
     getrandom::fill(&mut key).map_err(|error| failed(std::io::Error::other(error.to_string())))?;
 
-    let store = Store::connect(&new)?;
-    store.migrate()?;
-    store.run("UPDATE meta SET key = ?", [key])?;
-    store.batch("PRAGMA journal_mode = WAL")?;
-    drop(store);
+    build(&new, key).map_err(|error| explain(path, error))?;
     std::fs::rename(&new, path).map_err(failed)
 }
 
-impl Store {
-    pub(super) fn upgrade(&self) -> Result<()> {
-        match self.version()? {
-            0 => Err(StoreError::Damaged(self.path.clone(), "it holds no tables of ours".into())),
-            version if version < MIGRATIONS.len() => self.migrate(),
-            version if version > MIGRATIONS.len() => {
-                let oldest = self.one("SELECT oldest_schema FROM meta", [], |row| row.get::<_, u16>(0));
-                let is_usable = matches!(oldest, Ok(Some(oldest)) if usize::from(oldest) <= MIGRATIONS.len());
-                if is_usable { Ok(()) } else { Err(StoreError::Newer(self.path.clone())) }
-            }
-            _ => Ok(()),
+fn build(path: &Path, key: [u8; 32]) -> rusqlite::Result<()> {
+    let mut connection = Connection::open(path)?;
+    let transaction = connection.transaction()?;
+    migrate(&transaction)?;
+    transaction.execute("UPDATE meta SET key = ?", [key])?;
+    transaction.commit()?;
+    connection.execute_batch("PRAGMA journal_mode = WAL")
+}
+
+pub(super) fn upgrade(session: &Session) -> Result<()> {
+    let connection = &session.connection;
+    let path = &session.files.database;
+    match session.checked(version(connection))? {
+        0 => Err(StoreError::Damaged(path.clone(), "it holds no tables of ours".into())),
+        version if version < MIGRATIONS.len() => {
+            let transaction = session.begin(TransactionBehavior::Immediate)?;
+            session.checked(migrate(connection))?;
+            session.commit_durably(transaction)
         }
-    }
-
-    /// Reads the version inside the transaction, since another process may be doing the same.
-    fn migrate(&self) -> Result<()> {
-        self.write(Durability::Full, || {
-            for (version, sql) in (1..).zip(MIGRATIONS).skip(self.version()?) {
-                self.batch(&format!("{sql}; PRAGMA user_version = {version}"))?;
+        version if version > MIGRATIONS.len() => {
+            match connection.query_row("SELECT oldest_schema FROM meta", [], |row| row.get::<_, u16>(0)) {
+                Ok(oldest) if usize::from(oldest) <= MIGRATIONS.len() => Ok(()),
+                _ => Err(StoreError::Newer(path.clone())),
             }
-            Ok(())
-        })
+        }
+        _ => Ok(()),
     }
+}
 
-    fn version(&self) -> Result<usize> {
-        Ok(self.one("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?.unwrap_or_default() as usize)
+/// Reads the version inside the caller's transaction, since another process may be doing the same.
+fn migrate(connection: &Connection) -> rusqlite::Result<()> {
+    for (version, sql) in (1..).zip(MIGRATIONS).skip(version(connection)?) {
+        connection.execute_batch(&format!("{sql}; PRAGMA user_version = {version}"))?;
     }
+    Ok(())
+}
 
+fn version(connection: &Connection) -> rusqlite::Result<usize> {
+    Ok(connection.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))? as usize)
+}
+
+impl Store {
     /// The secret that binds a yes to its action, so that a stored digest gives away no masked secret.
     pub fn key(&self) -> Result<Vec<u8>> {
         self.one("SELECT key FROM meta", [], |row| row.get(0))?

@@ -17,6 +17,7 @@ impl Store {
             if amount > Amount::ZERO {
                 let row =
                     (Millis(now), entry.id.0, index as i64, path(&entry.project), &entry.task, amount.to_string());
+                self.make_durable();
                 self.run("INSERT INTO spends VALUES (?, ?, ?, ?, ?, ?, 0)", row)?;
             }
         }

@@ -71,7 +71,7 @@ impl From<GateError> for ToolError {
     fn from(error: GateError) -> Self {
         let code = match error {
             GateError::TooManyAsks => ErrorCode::TooManyAsks,
-            GateError::UnknownAsk(_) => ErrorCode::NotFound,
+            GateError::UnknownAsk(_) | GateError::LostAsk(_) => ErrorCode::NotFound,
             GateError::Store(_) | GateError::Config(_) | GateError::Remote(_) => ErrorCode::Unavailable,
         };
         Self::new(code, error)

@@ -21,6 +21,7 @@ mod hosts;
 mod in_force;
 mod ledger;
 mod limits;
+mod own_files;
 mod released;
 mod rules;
 mod servers;

@@ -42,7 +42,7 @@ pub struct Init {
 
 impl Init {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        if self.output.exists() && !self.force {
+        if crate::system::is_present(&self.output) && !self.force {
             return Err(Failure::new(format!("{} is already there: add --force to replace it", self.output.display())));
         }
         let typed = self.values.map_or_else(

@@ -169,7 +169,7 @@ impl App {
     /// Until a new file is saved, its pack stays in memory with it.
     pub(super) fn set_pack(&mut self, path: PathBuf, pack: Pack) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
-        if open.is_new() && !path.exists() {
+        if open.is_new() && !crate::system::is_present(&path) {
             open.packs = Vec::from_iter((!pack.cases.is_empty()).then_some(PackFile { path, pack: Ok(pack) })).into();
         } else {
             self.owner.write_pack(&path, &pack)?;

@@ -13,6 +13,7 @@ use crate::console::terminal::Signal;
 use crate::owner::{Item, OwnerError};
 use crate::project::today;
 use crate::record::EntryId;
+use crate::store::Revision;
 use crate::words::{excerpt, last_part};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
@@ -20,7 +21,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 /// What was there at the last look.
 #[derive(Default)]
 pub struct Seen {
-    revision: Option<u64>,
+    revision: Option<Revision>,
     ledger: Option<(EntryId, usize)>,
     looked_at: Option<Instant>,
     day: chrono::NaiveDate,
@@ -51,7 +52,14 @@ impl App {
     fn look(&mut self) -> Result<(), OwnerError> {
         let now = Utc::now();
         let is_new_second = std::mem::replace(&mut self.model.now, now).timestamp() != now.timestamp();
-        let revision = Some(self.owner.store.revision()?);
+        let revision = match self.owner.store.revision() {
+            Ok(revision) => Some(revision),
+            Err(error) => {
+                // These asks can no longer be answered, and their ids may come to mean others.
+                self.model.queue.waiting.clear();
+                return Err(error.into());
+            }
+        };
         // A countdown runs, and an agent can die without writing anything.
         let has_asks = is_new_second
             && (self.model.queue.waiting.iter().any(|item| matches!(item, Item::Ask(_)))
@@ -107,9 +115,8 @@ impl App {
 
     /// A new item raises the count, rings and sets the title. It never takes the focus.
     fn announce(&mut self) {
-        let waiting: HashSet<_> = self.model.waiting().map(|item| item.id().to_string()).collect();
-        let is_new =
-            |item: &&Item| self.seen.waiting.as_ref().is_some_and(|seen| !seen.contains(&item.id().to_string()));
+        let waiting: HashSet<_> = self.model.waiting().map(identity).collect();
+        let is_new = |item: &&Item| self.seen.waiting.as_ref().is_some_and(|seen| !seen.contains(&identity(item)));
         if let Some(item) = self.model.waiting().find(is_new) {
             let notice = Signal::Notify(format!("{}: {}", last_part(item.project()), excerpt(&item.label())));
             let wanted = [self.config.bell.then_some(Signal::Bell), self.config.notifications.then_some(notice)];
@@ -124,4 +131,9 @@ impl App {
         }
         self.seen.waiting = Some(waiting);
     }
+}
+
+/// An id alone can repeat in a replaced store, and the new item must still ring.
+fn identity(item: &Item) -> String {
+    format!("{} {}", item.id(), item.label())
 }

@@ -35,6 +35,8 @@ pub struct QueuePane {
     selection: Selection<Key>,
     /// What is selected, and since when.
     shown: Option<(Key, Instant)>,
+    /// When the selected ask was made. A replaced store can put another ask under the same key.
+    shown_asked_at: Option<crate::record::Time>,
     /// The steps of a plan that a yes would cover, and the one that Space ticks.
     ticked: BTreeSet<usize>,
     step: Option<usize>,
@@ -229,7 +231,9 @@ impl View for QueuePane {
         }
         let key = self.selection.key().cloned().unwrap_or(Key::Nothing);
         let (item, ask) = (item(model, &key), ask(model, &key));
-        if self.shown.as_ref().is_none_or(|(shown, _)| *shown != key) {
+        let asked_at = ask.map(|ask| ask.entry.at);
+        if self.shown.as_ref().is_none_or(|(shown, _)| *shown != key) || self.shown_asked_at != asked_at {
+            self.shown_asked_at = asked_at;
             (self.ticked, self.step) = (ask.map(Ask::asked_steps).unwrap_or_default(), None);
             self.shown = Some((key.clone(), Instant::now()));
             self.details = match item {
