@@ -51,6 +51,8 @@ pub(super) struct Mark {
     pub latest: Serial,
     /// While the database file still has this stamp, nobody needs to look inside it.
     pub database: Option<FileStamp>,
+    /// The stamp that our own last checkpoint left.
+    pub after_checkpoint: Option<FileStamp>,
     pub log: Option<LogSalt>,
 }
 
@@ -82,7 +84,7 @@ impl<'a> MarkFile<'a> {
             Some(mark) if mark.database == database => Mark { log, ..mark },
             _ => {
                 let serial = serial_without_log(files)?;
-                let fresh = Mark { checkpointed: serial, latest: serial, database, log };
+                let fresh = Mark { checkpointed: serial, latest: serial, database, after_checkpoint: None, log };
                 match recorded {
                     Some(mark) if serial.is_before(mark.checkpointed) || mark.latest.is_before(serial) => {
                         return self.adopt(fresh, mark);
@@ -111,7 +113,7 @@ impl<'a> MarkFile<'a> {
     }
 
     /// None if there is none yet.
-    fn read(&mut self) -> Result<Option<Mark>> {
+    pub fn read(&mut self) -> Result<Option<Mark>> {
         let mut bytes = Vec::with_capacity(MARK_BYTES);
         (&self.file).take(MARK_BYTES as u64).read_to_end(&mut bytes).map_err(|error| self.failed(error))?;
         if bytes.is_empty() {

@@ -43,9 +43,21 @@ impl Session {
         Ok(session)
     }
 
-    /// Another process's checkpoint looks the same as a restore in place. Both are rare, and opening again is cheap.
     pub fn is_current(&self) -> bool {
-        self.files.observe() == self.observed.get()
+        let now = self.files.observe();
+        if now == self.observed.get() {
+            return true;
+        }
+        // A checkpoint changes the file just as a restore in place does. Only the mark tells them apart, which spares
+        // every waiting agent a new connection at each answer.
+        if now.has_same_files(&self.observed.get())
+            && let Ok(Some(mark)) = MarkFile::lock(&self.files).and_then(|mut file| file.read())
+            && mark.after_checkpoint == now.database
+        {
+            self.observed.set(now);
+            return true;
+        }
+        false
     }
 
     pub fn begin(&self, behavior: TransactionBehavior) -> Result<Transaction<'_>> {
@@ -72,7 +84,8 @@ impl Session {
         if self.checkpoint().unwrap_or(false) {
             mark.checkpointed = mark.latest;
         }
-        let mark = Mark { database: self.files.stamp(), log: self.files.log_salt(), ..mark };
+        let database = self.files.stamp();
+        let mark = Mark { database, after_checkpoint: database, log: self.files.log_salt(), ..mark };
         // The mark on disk is already safe. This one only spares the next caller a look inside the database.
         let _ = mark_file.write(&mark);
         self.observed.set(Observed { database: mark.database, ..self.observed.get() });
