@@ -38,15 +38,15 @@ pub fn recovered(draft: &LeftDraft, stored: Option<&Sources>, others: usize) -> 
 pub fn unreadable(swap_files: &[PathBuf], errors: &[FileError]) -> Dialog {
     let mut doc = Doc::default();
     for path in swap_files {
+        doc.gap();
         doc.line(Ink::Text, "Vim was closed with text that it had not written. To get it back, run");
         doc.line(Ink::Strong, format!("vim -r {}", path.display()));
         doc.line(Ink::Text, "and leave with :wq. Then delete that file, and the next start offers the text.");
-        doc.gap();
     }
     for error in errors {
+        doc.gap();
         doc.line(Ink::Error, error);
         doc.line(Ink::Text, "Mend that file and the next start offers it, or delete it.");
-        doc.gap();
     }
     Dialog::new("Unsaved text that needs your help", doc).with(Command::Confirm, "go on", Intent::Nothing)
 }

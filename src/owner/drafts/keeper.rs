@@ -113,12 +113,13 @@ impl DraftKeeper {
 
     fn lock(&mut self, place: &Place) -> io::Result<()> {
         let path = self.path(place, "lock");
-        if !self.locks.contains_key(&path) {
-            let lock = system::open_private_file(&path)?;
-            // On a file system with no locks, the draft must still be kept.
-            let _ = lock.lock();
-            self.locks.insert(path, lock);
+        if self.locks.contains_key(&path) {
+            return Ok(());
         }
+        let lock = system::open_private_file(&path)?;
+        // On a file system with no locks, the draft must still be kept.
+        let _ = lock.lock();
+        self.locks.insert(path, lock);
         Ok(())
     }
 
