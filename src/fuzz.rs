@@ -12,7 +12,7 @@ use crate::in_force::Reading;
 use crate::lint::fix_all;
 use crate::policy::{Action, Policy, Settings, wire};
 use crate::record::{Sources, mask_secrets};
-use crate::tagger::{self, Call, Disk, Kind, Repository, Surroundings};
+use crate::tagger::{self, Call, Disk, GitConfig, Kind, Repository, Surroundings};
 use crate::words::Keyword;
 
 /// Each finding points into the text, and a file that was read in full keeps its rules in the canonical layout.
@@ -82,8 +82,12 @@ impl Disk for EmptyDisk {
         None
     }
 
-    fn repository(&self, _: &Path) -> Repository {
-        Repository::default()
+    fn git_config(&self, _: &Path) -> Option<GitConfig> {
+        None
+    }
+
+    fn repository(&self, _: &Path) -> Option<Repository> {
+        Some(Repository::default())
     }
 }
 

@@ -5,8 +5,10 @@ use serde_json::json;
 use super::shared::{Exit, Failure, PLAIN, Ui, here, owner};
 use crate::owner::Owner;
 use crate::policy::{Amount, Categories, Step, Target};
+use crate::project::{Project, today};
 use crate::record::{self, EntryId, Extent, GrantId, Term};
-use crate::words::last_part;
+use crate::tagger::{Named, look_up};
+use crate::words::{excerpt, join, last_part};
 
 /// Manage standing yeses
 #[derive(Debug, Args)]
@@ -70,7 +72,7 @@ struct Add {
 
 impl Add {
     fn grants(self, owner: &Owner) -> Result<Vec<record::Grant>, Failure> {
-        let project = owner.project_around(&here()?)?.root;
+        let project = owner.project_around(&here()?)?;
         let until = self.minutes.map(|minutes| Utc::now() + TimeDelta::minutes(minutes.into()));
         let term = Term { task: self.task, until, uses_left: self.uses.map(Into::into) };
         let grants = match (self.ask, self.categories) {
@@ -79,17 +81,48 @@ impl Add {
                 let path = |path: String| Target::Path(path.trim_start_matches("./").trim_end_matches('/').into());
                 let extent = match self.program.is_empty() {
                     true => Extent::Category,
-                    false => {
-                        Extent::Program { programs: self.program, under: self.under.into_iter().map(path).collect() }
-                    }
+                    false => program_extent(&self.program, self.under.into_iter().map(path).collect(), &project)?,
                 };
                 let covers = Step { amount: self.amount, ..Step::new(categories.iter()) };
-                vec![record::Grant { id: GrantId::default(), project, covers, extent, term: Term::default() }]
+                vec![record::Grant {
+                    id: GrantId::default(),
+                    project: project.root,
+                    covers,
+                    extent,
+                    term: Term::default(),
+                }]
             }
-            _ => record::Grant::usual(&project).into(),
+            _ => record::Grant::usual(&project.root).into(),
         };
         Ok(grants.into_iter().map(|grant| record::Grant { term: term.clone(), ..grant }).collect())
     }
+}
+
+/// Refuses a name that no tag carries, since such a grant would be listed and never apply.
+fn program_extent(typed: &[String], under: Vec<Target>, project: &Project) -> Result<Extent, Failure> {
+    let rules = project.in_force(today());
+    let mut programs = Vec::new();
+    let mut groups = Vec::new();
+    for name in typed {
+        let name = join(name.split_whitespace(), " ");
+        if name.is_empty() {
+            return Err(Failure::new("--program is empty: name a program, such as `rm` or `gh pr create`"));
+        }
+        match look_up(&name, rules.readings().map(|reading| &reading.tags)) {
+            Named::Command => {}
+            Named::Group => groups.push(name.clone()),
+            Named::Nothing { instead } => {
+                return Err(Failure::new(format!(
+                    "--program `{}` would never match, since a grant knows that command as `{}`. Give that name, \
+                     or grant one exact command with --ask",
+                    excerpt(&name),
+                    excerpt(&instead)
+                )));
+            }
+        }
+        programs.push(name);
+    }
+    Ok(Extent::Program { programs, groups, under })
 }
 
 impl Grant {

@@ -4,7 +4,7 @@ use chrono::Utc;
 
 use super::Applying;
 use crate::policy::{Action, Fingerprint, Judgement, Verdict};
-use crate::record::{Caller, Decider, Entry, Grant, Origin, Outcome, Time};
+use crate::record::{Caller, Decider, Digest, Entry, EntryStep, Grant, Origin, Outcome, Time, may_hold_mask};
 use crate::store::{Store, StoreError};
 
 impl Applying {
@@ -16,35 +16,77 @@ impl Applying {
         action: &Action,
     ) -> Result<Option<(Vec<Grant>, Judgement)>, StoreError> {
         let mut grants = store.grants(Some(&self.project.root), Utc::now())?;
-        grants.retain(|grant| grant.reaches(action, caller.task.as_deref()));
+        let digest = text_digest(store, action.shown())?;
+        grants.retain(|grant| grant.reaches(action, &digest, caller.task.as_deref()));
         // Those that can run out are tried first for being left out.
         grants.sort_by_key(|grant| grant.term.uses_left.is_none());
         let needed = self.rules.granted(action, &self.standing(store, caller, action.step.spends())?, &grants);
         Ok(needed.map(|(ids, left)| (grants.into_iter().filter(|grant| ids.contains(&grant.id)).collect(), left)))
     }
 
-    /// A pass holds for one text, in one task and directory.
-    pub(super) fn pass_for(&self, caller: &Caller, command: &str) -> Option<String> {
-        let named = serde_json::json!([caller.task.as_ref()?, caller.directory.to_string_lossy(), command.trim()]);
-        Some(Fingerprint::of(&named.to_string()).to_string())
+    /// Uses up the pass for this action, if a yes left one.
+    pub(super) fn take_pass(
+        &self,
+        store: &Store,
+        caller: &Caller,
+        action: &Action,
+        now: Time,
+    ) -> Result<bool, StoreError> {
+        if caller.origin != Origin::Hook {
+            return Ok(false);
+        }
+        match pass_for(caller, &text_digest(store, action.shown())?) {
+            Some(pass) => store.take_pass(&pass, now),
+            None => Ok(false),
+        }
     }
 
-    /// For each step that the owner said yes to, and whose exact text will come by a hook: a command that an agent
-    /// named, or a patch in a shell command, which Codex passes on as a second call.
+    /// For each step that the owner said yes to, and whose exact text will come by a hook.
     pub(super) fn leave_passes(&self, store: &Store, entry: &Entry, now: Time) -> Result<(), StoreError> {
-        let had_yes = entry
-            .steps
-            .iter()
-            .filter(|step| step.outcome == Outcome::Permitted && step.judgement.verdict == Verdict::NeedsApproval);
-        let texts = had_yes.filter(|_| entry.decided_by == Some(Decider::Owner)).filter_map(|step| {
-            match (entry.origin, &step.command) {
-                (Origin::SelfReported, command) => command.as_deref(),
-                (Origin::Hook, None) => step.label.get(
-                    step.label.find("*** Begin Patch")?..step.label.rfind("*** End Patch")? + "*** End Patch".len(),
-                ),
-                (Origin::Hook, Some(_)) => None,
+        if entry.decided_by != Some(Decider::Owner) {
+            return Ok(());
+        }
+        for step in &entry.steps {
+            let had_yes = step.outcome == Outcome::Permitted && step.judgement.verdict == Verdict::NeedsApproval;
+            if had_yes
+                && let Some(digest) = digest_of_coming_call(store, entry.origin, step)?
+                && let Some(pass) = pass_for(&entry.caller(), &digest)
+            {
+                store.add_pass(&pass, now)?;
             }
-        });
-        texts.filter_map(|text| self.pass_for(&entry.caller(), text)).try_for_each(|pass| store.add_pass(&pass, now))
+        }
+        Ok(())
     }
+}
+
+/// Hosts differ in the white space that they leave around a command.
+pub(super) fn text_digest(store: &Store, unmasked: &str) -> Result<Digest, StoreError> {
+    store.digest(unmasked.trim())
+}
+
+/// The patch in a shell command, which Codex passes on as a second call.
+pub(super) fn patch_in(command: &str) -> Option<&str> {
+    const END: &str = "*** End Patch";
+    command.get(command.find("*** Begin Patch")?..command.rfind(END)? + END.len())
+}
+
+/// The call that a hook will bring for this step: a command that an agent named, or a patch in a shell command.
+fn digest_of_coming_call(store: &Store, origin: Origin, step: &EntryStep) -> Result<Option<Digest>, StoreError> {
+    let (stored_text, digest) = match (origin, &step.command) {
+        (Origin::SelfReported, Some(command)) => (Some(command.as_str()), &step.digest),
+        (Origin::Hook, None) => (patch_in(&step.label), &step.patch_digest),
+        (Origin::SelfReported, None) | (Origin::Hook, Some(_)) => return Ok(None),
+    };
+    match (digest, stored_text) {
+        (Some(digest), _) => Ok(Some(digest.clone())),
+        // An ask from release 0.1.0 has no digest, and its text is what was typed only if nothing in it is masked.
+        (None, Some(text)) if !may_hold_mask(text) => text_digest(store, text).map(Some),
+        (None, _) => Ok(None),
+    }
+}
+
+/// A pass holds for one text, in one task and directory.
+fn pass_for(caller: &Caller, digest: &Digest) -> Option<String> {
+    let named = serde_json::json!([caller.task.as_ref()?, caller.directory.to_string_lossy(), digest]);
+    Some(Fingerprint::of(&named.to_string()).to_string())
 }

@@ -10,23 +10,26 @@ use serde::{Deserialize, Serialize};
 use super::{Door, Gate, GateError, Request, Terms};
 use crate::policy::{Action, Fingerprint, Tag};
 use crate::project::{self, Home, Unattended};
-use crate::record::{Caller, Decider, Entry, Outcome, Sources, mask_secrets};
-use crate::store::Durability;
+use crate::record::{Caller, Decider, Entry, Outcome, Sources};
+use crate::store::{Durability, Store, StoreError};
 use crate::system;
 use crate::tagger::Call;
 
 /// Names a call in each of a host's events about it. Not every host gives its calls an id.
+///
+/// It is made from the unmasked text, or a yes to one call would answer the prompt for another that is masked alike.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CallKey(String);
 
 impl CallKey {
     pub fn of(call: &Call) -> Self {
         let (label, command) = call.shown();
-        Self(format!("{:.20}", Fingerprint::of(&mask_secrets(&command.unwrap_or(label)))))
+        Self(format!("{:.20}", Fingerprint::of(&command.unwrap_or(label))))
     }
 
-    pub fn as_str(&self) -> &str {
-        &self.0
+    /// As the ledger holds it. A plain hash there would let a reader test guesses at a masked secret.
+    pub(super) fn stored(&self, store: &Store) -> Result<String, StoreError> {
+        Ok(format!("{:.20}", store.digest(&self.0)?.as_str()))
     }
 }
 
@@ -118,12 +121,13 @@ impl Gate {
                 self.ask(caller, &Request::Action(Action { tags, ..*action }), terms, &|_| true).map(Some)
             }
             Event::Prompt(key) => {
-                Ok(self.store().latest_call(caller, key.as_str(), true)?.filter(|entry| entry.done_at.is_none()))
+                let store = self.store();
+                Ok(store.latest_call(caller, &key.stored(&store)?, true)?.filter(|entry| entry.done_at.is_none()))
             }
             Event::Done(key) => {
                 let store = self.store();
                 store.write(Durability::Normal, || {
-                    let entry = store.latest_call(caller, key.as_str(), false)?;
+                    let entry = store.latest_call(caller, &key.stored(&store)?, false)?;
                     entry.iter().try_for_each(|entry| store.mark_done(entry.id, Utc::now()))?;
                     Ok(entry)
                 })

@@ -1,14 +1,13 @@
 //! Judges a request, records it, and opens an ask where one is needed.
 
 use chrono::{TimeDelta, Utc};
-use hmac::{Hmac, KeyInit, Mac};
-use sha2::Sha256;
 
+use super::earlier::{patch_in, text_digest};
 use super::{Applying, Gate, GateError, Request, Terms};
 use crate::policy::{Action, Amount, Judgement, Verdict};
 use crate::project::Unattended;
 use crate::record::{
-    Ask, AskState, Caller, Decider, Entry, EntryStep, Origin, Outcome, Remark, Time, Waiter, mask_secrets,
+    Ask, AskState, Caller, Decider, Digest, Entry, EntryStep, Origin, Outcome, Remark, Time, Waiter, mask_tagged,
 };
 use crate::store::{Durability, Store, StoreError};
 
@@ -58,7 +57,7 @@ impl Submission<'_> {
         let (digest, unattended) = (self.digest()?, self.unattended());
         let remark = (unattended == Unattended::Deny).then_some(Remark::Unattended);
         let mut open = None;
-        for ask in self.store.unused_asks_for(&digest)? {
+        for ask in self.store.unused_asks_for(digest.as_str())? {
             match self.follow(ask, &entry)? {
                 Some(earlier) if earlier.outcome == Outcome::Pending => open = Some(earlier),
                 Some(earlier) => return Ok((Entry { remark, ..earlier }, false)),
@@ -80,7 +79,7 @@ impl Submission<'_> {
             return Err(GateError::TooManyAsks);
         }
         let entry = self.record(entry)?;
-        self.store.add_ask(entry.id, &digest, self.deadline)?;
+        self.store.add_ask(entry.id, digest.as_str(), self.deadline)?;
         Ok((Entry { remark, ..entry }, true))
     }
 
@@ -99,11 +98,7 @@ impl Submission<'_> {
     fn by_earlier_yes(&self, entry: &Entry) -> Result<Option<Entry>, StoreError> {
         let Request::Action(action) = self.request else { return Ok(None) };
         let mut entry = entry.clone();
-        let pass = self
-            .applying
-            .pass_for(self.caller, &mask_secrets(action.shown()))
-            .filter(|_| self.caller.origin == Origin::Hook);
-        if pass.map_or(Ok(false), |pass| self.store.take_pass(&pass, self.now))? {
+        if self.applying.take_pass(self.store, self.caller, action, self.now)? {
             // What it spends was counted with that yes.
             entry.close(Outcome::Permitted, Some(Decider::Owner));
             return self.record_counting(entry, false).map(Some);
@@ -145,6 +140,10 @@ impl Submission<'_> {
     fn judged(&self) -> Result<Entry, StoreError> {
         let Self { applying, caller, request, .. } = self;
         let judgements = request.judge(&applying.rules, &applying.standing(self.store, caller, request.total())?);
+        let tags = match request {
+            Request::Action(action) => action.tags.as_slice(),
+            Request::Plan { .. } => &[],
+        };
         let mut entry = Entry {
             at: self.now,
             project: applying.project.root.to_string_lossy().as_ref().into(),
@@ -153,7 +152,7 @@ impl Submission<'_> {
             subagent: caller.subagent.clone(),
             task: caller.task.clone(),
             origin: caller.origin,
-            label: mask_secrets(&request.label()),
+            label: mask_tagged(&request.label(), tags),
             snapshot: applying.project.snapshot(),
             is_plan: matches!(request, Request::Plan { .. }),
             steps: request
@@ -161,7 +160,7 @@ impl Submission<'_> {
                 .iter()
                 .zip(judgements)
                 .map(|(action, judgement)| self.kept(action, judgement))
-                .collect(),
+                .collect::<Result<_, _>>()?,
             ..Entry::blank()
         };
         entry.sum_up(Some(Decider::Rule));
@@ -169,15 +168,21 @@ impl Submission<'_> {
     }
 
     /// Nobody has to read a call that was allowed, so what it writes is not copied into the ledger.
-    fn kept(&self, action: &Action, judgement: Judgement) -> EntryStep {
+    fn kept(&self, action: &Action, judgement: Judgement) -> Result<EntryStep, StoreError> {
         let is_read = judgement.verdict != Verdict::Allowed;
-        EntryStep {
-            label: mask_secrets(&action.label),
+        let mut digest = None;
+        let mut patch_digest = None;
+        if is_read {
+            digest = Some(text_digest(self.store, action.shown())?);
+            patch_digest = patch_in(&action.label).map(|patch| text_digest(self.store, patch)).transpose()?;
+        }
+        Ok(EntryStep {
+            label: mask_tagged(&action.label, &action.tags),
             command: action
                 .command
                 .as_deref()
                 .filter(|_| is_read || self.caller.origin != Origin::Hook)
-                .map(mask_secrets),
+                .map(|command| mask_tagged(command, &action.tags)),
             outcome: judgement.verdict.into(),
             step: action.step.clone(),
             tags: if is_read { action.tags.clone() } else { Vec::new() },
@@ -187,8 +192,10 @@ impl Submission<'_> {
                 .filter(|_| is_read)
                 .map(|folder| folder.to_string_lossy().as_ref().into())
                 .collect(),
+            digest,
+            patch_digest,
             judgement,
-        }
+        })
     }
 
     fn record(&self, entry: Entry) -> Result<Entry, StoreError> {
@@ -197,7 +204,8 @@ impl Submission<'_> {
 
     /// What is handed to a host's own prompt counts as spent, since we never hear a no from there.
     fn record_counting(&self, mut entry: Entry, counts_spending: bool) -> Result<Entry, StoreError> {
-        entry.id = self.store.add_entry(&entry, self.terms.host.as_ref().map(|host| host.key.as_str()))?;
+        let call = self.terms.host.as_ref().map(|host| host.key.stored(self.store)).transpose()?;
+        entry.id = self.store.add_entry(&entry, call.as_deref())?;
         let spent = entry.steps_with(Outcome::Permitted).chain(entry.steps_with(Outcome::HandedOff));
         self.store.add_spends(&entry, spent.filter(|_| counts_spending), self.now)?;
         // There is no daemon, so now and then a call does the pruning.
@@ -209,11 +217,9 @@ impl Submission<'_> {
     }
 
     /// Binds a yes to the unmasked request, its directory and its task.
-    fn digest(&self) -> Result<String, StoreError> {
+    fn digest(&self) -> Result<Digest, StoreError> {
         let Caller { agent, task, directory, .. } = self.caller;
         let call = serde_json::json!([self.request, directory.to_string_lossy(), agent, task]).to_string();
-        let mac = Hmac::<Sha256>::new_from_slice(&self.store.key()?).map(|mac| mac.chain_update(&call).finalize());
-        // HMAC takes a key of any length. Were that to change, a digest that matches nothing is the safe one.
-        Ok(mac.map_or_else(|_| format!("unbound at {}", self.now), |mac| hex::encode(mac.into_bytes())))
+        self.store.digest(&call)
     }
 }

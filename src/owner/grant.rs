@@ -15,16 +15,15 @@ impl Owner {
         let refused = |why: &str| OwnerError::Refused(why.into());
         let entry =
             self.store.entry(id)?.ok_or_else(|| refused("there is no such ask: `alignment queue` lists them"))?;
-        let action = entry
+        let step = entry
             .steps
             .first()
             .filter(|_| !entry.is_plan)
-            .ok_or_else(|| refused("a plan is answered step by step, and cannot be granted"))?
-            .action();
+            .ok_or_else(|| refused("a plan is answered step by step, and cannot be granted"))?;
+        let action = step.action();
         let rules = self.project_around(&entry.directory)?.in_force(today());
         let covers = rules.asking_part(&action.step);
-        let extents =
-            [Some(Extent::command_of(&action)), Extent::programs_of(&action, &covers), Some(Extent::Category)];
+        let extents = [Extent::command_of(step), Extent::programs_of(&action, &covers), Some(Extent::Category)];
         let grant = |extent: Extent| {
             let covers = if extent == Extent::Category {
                 Step { amount: covers.amount, ..Step::new(covers.categories.iter()) }

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::file::read_text;
+use super::Home;
 use super::git::Tree;
-use super::{Home, MAX_INPUT_BYTES};
+use super::repository::GitReader;
 use crate::in_force::InForce;
 use crate::policy::{Action, Fallback, Scope, ScopeKind};
 use crate::record::Sources;
-use crate::tagger::{self, Call, Disk, Kind, Repository, Surroundings};
+use crate::tagger::{self, Call, Disk, GitConfig, Kind, Repository, Surroundings};
 
 /// Tags a call that runs in `directory`, for the project whose working tree and main tree these are.
 pub fn tag(call: &Call, directory: &Path, (tree, root): (&Path, &Path), rules: &InForce, home: &Home) -> Action {
@@ -35,7 +35,7 @@ pub fn tag(call: &Call, directory: &Path, (tree, root): (&Path, &Path), rules: &
         tag_rules: tag_rules.collect(),
         restricts_domains: policies().any(|policy| policy.rules.scope_of(ScopeKind::Domains) != Scope::Any),
         blocks_untagged: policies().any(|policy| policy.settings.untagged_steps == Fallback::Block),
-        disk: &RealDisk,
+        disk: &RealDisk::default(),
     };
     tagger::tag(call, &around)
 }
@@ -44,7 +44,7 @@ pub fn tag(call: &Call, directory: &Path, (tree, root): (&Path, &Path), rules: &
 pub fn tag_by<'a>(call: &Call, directory: &Path, layers: impl IntoIterator<Item = &'a Sources>, home: &Home) -> Action {
     use crate::in_force::{Layer, Reach};
     let layer = |sources| Layer::new(String::new(), Reach::Everywhere, Some(sources), None, super::today());
-    let (tree, root) = RealDisk.trees(directory).unwrap_or_else(|| (directory.into(), directory.into()));
+    let (tree, root) = RealDisk::default().trees(directory).unwrap_or_else(|| (directory.into(), directory.into()));
     tag(call, directory, (&tree, &root), &InForce::new(layers.into_iter().filter_map(layer).collect()), home)
 }
 
@@ -68,7 +68,10 @@ pub fn resolve(path: &Path) -> PathBuf {
     tagger::tidy(&path)
 }
 
-struct RealDisk;
+#[derive(Default)]
+struct RealDisk {
+    git: GitReader,
+}
 
 impl Disk for RealDisk {
     fn resolve(&self, path: &Path) -> PathBuf {
@@ -88,28 +91,11 @@ impl Disk for RealDisk {
         Tree::around(path).map(|tree| (tree.root, tree.main))
     }
 
-    fn repository(&self, folder: &Path) -> Repository {
-        let Some(tree) = Tree::around(folder) else { return Repository::default() };
-        let read = |path: PathBuf| read_text(&path, MAX_INPUT_BYTES).unwrap_or_default();
-        let (own, common) = (tree.root.join(".git"), tree.main.join(".git"));
-        let own = read(own.clone()).strip_prefix("gitdir:").map_or(own, |path| tree.root.join(path.trim()));
-        let (mut remotes, mut section) = (Vec::new(), None);
-        for line in read(common.join("config")).lines().map(str::trim) {
-            match line.split_once('=') {
-                _ if line.starts_with('[') => {
-                    section = line.strip_prefix("[remote \"").and_then(|rest| rest.split('"').next()).map(String::from)
-                }
-                Some((key, url)) if ["url", "pushurl"].contains(&key.trim()) => {
-                    remotes.extend(section.clone().map(|name| (name, url.trim().trim_matches('"').into())))
-                }
-                _ => {}
-            }
-        }
-        let points_to = |path: PathBuf, prefix: &str| read(path).trim().strip_prefix(prefix).map(String::from);
-        Repository {
-            remotes,
-            branch: points_to(own.join("HEAD"), "ref: refs/heads/"),
-            default_branch: points_to(common.join("refs/remotes/origin/HEAD"), "ref: refs/remotes/origin/"),
-        }
+    fn git_config(&self, folder: &Path) -> Option<GitConfig> {
+        self.git.config(folder)
+    }
+
+    fn repository(&self, folder: &Path) -> Option<Repository> {
+        self.git.repository(folder)
     }
 }

@@ -7,6 +7,7 @@ mod file;
 mod git;
 mod home;
 mod layers;
+mod repository;
 mod rules_file;
 
 pub use aap_files::{map_traces, read_card};

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Answer, Time};
+use super::{Answer, Digest, Time};
 use crate::policy::wire::Scalar;
 use crate::policy::{Action, Amount, Judgement, LimitToRead, Reason, Response, Step, Tag, Verdict};
 use crate::words::{excerpt, join, keywords};
@@ -157,6 +157,12 @@ pub struct EntryStep {
     /// The folders that such a call writes to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<PathBuf>,
+    /// A keyed hash of the unmasked text, for a step that needed a yes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<Digest>,
+    /// The same for a patch inside a shell command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch_digest: Option<Digest>,
     #[serde(flatten)]
     pub judgement: Judgement,
 }

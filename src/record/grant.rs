@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Time;
+use super::{Digest, EntryStep, Time, may_hold_mask};
 use crate::policy::{Action, Amount, Categories, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target};
 use crate::words::{Keyword, count, excerpt, join};
 
@@ -26,14 +26,22 @@ pub struct Grant {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 pub enum Extent {
-    /// The same text, about the same paths. Secrets in it are masked.
+    /// The same text, about the same paths.
     Command {
+        /// For the owner to read. Secrets in it are masked.
         command: String,
+        /// Of the unmasked text. Release 0.1.0 stored none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        digest: Option<Digest>,
         targets: Vec<Target>,
     },
     /// With no targets, wherever it is used.
     Program {
+        /// Each with its subcommands, as tags name it: `gh pr create`.
         programs: Vec<String>,
+        /// Those of the programs that the owner named as a whole group: `gh pr`, for all that starts so.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        groups: Vec<String>,
         under: Vec<Target>,
     },
     Category,
@@ -53,8 +61,18 @@ fn targets<'a>(tags: impl IntoIterator<Item = &'a Tag>) -> Vec<Target> {
 }
 
 impl Extent {
-    pub fn command_of(action: &Action) -> Self {
-        Self::Command { command: super::mask_secrets(action.shown()), targets: targets(&action.tags) }
+    /// None for a step of which only masked text was kept, since nothing tells what the owner would be granting.
+    pub fn command_of(step: &EntryStep) -> Option<Self> {
+        let command = step.action().shown().to_owned();
+        if step.digest.is_none() && may_hold_mask(&command) {
+            return None;
+        }
+        Some(Self::Command { command, digest: step.digest.clone(), targets: targets(&step.tags) })
+    }
+
+    fn names_program(&self, program: &str) -> bool {
+        let Self::Program { programs, groups, .. } = self else { return false };
+        programs.iter().any(|named| named == program) || groups.iter().any(|group| is_in_group(program, group))
     }
 
     /// The programs that earned the covered tags, under the folders that they touched. None for an untagged action.
@@ -72,8 +90,16 @@ impl Extent {
         let is_placed = tags.iter().all(|tag| tag.target.is_some() || matches!(tag.fact, Fact::Domain(_)));
         let mut under: Vec<_> = targets(tags).into_iter().filter(|_| is_placed).map(folder).collect();
         under.dedup();
-        (!programs.is_empty()).then(|| Self::Program { programs: programs.into_iter().collect(), under })
+        (!programs.is_empty()).then(|| Self::Program {
+            programs: programs.into_iter().collect(),
+            groups: Vec::new(),
+            under,
+        })
     }
+}
+
+fn is_in_group(program: &str, group: &str) -> bool {
+    program.strip_prefix(group).is_some_and(|subcommand| subcommand.starts_with(' '))
 }
 
 fn names(covers: &Step, fact: &Fact) -> bool {
@@ -101,7 +127,7 @@ impl Grant {
             id: GrantId::default(),
             project: project.into(),
             covers: Step::new(categories.iter().copied()),
-            extent: Extent::Program { programs: vec![program.into()], under },
+            extent: Extent::Program { programs: vec![program.into()], groups: Vec::new(), under },
             term: Term::default(),
         };
         let output = [
@@ -125,14 +151,21 @@ impl Grant {
         self.term.until.is_none_or(|until| now < until) && self.term.uses_left != Some(0)
     }
 
-    /// Whether it reaches this action at all.
-    pub fn reaches(&self, action: &Action, task: Option<&str>) -> bool {
+    /// Whether it reaches this action at all. `digest` is that of the action's unmasked text.
+    pub fn reaches(&self, action: &Action, digest: &Digest, task: Option<&str>) -> bool {
         let is_affordable = action.step.spends() == Amount::ZERO
             || !self.covers.categories.contains(Category::Spend)
             || action.step.spends() <= self.covers.spends();
         let is_within = match &self.extent {
-            Extent::Command { .. } => self.extent == Extent::command_of(action),
-            Extent::Program { programs, .. } => action.tags.iter().any(|tag| programs.contains(&tag.program)),
+            Extent::Command { command, digest: granted, targets: granted_targets } => {
+                let is_same_text = match granted {
+                    Some(granted) => granted == digest,
+                    // A mask could stand for any text, and read as a glob it is yet another command.
+                    None => command == action.shown() && !may_hold_mask(command),
+                };
+                is_same_text && *granted_targets == targets(&action.tags)
+            }
+            Extent::Program { .. } => action.tags.iter().any(|tag| self.extent.names_program(&tag.program)),
             Extent::Category => true,
         };
         is_affordable && is_within && self.term.task.as_deref().is_none_or(|own| Some(own) == task)
@@ -140,11 +173,11 @@ impl Grant {
 
     /// For an action that it reaches.
     pub fn covers_tag(&self, tag: &Tag) -> bool {
-        let Extent::Program { programs, under } = &self.extent else { return names(&self.covers, &tag.fact) };
+        let Extent::Program { under, .. } = &self.extent else { return names(&self.covers, &tag.fact) };
         let is_placed = under.is_empty()
             || matches!(tag.fact, Fact::Domain(_))
             || tag.target.iter().any(|target| under.iter().any(|granted| is_under(target, granted)));
-        names(&self.covers, &tag.fact) && programs.contains(&tag.program) && is_placed
+        names(&self.covers, &tag.fact) && self.extent.names_program(&tag.program) && is_placed
     }
 
     /// `until revoked`, `for 14 minutes or 3 uses`.
@@ -171,11 +204,17 @@ impl fmt::Display for Grant {
         self.covers.amount.map_or(Ok(()), |amount| write!(f, " up to {amount} a time"))?;
         match &self.extent {
             Extent::Command { command, .. } => write!(f, " by exactly `{}`", excerpt(command)),
-            Extent::Program { programs, under } if under.is_empty() => {
-                write!(f, " by {}, anywhere", join(programs, " or "))
-            }
-            Extent::Program { programs, under } => {
-                write!(f, " by {}, in {}", join(programs, " or "), join(under, ", "))
+            Extent::Program { programs, groups, under } => {
+                let mut names = Vec::new();
+                for program in programs {
+                    let reach = if groups.contains(program) { " with any subcommand" } else { "" };
+                    names.push(format!("{program}{reach}"));
+                }
+                if under.is_empty() {
+                    write!(f, " by {}, anywhere", join(names, " or "))
+                } else {
+                    write!(f, " by {}, in {}", join(names, " or "), join(under, ", "))
+                }
             }
             Extent::Category => f.write_str(" by any means"),
         }

@@ -2,6 +2,12 @@
 //!
 //! INVARIANT: only characters that a secret is made of are hidden, never shell syntax, so that a
 //! mask cannot hide a command from the owner. Each becomes one `*`, so that spans still hold.
+//! What a command acts on is never hidden: an owner cannot say yes to removing `sk-*****`.
+
+use std::ops::Range;
+
+use super::operands::{TouchedNames, is_relative_path, operands};
+use crate::policy::Tag;
 
 const SECRET_NAMES: [&str; 10] = [
     "token",
@@ -18,6 +24,27 @@ const SECRET_NAMES: [&str; 10] = [
 const SECRET_PREFIXES: [&str; 10] =
     ["ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "sk-", "sk_live_", "xoxb-", "xoxp-", "AKIA"];
 const SCHEMES: [&str; 3] = ["bearer", "basic", "token"];
+/// Options such as `--no-password` take no value, so the word after one is an operand.
+const SWITCH_PREFIXES: [&str; 7] = ["--no-", "--with-", "--show-", "--ask-", "--use-", "--skip-", "--include-"];
+
+/// What makes a stretch of text look like a secret.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Clue {
+    /// It starts as some service's keys do.
+    Prefix,
+    /// It stands where a URL has its password.
+    UrlPassword,
+    /// It is the value of a variable, a field or an option with a name such as `token`.
+    Name,
+}
+
+/// A stretch of text that may be a secret.
+struct Candidate<'a> {
+    clue: Clue,
+    /// The word that gave the clue.
+    name: &'a str,
+    range: Range<usize>,
+}
 
 fn in_secret(c: char) -> bool {
     c.is_ascii_alphanumeric() || "-_.+/=~%!#^*@:".contains(c)
@@ -35,29 +62,90 @@ fn is_secret_name(name: &str) -> bool {
 }
 
 pub fn mask_secrets(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    let mut rest = text;
-    while !rest.is_empty() {
-        let (gap, from_name) = split_while(rest, |c| !in_name(c));
-        let (name, after) = split_while(from_name, in_name);
-        out.push_str(gap);
-        let (shown, hidden) = secret_at(name, after, &out).unwrap_or((name.len(), 0));
-        let (shown, tail) = from_name.split_at_checked(shown).unwrap_or((from_name, ""));
-        out.push_str(shown);
-        out.extend(std::iter::repeat_n('*', hidden));
-        rest = tail.get(hidden..).unwrap_or_default();
-    }
-    out
+    mask_tagged(text, &[])
 }
 
-/// If a secret starts at this name: how many bytes to show from the name on, then how many to hide.
-fn secret_at(name: &str, after: &str, before: &str) -> Option<(usize, usize)> {
+/// For the text of an action. The paths that its tags name stay readable, whatever program touches them.
+pub fn mask_tagged(text: &str, tags: &[Tag]) -> String {
+    let candidates = candidates(text);
+    let mut masked = text.to_owned();
+    if candidates.is_empty() {
+        return masked;
+    }
+    let touched = TouchedNames::of(tags);
+    let operands = operands(text, &touched);
+    for candidate in candidates {
+        let Some(value) = text.get(candidate.range.clone()) else { continue };
+        let next_operand = operands.get(operands.partition_point(|operand| operand.end <= candidate.range.start));
+        let is_operand = next_operand.is_some_and(|operand| operand.contains(&candidate.range.start));
+        if !is_operand && !touched.has_path(value) && is_secret(&candidate, value, text) {
+            masked.replace_range(candidate.range, &"*".repeat(value.len()));
+        }
+    }
+    masked
+}
+
+/// Whether stored text may differ from what was typed. Release 0.1.0 masked every candidate, so all of them count.
+pub fn may_hold_mask(stored: &str) -> bool {
+    let filled = stored.replace('*', "x");
+    candidates(&filled).into_iter().filter_map(|candidate| stored.get(candidate.range)).any(|value| value.contains('*'))
+}
+
+fn is_secret(candidate: &Candidate<'_>, value: &str, text: &str) -> bool {
+    match candidate.clue {
+        Clue::UrlPassword => true,
+        Clue::Prefix => !value.split(['-', '_']).all(is_word),
+        Clue::Name => {
+            let is_switch = SWITCH_PREFIXES.iter().any(|prefix| candidate.name.starts_with(prefix))
+                && text.get(..candidate.range.start).is_some_and(|before| before.ends_with(' '));
+            // There the option says which secret is meant, and never what it holds.
+            let names_a_secret = candidate.name == "--secret" && text.starts_with("gcloud ");
+            !is_switch && !names_a_secret && !is_path(value)
+        }
+    }
+}
+
+/// Whether a person could have chosen this part of a name: `learn`, `Models`, `v2`, `2024`, or a commit's short hash.
+fn is_word(part: &str) -> bool {
+    const SHORTEST_KEY: usize = 16;
+    let has_inner_capital = part.chars().skip(1).any(|c| c.is_ascii_uppercase());
+    let has_small_letter = part.chars().any(|c| c.is_ascii_lowercase());
+    part.len() < SHORTEST_KEY && !(has_inner_capital && has_small_letter)
+}
+
+/// A value that says where a secret is kept. Base64 can start with a slash too, but has capitals and no dots.
+fn is_path(value: &str) -> bool {
+    let could_be_base64 = !value.contains('.') && value.contains(|c: char| c.is_ascii_uppercase());
+    let is_absolute = value.strip_prefix('/').is_some_and(|rest| rest.contains('/'));
+    is_relative_path(value) || (is_absolute && !could_be_base64)
+}
+
+/// In order, and none overlaps another.
+fn candidates(text: &str) -> Vec<Candidate<'_>> {
+    let mut found = Vec::new();
+    let mut rest = text;
+    while !rest.is_empty() {
+        let (_, from_name) = split_while(rest, |c| !in_name(c));
+        let (name, after) = split_while(from_name, in_name);
+        let start = text.len() - from_name.len();
+        rest = after;
+        if let Some((clue, shown, hidden)) = secret_at(name, after, text.get(..start).unwrap_or_default()) {
+            let range = start + shown..start + shown + hidden;
+            rest = text.get(range.end..).unwrap_or_default();
+            found.push(Candidate { clue, name, range });
+        }
+    }
+    found
+}
+
+/// If a secret may start at this name: the clue, how many bytes to show from the name on, and how many to hide.
+fn secret_at(name: &str, after: &str, before: &str) -> Option<(Clue, usize, usize)> {
     if let Some(prefix) = SECRET_PREFIXES.iter().find(|prefix| name.starts_with(**prefix) && name.len() >= 20) {
-        return Some((prefix.len(), name.len() - prefix.len()));
+        return Some((Clue::Prefix, prefix.len(), name.len() - prefix.len()));
     }
     if before.ends_with("://") {
         let (password, host) = split_while(after.strip_prefix(':')?, |c| in_secret(c) && c != '@' && c != '/');
-        return host.starts_with('@').then_some((name.len() + 1, password.len()));
+        return host.starts_with('@').then_some((Clue::UrlPassword, name.len() + 1, password.len()));
     }
     if !is_secret_name(name) {
         return None;
@@ -78,7 +166,7 @@ fn secret_at(name: &str, after: &str, before: &str) -> Option<(usize, usize)> {
         }
         _ => value,
     };
-    Some((name.len() + after.len() - value.len(), split_while(value, in_secret).0.len()))
+    Some((Clue::Name, name.len() + after.len() - value.len(), split_while(value, in_secret).0.len()))
 }
 
 fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
@@ -87,7 +175,7 @@ fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
 
 #[cfg(test)]
 mod tests {
-    use super::mask_secrets;
+    use super::{mask_secrets, may_hold_mask};
 
     #[test]
     fn literal_secrets_are_hidden() {
@@ -102,6 +190,47 @@ mod tests {
         ] {
             assert_eq!(mask_secrets(text), masked);
         }
+    }
+
+    #[test]
+    fn what_a_command_acts_on_stays_readable() {
+        for text in [
+            "rm -rf sk-learn-experiments-old",
+            "kubectl delete namespace sk-learn-experiments-2024",
+            "sudo rm -f a token=x 'data/password=1'",
+            "bash -c 'mv sk-0123456789abcdef0123 b'",
+            "git -C app push origin :secret=old",
+            "python ./runs/token=5/clean.py",
+            "psql --no-password customers",
+            "SSH_KEY=~/.ssh/prod deploy --private-key /etc/keys/prod.pem",
+            "gcloud secrets versions destroy 1 --secret=prod-db",
+        ] {
+            assert_eq!(mask_secrets(text), text);
+        }
+    }
+
+    #[test]
+    fn a_secret_beside_an_operand_is_still_hidden() {
+        for text in [
+            "TOKEN=hunter2 rm a",
+            "rm a; make TOKEN=hunter2",
+            "rm a # TOKEN=hunter2",
+            "cat > .env <<< TOKEN=hunter2",
+            "sed -i s/TOKEN=hunter2/x/ .env",
+            "git push https://me:hunter2@code.example/a",
+            "git push -o token=hunter2",
+            "git commit -m 'rm sk-hunter2hunter2hunter2'",
+            "use glpat-aB3hunter2-x_Yz9QrStu",
+            "AWS_SECRET=/hunter2/K7MDENG tool",
+        ] {
+            assert!(!mask_secrets(text).contains("hunter2"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_glob_is_not_taken_for_a_mask() {
+        assert!(may_hold_mask("rm -rf sk-*********************") && may_hold_mask("rm token=*"));
+        assert!(!may_hold_mask("rm build/*.o **/tmp"));
     }
 
     #[test]

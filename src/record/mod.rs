@@ -2,11 +2,13 @@
 
 mod ask;
 mod decision;
+mod digest;
 mod entry;
 mod export;
 mod grant;
 mod mask;
 mod moment;
+mod operands;
 mod result;
 mod snapshot;
 
@@ -15,10 +17,11 @@ pub use decision::{
     ActionType, CheckOutcome, CheckStatus, Conflict, ConflictSeverity, Decision, DecisionScope, DecisionStatus, Doubt,
     Impact, Proposal, ProposalCheck, Rating, Relevant,
 };
+pub use digest::Digest;
 pub use entry::{Caller, Decider, Entry, EntryId, EntryStep, Origin, Outcome, Remark};
 pub use export::Export;
 pub use grant::{Extent, Grant, GrantId, Term};
-pub use mask::mask_secrets;
+pub use mask::{mask_secrets, mask_tagged, may_hold_mask};
 pub use moment::{read_duration, read_moment};
 pub use result::{CheckResult, Measure, Spend, TaskSummary, Witness};
 pub use snapshot::{Part, Snapshot, Sources};

@@ -3,10 +3,16 @@
 use std::path::Path;
 
 use super::column::{Columns, Json, Millis, path};
-use super::{Result, Store};
-use crate::record::{Ask, Grant, GrantId, Time};
+use super::{Result, Store, StoreError};
+use crate::record::{Ask, Digest, Grant, GrantId, Time};
 
 impl Store {
+    /// What binds a yes to this unmasked text.
+    pub fn digest(&self, text: &str) -> Result<Digest> {
+        Digest::of(&self.key()?, text)
+            .ok_or_else(|| StoreError::Damaged(self.path.clone(), "its key cannot be used".into()))
+    }
+
     /// Giving the same grant again stores nothing new.
     pub fn add_grant(&self, grant: Grant, now: Time) -> Result<Grant> {
         let is_same = |other: &Grant| *other == Grant { id: other.id, ..grant.clone() };

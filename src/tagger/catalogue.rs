@@ -162,6 +162,15 @@ impl Program {
         self.0.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once("=>"))
     }
 
+    pub fn patterns(self) -> impl Iterator<Item = &'static str> {
+        self.rules().map(|(pattern, _)| pattern)
+    }
+
+    /// How many of its first operands are always subcommands, where its patterns do not show that.
+    pub fn least_levels(self) -> usize {
+        self.0.lines().find_map(|line| line.strip_prefix("levels ")?.parse().ok()).unwrap_or_default()
+    }
+
     /// Whether its first operand is a subcommand.
     pub fn has_verbs(self) -> bool {
         self.rules().any(|(pattern, _)| pattern.starts_with(|c: char| c.is_ascii_lowercase()))
@@ -303,6 +312,10 @@ mod tests {
             for line in
                 body.lines().filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("takes "))
             {
+                if let Some(levels) = line.strip_prefix("levels ") {
+                    assert!(levels.parse::<usize>().is_ok(), "{line}");
+                    continue;
+                }
                 let (_, effects) = line.split_once("=>").unwrap_or_else(|| panic!("no arrow: {line}"));
                 effects.split_whitespace().for_each(|effect| assert!(Effect::read(effect).is_some(), "{line}"));
             }

@@ -2,9 +2,12 @@
 
 mod catalogue;
 mod code;
+mod git_config;
 mod mcp;
 mod paths;
+mod push;
 mod shell;
+mod subcommand;
 mod tag_rules;
 mod tags;
 #[cfg(test)]
@@ -16,8 +19,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub use git_config::GitConfig;
 pub use paths::tidy;
 use paths::{Touch, Whereabouts};
+pub use push::{Ref, Repository};
+pub use subcommand::{Named, look_up};
 pub use tag_rules::TagRules;
 use tags::{Tagger, Text};
 pub use tool_path::ToolPath;
@@ -71,14 +77,6 @@ pub enum Kind {
     Folder,
 }
 
-#[derive(Debug, Clone, Default)]
-pub struct Repository {
-    /// Each name with the URL that a push goes to.
-    pub remotes: Vec<(String, String)>,
-    pub branch: Option<String>,
-    pub default_branch: Option<String>,
-}
-
 pub trait Disk {
     /// With links followed, as far as the path exists.
     fn resolve(&self, path: &Path) -> PathBuf;
@@ -86,7 +84,10 @@ pub trait Disk {
     fn list(&self, folder: &Path) -> Vec<String>;
     /// The root of the working tree that holds the path, and that of its repository's main one.
     fn trees(&self, path: &Path) -> Option<(PathBuf, PathBuf)>;
-    fn repository(&self, folder: &Path) -> Repository;
+    /// The settings that git uses in that folder. None if git could not tell.
+    fn git_config(&self, folder: &Path) -> Option<GitConfig>;
+    /// None if the folder is in no repository, or git could not tell.
+    fn repository(&self, folder: &Path) -> Option<Repository>;
 }
 
 /// Where a call runs. All paths are absolute and resolved.

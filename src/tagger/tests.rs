@@ -46,12 +46,12 @@ impl Disk for Fake {
             .map(|tree| (tree.into(), PROJECT.into()))
     }
 
-    fn repository(&self, _: &Path) -> Repository {
-        Repository {
-            remotes: vec![("origin".into(), "git@code.example:o/shop.git".into())],
-            branch: Some("topic".into()),
-            default_branch: None,
-        }
+    fn git_config(&self, _: &Path) -> Option<GitConfig> {
+        Some(GitConfig::from_listing("remote.origin.url\ngit@code.example:o/shop.git\0"))
+    }
+
+    fn repository(&self, folder: &Path) -> Option<Repository> {
+        Some(Repository { config: self.git_config(folder)?, branch: Some("topic".into()), refs: Vec::new() })
     }
 }
 

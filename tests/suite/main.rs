@@ -22,6 +22,7 @@ mod in_force;
 mod ledger;
 mod limits;
 mod own_files;
+mod pushes;
 mod released;
 mod rules;
 mod servers;

@@ -1,5 +1,6 @@
 //! A shell command, followed as the shell would run it, without running any of it.
 
+mod git;
 mod grammar;
 mod lexer;
 mod program;
@@ -8,6 +9,7 @@ mod special;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use git::GitState;
 use grammar::Shape;
 use lexer::{MAX_NESTING, Piece, Token, Word};
 
@@ -49,8 +51,18 @@ fn follow(tagger: &mut Tagger<'_>, script: &Text, at: Whereabouts) -> bool {
         .filter_map(|(name, path)| Some((name.into(), vec![path?.to_string_lossy().into()])))
         .collect();
     let state = State { at, variables, if_cd_failed: Vec::new() };
-    let mut shell = Shell { tagger, state, depth: 0, work: 0, made: Vec::new(), ran_ours: false, is_guessing: false };
+    let mut shell = Shell {
+        tagger,
+        state,
+        depth: 0,
+        work: 0,
+        made: Vec::new(),
+        ran_ours: false,
+        is_guessing: false,
+        git: GitState::default(),
+    };
     shell.script(script, &Input::Terminal);
+    shell.recheck_late_pushes();
     shell.ran_ours
 }
 
@@ -104,6 +116,7 @@ struct Shell<'a, 'b> {
     ran_ours: bool,
     /// Inside what only looks like a command given to an unknown program.
     is_guessing: bool,
+    git: GitState,
 }
 
 impl Shell<'_, '_> {
@@ -148,6 +161,14 @@ impl Shell<'_, '_> {
         result
     }
 
+    /// For what may run later than the commands that are written after it.
+    fn out_of_order<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.git.out_of_order += 1;
+        let result = run(self);
+        self.git.out_of_order -= 1;
+        result
+    }
+
     /// Returns what it prints.
     fn run(&mut self, shape: &Shape<'_>, source: &Text, input: &Input) -> Input {
         match shape {
@@ -177,12 +198,12 @@ impl Shell<'_, '_> {
             }
             Shape::Maybe(inner) => {
                 let before = self.state.clone();
-                self.run(inner, source, input);
+                self.out_of_order(|shell| shell.run(inner, source, input));
                 self.state.merge(&before);
             }
-            Shape::Loop(words, body) => self.repeat(words, body, source, input),
+            Shape::Loop(words, body) => self.out_of_order(|shell| shell.repeat(words, body, source, input)),
             Shape::Background(inner, span) => {
-                self.apart(|shell| shell.run(inner, source, &Input::File));
+                self.out_of_order(|shell| shell.apart(|shell| shell.run(inner, source, &Input::File)));
                 self.tagger.add(source.locate(*span), Fact::Category(Category::LongRunning));
             }
             Shape::Words(words) => words.iter().for_each(|word| _ = self.expand(word, source)),
@@ -212,6 +233,7 @@ impl Shell<'_, '_> {
     }
 
     fn assign(&mut self, name: &str, values: Vec<String>) {
+        self.git.note_variable(name);
         self.state.variables.remove(name);
         if (1..=MAX_KNOWN).contains(&values.len())
             && self.state.variables.len() < MAX_KNOWN
@@ -330,6 +352,7 @@ impl Shell<'_, '_> {
         }
         let printed = self.program(&words, &input);
         for (file, touch) in &files {
+            self.git.note_file(&file.text);
             match file.text.strip_prefix("/dev/tcp/").or(file.text.strip_prefix("/dev/udp/")) {
                 Some(address) if self.tagger.reach(&file.with(address)) != super::web::Reached::Loopback => {
                     self.tagger.add(file.span, Fact::Category(Category::Send));

@@ -6,6 +6,7 @@ use crate::policy::{Amount, Categories, Category, Fact};
 use crate::tagger::TagRules;
 use crate::tagger::catalogue::{Arguments, Effect, Match, Program, Role, Special, fits};
 use crate::tagger::paths::{Touch, Whereabouts};
+use crate::tagger::subcommand::{full_name, subcommands};
 use crate::tagger::tags::{Text, UNKNOWN};
 use crate::tagger::web::{self, Reached};
 
@@ -46,6 +47,7 @@ impl Shell<'_, '_> {
     /// `texts` are the values that one `NAME=value` may have.
     pub(super) fn declare(&mut self, texts: &[Text], lasts: bool) {
         let Some((word, name)) = texts.first().and_then(|word| Some((word, assignment(&word.text)?))) else { return };
+        self.git.note_variable(name);
         if accepts_terms(&word.text) {
             self.tagger.add(word.span, Fact::Category(Category::Agree));
         }
@@ -73,15 +75,11 @@ impl Shell<'_, '_> {
         arguments.wraps = wrapped.is_some();
         let matches = program.matches(&arguments);
         let has = |special| matches.iter().any(|one| one.effects.contains(&Effect::Special(special)));
-        let verb = arguments.operands().next().filter(|_| program.has_verbs());
-        self.tagger.program = [known.map_or(first.text.as_str(), |_| name)]
-            .into_iter()
-            .chain(verb.map(|verb| verb.text.as_str()))
-            .collect::<Vec<_>>()
-            .join(" ");
+        let subcommands = subcommands(program, &arguments);
+        self.tagger.program = full_name(if known.is_some() { name } else { &first.text }, &subcommands, own);
         if name.contains(UNKNOWN)
             || (name.contains(['*', '?', '{', '[']) && known.is_none())
-            || verb.is_some_and(|verb| verb.text.starts_with(UNKNOWN) && !verb.text.contains('/'))
+            || subcommands.iter().any(|verb| verb.text.starts_with(UNKNOWN) && !verb.text.contains('/'))
         {
             self.doubt(span, "the program or its subcommand cannot be told from the text");
         }
@@ -90,15 +88,21 @@ impl Shell<'_, '_> {
             self.tagger.add(span, Fact::Category(Category::RunCode));
         }
         let is_named = |key: &str| names_command(key, words, &arguments);
+        let catalogue_name = self.tagger.program.clone();
+        if let Some(owner_name) = self.owner_subcommand(is_named) {
+            self.tagger.program = owner_name;
+        }
         self.tagger.apply_rules(
             span,
             None,
             |_, rules| TagRules::matching(&rules.programs, is_named),
             |rule| rule.amount,
         );
-        if has(Special::Harmless)
-            || (program.has_verbs() && arguments.has("--help|--dry-run|--dryrun") && wrapped.is_none())
-        {
+        self.tagger.program = catalogue_name;
+        self.git.note_command(name, &arguments);
+        let only_looks = program.has_verbs() && arguments.has("--help|--dry-run|--dryrun") && wrapped.is_none();
+        // Git lets a later option undo a dry run.
+        if (has(Special::Harmless) || only_looks) && !arguments.has("--no-dr*") {
             return Input::Unknown;
         }
         let mut run = Run {
@@ -134,6 +138,14 @@ impl Shell<'_, '_> {
             self.state.at = before;
         }
         run.printed
+    }
+
+    /// The longest of the owner's keys that names this command with a subcommand, where that is more exact than our
+    /// own name for it. Without it, a grant for `./deploy.sh staging` would cover `./deploy.sh production`.
+    fn owner_subcommand(&self, is_named: impl Fn(&str) -> bool) -> Option<String> {
+        let known_words = self.tagger.program.split(' ').count();
+        let keys = self.tagger.around.tag_rules.iter().flat_map(|(_, rules)| rules.programs.keys());
+        keys.filter(|key| key.split(' ').count() > known_words && is_named(key)).max_by_key(|key| key.len()).cloned()
     }
 
     pub(super) fn doubt(&mut self, span: Span, why: &str) {
@@ -274,7 +286,8 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn nested_script(&mut self, role: Role, script: &Text, input: &Input) {
-        self.inside(role, |shell| shell.script(script, input));
+        // A trap's script runs at the very end.
+        self.out_of_order(|shell| shell.inside(role, |shell| shell.script(script, input)));
     }
 
     pub(super) fn wrapped(&mut self, role: Role, words: &[Text], input: &Input) -> Input {

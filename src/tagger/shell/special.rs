@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::program::{Run, assignment};
 use super::{Input, Shell};
-use crate::policy::{Category, Fact, Target};
+use crate::policy::{Category, Fact};
 use crate::tagger::Kind;
 use crate::tagger::catalogue::{Role, Special, fits};
 use crate::tagger::paths::{Touch, tidy};
 use crate::tagger::tags::{Text, UNKNOWN};
-use crate::tagger::web::{self, Reached};
+use crate::tagger::web;
 
 const SECRET_VARIABLES: &str = "*token|*secret*|*password*|*passwd*|*_key|*apikey*|*credentials";
 
@@ -65,7 +65,7 @@ impl Shell<'_, '_> {
                 _ => self.doubt(run.span, "the patch cannot be read"),
             },
             Special::UsesRemote => self.use_remote(run, operands.first().filter(|_| run.name == "git")),
-            Special::Pushes => self.push(run, &operands),
+            Special::Pushes => self.push(run),
         }
     }
 
@@ -250,72 +250,6 @@ impl Shell<'_, '_> {
                 run.categories = run.categories.with(Category::Send)
             }
             _ => self.copy(run, operands, false),
-        }
-    }
-
-    fn use_remote(&mut self, run: &mut Run<'_>, named: Option<&Text>) {
-        if let Some(url) = named.filter(|word| web::is_url(&word.text) || web::is_remote_path(&word.text)) {
-            return self.reach(url, run);
-        }
-        for folder in self.state.at.folders.clone() {
-            let remotes = self.tagger.around.disk.repository(&folder).remotes.into_iter();
-            let urls: Vec<_> =
-                remotes.filter(|(name, _)| named.is_none_or(|named| named.text == *name)).map(|(_, url)| url).collect();
-            if urls.is_empty() && run.categories.contains(Category::Send) {
-                run.reached = Some(Reached::Unknown);
-                self.tagger.reach_unknown(run.span);
-            }
-            // A push to a folder may set off anything there, so it stays a send.
-            for url in urls.into_iter().filter(|url| web::is_url(url) || web::is_remote_path(url)) {
-                self.reach(&Text { text: url, span: run.span, start: None }, run);
-            }
-        }
-    }
-
-    /// Marks a push that is known to reach only branches other than the default, since a grant can name those.
-    fn push(&mut self, run: &mut Run<'_>, operands: &[Text]) {
-        let [folder] = self.state.at.folders.as_slice() else { return };
-        let repository = self.tagger.around.disk.repository(folder);
-        // An earlier `git switch` in the same call would make HEAD another branch.
-        let head = repository
-            .branch
-            .as_deref()
-            .filter(|_| !self.tagger.tags.iter().any(|tag| fits("git checkout|git switch|git branch", &tag.program)));
-        let refs: Vec<_> = operands
-            .iter()
-            .skip(1)
-            .map(|word| {
-                word.text
-                    .rsplit(':')
-                    .next()
-                    .unwrap_or_default()
-                    .trim_start_matches("refs/")
-                    .trim_start_matches("heads/")
-            })
-            .collect();
-        let is_side = |name: &str| {
-            let name = if fits("HEAD|@", name) { head } else { Some(name) };
-            let is_odd = |name: &str| {
-                name.is_empty()
-                    || name.contains([UNKNOWN, '*', '{', '+'])
-                    || fits("main|master|trunk|tag|tags/*", name)
-                    || name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()) && name.contains('.')
-            };
-            name.is_some_and(|name| !is_odd(name) && Some(name) != repository.default_branch.as_deref())
-        };
-        let is_named_remote = operands.first().is_none_or(|remote| {
-            repository.remotes.iter().any(|(name, _)| *name == remote.text) || remote.text == "origin"
-        });
-        let all_side = if refs.is_empty() { is_side("HEAD") } else { refs.iter().all(|name| is_side(name)) };
-        if all_side
-            && is_named_remote
-            && run.reached != Some(Reached::Loopback)
-            && !run.arguments.has("--all|--branches|--tags|--follow-tags|--mirror|-c")
-        {
-            for category in [Category::Send, Category::Publish] {
-                self.tagger.add_about(run.span, Fact::Category(category), Some(Target::SideBranch));
-                run.categories = run.categories.without(category);
-            }
         }
     }
 }
