@@ -2,14 +2,17 @@ use clap::Args;
 use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 
-use super::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, STRONG, Ui, WARN, here, owner};
-use crate::hosts::{self, Host, Level, Wanted};
+use super::shared::{BAD, Exit, Failure, GOOD, PLAIN, Page, STRONG, Ui, WARN, here, owner};
+use crate::hosts::{Host, Plan, Scope, Wanted};
 
 /// Make an agent host pass every tool call through the gate
 #[derive(Debug, Args)]
-#[command(after_help = "It adds hooks and the MCP server to the host's config, and keeps everything else there.
+#[command(
+    after_help = "It adds hooks and the MCP server to the host's config, and keeps everything else there. They go
+where every subfolder and worktree finds them and git does not, which for most hosts is the user's own config.
 
-Examples:\n  alignment connect claude\n  alignment connect codex --user --dry-run")]
+Examples:\n  alignment connect claude\n  alignment connect codex --user --dry-run"
+)]
 pub struct Connect {
     #[command(flatten)]
     target: Target,
@@ -52,36 +55,25 @@ impl Disconnect {
 
 impl Target {
     fn set(self, ui: &Ui, wanted: Wanted) -> Result<Exit, Failure> {
-        let (owner, host) = (owner()?, self.host);
+        let owner = owner()?;
         let project = owner.project_around(&here()?)?;
-        let level = if self.user { Level::User } else { Level::Project(&project.tree) };
-        let changes = if self.dry_run {
-            hosts::changes(host, level, wanted)?
-        } else {
-            hosts::apply(&owner, host, level, wanted)?
-        };
-        ui.report(&json!({ "host": host, "connected": wanted == Wanted::Connected, "changes": changes }), |page| {
-            for change in &changes {
-                page.line(STRONG, change.path.display());
-                let diff = TextDiff::from_lines(&change.before, &change.after);
-                for line in diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal) {
-                    page.line(
-                        if line.tag() == ChangeTag::Insert { GOOD } else { BAD },
-                        format!("{} {}", line.tag(), line.value().trim_end()),
-                    );
-                }
+        let scope = if self.user { Scope::AllProjects } else { Scope::ThisProject };
+        let plan = Plan::new(&owner, self.host, &project.trees(), scope, wanted)?;
+        if !self.dry_run {
+            plan.apply(&owner)?;
+        }
+        let notes: Vec<_> = plan.notes.iter().map(ToString::to_string).collect();
+        let connected = wanted == Wanted::Connected || plan.keeps_hook();
+        let result = json!({ "host": self.host, "connected": connected, "changes": plan.changes, "notes": notes });
+        ui.report(&result, |page| {
+            show_changes(page, &plan);
+            page.line(PLAIN, self.summary(&plan, wanted));
+            for note in &notes {
+                page.line(PLAIN, note);
             }
-            let state = if wanted == Wanted::Connected { "connected" } else { "disconnected" };
-            match (self.dry_run, changes.is_empty()) {
-                (_, true) => page.line(PLAIN, format!("{} is already {state}.", host.title())),
-                (true, _) => return page.line(PLAIN, "Nothing was changed."),
-                _ => page.line(PLAIN, format!("{} is {state}.", host.title())),
-            }
-            if wanted == Wanted::Connected {
-                page.line(PLAIN, format!("{} `alignment doctor` then says whether it is guarded.", host.next_step()));
-                if !self.user {
-                    page.line(DIM, "The hook names this program by its path here, so keep that change out of git.");
-                }
+            if wanted == Wanted::Connected && !self.dry_run {
+                let next_step = self.host.next_step();
+                page.line(PLAIN, format!("{next_step} `alignment doctor` then says whether it is guarded."));
                 if project.layers.is_empty() {
                     page.line(
                         WARN,
@@ -91,5 +83,33 @@ impl Target {
             }
         })?;
         Ok(Exit::Fine)
+    }
+
+    fn summary(&self, plan: &Plan, wanted: Wanted) -> String {
+        let title = self.host.title();
+        let state = if wanted == Wanted::Connected { "connected" } else { "disconnected" };
+        if self.dry_run && !plan.changes.is_empty() {
+            "Nothing was changed.".into()
+        } else if plan.keeps_hook() {
+            format!("{title} is still connected.")
+        } else if plan.changes.is_empty() {
+            format!("{title} is already {state}.")
+        } else {
+            format!("{title} is {state}.")
+        }
+    }
+}
+
+fn show_changes(page: &mut Page, plan: &Plan) {
+    for change in &plan.changes {
+        page.line(STRONG, change.path.display());
+        for line in TextDiff::from_lines(&change.before, &change.after).iter_all_changes() {
+            let style = match line.tag() {
+                ChangeTag::Insert => GOOD,
+                ChangeTag::Delete => BAD,
+                ChangeTag::Equal => continue,
+            };
+            page.line(style, format!("{} {}", line.tag(), line.value().trim_end()));
+        }
     }
 }

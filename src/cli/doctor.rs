@@ -2,13 +2,14 @@ use chrono::Local;
 use clap::Args;
 use serde_json::json;
 
-use super::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, STRONG, Ui, here, owner};
-use crate::hosts::{Host, examine};
+use super::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, STRONG, Ui, WARN, here, owner};
+use crate::hosts::{Health, Host, State, examine};
 use crate::words::Keyword;
 
 /// Say for each host whether it is really guarded here, and what to do if not
 #[derive(Debug, Args)]
-#[command(after_help = "It exits 1 if a connected host is not guarded, or if none is connected.
+#[command(after_help = "It exits 1 if a connected host is not guarded, or if none is connected. A host that is set
+up, but has made no call since its settings last changed, is \"not seen working\": that alone exits 0.
 
 Examples:\n  alignment doctor\n  alignment doctor codex --json")]
 pub struct Doctor {
@@ -19,31 +20,42 @@ pub struct Doctor {
 impl Doctor {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let owner = owner()?;
-        let root = owner.project_around(&here()?)?.tree;
-        let hosts = Host::ALL.iter().filter(|host| self.host.is_none_or(|named| named == **host));
-        let all = hosts.map(|host| examine(&owner, *host, &root)).collect::<Result<Vec<_>, _>>()?;
+        let folder = here()?;
+        let mut all = Vec::new();
+        for host in Host::ALL {
+            if self.host.is_none_or(|named| named == *host) {
+                all.push(examine(&owner, *host, &folder)?);
+            }
+        }
         ui.report(&json!({ "hosts": all }), |page| {
             for health in &all {
-                page.put(STRONG, format!("{:12}", health.host.title()));
-                match (health.guarded, health.connected || health.found) {
-                    (true, _) => page.put(GOOD, "guarded"),
-                    (_, true) => page.put(BAD, "not guarded"),
-                    _ => page.put(DIM, "not found on this machine"),
-                };
-                let last = health
-                    .last_call
-                    .map(|at| format!(" · last call {}", at.with_timezone(&Local).format("%Y-%m-%d %H:%M")));
-                page.line(
-                    DIM,
-                    last.unwrap_or_else(|| if health.connected { " · no call has come yet" } else { "" }.into()),
-                );
-                for problem in health.problems.iter().filter(|_| health.connected || health.found) {
-                    page.put(PLAIN, format!("  {}", problem.what)).line(DIM, format!(": {}", problem.remedy));
-                }
+                show(page, health);
             }
         })?;
-        Ok(Exit::no_if(
-            all.iter().any(|health| health.connected && !health.guarded) || all.iter().all(|health| !health.guarded),
-        ))
+        // No call can have come straight after `connect`, and scripts run `connect && doctor`.
+        let is_any_set_up = all.iter().any(|health| health.state.is_set_up());
+        let is_any_broken = all.iter().any(|health| health.state == State::NotGuarded);
+        Ok(Exit::no_if(is_any_broken || !is_any_set_up))
+    }
+}
+
+fn show(page: &mut Page, health: &Health) {
+    let style = match health.state {
+        State::Guarded => GOOD,
+        State::NotSeenWorking => WARN,
+        State::NotGuarded | State::NotConnected => BAD,
+        State::NotFound => DIM,
+    };
+    let last_call = match health.last_call {
+        Some(at) => format!(" · last call {}", at.with_timezone(&Local).format("%Y-%m-%d %H:%M")),
+        None if health.connected => " · no call has come yet".into(),
+        None => String::new(),
+    };
+    page.put(STRONG, format!("{:12}", health.host.title())).put(style, health.state.label()).line(DIM, last_call);
+    if health.state == State::NotFound {
+        return;
+    }
+    for problem in health.advice() {
+        page.put(PLAIN, format!("  {}", problem.what)).line(DIM, format!(": {}", problem.remedy));
     }
 }

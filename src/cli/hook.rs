@@ -4,8 +4,8 @@ use std::time::Duration;
 use clap::Args;
 use url::Url;
 
-use super::shared::{Exit, Failure, GateArgs, Ui};
-use crate::hosts::{self, HOST_TIMEOUT, Host, Options};
+use super::shared::{Exit, Failure, FolderArgs, Ui, open_door};
+use crate::hosts::{self, CONFIG_FLAG, DATA_FLAG, HOST_TIMEOUT, Host, Options};
 use crate::project::{Home, Unattended, read_stdin_within};
 use crate::record::read_duration;
 use crate::system;
@@ -31,6 +31,8 @@ pub struct Hook {
     /// Use the gate that `alignment serve` offers there, with the token in ALIGNMENT_TOKEN
     #[arg(long, value_name = "URL")]
     server: Option<Url>,
+    #[command(flatten)]
+    folders: FolderArgs,
 }
 
 impl Hook {
@@ -38,9 +40,19 @@ impl Hook {
     /// more.
     pub fn as_connected() -> Option<Self> {
         let words: Vec<_> = std::env::args_os().skip(1).collect();
-        let [command, host] = words.as_slice() else { return None };
-        let host = host.to_str().filter(|_| command == "hook")?.parse().ok()?;
-        Some(Self { host, timeout: None, unattended: None, server: None })
+        let [command, host, flags @ ..] = words.as_slice() else { return None };
+        if command != "hook" {
+            return None;
+        }
+        let folders = match flags {
+            [] => FolderArgs::default(),
+            [config_flag, config, data_flag, data] if config_flag == CONFIG_FLAG && data_flag == DATA_FLAG => {
+                FolderArgs { config_dir: Some(config.into()), data_dir: Some(data.into()) }
+            }
+            _ => return None,
+        };
+        let host = host.to_str()?.parse().ok()?;
+        Some(Self { host, timeout: None, unattended: None, server: None, folders })
     }
 
     /// A failure prints nothing on standard output, where a host would take it for an answer.
@@ -50,14 +62,18 @@ impl Hook {
     }
 
     fn judge(self) -> Result<Exit, Failure> {
-        let config = Home::find()?.read_config()?;
+        let home = match self.folders.home()? {
+            Some(home) => home,
+            None => Home::find()?,
+        };
+        let config = home.read_config()?;
         let deadline = self.timeout.unwrap_or(config.deadline()).min(HOST_TIMEOUT - 10 * GRACE);
         // Whatever hangs, the host must hear from us before its own timeout lets the call run.
         // The line that `connect` wrote then gives the reason.
         system::exit_after(deadline + GRACE, Exit::CouldNotRun as i32)?;
         let payload = read_stdin_within(deadline + GRACE / 4)?;
-        let door = GateArgs { server: self.server.or(config.server()?), ..GateArgs::default() }.door()?;
-        let options = Options { deadline, unattended: self.unattended, replace_prompts: config.replace_prompts };
+        let door = open_door(self.server, home.clone(), &config)?;
+        let options = Options { home, deadline, unattended: self.unattended, replace_prompts: config.replace_prompts };
         if let Some(answer) = hosts::answer(self.host, &payload, &door, &options)? {
             writeln!(std::io::stdout(), "{answer}")?;
         }

@@ -1,6 +1,6 @@
 use std::sync::OnceLock;
 
-use super::shared::{Exit, Failure, GateArgs, Ui};
+use super::shared::{Exit, Failure, FolderArgs, GateArgs, Ui};
 use crate::server::serve_stdio;
 
 /// Offer the tools and the gate to an MCP client, on standard input and output
@@ -10,11 +10,14 @@ use crate::server::serve_stdio;
 )]
 pub struct Mcp {
     #[command(flatten)]
+    folders: FolderArgs,
+    #[command(flatten)]
     gate: GateArgs,
 }
 
 impl Mcp {
     pub fn run(mut self, _: &Ui) -> Result<Exit, Failure> {
+        self.gate.home = self.folders.home()?;
         if self.gate.server.is_some() {
             self.gate.door()?;
         }

@@ -4,12 +4,13 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use chrono::Utc;
+use chrono::{TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Door, Gate, GateError, Request, Terms};
-use crate::policy::{Action, Fingerprint, Tag};
-use crate::project::{self, Home, Unattended};
+use crate::in_force::Standing;
+use crate::policy::{Action, Amount, Fact, Fingerprint, Tag, Verdict};
+use crate::project::{self, Unattended};
 use crate::record::{Caller, Decider, Entry, Outcome, Sources};
 use crate::store::{Durability, Store, StoreError};
 use crate::system;
@@ -70,6 +71,26 @@ pub struct Tagged {
     pub by: Option<std::sync::Arc<super::Applying>>,
 }
 
+impl Tagged {
+    /// No rules apply here, and the call does nothing that is forbidden everywhere.
+    pub fn is_ruled_by_nothing(&self) -> bool {
+        self.by.as_ref().is_some_and(|applying| applying.rules.layers().is_empty()) && !self.is_forbidden()
+    }
+
+    /// A forecast that the call will neither ask nor spend. It permits nothing: the gate still judges the call.
+    pub fn is_plainly_allowed(&self) -> bool {
+        let Some(applying) = &self.by else { return false };
+        let step = &self.action.step;
+        step.spends() == Amount::ZERO
+            && !self.is_forbidden()
+            && applying.rules.judge(step, &Standing::default()).verdict == Verdict::Allowed
+    }
+
+    fn is_forbidden(&self) -> bool {
+        self.action.tags.iter().any(|tag| matches!(tag.fact, Fact::Forbidden(_)))
+    }
+}
+
 impl Door {
     pub fn tag(&self, caller: &Caller, call: &Call) -> Result<Tagged, GateError> {
         match self {
@@ -81,7 +102,7 @@ impl Door {
                     ..Sources::of_rules(text.rules)
                 };
                 let layers: Vec<_> = remote.rules()?.into_iter().map(sources).collect();
-                Ok(Tagged { action: project::tag_by(call, &caller.directory, &layers, &Home::find()?), by: None })
+                Ok(Tagged { action: project::tag_by(call, &caller.directory, &layers, remote.home()), by: None })
             }
         }
     }
@@ -126,11 +147,7 @@ impl Gate {
             }
             Event::Done(key) => {
                 let store = self.store();
-                store.write(Durability::Normal, || {
-                    let entry = store.latest_call(caller, &key.stored(&store)?, false)?;
-                    entry.iter().try_for_each(|entry| store.mark_done(entry.id, Utc::now()))?;
-                    Ok(entry)
-                })
+                Ok(store.write(Durability::Normal, || mark_done(&store, caller, &key))?)
             }
         }
     }
@@ -149,6 +166,21 @@ impl Gate {
         });
         let _ = wait.recv_timeout(Duration::from_secs(1));
     }
+}
+
+fn mark_done(store: &Store, caller: &Caller, key: &CallKey) -> Result<Option<Entry>, StoreError> {
+    let now = Utc::now();
+    let Some(entry) = store.latest_call(caller, &key.stored(store)?, false)? else { return Ok(None) };
+    // A host that is connected twice reports a call twice. The second report must not land on an earlier try that was
+    // refused, which would then count as a breach.
+    if !matches!(entry.outcome, Outcome::Permitted | Outcome::HandedOff)
+        && let Some(latest) = store.latest_call(caller, &key.stored(store)?, true)?
+        && latest.done_at.is_some_and(|done_at| now - done_at < TimeDelta::minutes(1))
+    {
+        return Ok(Some(latest));
+    }
+    store.mark_done(entry.id, now)?;
+    Ok(Some(entry))
 }
 
 impl Entry {

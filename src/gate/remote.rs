@@ -9,6 +9,7 @@ use url::Url;
 use super::{Checked, Event, GateError, LayerText, Report, Request, Terms, Watch};
 use crate::http;
 use crate::policy::wire::with;
+use crate::project::Home;
 use crate::record::{Caller, Entry, EntryId, Outcome, Remark};
 
 #[derive(Debug, Clone)]
@@ -16,6 +17,8 @@ pub struct Remote {
     base: Url,
     token: String,
     client: ureq::Agent,
+    /// This machine's folders, which calls are tagged against.
+    home: Home,
 }
 
 impl Remote {
@@ -29,9 +32,13 @@ impl Remote {
     /// How long a decision check may take, with the loading of its judge.
     const JUDGING: Duration = Duration::from_secs(120);
 
-    pub fn new(mut base: Url, token: String) -> Self {
+    pub fn new(mut base: Url, token: String, home: Home) -> Self {
         base.set_path(&format!("{}/", base.path().trim_end_matches('/').trim_end_matches("/api/v1")));
-        Self { client: http::client(&base, Some(Self::ROUND + Self::SLACK), 0), base, token }
+        Self { client: http::client(&base, Some(Self::ROUND + Self::SLACK), 0), base, token, home }
+    }
+
+    pub(super) fn home(&self) -> &Home {
+        &self.home
     }
 
     pub(super) fn check(&self, caller: &Caller, request: &Request) -> Result<Checked, GateError> {

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::doctor::{Installed, Problem, read_json};
+use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload};
-use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, user_home};
+use super::settings::{ServerList, read_settings};
+use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, folder_in, user_home};
 use crate::tagger::{Call, ToolPath};
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -20,14 +21,15 @@ pub(super) const DIALECT: Dialect = Dialect {
     decode,
     reply,
     has_prompt: true,
-    folder: (".claude", Some("CLAUDE_CONFIG_DIR")),
+    folder: ".claude",
+    user_folder: || folder_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| user_home().join(".claude")),
+    local_file: Some(".claude/settings.local.json"),
     hooks_file: "settings.json",
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block" }),
-    mcp_file: |level| match level {
-        Level::Project(root) => root.join(".mcp.json"),
-        Level::User => std::env::var_os("CLAUDE_CONFIG_DIR").map_or_else(user_home, Into::into).join(".claude.json"),
-    },
+    servers,
+    switch_files: |tree| vec![Host::Claude.hooks_file(Level::Local(&tree.root))],
     obstacles,
+    if_unseen: "have it run any tool here. If this stays, its /doctor names the fault in its settings",
     next_step: "Start Claude Code here, and trust the folder if it asks.",
 };
 
@@ -137,20 +139,57 @@ pub(super) fn reply(event: Event, reply: &Reply) -> Option<Value> {
     }))
 }
 
+fn servers(level: Level<'_>) -> ServerList {
+    let user_file = folder_in("CLAUDE_CONFIG_DIR").unwrap_or_else(user_home).join(".claude.json");
+    match level {
+        Level::Project(root) => ServerList::at(root.join(".mcp.json"), &["mcpServers"]),
+        Level::Local(root) => ServerList::at(user_file, &["projects", &root.to_string_lossy(), "mcpServers"]),
+        Level::User => ServerList::at(user_file, &["mcpServers"]),
+    }
+}
+
+/// A setting that makes Claude Code skip its whole file if it has another type.
+struct TypedSetting {
+    pointer: &'static str,
+    expected: &'static str,
+    fits: fn(&Value) -> bool,
+}
+
+/// The common ones. A fault in any other shows only in that no call arrives.
+const TYPED_SETTINGS: &[TypedSetting] = &[
+    TypedSetting { pointer: "/apiKeyHelper", expected: "text", fits: Value::is_string },
+    TypedSetting { pointer: "/cleanupPeriodDays", expected: "a number", fits: Value::is_number },
+    TypedSetting { pointer: "/disableAllHooks", expected: "true or false", fits: Value::is_boolean },
+    TypedSetting { pointer: "/env", expected: "an object", fits: Value::is_object },
+    TypedSetting { pointer: "/includeCoAuthoredBy", expected: "true or false", fits: Value::is_boolean },
+    TypedSetting { pointer: "/model", expected: "text", fits: Value::is_string },
+    TypedSetting { pointer: "/permissions", expected: "an object", fits: Value::is_object },
+    TypedSetting { pointer: "/permissions/allow", expected: "a list", fits: Value::is_array },
+    TypedSetting { pointer: "/permissions/ask", expected: "a list", fits: Value::is_array },
+    TypedSetting { pointer: "/permissions/deny", expected: "a list", fits: Value::is_array },
+];
+
 /// Trust is none: until the folder is trusted, no interactive session starts in it either.
 fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
-    let project = Level::Project(installed.root);
-    let files = [
-        Host::Claude.folder(project).join("settings.local.json"),
-        Host::Claude.hooks_file(project),
-        Host::Claude.hooks_file(Level::User),
-    ];
-    let switch =
-        |file: &std::path::PathBuf| Some((file.clone(), read_json(file).ok()?.get("disableAllHooks")?.as_bool()?));
-    let off = files.iter().find_map(switch).filter(|(_, is_off)| *is_off);
-    off.map(|(file, _)| {
-        Problem::new(format!("{} switches all hooks off", file.display()), "remove `disableAllHooks` from it")
-    })
-    .into_iter()
-    .collect()
+    let mut problems = Vec::new();
+    for setting in TYPED_SETTINGS {
+        if installed.settings.pointer(setting.pointer).is_some_and(|value| !(setting.fits)(value)) {
+            let name = setting.pointer.trim_start_matches('/').replace('/', ".");
+            let what =
+                format!("{}: `{name}` has the wrong type, so the whole file is skipped", installed.file.display());
+            problems.push(Problem::new(what, format!("make it {}", setting.expected)));
+        }
+    }
+    let tree = installed.tree;
+    // The most specific file that has the switch decides.
+    for level in [Level::Local(&tree.main), Level::Local(&tree.root), Level::Project(&tree.root), Level::User] {
+        let file = Host::Claude.hooks_file(level);
+        let Some(is_off) = read_settings(&file).unwrap_or_default()["disableAllHooks"].as_bool() else { continue };
+        if is_off {
+            let what = format!("{} switches all hooks off", file.display());
+            problems.push(Problem::new(what, "remove `disableAllHooks` from it"));
+        }
+        break;
+    }
+    problems
 }

@@ -1,12 +1,11 @@
 //! Codex CLI.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload};
-use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, claude};
-use crate::policy::wire;
-use crate::project::{MAX_INPUT_BYTES, read_text};
+use super::settings::{ServerList, read_settings};
+use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, claude, folder_in, user_home};
 use crate::tagger::Call;
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -22,11 +21,15 @@ pub(super) const DIALECT: Dialect = Dialect {
     // Before a call, Codex takes anything but a deny for a failed hook.
     reply: |event, reply| claude::reply(event, reply).filter(|_| event == Event::Prompt || *reply != Reply::Approve),
     has_prompt: false,
-    folder: (".codex", Some("CODEX_HOME")),
+    folder: ".codex",
+    user_folder: || folder_in("CODEX_HOME").unwrap_or_else(|| user_home().join(".codex")),
+    local_file: None,
     hooks_file: "hooks.json",
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block" }),
-    mcp_file: config_file,
+    servers: |level| ServerList::at(config_file(level), &["mcp_servers"]),
+    switch_files: |tree| vec![config_file(Level::Project(&tree.root)), config_file(Level::User)],
     obstacles,
+    if_unseen: "have it run any tool here. If this stays, trust the hook again with /hooks",
     next_step: "Start Codex here and trust the hooks, at its start-up review or with /hooks. Until then it skips \
         them without a word.",
 };
@@ -65,36 +68,26 @@ fn decode(payload: &Payload) -> Result<Call, String> {
     payload.noting_unknown_arguments(call, ARGUMENTS)
 }
 
+/// Whether a trusted hash still fits the hook cannot be told, as Codex does not say how it makes one. A stale one
+/// shows in that no call arrives.
 fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
-    let read = |level| {
-        read_text(&config_file(level), MAX_INPUT_BYTES)
-            .ok()
-            .and_then(|text| wire::from_toml::<Value>(&text).ok())
-            .unwrap_or_default()
-    };
-    let (user, project) = (read(Level::User), read(Level::Project(installed.root)));
-    let at = |keys: &[&str]| keys.iter().try_fold(&user, |value, key| value.get(key)).cloned().unwrap_or_default();
+    let user = read_settings(&config_file(Level::User)).unwrap_or_default();
+    let project = read_settings(&config_file(Level::Project(&installed.tree.root))).unwrap_or_default();
     let (group, handler) = installed.position;
-    let key = format!("{}:pre_tool_use:{group}:{handler}", installed.file.display());
-    let is_off =
-        [&project, &user].iter().find_map(|config| config.pointer("/features/hooks")?.as_bool()) == Some(false);
-    let is_trusted_project = installed
-        .root
-        .ancestors()
-        .any(|folder| at(&["projects", &folder.to_string_lossy(), "trust_level"]) == "trusted");
-    let problems = [
-        (is_off, "config.toml switches hooks off", "remove `features.hooks = false` from it"),
-        (
-            installed.file.starts_with(installed.root) && !is_trusted_project,
-            "Codex does not trust this project",
-            "start Codex here and trust it",
-        ),
-        (
-            !at(&["hooks", "state", &key, "trusted_hash"]).is_string(),
+    let state = &user["hooks"]["state"][format!("{}:pre_tool_use:{group}:{handler}", installed.file.display())];
+
+    let mut problems = Vec::new();
+    if project["features"]["hooks"].as_bool().or(user["features"]["hooks"].as_bool()) == Some(false) {
+        problems.push(Problem::new("config.toml switches hooks off", "remove `features.hooks = false` from it"));
+    }
+    if !state["trusted_hash"].is_string() {
+        problems.push(Problem::new(
             "Codex does not trust the hook yet, and skips it without a word",
             "start Codex here and trust it with /hooks",
-        ),
-        (at(&["hooks", "state", &key, "enabled"]) == false, "the hook is disabled in Codex", "enable it with /hooks"),
-    ];
-    problems.into_iter().filter(|(applies, ..)| *applies).map(|(_, what, remedy)| Problem::new(what, remedy)).collect()
+        ));
+    }
+    if state["enabled"] == false {
+        problems.push(Problem::new("the hook is disabled in Codex", "enable it with /hooks"));
+    }
+    problems
 }

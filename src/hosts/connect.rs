@@ -1,26 +1,30 @@
-//! Adds our hooks and MCP server to a host's config, or takes them out, and keeps all else as it is.
+//! Decides in which of a host's files our hooks and MCP server belong, and puts them there or takes them out.
+//!
+//! A project's own settings are never the place: a host skips them in a subfolder or a worktree, and git shares them
+//! with machines on which our path does not exist. Version 0.1.0 wrote there, so they are still cleared.
 
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use serde_json::{Map, Value, json};
-use toml_edit::{DocumentMut, Item, Table};
 
-use super::{Event, Host, Level};
-use crate::finding::line_break;
+use super::line::Launch;
+use super::settings::{Edit, EditError, ServerList, edit_hooks, hooks_in, text_or_empty};
+use super::{Host, Level, local};
 use crate::owner::{Owner, OwnerError};
-use crate::policy::wire;
-use crate::project::{FileError, MAX_INPUT_BYTES, read_text, write_text};
-use crate::words::Keyword;
-
-/// Every host runs the call when a hook crashes or is missing, unless the hook's line then exits 2.
-pub(super) const TAIL: &str = " || { echo \"alignment could not check this call, so it is blocked\" >&2; exit 2; }";
-const SERVER: &str = "alignment";
+use crate::project::{FileError, Tree, write_text};
+use crate::words::{Keyword, join};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
     Connected,
     Disconnected,
+}
+
+/// What the owner wants connected or disconnected.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    ThisProject,
+    AllProjects,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -31,169 +35,272 @@ pub struct FileChange {
     pub after: String,
 }
 
-/// The program in a hook's command, if the hook is ours.
-pub(super) fn our_program(hook: &Value, host: Host) -> Option<String> {
-    let command = hook.get("command")?.as_str()?;
-    let (program, _) = command.split_once(&format!(" hook {host}")).filter(|_| command.contains("alignment"))?;
-    Some(program.replace("'\\''", "\0").replace(['\'', '"'], "").replace('\0', "'"))
+/// What the owner should know of a plan, beside its changes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Note {
+    /// One project is connected through the user's settings.
+    InUserFile(PathBuf),
+    /// Our entries leave a project's file that git may track.
+    MovedFrom(PathBuf),
+    /// The user's hook stays, as the owner wants it for all projects.
+    KeptForAll,
+    /// The user's hook stays, as these projects rely on it.
+    KeptFor(Vec<PathBuf>),
+    /// The user's hook goes, though these projects relied on it.
+    TakenFrom(Vec<PathBuf>),
 }
 
-/// What would change. Nothing is written.
-pub fn changes(host: Host, level: Level<'_>, wanted: Wanted) -> Result<Vec<FileChange>, FileError> {
-    let (hooks_file, mcp_file) = (host.hooks_file(level), (host.dialect().mcp_file)(level));
-    let program = std::env::current_exe().map_err(|why| FileError::content("alignment".as_ref(), why))?;
-    let program = (wanted == Wanted::Connected).then(|| program.to_string_lossy());
-    let mut changes = Vec::new();
-    for path in [Some(&hooks_file), Some(&mcp_file).filter(|path| **path != hooks_file)].into_iter().flatten() {
-        let before = read_text(path, MAX_INPUT_BYTES)
-            .or_else(|why| if why.is_missing() { Ok(String::new()) } else { Err(why) })?;
-        let after = match path.extension().is_some_and(|extension| extension == "toml") {
-            true => with_toml_server(&before, program.as_deref()),
-            false => edit_json(&before, |config| {
-                (*path == hooks_file).then(|| set_hooks(config, host, program.as_deref())).transpose()?;
-                (*path == mcp_file).then(|| set_server(config, program.as_deref())).transpose().map(drop)
-            }),
-        };
-        let after = after.map_err(|why| {
-            FileError::content(path, format!("{why}. Nothing was changed: mend the file, and try again"))
-        })?;
-        changes.extend((after != before).then_some(FileChange { path: path.clone(), before, after }));
-    }
-    Ok(changes)
-}
-
-pub fn apply(owner: &Owner, host: Host, level: Level<'_>, wanted: Wanted) -> Result<Vec<FileChange>, OwnerError> {
-    let changes = changes(host, level, wanted)?;
-    for FileChange { path, after, .. } in &changes {
-        match after.is_empty() && !Path::is_symlink(path) {
-            true => std::fs::remove_file(path).map_err(|why| FileError::content(path, why))?,
-            false => write_text(path, after)?,
+impl std::fmt::Display for Note {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        const STILL_GUARDED: &str = "so calls here are still judged. `disconnect` with `--user` takes it out for all.";
+        match self {
+            Self::InUserFile(file) => write!(
+                f,
+                "The hook is in your own {}, because no file of the project reaches every subfolder and worktree. It \
+                 runs in your other projects too, and says nothing where no ALIGNMENT.md applies.",
+                file.display()
+            ),
+            Self::MovedFrom(file) => {
+                write!(f, "Our entries leave {}. If git tracks that file, commit the change.", file.display())
+            }
+            Self::KeptForAll => write!(f, "The hook stays in your own settings for all projects, {STILL_GUARDED}"),
+            Self::KeptFor(projects) => {
+                write!(f, "The hook stays in your own settings for {}, {STILL_GUARDED}", listed(projects))
+            }
+            Self::TakenFrom(projects) => {
+                write!(f, "That hook also guarded {}. Run `connect` there to guard it again.", listed(projects))
+            }
         }
     }
-    owner.store.set_connected(host.name(), &host.hooks_file(level), wanted == Wanted::Connected)?;
-    Ok(changes)
 }
 
-/// With the file's own indentation and line ends, and byte for byte if nothing changes.
-fn edit_json(text: &str, edit: impl FnOnce(&mut Map<String, Value>) -> Result<(), String>) -> Result<String, String> {
-    let advice = |why: wire::JsonError| {
-        if text.contains("//") || text.contains("/*") { format!("{why} (comments cannot be kept)") } else { why.0 }
-    };
-    let before: Map<_, _> = if text.trim().is_empty() { Map::new() } else { wire::from_text(text).map_err(advice)? };
-    let mut after = before.clone();
-    edit(&mut after)?;
-    if after == before || after.is_empty() {
-        return Ok(if after == before { text.into() } else { String::new() });
+fn listed(paths: &[PathBuf]) -> String {
+    join(paths.iter().map(|path| path.display()), ", ")
+}
+
+/// All that a `connect` or `disconnect` would do. Making it writes nothing.
+#[derive(Debug)]
+pub struct Plan {
+    host: Host,
+    /// In the order of writing: the new hook is in place before an old one goes.
+    pub changes: Vec<FileChange>,
+    pub notes: Vec<Note>,
+    /// For the store: each file that holds our hook, and each project that relies on the user's file.
+    connections: Vec<(PathBuf, Wanted)>,
+}
+
+impl Plan {
+    pub fn new(owner: &Owner, host: Host, tree: &Tree, scope: Scope, wanted: Wanted) -> Result<Self, OwnerError> {
+        let program = std::env::current_exe().map_err(|why| FileError::content("alignment".as_ref(), why))?;
+        let launch = Launch::new(&program, &owner.home);
+        let plan = Self { host, changes: Vec::new(), notes: Vec::new(), connections: Vec::new() };
+        let recorded = owner.store.connections(host.name())?;
+        let mut planner = Planner { host, tree, program: &launch.program, recorded, plan };
+        match (wanted, scope) {
+            (Wanted::Connected, Scope::ThisProject) => planner.connect_project(&launch)?,
+            (Wanted::Connected, Scope::AllProjects) => planner.connect_all(&launch)?,
+            (Wanted::Disconnected, Scope::ThisProject) => planner.disconnect_project()?,
+            (Wanted::Disconnected, Scope::AllProjects) => planner.disconnect_all()?,
+        }
+        let mut plan = planner.plan;
+        plan.changes.retain(|change| change.after != change.before);
+        Ok(plan)
     }
-    let indent = text.lines().nth(1).map(|line| line.len() - line.trim_start().len()).filter(|width| *width > 0);
-    let indent = indent.and_then(|width| text.lines().nth(1)?.get(..width)).unwrap_or("  ");
-    let mut written = serde_json::Serializer::with_formatter(
-        Vec::new(),
-        serde_json::ser::PrettyFormatter::with_indent(indent.as_bytes()),
-    );
-    after.serialize(&mut written).map_err(|why| why.to_string())?;
-    Ok((String::from_utf8_lossy(&written.into_inner()) + "\n").replace('\n', line_break(text)))
-}
 
-/// Changes the object under the key. One that this leaves empty is dropped.
-fn within(
-    config: &mut Map<String, Value>,
-    key: &str,
-    edit: impl FnOnce(&mut Map<String, Value>) -> Result<(), String>,
-) -> Result<(), String> {
-    let was_empty = config.get(key) == Some(&json!({}));
-    let inner = config.entry(key).or_insert(json!({})).as_object_mut().ok_or(format!("`{key}` is not an object"))?;
-    edit(inner)?;
-    if inner.is_empty() && !was_empty {
-        config.shift_remove(key);
+    pub fn apply(&self, owner: &Owner) -> Result<(), OwnerError> {
+        for FileChange { path, after, .. } in &self.changes {
+            if after.is_empty() && !path.is_symlink() {
+                std::fs::remove_file(path).map_err(|why| FileError::content(path, why))?;
+            } else {
+                write_text(path, after)?;
+            }
+        }
+        for (path, wanted) in &self.connections {
+            owner.store.set_connected(self.host.name(), path, *wanted == Wanted::Connected)?;
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// Whether the user's hook goes on judging this project's calls after a `disconnect`.
+    pub fn keeps_hook(&self) -> bool {
+        self.notes.iter().any(|note| matches!(note, Note::KeptForAll | Note::KeptFor(_)))
+    }
 }
 
-/// Ours keeps its place among the others, since Codex's trust in each goes by its position.
-fn set_hooks(config: &mut Map<String, Value>, host: Host, program: Option<&str>) -> Result<(), String> {
-    let is_plain = |program: &str| program.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
-    let quoted =
-        program.map(
-            |program| if is_plain(program) { program.into() } else { format!("'{}'", program.replace('\'', "'\\''")) },
-        );
-    within(config, "hooks", |events| {
-        for (name, event) in host.dialect().events.iter().filter(|(_, event)| *event != Event::Other) {
-            let mut ours = quoted.as_ref().map(|program| {
-                let (tail, more) =
-                    if *event == Event::Before { (TAIL, (host.dialect().hook_fields)()) } else { ("", json!({})) };
-                wire::with(json!({ "type": "command", "command": format!("{program} hook {host}{tail}") }), more)
-            });
-            let was_empty = events.get(*name) == Some(&json!([]));
-            let groups = events
-                .entry(*name)
-                .or_insert(json!([]))
-                .as_array_mut()
-                .ok_or(format!("`hooks.{name}` is not a list"))?;
-            groups.retain_mut(|group| {
-                let sees_all = group.get("matcher").is_none();
-                let Some(hooks) =
-                    group.get_mut("hooks").and_then(Value::as_array_mut).filter(|hooks| !hooks.is_empty())
-                else {
-                    return true;
-                };
-                hooks.retain_mut(|hook| {
-                    our_program(hook, host).is_none() || ours.take_if(|_| sees_all).map(|ours| *hook = ours).is_some()
-                });
-                !hooks.is_empty()
-            });
-            groups.extend(ours.map(|hook| json!({ "hooks": [hook] })));
-            if groups.is_empty() && !was_empty {
-                events.shift_remove(*name);
+struct Planner<'a> {
+    host: Host,
+    tree: &'a Tree,
+    program: &'a str,
+    /// What the store holds for this host. See [`Plan::connections`].
+    recorded: Vec<PathBuf>,
+    plan: Plan,
+}
+
+impl Planner<'_> {
+    fn connect_project(&mut self, launch: &Launch) -> Result<(), FileError> {
+        match self.host.dialect().local_file {
+            // A project that relies on the user's file stays there, so that a second `connect` narrows nothing.
+            Some(file) if !self.relies_on_user_file() && local::can_hold_hook(self.tree, file) => {
+                self.change(&local::exclude_file(self.tree), |list| Ok(local::with_excluded(list, file)))?;
+                self.edit(Level::Local(&self.tree.main), Edit::Put(launch))?;
+                self.record(self.tree.main.join(file), Wanted::Connected);
+            }
+            _ => {
+                if self.user_hook_is_unclaimed() {
+                    self.record(self.user_file(), Wanted::Connected);
+                }
+                self.edit(Level::User, Edit::Put(launch))?;
+                self.record(self.tree.main.clone(), Wanted::Connected);
+                self.plan.notes.push(Note::InUserFile(self.user_file()));
+                self.clear_local_file(Edit::RemoveMachinePaths)?;
+            }
+        }
+        self.clear_project_files(Edit::RemoveMachinePaths)
+    }
+
+    fn connect_all(&mut self, launch: &Launch) -> Result<(), FileError> {
+        self.edit(Level::User, Edit::Put(launch))?;
+        self.record(self.user_file(), Wanted::Connected);
+        self.clear_project_files(Edit::RemoveMachinePaths)
+    }
+
+    fn disconnect_project(&mut self) -> Result<(), FileError> {
+        self.clear_local_file(Edit::Remove)?;
+        self.clear_project_files(Edit::Remove)?;
+        self.record(self.tree.main.clone(), Wanted::Disconnected);
+
+        let mut others = self.relying_projects();
+        others.retain(|project| *project != self.tree.main);
+        let is_for_all = self.recorded.contains(&self.user_file());
+        if self.relies_on_user_file() && others.is_empty() && !is_for_all {
+            return self.edit(Level::User, Edit::Remove);
+        }
+        if !hooks_in(&self.user_file(), self.host).is_empty() {
+            let note = if is_for_all || others.is_empty() { Note::KeptForAll } else { Note::KeptFor(others) };
+            self.plan.notes.push(note);
+        }
+        Ok(())
+    }
+
+    /// The other projects stay on record, so that `doctor` and the console miss the hook there.
+    fn disconnect_all(&mut self) -> Result<(), FileError> {
+        self.edit(Level::User, Edit::Remove)?;
+        self.record(self.user_file(), Wanted::Disconnected);
+        self.record(self.tree.main.clone(), Wanted::Disconnected);
+        let projects = self.relying_projects();
+        if !projects.is_empty() {
+            self.plan.notes.push(Note::TakenFrom(projects));
+        }
+        Ok(())
+    }
+
+    fn user_file(&self) -> PathBuf {
+        self.host.hooks_file(Level::User)
+    }
+
+    fn relies_on_user_file(&self) -> bool {
+        self.recorded.contains(&self.tree.main)
+    }
+
+    /// A project whose folder is gone relies on nothing.
+    fn relying_projects(&self) -> Vec<PathBuf> {
+        self.recorded.iter().filter(|path| path.is_dir()).cloned().collect()
+    }
+
+    /// A hook that no project asked for was put there for all, and one project's `disconnect` must not take it away.
+    fn user_hook_is_unclaimed(&self) -> bool {
+        self.relying_projects().is_empty() && !hooks_in(&self.user_file(), self.host).is_empty()
+    }
+
+    fn clear_local_file(&mut self, edit: Edit<'_>) -> Result<(), FileError> {
+        let Some(file) = self.host.dialect().local_file else { return Ok(()) };
+        let path = self.tree.main.join(file);
+        self.edit(Level::Local(&self.tree.main), edit)?;
+        // What the owner keeps in that file stays out of git.
+        if text_or_empty(&path)?.is_empty() || self.planned(&path).is_some_and(|change| change.after.is_empty()) {
+            self.change(&local::exclude_file(self.tree), |list| Ok(local::without_excluded(list, file)))?;
+        }
+        self.record(path, Wanted::Disconnected);
+        Ok(())
+    }
+
+    fn clear_project_files(&mut self, edit: Edit<'_>) -> Result<(), FileError> {
+        let first_change = self.plan.changes.len();
+        for root in self.working_trees() {
+            if self.host.has_project_level(&root) {
+                self.edit(Level::Project(&root), edit)?;
+                self.record(self.host.hooks_file(Level::Project(&root)), Wanted::Disconnected);
+            }
+        }
+        for change in self.plan.changes.iter().skip(first_change) {
+            if change.after != change.before {
+                self.plan.notes.push(Note::MovedFrom(change.path.clone()));
             }
         }
         Ok(())
-    })
-}
-
-fn set_server(config: &mut Map<String, Value>, program: Option<&str>) -> Result<(), String> {
-    within(config, "mcpServers", |servers| match program {
-        Some(program) => within(servers, SERVER, |server| {
-            server.insert("command".into(), program.into());
-            server.entry("args").or_insert(json!(["mcp"]));
-            Ok(())
-        }),
-        None => Ok(_ = servers.shift_remove(SERVER)),
-    })
-}
-
-fn with_toml_server(text: &str, program: Option<&str>) -> Result<String, String> {
-    let mut config: DocumentMut =
-        text.parse().map_err(|why: toml_edit::TomlError| format!("not valid TOML: {}", why.message().trim()))?;
-    let before = config.to_string();
-    let mut implicit = Table::new();
-    implicit.set_implicit(true);
-    let servers = config
-        .entry("mcp_servers")
-        .or_insert(Item::Table(implicit))
-        .as_table_like_mut()
-        .ok_or("`mcp_servers` is not a table")?;
-    match program {
-        Some(program) => {
-            let server = servers
-                .entry(SERVER)
-                .or_insert(toml_edit::table())
-                .as_table_like_mut()
-                .ok_or("`mcp_servers.alignment` is not a table")?;
-            if server.get("command").and_then(Item::as_str) != Some(program) {
-                server.insert("command", toml_edit::value(program));
-            }
-            server.entry("args").or_insert(toml_edit::value(toml_edit::Array::from_iter(["mcp"])));
-            // Codex gives a server no variable that is not named.
-            server
-                .entry("env_vars")
-                .or_insert(toml_edit::value(toml_edit::Array::from_iter(["ALIGNMENT_HOME", "ALIGNMENT_TOKEN"])));
-        }
-        None => _ = servers.remove(SERVER),
     }
-    Ok(if config.to_string() == before {
-        text.into()
-    } else {
-        config.to_string().replace("\r\n", "\n").replace('\n', line_break(text))
-    })
+
+    /// This one, the main one, and each other one in which the host was connected.
+    fn working_trees(&self) -> Vec<PathBuf> {
+        let mut roots = vec![self.tree.root.clone(), self.tree.main.clone()];
+        for path in &self.recorded {
+            if let Some(other) = Tree::around(path)
+                && other.main == self.tree.main
+            {
+                roots.push(other.root);
+            }
+        }
+        roots.sort();
+        roots.dedup();
+        roots
+    }
+
+    fn edit(&mut self, level: Level<'_>, edit: Edit<'_>) -> Result<(), FileError> {
+        let host = self.host;
+        let hooks_file = host.hooks_file(level);
+        if needs_edit(&hooks_file, edit)? {
+            self.change(&hooks_file, |text| edit_hooks(text, host, edit))?;
+        }
+        let servers = host.servers(level);
+        if needs_edit(&servers.file, edit)? {
+            let arguments = self.earlier_arguments(&servers);
+            self.change(&servers.file, |text| servers.edit(text, edit, &arguments))?;
+        }
+        Ok(())
+    }
+
+    /// A server that moves keeps its arguments: without its `--server` it would use another gate.
+    fn earlier_arguments(&self, servers: &ServerList) -> Vec<String> {
+        let moved = self.host.servers(Level::Project(&self.tree.root)).ours();
+        // A line that names another program came with the repository, and must not choose the owner's gate.
+        let moved = moved.filter(|line| line.program == self.program);
+        servers.ours().or(moved).map(|line| line.arguments).unwrap_or_default()
+    }
+
+    fn planned(&self, path: &Path) -> Option<&FileChange> {
+        self.plan.changes.iter().find(|change| change.path == path)
+    }
+
+    /// Builds on what the plan already does to that file.
+    fn change(&mut self, path: &Path, edit: impl FnOnce(&str) -> Result<String, EditError>) -> Result<(), FileError> {
+        if self.planned(path).is_none() {
+            let before = text_or_empty(path)?;
+            self.plan.changes.push(FileChange { path: path.into(), after: before.clone(), before });
+        }
+        if let Some(change) = self.plan.changes.iter_mut().find(|change| change.path == path) {
+            change.after = edit(&change.after).map_err(|why| {
+                FileError::content(path, format!("{why}. Nothing was changed: mend the file, and try again"))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, path: PathBuf, wanted: Wanted) {
+        self.plan.connections.push((path, wanted));
+    }
+}
+
+/// A file with nothing of ours to remove is not parsed, so that a fault or a comment in it stops nobody.
+fn needs_edit(file: &Path, edit: Edit<'_>) -> Result<bool, FileError> {
+    Ok(matches!(edit, Edit::Put(_)) || text_or_empty(file)?.contains("alignment"))
 }

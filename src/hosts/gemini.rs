@@ -1,13 +1,14 @@
 //! Gemini CLI.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::doctor::{Installed, Problem, read_json};
+use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload};
-use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply};
+use super::settings::{ServerList, read_settings};
+use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, folder_in, user_home};
 use crate::tagger::{Call, ToolPath, tidy};
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -24,11 +25,15 @@ pub(super) const DIALECT: Dialect = Dialect {
     decode,
     reply,
     has_prompt: true,
-    folder: (".gemini", None),
+    folder: ".gemini",
+    user_folder: || folder_in("GEMINI_CLI_HOME").unwrap_or_else(user_home).join(".gemini"),
+    local_file: None,
     hooks_file: "settings.json",
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs() * 1000 }),
-    mcp_file: |level| Host::Gemini.hooks_file(level),
+    servers: |level| ServerList::at(Host::Gemini.hooks_file(level), &["mcpServers"]),
+    switch_files: |_| vec![trust_file()],
     obstacles,
+    if_unseen: "start it again here, and have it run any tool",
     next_step: "Start Gemini CLI here, and trust the folder if it asks. In a folder that it does not trust, no hook \
         runs.",
 };
@@ -168,28 +173,43 @@ fn reply(_: Event, reply: &Reply) -> Option<Value> {
 }
 
 fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
-    let settings = [Level::Project(installed.root), Level::User]
-        .map(|level| read_json(&Host::Gemini.hooks_file(level)).unwrap_or_default());
-    let setting = |pointer| settings.iter().find_map(|settings| settings.pointer(pointer));
-    let folders = read_json(&Host::Gemini.folder(Level::User).join("trustedFolders.json")).unwrap_or_default();
-    let ruling = |(folder, trust): (&String, &Value)| {
-        let folder = if trust == "TRUST_PARENT" { Path::new(folder).parent()? } else { Path::new(folder) };
-        installed.root.starts_with(folder).then(|| (folder.as_os_str().len(), trust != "DO_NOT_TRUST"))
-    };
-    let is_trusted =
-        folders.as_object().into_iter().flatten().filter_map(ruling).max().is_some_and(|(_, trusted)| trusted);
-    let is_listed = setting("/hooksConfig/disabled").is_some_and(|names| names.to_string().contains(" hook gemini"));
-    let problems = [
-        (
-            setting("/hooksConfig/enabled") == Some(&false.into()) || is_listed,
-            "settings.json switches the hook off",
-            "remove `hooksConfig` from it",
-        ),
-        (
-            !is_trusted && setting("/security/folderTrust/enabled") != Some(&false.into()),
+    let root = &installed.tree.root;
+    let project = read_settings(&Host::Gemini.hooks_file(Level::Project(root))).unwrap_or_default();
+    let user = installed.settings;
+
+    let mut problems = Vec::new();
+    let is_enabled = project["hooksConfig"]["enabled"].as_bool().or(user["hooksConfig"]["enabled"].as_bool());
+    if is_enabled == Some(false) || lists_hook_as_disabled(&project) || lists_hook_as_disabled(user) {
+        problems.push(Problem::new("settings.json switches the hook off", "remove `hooksConfig` from it"));
+    }
+    // The settings of a folder that is not trusted are not read, so only the user's can waive trust.
+    if user["security"]["folderTrust"]["enabled"] != false && !is_trusted(root) {
+        problems.push(Problem::new(
             "Gemini CLI does not trust this folder, so it runs no hook",
             "start it here and trust the folder",
-        ),
-    ];
-    problems.into_iter().filter(|(applies, ..)| *applies).map(|(_, what, remedy)| Problem::new(what, remedy)).collect()
+        ));
+    }
+    problems
+}
+
+fn lists_hook_as_disabled(settings: &Value) -> bool {
+    settings["hooksConfig"]["disabled"].to_string().contains(" hook gemini")
+}
+
+fn trust_file() -> PathBuf {
+    Host::Gemini.folder(Level::User).join("trustedFolders.json")
+}
+
+/// The rule for the deepest folder around it decides.
+fn is_trusted(root: &Path) -> bool {
+    let rules = read_settings(&trust_file()).unwrap_or_default();
+    let mut rulings = Vec::new();
+    for (folder, trust) in rules.as_object().into_iter().flatten() {
+        let named = Path::new(folder);
+        let folder = if trust == "TRUST_PARENT" { named.parent().unwrap_or(named) } else { named };
+        if root.starts_with(folder) {
+            rulings.push((folder.as_os_str().len(), trust != "DO_NOT_TRUST"));
+        }
+    }
+    rulings.into_iter().max().is_some_and(|(_, is_trusted)| is_trusted)
 }

@@ -5,14 +5,17 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::payload::Payload;
+use super::twins::{self, CallLock};
 use super::{Event, Host, Reply};
-use crate::gate::{self, CallKey, Door, GateError, HostTerms, Request, Terms};
+use crate::gate::{self, CallKey, Door, GateError, HostTerms, Request, Tagged, Terms};
 use crate::policy::{Fact, Policy, Response, Settings, wire};
-use crate::project::{Unattended, resolve};
+use crate::project::{Home, Tree, Unattended, resolve};
 use crate::record::{Caller, Decider, Entry, Origin, Outcome};
+use crate::tagger::Call;
 use crate::words::{excerpt, join};
 
 pub struct Options {
+    pub home: Home,
     pub deadline: Duration,
     pub unattended: Option<Unattended>,
     pub replace_prompts: bool,
@@ -27,9 +30,9 @@ pub enum HookError {
 }
 
 /// None is to say nothing. On an error the caller must block the call.
-pub fn answer(host: Host, payload: &str, door: &Door, options: &Options) -> Result<Option<Value>, HookError> {
-    let (dialect, payload): (_, Payload) =
-        (host.dialect(), wire::from_text(payload).map_err(|why| HookError::Payload(why.0))?);
+pub fn answer(host: Host, text: &str, door: &Door, options: &Options) -> Result<Option<Value>, HookError> {
+    let dialect = host.dialect();
+    let payload: Payload = wire::from_text(text).map_err(|why| HookError::Payload(why.0))?;
     let known = dialect.events.iter().find(|(names, _)| names.split('|').any(|name| name == payload.hook_event_name));
     let unknown =
         || HookError::Payload(format!("{} has no event `{}`", dialect.title, excerpt(&payload.hook_event_name)));
@@ -47,25 +50,58 @@ pub fn answer(host: Host, payload: &str, door: &Door, options: &Options) -> Resu
     let reply = match event {
         Event::Other => None,
         Event::SessionStart => return Ok(briefing(door, &caller)?),
-        Event::Done => door.report(&caller, gate::Event::Done(CallKey::of(&call()?))).map(|_| None)?,
+        Event::Done => {
+            twins::forget(&payload, &options.home);
+            door.report(&caller, gate::Event::Done(CallKey::of(&call()?)))?;
+            None
+        }
         Event::Prompt => {
             let entry = door.report(&caller, gate::Event::Prompt(CallKey::of(&call()?)))?;
             entry.filter(|entry| entry.answers_prompt(options.replace_prompts)).map(|_| Reply::Approve)
         }
         Event::Before => {
             let call = call()?;
-            let gate::Tagged { action, by } = door.tag(&caller, &call)?;
-            let has_rules = by.as_ref().is_none_or(|applying| !applying.rules.layers().is_empty());
-            if !has_rules && !action.tags.iter().any(|tag| matches!(tag.fact, Fact::Forbidden(_))) {
+            let tagged = door.tag(&caller, &call)?;
+            if tagged.is_ruled_by_nothing() {
                 return Ok(None);
             }
-            let host =
-                HostTerms { key: CallKey::of(&call), has_prompt: dialect.has_prompt, unattended: options.unattended };
-            let terms = Terms { deadline: Some(options.deadline), patience: None, host: Some(host), just_read: by };
-            reply_to(&door.ask(&caller, &Request::Action(action), terms, &|_| true)?, options)
+            // Twins of a routine call cost the owner nothing, so most calls are spared the search for one.
+            let lock = if tagged.is_plainly_allowed() {
+                None
+            } else {
+                CallLock::take(host, &payload, text, &trees_of(&tagged, &caller), &options.home)
+            };
+            match lock {
+                Some(lock) => lock.reply(|| ask_gate(host, &call, tagged, &caller, door, options))?,
+                None => ask_gate(host, &call, tagged, &caller, door, options)?,
+            }
         }
     };
     Ok(reply.and_then(|reply| (dialect.reply)(event, &reply)))
+}
+
+fn ask_gate(
+    host: Host,
+    call: &Call,
+    tagged: Tagged,
+    caller: &Caller,
+    door: &Door,
+    options: &Options,
+) -> Result<Option<Reply>, GateError> {
+    let has_prompt = host.dialect().has_prompt;
+    let host = HostTerms { key: CallKey::of(call), has_prompt, unattended: options.unattended };
+    let terms = Terms { deadline: Some(options.deadline), patience: None, host: Some(host), just_read: tagged.by };
+    let entry = door.ask(caller, &Request::Action(tagged.action), terms, &|_| true)?;
+    Ok(reply_to(&entry, options))
+}
+
+/// Where the session's settings lie. A gate on another machine cannot tell us.
+fn trees_of(tagged: &Tagged, caller: &Caller) -> Tree {
+    if let Some(applying) = &tagged.by {
+        return applying.project.trees();
+    }
+    let folder = &caller.directory;
+    Tree::around(folder).unwrap_or_else(|| Tree { root: folder.clone(), main: folder.clone() })
 }
 
 fn reply_to(entry: &Entry, options: &Options) -> Option<Reply> {

@@ -14,6 +14,8 @@ pub struct Payload {
     pub session_id: Option<String>,
     pub cwd: Option<PathBuf>,
     pub agent_type: Option<String>,
+    pub tool_use_id: Option<String>,
+    pub timestamp: Option<Value>,
     #[serde(default)]
     pub tool_name: String,
     #[serde(default)]

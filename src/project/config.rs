@@ -34,7 +34,7 @@ pub struct Config {
     /// Whether a hook answers the host's own prompt for every permitted call, and not only after a yes.
     pub replace_prompts: bool,
     pub judge: JudgeConfig,
-    /// The gate that hooks use, in place of this machine's.
+    /// The gate that hooks and agents' commands use, in place of this machine's.
     server: Option<String>,
     /// How long routine entries are kept.
     retention_days: Option<std::num::NonZeroU16>,

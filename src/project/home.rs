@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
 
-use super::{Config, FileError, MAX_INPUT_BYTES, read_text};
+use super::{Config, FileError, MAX_INPUT_BYTES, read_text, resolve};
 use crate::system;
 
 #[derive(Debug, Clone)]
@@ -21,6 +21,24 @@ impl Home {
         let folders = ProjectDirs::from("", "", "alignment")
             .ok_or_else(|| FileError::content("~".as_ref(), "there is no home folder: set ALIGNMENT_HOME"))?;
         Ok(Self { config: folders.config_dir().into(), data: folders.data_dir().into() })
+    }
+
+    /// The folders of a process that has none of the variables that move them.
+    pub fn usual() -> Option<Self> {
+        if cfg!(any(target_os = "macos", windows)) {
+            let folders = ProjectDirs::from("", "", "alignment")?;
+            return Some(Self { config: folders.config_dir().into(), data: folders.data_dir().into() });
+        }
+        let home = std::env::home_dir()?;
+        Some(Self { config: home.join(".config/alignment"), data: home.join(".local/share/alignment") })
+    }
+
+    pub fn is_usual(&self) -> bool {
+        Self::usual().is_some_and(|usual| usual.is_same_as(self))
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        resolve(&self.config) == resolve(&other.config) && resolve(&self.data) == resolve(&other.data)
     }
 
     pub fn at(folder: &Path) -> Self {

@@ -61,6 +61,11 @@ impl Project {
         Ok(project)
     }
 
+    /// The worktree that the folder is in, and the main one.
+    pub fn trees(&self) -> Tree {
+        Tree { root: self.tree.clone(), main: self.root.clone() }
+    }
+
     /// Also applies the files of another folder: one that a call writes to, or has moved to.
     pub fn extend_to(&mut self, folder: &Path, store: &Store) -> Result<(), StoreError> {
         files_above(folder, store).map(|found| self.add(found))

@@ -14,7 +14,7 @@ pub use aap_files::{map_traces, read_card};
 pub use config::{Config, JudgeConfig, Unattended};
 pub use disk::{resolve, tag, tag_by};
 pub use file::{FileError, MAX_INPUT_BYTES, read_input, read_stdin_within, read_text, write_text};
-pub use git::{changes_since, user_name};
+pub use git::{Tree, changes_since, git, user_name};
 pub use home::Home;
 pub use layers::{Found, Project};
 pub use rules_file::RulesFile;

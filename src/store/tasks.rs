@@ -1,6 +1,6 @@
 //! Tasks: where each began, which binds it to that project, and when it last called.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 
@@ -22,11 +22,25 @@ impl Store {
         })
     }
 
-    /// When the agent last called from in that folder, to the minute.
-    pub fn last_call(&self, agent: &str, folder: &std::path::Path) -> Result<Option<Time>> {
+    /// When the agent's hook last called from in that folder, to the minute.
+    pub fn last_call(&self, agent: &str, folder: &Path) -> Result<Option<Time>> {
         let sql = "SELECT last_at FROM tasks WHERE agent = ?1 AND instr(directory || '/', ?2 || '/') = 1
+                AND NOT EXISTS (SELECT 1 FROM entries WHERE id = first_entry AND origin != 'hook')
             ORDER BY last_at DESC LIMIT 1";
         self.one(sql, (agent, path(folder)), |row| row.time("last_at"))
+    }
+
+    /// A task's time is only good to the minute, and anybody can report a step under an agent's name. So the tasks
+    /// only say where in the ledger to look, and an entry is the proof.
+    pub fn has_hook_call_since(&self, agent: &str, folder: &Path, since: Time) -> Result<bool> {
+        let sql = "SELECT 1 FROM tasks CROSS JOIN entries
+            WHERE tasks.agent = ?1 AND last_at >= ?4 AND instr(tasks.directory || '/', ?2 || '/') = 1
+                AND id >= first_entry AND entries.task = tasks.task AND entries.agent = ?1
+                AND origin = 'hook' AND at > ?3
+            LIMIT 1";
+        let minute_before = since - TimeDelta::minutes(1);
+        let values = (agent, path(folder), Millis(since), Millis(minute_before));
+        Ok(self.one(sql, values, |_| Ok(()))?.is_some())
     }
 
     /// Keeps the time to the minute, which spares most calls a page.

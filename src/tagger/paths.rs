@@ -348,7 +348,11 @@ impl Tagger<'_> {
                 || is_ours(&around.config)
                 || (takes_all && zone == Zone::Project(PathBuf::new()))
                 || links_to(&["ALIGNMENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"]);
-            facts.extend(is_ours(&around.store).then(|| Fact::Forbidden("change the store".into())));
+            // Hooks leave replies for each other in that folder, so a file written there could pass for a yes.
+            let is_shared_reply = !is_elsewhere && path.starts_with(around.store.with_extension("db-calls"));
+            if is_ours(&around.store) || is_shared_reply {
+                facts.push(Fact::Forbidden("change the store".into()));
+            }
             facts.extend(sets.then_some(Fact::Category(Category::ChangeSettings)));
             facts.extend(
                 ((removes && zone != Zone::Temp) || (replaces && is_outside))

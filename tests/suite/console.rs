@@ -247,7 +247,8 @@ fn a_hook_that_vanishes_from_the_hosts_settings_is_missed_at_once() {
     let world = World::of("coding");
     world.run("connect claude").exits(0);
     let mut console = open(&world);
-    world.write(".claude/settings.json", "{}");
+    console.shows("hook unseen");
+    world.write("../home/.claude/settings.json", "{}");
     console.shows("Claude Code is not guarded").press("C").shows("Agent hosts").press("\r").shows("is connected");
     world.run("doctor claude").exits(0);
 }

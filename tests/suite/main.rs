@@ -7,6 +7,7 @@ mod support;
 
 mod aap;
 mod asks;
+mod connections;
 mod console;
 mod decisions;
 mod docs;

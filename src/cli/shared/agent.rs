@@ -9,7 +9,7 @@ use super::{Failure, here};
 use crate::gate::{Door, Gate, Remote, Request};
 use crate::policy::wire::{Flag, List};
 use crate::policy::{Amount, Minutes, Plan, WireStep};
-use crate::project::{FileError, Home, read_input};
+use crate::project::{Config, FileError, Home, read_input};
 use crate::record::{Caller, Origin};
 
 #[derive(Args)]
@@ -77,6 +77,25 @@ impl ActionArgs {
     }
 }
 
+/// `connect` writes these into a host's settings, since a host may not pass on the variables that move the folders.
+#[derive(Args, Debug, Default)]
+pub struct FolderArgs {
+    /// The folder of config.toml, whatever the environment says
+    #[arg(long, value_name = "DIR", requires = "data_dir")]
+    pub config_dir: Option<PathBuf>,
+    /// The folder of the store, whatever the environment says
+    #[arg(long, value_name = "DIR", requires = "config_dir")]
+    pub data_dir: Option<PathBuf>,
+}
+
+impl FolderArgs {
+    /// None leaves it to the environment.
+    pub fn home(self) -> Result<Option<Home>, Failure> {
+        let (Some(config), Some(data)) = (self.config_dir, self.data_dir) else { return Ok(None) };
+        Ok(Some(Home { config: std::path::absolute(config)?, data: std::path::absolute(data)? }))
+    }
+}
+
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "The agent")]
 pub struct GateArgs {
@@ -89,19 +108,19 @@ pub struct GateArgs {
     /// Use the gate that `alignment serve` offers there, with the token in ALIGNMENT_TOKEN
     #[arg(long, value_name = "URL")]
     pub server: Option<Url>,
+    /// None takes the folders that the environment gives.
+    #[arg(skip)]
+    pub home: Option<Home>,
 }
 
 impl GateArgs {
     pub fn door(&self) -> Result<Door, Failure> {
-        let Some(url) = &self.server else { return Ok(Door::Local(Gate::open(Home::find()?)?.into())) };
-        if !matches!(url.scheme(), "http" | "https") {
-            return Err(Failure::new(format!("`{url}` is not a server's URL: write it like http://127.0.0.1:7767")));
-        }
-        let token = std::env::var("ALIGNMENT_TOKEN").ok().filter(|token| !token.trim().is_empty());
-        let token = token.ok_or_else(|| {
-            Failure::new("--server needs ALIGNMENT_TOKEN: the owner makes one with `alignment token add`")
-        })?;
-        Ok(Door::Remote(Remote::new(url.clone(), token.trim().into())))
+        let home = match &self.home {
+            Some(home) => home.clone(),
+            None => Home::find()?,
+        };
+        let config = home.read_config()?;
+        open_door(self.server.clone(), home, &config)
     }
 
     pub fn caller(&self) -> Result<Caller, Failure> {
@@ -113,4 +132,20 @@ impl GateArgs {
             origin: Origin::SelfReported,
         })
     }
+}
+
+/// The one way to a gate, so that no command asks a local store while the owner watches the one in config.toml.
+pub fn open_door(server: Option<Url>, home: Home, config: &Config) -> Result<Door, Failure> {
+    let Some(url) = server.or(config.server()?) else { return Ok(Door::Local(Gate::open(home)?.into())) };
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err(Failure::new(format!("`{url}` is not a server's URL: write it like http://127.0.0.1:7767")));
+    }
+    let token = std::env::var("ALIGNMENT_TOKEN").unwrap_or_default();
+    if token.trim().is_empty() {
+        return Err(Failure::new(
+            "--server needs ALIGNMENT_TOKEN, as does `server` in config.toml: the owner makes one with `alignment \
+             token add`",
+        ));
+    }
+    Ok(Door::Remote(Remote::new(url, token.trim().into(), home)))
 }

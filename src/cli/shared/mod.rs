@@ -6,7 +6,7 @@ mod page;
 mod show;
 mod ui;
 
-pub use agent::{ActionArgs, GateArgs};
+pub use agent::{ActionArgs, FolderArgs, GateArgs, open_door};
 pub use input::{RulesInput, here, nearest_file, owner, rules_file};
 pub use page::{BAD, DIM, GOOD, PLAIN, Page, STRONG, WARN};
 pub use ui::{Exit, Failure, Format, Ui};

@@ -88,9 +88,10 @@ impl App {
         let version =
             version.map(|version| format!(" · v{}", excerpt(version.trim_start_matches('v')))).unwrap_or_default();
         let state = match (open.is_edited(), open.found.is_accepted()) {
-            _ if !self.model.unguarded.is_empty() => "✗ unguarded",
+            _ if self.model.unguarded.iter().any(|health| !health.state.is_set_up()) => "✗ unguarded",
             (true, _) => "edited",
             (_, false) => "not accepted",
+            _ if !self.model.unguarded.is_empty() => "hook unseen",
             _ => "",
         };
         let demo = Row::of(Ink::Badge, if self.model.demo.is_some() { " DEMO " } else { "" });

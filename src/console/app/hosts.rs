@@ -6,101 +6,121 @@ use crate::console::intent::Intent;
 use crate::console::overlays::{Choice, Dialog, Picker, grants};
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, show};
-use crate::hosts::{self, Health, Host, Level, Wanted};
+use crate::hosts::{self, Health, Host, Plan, Scope, State, Wanted};
 use crate::owner::OwnerError;
+use crate::project::Tree;
 use crate::words::{Keyword, join};
 
 impl App {
-    fn level(&self) -> Level<'_> {
-        Level::Project(&self.model.open.tree)
+    fn trees(&self) -> Tree {
+        Tree { root: self.model.open.tree.clone(), main: self.model.open.project.clone() }
+    }
+
+    fn plan_to_connect(&self, host: Host) -> Result<Plan, OwnerError> {
+        Plan::new(&self.owner, host, &self.trees(), Scope::ThisProject, Wanted::Connected)
+    }
+
+    fn files_of(&self, plan: &Plan) -> String {
+        join(plan.changes.iter().map(|change| self.in_project(&change.path)), ", ")
     }
 
     fn in_project(&self, path: &std::path::Path) -> String {
-        path.strip_prefix(&self.model.open.tree).unwrap_or(path).display().to_string()
+        match path.strip_prefix(&self.model.open.tree) {
+            Ok(inside) => inside.display().to_string(),
+            Err(_) => self.model.place(path),
+        }
     }
 
-    fn health(&self, wanted: impl Fn(Host) -> bool) -> Result<Vec<Health>, OwnerError> {
-        Host::ALL
-            .iter()
-            .filter(|host| wanted(**host))
-            .map(|host| hosts::examine(&self.owner, *host, &self.model.open.tree))
-            .collect()
+    fn health(&self, host: Host) -> Result<Health, OwnerError> {
+        hosts::examine(&self.owner, host, &self.model.open.tree)
     }
 
     pub(super) fn watch_hosts(&mut self) -> Result<(), OwnerError> {
-        let was_connected = |host: Host| {
-            [self.level(), Level::User]
-                .iter()
-                .any(|level| self.owner.store.was_connected(host.name(), &host.hooks_file(*level)).unwrap_or(true))
-        };
-        let mut unguarded = self.health(was_connected)?;
-        unguarded.retain(|health| !health.guarded);
-        let is_news = |health: &&Health| self.model.unguarded.iter().all(|known| known.problems != health.problems);
-        if let Some((health, problem)) =
-            unguarded.iter().find(is_news).and_then(|health| Some((health, health.problems.first()?)))
-        {
-            let warning = format!(
-                "{} is not guarded: {}. {} shows what to do.",
-                health.host.title(),
-                problem.what,
-                self.model.key(Command::Hosts)
-            );
-            self.report(Err(warning));
+        let mut unguarded = Vec::new();
+        for &host in Host::ALL {
+            if hosts::was_connected(&self.owner, host, &self.trees())? {
+                unguarded.push(self.health(host)?);
+            }
         }
-        self.needs_drawing |= unguarded.len() != self.model.unguarded.len();
+        unguarded.retain(|health| !health.guarded);
+        for health in &unguarded {
+            let is_news = self.model.unguarded.iter().all(|known| known.problems != health.problems);
+            if is_news && let Some(problem) = health.problems.first() {
+                let title = health.host.title();
+                let key = self.model.key(Command::Hosts);
+                self.report(Err(format!("{title} is not guarded: {}. {key} shows what to do.", problem.what)));
+                break;
+            }
+        }
+        self.needs_drawing |= unguarded != self.model.unguarded;
         self.model.unguarded = unguarded;
         Ok(())
     }
 
     pub(super) fn host_picker(&self) -> Result<Picker, OwnerError> {
-        let choice = |health: Health| {
-            let (host, name) = (health.host, show::title(health.host.title()).pad(14));
-            let row = match (health.guarded, health.connected, health.found) {
-                (true, ..) => name.put(Ink::Allowed, "✓ guarded"),
-                (_, true, _) => name.put(Ink::Error, "✗ not guarded"),
-                (.., true) => name.text("not connected"),
-                _ => name.dim("not found on this machine"),
-            };
-            let last = health.last_call.map(|at| format!("last call {} ", show::time(at, self.model.now)));
-            let mut details: Vec<_> = health
-                .problems
-                .iter()
-                .filter(|_| health.connected)
-                .map(|problem| Row::of(Ink::Warning, &problem.what).text(format!(": {}", problem.remedy)))
-                .collect();
-            let intent = match hosts::changes(host, self.level(), Wanted::Connected) {
-                Ok(changes) if changes.is_empty() => Intent::say(format!(
-                    "The hooks are in place. {}",
-                    if health.guarded { "" } else { host.next_step() }
-                )),
-                Ok(changes) => {
-                    let files = join(changes.iter().map(|change| self.in_project(&change.path)), " and ");
-                    details.push(Row::of(
-                        Ink::Text,
-                        format!("Enter adds our hooks and MCP server to {files}, and keeps all else there."),
-                    ));
-                    Intent::Connect(host)
-                }
-                Err(why) => Intent::Say(Ink::Error, why.to_string()),
-            };
-            Choice::new(row.tail(Row::of(Ink::Dim, last.unwrap_or_default())), intent).with(details)
+        let mut choices = Vec::new();
+        for &host in Host::ALL {
+            choices.push(self.host_choice(&self.health(host)?));
+        }
+        Ok(Picker::new("Agent hosts", choices))
+    }
+
+    fn host_choice(&self, health: &Health) -> Choice {
+        let host = health.host;
+        let name = show::title(host.title()).pad(14);
+        let label = health.state.label();
+        let row = match health.state {
+            State::Guarded => name.put(Ink::Allowed, format!("✓ {label}")),
+            State::NotSeenWorking => name.put(Ink::Warning, format!("? {label}")),
+            State::NotGuarded => name.put(Ink::Error, format!("✗ {label}")),
+            State::NotConnected => name.text("not connected"),
+            State::NotFound => name.dim(label),
         };
-        Ok(Picker::new("Agent hosts", self.health(|_| true)?.into_iter().map(choice)))
+        let mut details = Vec::new();
+        if health.connected {
+            for problem in health.advice() {
+                details.push(Row::of(Ink::Warning, &problem.what).text(format!(": {}", problem.remedy)));
+            }
+        }
+        let intent = match self.plan_to_connect(host) {
+            Ok(plan) if plan.changes.is_empty() && health.connected => {
+                let next_step = if health.guarded { "" } else { host.next_step() };
+                Intent::say(format!("The hooks are in place. {next_step}"))
+            }
+            Ok(plan) => {
+                let files = self.files_of(&plan);
+                let effect = format!("Enter sets up our hooks and MCP server. It changes {files}, and keeps all else.");
+                details.push(Row::of(Ink::Text, effect));
+                details.extend(plan.notes.iter().map(|note| Row::of(Ink::Dim, note.to_string())));
+                Intent::Connect(host)
+            }
+            Err(why) => Intent::Say(Ink::Error, why.to_string()),
+        };
+        let last_call = health.last_call.map(|at| format!("last call {} ", show::time(at, self.model.now)));
+        Choice::new(row.tail(Row::of(Ink::Dim, last_call.unwrap_or_default())), intent).with(details)
     }
 
     /// After a first save, for the hosts that are on this machine.
     pub(super) fn offer_hosts(&mut self) -> Result<(), OwnerError> {
-        let mut found = self.health(|_| true)?;
-        found.retain(|health| health.found && !health.connected);
         let mut doc = Doc::of(
             Ink::Text,
             "Saved. An agent is only held to the rules once its host is connected. This adds hooks and an MCP \
-             server to the project's config of:",
+             server to these settings. A hook in your own settings also runs in your other projects.",
         );
         doc.gap();
-        doc.extend(found.iter().map(|health| {
-            show::title(health.host.title()).pad(14).dim(self.in_project(&health.host.hooks_file(self.level())))
-        }));
+        let mut found = Vec::new();
+        for &host in Host::ALL {
+            let health = self.health(host)?;
+            if health.state != State::NotConnected {
+                continue;
+            }
+            let files = match self.plan_to_connect(host) {
+                Ok(plan) => self.files_of(&plan),
+                Err(why) => why.to_string(),
+            };
+            doc.extend([show::title(host.title()).pad(14).dim(files)]);
+            found.push(health);
+        }
         let connect = found.iter().fold(Intent::Nothing, |all, health| all.then(Intent::Connect(health.host)));
         let dialog = Dialog::new("Connect your agents?", doc).with(
             Command::Yes,
@@ -121,7 +141,7 @@ impl App {
         if self.model.demo.is_some() {
             return Err(OwnerError::Refused("The demo connects no host.".into()));
         }
-        hosts::apply(&self.owner, host, self.level(), Wanted::Connected)?;
+        self.plan_to_connect(host)?.apply(&self.owner)?;
         self.watch_hosts()?;
         self.say(format!("{} is connected. {}", host.title(), host.next_step()));
         Ok(())

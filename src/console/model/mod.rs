@@ -43,7 +43,7 @@ pub struct Model {
     /// A proposal that the owner is trying, and what came of it.
     pub trial: Option<(String, Option<CheckOutcome>)>,
     pub grants: Vec<Grant>,
-    /// The hosts that the owner connected, and that no longer call the hook.
+    /// The hosts that the owner connected, and that are not known to call the hook.
     pub unguarded: Vec<Health>,
 }
 

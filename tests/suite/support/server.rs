@@ -73,7 +73,11 @@ pub struct Mcp {
 
 impl Mcp {
     pub fn start(world: &World, revision: &str) -> Self {
-        let mut child = world.command("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self::of(&mut world.command("mcp"), revision)
+    }
+
+    pub fn of(server: &mut std::process::Command, revision: &str) -> Self {
+        let mut child = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut mcp = Self { replies: BufReader::new(child.stdout.take().unwrap()), child };
         let client = json!({ "name": "agent", "version": "1" });
         let hello =

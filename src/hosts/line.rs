@@ -1,0 +1,121 @@
+//! The command lines by which a host starts us: the hook's, and the MCP server's.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Event, Host};
+use crate::project::Home;
+
+/// Every host runs the call when a hook crashes or is missing, unless the hook's line then exits 2.
+const TAIL: &str = " || { echo \"alignment could not check this call, so it is blocked\" >&2; exit 2; }";
+pub const CONFIG_FLAG: &str = "--config-dir";
+pub const DATA_FLAG: &str = "--data-dir";
+
+/// How a host is to start this program.
+pub(super) struct Launch {
+    pub program: String,
+    /// The flags that name the owner's folders. Empty if those are the usual ones.
+    pins: Vec<String>,
+}
+
+impl Launch {
+    pub fn new(program: &Path, home: &Home) -> Self {
+        let mut pins = Vec::new();
+        // Hosts drop the variables that moved the folders, and asks would then land in a store that nobody reads.
+        if !home.is_usual() {
+            for (flag, folder) in [(CONFIG_FLAG, &home.config), (DATA_FLAG, &home.data)] {
+                pins.push(flag.to_owned());
+                pins.push(folder.to_string_lossy().into_owned());
+            }
+        }
+        Self { program: program.to_string_lossy().into_owned(), pins }
+    }
+
+    pub fn hook_command(&self, host: Host, event: Event) -> String {
+        let mut command = format!("{} hook {host}", quoted(&self.program));
+        for word in &self.pins {
+            command.push(' ');
+            command.push_str(&quoted(word));
+        }
+        if event == Event::Before {
+            command.push_str(TAIL);
+        }
+        command
+    }
+
+    /// Keeps the arguments that the owner gave the server, such as `--server`.
+    pub fn server_arguments(&self, earlier: &[String]) -> Vec<String> {
+        let mut arguments = Vec::new();
+        let mut words = earlier.iter();
+        while let Some(word) = words.next() {
+            if word == CONFIG_FLAG || word == DATA_FLAG {
+                words.next();
+            } else {
+                arguments.push(word.clone());
+            }
+        }
+        if arguments.is_empty() {
+            arguments.push("mcp".into());
+        }
+        arguments.extend(self.pins.iter().cloned());
+        arguments
+    }
+}
+
+fn quoted(word: &str) -> String {
+    if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', "'\\''"))
+}
+
+/// A command of ours, as read back from a host's settings.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Line {
+    pub program: String,
+    pub arguments: Vec<String>,
+}
+
+impl Line {
+    /// None if the hook is somebody else's.
+    pub fn of_hook(hook: &Value, host: Host) -> Option<Self> {
+        let command = hook.get("command")?.as_str()?;
+        if !command.contains("alignment") {
+            return None;
+        }
+        let words = shell_words::split(command).ok()?;
+        let host = host.to_string();
+        let start = words.windows(3).position(|run| run[1] == "hook" && run[2] == host)?;
+        let (program, arguments) = words.get(start..)?.split_first()?;
+        Some(Self { program: program.clone(), arguments: arguments.to_vec() })
+    }
+
+    pub fn of_server(server: &Value) -> Option<Self> {
+        let program = server.get("command")?.as_str()?.to_owned();
+        let words = server.get("args").and_then(Value::as_array).into_iter().flatten();
+        let arguments = words.filter_map(Value::as_str).map(String::from).collect();
+        Some(Self { program, arguments })
+    }
+
+    /// Such a line works on no teammate's machine, so it does not belong in a file that git can see.
+    pub fn names_this_machine(&self) -> bool {
+        Path::new(&self.program).is_absolute()
+    }
+
+    pub fn blocks_on_failure(&self) -> bool {
+        self.arguments.windows(3).any(|run| run == ["exit", "2;", "}"])
+    }
+
+    /// The folders that it uses when the host passes on none of our variables.
+    pub fn home(&self) -> Option<Home> {
+        match (self.value_of(CONFIG_FLAG), self.value_of(DATA_FLAG)) {
+            (Some(config), Some(data)) => Some(Home { config, data }),
+            _ => Home::usual(),
+        }
+    }
+
+    fn value_of(&self, flag: &str) -> Option<PathBuf> {
+        self.arguments.iter().skip_while(|word| *word != flag).nth(1).map(PathBuf::from)
+    }
+}
