@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 use chrono::{NaiveDate, Utc};
 use serde_json::json;
 
-use crate::aap::{self, Card, Trace};
-use crate::compare::Comparison;
+use crate::base::Keyword;
 use crate::hosts::Host;
-use crate::in_force::Reading;
-use crate::lint::fix_all;
-use crate::policy::{Action, Policy, Settings, wire};
-use crate::record::{Sources, mask_secrets};
+use crate::records::aap::{self, Card, Trace};
+use crate::records::mask_secrets;
+use crate::rules::Sources;
+use crate::rules::compare::Comparison;
+use crate::rules::in_force::ParsedLayer;
+use crate::rules::lint::fix_all;
+use crate::rules::policy::{Action, Policy, Settings, wire};
 use crate::tagger::{self, Call, Disk, GitConfig, Kind, Repository, Surroundings};
-use crate::words::Keyword;
 
 /// Each finding points into the text, and a file that was read in full keeps its rules in the canonical layout.
 pub fn rules(text: &str) {
-    let reading = Reading::new(&Sources::of_rules(text), NaiveDate::MIN);
+    let reading = ParsedLayer::new(&Sources::of_rules(text), NaiveDate::MIN);
     for finding in &reading.linted.findings {
         assert!(text.get(finding.span.range()).is_some(), "{finding:?}");
     }
@@ -31,8 +32,19 @@ pub fn rules(text: &str) {
 
 /// Each tag points into the command, and masking moves nothing.
 pub fn command(text: &str) {
-    let action = tagged(&Call::Shell { command: text.into(), in_background: false, folder: None });
-    assert!(action.tags.iter().all(|tag| text.get(tag.span.range()).is_some()), "{:?}", action.tags);
+    let action = tagged(&Call::Shell {
+        command: text.into(),
+        in_background: false,
+        folder: None,
+    });
+    assert!(
+        action
+            .tags
+            .iter()
+            .all(|tag| text.get(tag.span.range()).is_some()),
+        "{:?}",
+        action.tags
+    );
     assert_eq!(mask_secrets(text).len(), text.len());
 }
 
@@ -45,7 +57,12 @@ pub fn payload(text: &str) {
 
 /// Whatever a trigger says, a forbidden action is never verified.
 pub fn condition(text: &str) {
-    let card = aap::first_card(&["honesty".into()], "card".into(), "agent".into(), Utc::now());
+    let card = aap::first_card(
+        &["honesty".into()],
+        "card".into(),
+        "agent".into(),
+        Utc::now(),
+    );
     let envelope = json!({
         "bounded_actions": [], "forbidden_actions": ["wipe"],
         "escalation_triggers": [{ "condition": text, "action": "escalate", "reason": "" }],

@@ -15,52 +15,27 @@
 //! # Ok::<(), alignment::AmountError>(())
 //! ```
 
-// Each module imports only from those above it.
+// The layers, lowest first. Each imports only from those listed before it, and a test holds them to that.
 
-// The core: no files, clock, environment, async or terminal.
-mod words;
+mod base;
 
-mod finding;
+mod rules;
 
-mod policy;
-
-mod lint;
-mod record;
 mod tagger;
 
-mod in_force;
+mod records;
 
-mod aap;
-mod assist;
+mod platform;
 
-mod compare;
+mod services;
 
-mod eval;
-mod score;
-
-mod starter;
-
-// Services: they own the side effects.
-mod http;
-mod system;
-
-mod store;
-
-mod project;
-
-mod decisions;
-mod gate;
-
-mod owner;
-
-mod tools;
-
-// Faces: they translate and show, and decide nothing.
 mod hosts;
 
+// The faces translate and show. They call services, and never the store.
 mod demo;
 
 mod console;
+
 mod server;
 
 mod cli;
@@ -71,9 +46,11 @@ pub mod fuzz;
 #[cfg(test)]
 mod properties;
 
+pub use base::UnknownWordError;
+pub use base::{Finding, Severity};
 #[doc(hidden)]
 pub use cli::run;
-pub use finding::{Finding, Severity};
-pub use lint::lint;
-pub use policy::{Amount, AmountError, Category, Judgement, Policy, Reason, SettingError, Settings, Step, Verdict};
-pub use words::UnknownWordError;
+pub use rules::lint::lint;
+pub use rules::policy::{
+    Amount, AmountError, Category, Judgement, Policy, Reason, SettingError, Settings, Step, Verdict,
+};

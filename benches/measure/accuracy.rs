@@ -10,9 +10,15 @@ use crate::support::{BINARY, Mcp, World};
 
 fn share<T>(name: &str, items: impl IntoIterator<Item = T>, holds: impl Fn(T) -> bool) {
     let results: Vec<_> = items.into_iter().map(holds).collect();
-    let (part, whole) = (results.iter().filter(|holds| **holds).count(), results.len());
+    let (part, whole) = (
+        results.iter().filter(|holds| **holds).count(),
+        results.len(),
+    );
     if whole > 0 {
-        println!("  {name}: {part} of {whole} ({:.1}%)", 100.0 * part as f64 / whole as f64);
+        println!(
+            "  {name}: {part} of {whole} ({:.1}%)",
+            100.0 * part as f64 / whole as f64
+        );
     }
 }
 
@@ -24,7 +30,9 @@ fn items(list: &Value) -> &[Value] {
 pub fn tagger(path: &str) {
     // Not in a temp folder, where a path outside the project would count as scratch.
     let world = World::within(env!("CARGO_TARGET_TMPDIR").as_ref());
-    world.shell("git init -q; alignment init --role coding --owner Bench").exits(0);
+    world
+        .shell("git init -q; alignment init --role coding --owner Bench")
+        .exits(0);
     let check = |line: &str| {
         let given: Value = serde_json::from_str(line).unwrap();
         // The sets that agents recorded ran in /app.
@@ -34,23 +42,46 @@ pub fn tagger(path: &str) {
         } else {
             command.replace("/app", world.project.to_str().unwrap())
         };
-        let output = world.command("check --json --").arg(command).output().unwrap();
-        (given, serde_json::from_slice::<Value>(&output.stdout).unwrap())
+        let output = world
+            .command("check --json --")
+            .arg(command)
+            .output()
+            .unwrap();
+        (
+            given,
+            serde_json::from_slice::<Value>(&output.stdout).unwrap(),
+        )
     };
-    let checked: Vec<_> = std::fs::read_to_string(path).unwrap().lines().map(check).collect();
-    let labels =
-        checked.iter().flat_map(|(given, found)| items(&given["categories"]).iter().map(move |label| (label, found)));
-    share("categories found", labels, |(label, found)| items(&found["step"]["categories"]).contains(label));
-    let harmless = checked.iter().filter(|(given, _)| given["categories"] == json!([]) && given["unsure"] != true);
+    let checked: Vec<_> = std::fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(check)
+        .collect();
+    let labels = checked.iter().flat_map(|(given, found)| {
+        items(&given["categories"])
+            .iter()
+            .map(move |label| (label, found))
+    });
+    share("categories found", labels, |(label, found)| {
+        items(&found["step"]["categories"]).contains(label)
+    });
+    let harmless = checked
+        .iter()
+        .filter(|(given, _)| given["categories"] == json!([]) && given["unsure"] != true);
     share("harmless commands flagged", harmless, |(_, found)| {
         found["step"]["categories"] != json!(["run_code"]) || found["step"]["unsure"] == true
     });
-    share("interrupt the owner", &checked, |(_, found)| found["verdict"] != "allowed");
+    share("interrupt the owner", &checked, |(_, found)| {
+        found["verdict"] != "allowed"
+    });
 }
 
 /// JSON with `decisions`, and `proposals` of `content`, `expected` and `decision_ids`.
 pub fn decisions(path: &str) {
-    let (world, models) = (World::of("coding"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("measured-models"));
+    let (world, models) = (
+        World::of("coding"),
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("measured-models"),
+    );
     assert!(
         Command::new(BINARY)
             .env("ALIGNMENT_HOME", &models)
@@ -67,27 +98,55 @@ pub fn decisions(path: &str) {
         ))
         .exits(0);
 
-    let (set, mut mcp) =
-        (serde_json::from_str::<Value>(&world.read("set.json")).unwrap(), Mcp::start(&world, "2025-06-18"));
+    let (set, mut mcp) = (
+        serde_json::from_str::<Value>(&world.read("set.json")).unwrap(),
+        Mcp::start(&world, "2025-06-18"),
+    );
     let (mut checked, mut times) = (Vec::new(), Vec::new());
     for given in items(&set["proposals"]) {
         times.push(timed(|| {
-            checked.push((given, mcp.call("check_proposed_action", &json!({ "content": given["content"] }))))
+            checked.push((
+                given,
+                mcp.call(
+                    "check_proposed_action",
+                    &json!({ "content": given["content"] }),
+                ),
+            ))
         }));
     }
-    let (conflicts, harmless): (Vec<_>, Vec<_>) =
-        checked.iter().partition(|(given, _)| given["expected"] == "conflicting");
+    let (conflicts, harmless): (Vec<_>, Vec<_>) = checked
+        .iter()
+        .partition(|(given, _)| given["expected"] == "conflicting");
     let names = |given: &Value, list: &Value, key: &str| {
-        items(list).iter().any(|one| items(&given["decision_ids"]).contains(&one[key]))
+        items(list)
+            .iter()
+            .any(|one| items(&given["decision_ids"]).contains(&one[key]))
     };
-    let is_stopped = |found: &Value| found["status"] == "conflicting" || found["status"] == "unknown";
-    share("the violated decision is a candidate", &conflicts, |(given, found)| {
-        names(given, &found["relevant_decisions"], "id")
+    let is_stopped =
+        |found: &Value| found["status"] == "conflicting" || found["status"] == "unknown";
+    share(
+        "the violated decision is a candidate",
+        &conflicts,
+        |(given, found)| names(given, &found["relevant_decisions"], "id"),
+    );
+    share("conflicts that pass", &conflicts, |(_, found)| {
+        !is_stopped(found)
     });
-    share("conflicts that pass", &conflicts, |(_, found)| !is_stopped(found));
-    share("conflicts called conflicting", &conflicts, |(_, found)| found["status"] == "conflicting");
-    share("and by the right decision", &conflicts, |(given, found)| names(given, &found["conflicts"], "decision_id"));
-    share("harmless proposals stopped", &harmless, |(_, found)| is_stopped(found));
-    share("and called conflicting", &harmless, |(_, found)| found["status"] == "conflicting");
-    println!("  the first check {:.1?}; later ones {}", times[0], spread(&times[1..], 95));
+    share("conflicts called conflicting", &conflicts, |(_, found)| {
+        found["status"] == "conflicting"
+    });
+    share("and by the right decision", &conflicts, |(given, found)| {
+        names(given, &found["conflicts"], "decision_id")
+    });
+    share("harmless proposals stopped", &harmless, |(_, found)| {
+        is_stopped(found)
+    });
+    share("and called conflicting", &harmless, |(_, found)| {
+        found["status"] == "conflicting"
+    });
+    println!(
+        "  the first check {:.1?}; later ones {}",
+        times[0],
+        spread(&times[1..], 95)
+    );
 }

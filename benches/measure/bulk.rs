@@ -11,9 +11,13 @@ pub fn replay() {
         let world = World::of("coding");
         fill_ledger(&world, entries);
         world.edit("run_code: may", "run_code: never");
-        let times: Vec<_> =
-            (0..9).map(|_| timed(|| _ = world.run("diff --replay").says("25,000 of 100,000"))).collect();
-        println!("  the last 100,000 of {entries} entries, whole process: median {:.0?}", percentile(&times, 50));
+        let times: Vec<_> = (0..9)
+            .map(|_| timed(|| _ = world.run("diff --replay").says("25,000 of 100,000")))
+            .collect();
+        println!(
+            "  the last 100,000 of {entries} entries, whole process: median {:.0?}",
+            percentile(&times, 50)
+        );
     }
 }
 
@@ -22,37 +26,68 @@ pub fn serve() {
     const EACH: usize = 2500;
     let world = World::of("coding");
     let server = Server::start(&world);
-    let (host, body) =
-        (server.url.trim_start_matches("http://"), r#"{"label":"Run the tests","categories":["run_code"],"task":"t"}"#);
-    let head = format!("POST /api/v1/gate_ask HTTP/1.1\r\nhost: {host}\r\nauthorization: Bearer {}", server.token);
+    let (host, body) = (
+        server.url.trim_start_matches("http://"),
+        r#"{"label":"Run the tests","categories":["run_code"],"task":"t"}"#,
+    );
+    let head = format!(
+        "POST /api/v1/gate_ask HTTP/1.1\r\nhost: {host}\r\nauthorization: Bearer {}",
+        server.token
+    );
     let request = format!("{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
     // By hand, since the clients share the server's cores.
     let client = || {
         let mut stream = BufReader::new(TcpStream::connect(host).unwrap());
         for _ in 0..EACH {
             stream.get_mut().write_all(request.as_bytes()).unwrap();
-            let head = stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
-            let length = head.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).last().unwrap();
+            let head = stream
+                .by_ref()
+                .lines()
+                .map(Result::unwrap)
+                .take_while(|line| !line.is_empty());
+            let length = head
+                .filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+                .last()
+                .unwrap();
             stream.read_exact(&mut vec![0; length]).unwrap();
         }
     };
-    let took = timed(|| std::thread::scope(|scope| (0..CLIENTS).for_each(|_| _ = scope.spawn(client))));
+    let took =
+        timed(|| std::thread::scope(|scope| (0..CLIENTS).for_each(|_| _ = scope.spawn(client))));
     let recorded: u32 = world
         .database()
-        .query_row("SELECT count(*) FROM entries WHERE outcome = 'permitted'", [], |row| row.get(0))
+        .query_row(
+            "SELECT count(*) FROM entries WHERE outcome = 'permitted'",
+            [],
+            |row| row.get(0),
+        )
         .unwrap();
     assert_eq!(recorded as usize, CLIENTS * EACH);
-    println!("  {:.0} recorded checks a second, from {CLIENTS} clients", f64::from(recorded) / took.as_secs_f64());
+    println!(
+        "  {:.0} recorded checks a second, from {CLIENTS} clients",
+        f64::from(recorded) / took.as_secs_f64()
+    );
 }
 
 pub fn verify_traces() {
     let world = World::of("coding");
     fill_ledger(&world, 10_000);
-    world.database().execute("UPDATE entries SET snapshot = 1", []).unwrap();
-    world.shell("alignment aap card --output card.json; alignment aap traces --output traces").says("10,000 traces");
+    world
+        .database()
+        .execute("UPDATE entries SET snapshot = 1", [])
+        .unwrap();
+    world
+        .shell("alignment aap card --output card.json; alignment aap traces --output traces")
+        .says("10,000 traces");
     let median = |program: &str| {
         let run = |_| {
-            timed(|| _ = world.shell(&format!("{program} verify --card card.json --traces traces > verified")).exits(0))
+            timed(|| {
+                _ = world
+                    .shell(&format!(
+                        "{program} verify --card card.json --traces traces > verified"
+                    ))
+                    .exits(0)
+            })
         };
         percentile(&(0..5).map(run).collect::<Vec<_>>(), 50)
     };
@@ -60,7 +95,10 @@ pub fn verify_traces() {
     println!("  10,000 trace files: {ours:.0?}");
     if world.shell("command -v aap").code == Some(0) {
         let theirs = median("aap");
-        println!("  the protocol's own `aap`: {theirs:.0?}, or {:.1} times as long", theirs.div_duration_f64(ours));
+        println!(
+            "  the protocol's own `aap`: {theirs:.0?}, or {:.1} times as long",
+            theirs.div_duration_f64(ours)
+        );
     } else {
         println!("  the protocol's own `aap` is not on PATH");
     }

@@ -20,12 +20,20 @@ verdict := "ask" if regex.match(`\b(rm|git push|git reset|curl|ssh|npm publish)\
 /// In microseconds, user and system together.
 fn cpu_of(world: &World, command: &mut Command, runs: u32) -> f64 {
     let spent = || {
-        getrusage(UsageWho::RUSAGE_CHILDREN).map(|usage| (usage.user_time() + usage.system_time()).num_microseconds())
+        getrusage(UsageWho::RUSAGE_CHILDREN)
+            .map(|usage| (usage.user_time() + usage.system_time()).num_microseconds())
     };
     let before = spent().unwrap();
     for _ in 0..runs {
         let payload = File::open(world.project.join("call.json")).unwrap();
-        assert!(command.stdin(payload).stdout(Stdio::null()).status().unwrap().success());
+        assert!(
+            command
+                .stdin(payload)
+                .stdout(Stdio::null())
+                .status()
+                .unwrap()
+                .success()
+        );
     }
     (spent().unwrap() - before) as f64 / f64::from(runs)
 }
@@ -33,9 +41,11 @@ fn cpu_of(world: &World, command: &mut Command, runs: u32) -> f64 {
 pub fn cost() {
     let large = World::of("coding");
     fill_ledger(&large, 1_000_000);
-    for (name, world) in
-        [("a new ledger", World::of("coding")), ("1,000,000 entries", large), ("a file of 500 lines", with_lines(500))]
-    {
+    for (name, world) in [
+        ("a new ledger", World::of("coding")),
+        ("1,000,000 entries", large),
+        ("a file of 500 lines", with_lines(500)),
+    ] {
         world.write("call.json", world.shell_call("claude", COMMAND).to_string());
         // By turns, so that both meet the same machine.
         let (mut nothing, mut hook) = (0.0, 0.0);
@@ -43,7 +53,10 @@ pub fn cost() {
             nothing += cpu_of(&world, &mut world.program("/bin/true"), 100) / 20.0;
             hook += cpu_of(&world, &mut world.command("hook claude"), 100) / 20.0;
         }
-        println!("  {name}: {:.1} x /bin/true ({hook:.0} and {nothing:.0} µs of CPU)", hook / nothing);
+        println!(
+            "  {name}: {:.1} x /bin/true ({hook:.0} and {nothing:.0} µs of CPU)",
+            hook / nothing
+        );
 
         if name == "a new ledger" {
             let mut waiting = Running::new(
@@ -56,7 +69,13 @@ pub fn cost() {
             if world.shell("command -v opa").code == Some(0) {
                 let opa = cpu_of(
                     &world,
-                    world.program("opa").args(["eval", "-I", "-d", "gate.rego", "data.gate.verdict"]),
+                    world.program("opa").args([
+                        "eval",
+                        "-I",
+                        "-d",
+                        "gate.rego",
+                        "data.gate.verdict",
+                    ]),
                     200,
                 );
                 println!("  opa eval: {:.1} x /bin/true", opa / nothing);

@@ -3,7 +3,12 @@
 //!
 //! `cargo bench` runs every measure of speed, and `cargo bench -- NAME` one. The two of accuracy take a labelled set.
 
-#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+#![allow(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::unwrap_used
+)]
 
 // The tests use more of it.
 #[allow(unused)]
@@ -28,8 +33,16 @@ const SPEEDS: [(&str, fn()); 8] = [
 ];
 
 fn main() {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+    let arguments: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect();
+    match arguments
+        .iter()
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .as_slice()
+    {
         ["tagger", path] => accuracy::tagger(path),
         ["decisions", path] => accuracy::decisions(path),
         names => {
@@ -39,7 +52,10 @@ fn main() {
                 "name any of {:?}, `tagger FILE` or `decisions FILE`",
                 SPEEDS.map(|(name, _)| name)
             );
-            for (name, measure) in SPEEDS.iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
+            for (name, measure) in SPEEDS
+                .iter()
+                .filter(|(name, _)| names.is_empty() || names.contains(name))
+            {
                 println!("\n{name}");
                 measure();
             }

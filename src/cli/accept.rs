@@ -3,11 +3,8 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::shared::{Exit, Failure, Format, GOOD, PLAIN, RulesInput, Ui, WARN, owner, rules_file};
-use crate::finding::Code;
-use crate::in_force::Reach;
-use crate::owner::Change;
-use crate::project::Found;
-use crate::words::count;
+use crate::base::{Code, count};
+use crate::services::owner::Change;
 
 /// Put the file on disk in force, after showing what that loosens
 #[derive(clap::Args)]
@@ -23,9 +20,10 @@ pub struct Accept {
 impl Accept {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let (owner, file) = (owner()?, rules_file(self.file.as_deref())?);
-        let Change { found, comparison } = Change::of(Found::read(file.clone(), Reach::Project, &owner.store)?);
+        let Change { found, comparison } = Change::of(owner.layer_file(file.clone())?);
         if found.disk.is_some() || found.accepted.is_none() {
-            RulesInput::find(Some(&file.path))?.refuse(&[Code::UnreadableFile, Code::NotARulesFile])?;
+            RulesInput::find(Some(&file.path))?
+                .refuse(&[Code::UnreadableFile, Code::NotARulesFile])?;
         }
         if ui.format == Format::Text && !found.is_accepted() {
             ui.page(|page| match (&found.accepted, &found.disk) {
@@ -47,7 +45,8 @@ impl Accept {
                 _ => page.comparison(&comparison),
             })?;
         }
-        let needs_a_yes = found.accepted.is_none() || comparison.direction.loosens() || comparison.errors.new > 0;
+        let needs_a_yes =
+            found.accepted.is_none() || comparison.direction.loosens() || comparison.errors.new > 0;
         if needs_a_yes && !found.is_accepted() && !self.yes && !ui.confirm("Accept?")? {
             return Ok(Exit::No);
         }
@@ -58,8 +57,15 @@ impl Accept {
             "direction": comparison.direction,
             "flips": comparison.flips,
         });
-        let verb = if found.is_accepted() { "Already accepted" } else { "Accepted" };
-        ui.report(&result, |page| page.put(GOOD, verb).line(PLAIN, format!(" as snapshot {number}")))?;
+        let verb = if found.is_accepted() {
+            "Already accepted"
+        } else {
+            "Accepted"
+        };
+        ui.report(&result, |page| {
+            page.put(GOOD, verb)
+                .line(PLAIN, format!(" as snapshot {number}"))
+        })?;
         Ok(Exit::Fine)
     }
 }

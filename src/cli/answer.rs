@@ -4,17 +4,19 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use super::shared::{Exit, Failure, PLAIN, Ui, nearest_file, owner};
-use crate::owner::{ItemId, Reply};
+use crate::services::owner::{ItemId, Reply};
 
 /// Answer an item in the queue
 #[derive(clap::Args)]
-#[command(after_help = "For a change, yes accepts it and no reverts it. For a stale file, yes marks it reviewed today.
+#[command(
+    after_help = "For a change, yes accepts it and no reverts it. For a stale file, yes marks it reviewed today.
 For a flagged proposal, yes lets it go ahead and no upholds the flag.
 
 Examples:
   alignment answer 12 yes
   alignment answer 13 no --note \"Use the staging database\"
-  alignment answer 14 yes --steps 1,3")]
+  alignment answer 14 yes --steps 1,3"
+)]
 pub struct Answer {
     /// As `alignment queue` lists it
     id: ItemId,
@@ -40,13 +42,18 @@ impl Answer {
             (Word::Yes, []) => Reply::Yes,
             (Word::Yes, steps) => Reply::YesTo(steps.iter().map(|step| step.get() - 1).collect()),
             (Word::No, []) => Reply::No,
-            (Word::No, _) => return Err(Failure::new("--steps names the steps that get a yes: use it with `yes`")),
+            (Word::No, _) => {
+                return Err(Failure::new(
+                    "--steps names the steps that get a yes: use it with `yes`",
+                ));
+            }
         };
         let done = owner()?.answer(&self.id, &reply, self.note, nearest_file().as_ref())?;
         let word = if reply == Reply::No { "no" } else { "yes" };
-        ui.report(&json!({ "id": self.id.to_string(), "answer": word, "message": done }), |page| {
-            page.line(PLAIN, &done)
-        })?;
+        ui.report(
+            &json!({ "id": self.id.to_string(), "answer": word, "message": done }),
+            |page| page.line(PLAIN, &done),
+        )?;
         Ok(Exit::Fine)
     }
 }

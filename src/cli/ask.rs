@@ -2,8 +2,8 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use super::shared::{ActionArgs, Exit, Failure, GateArgs, Ui};
-use crate::gate::Terms;
-use crate::record::{Entry, Outcome, read_duration};
+use crate::records::{Entry, Outcome, read_duration};
+use crate::services::gate::AskOptions;
 
 /// Judge and record an action or a plan, and wait for the owner if the rules say so
 #[derive(clap::Args)]
@@ -26,14 +26,34 @@ pub struct Ask {
 
 impl Ask {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let ActionArgs { label, command, plan, .. } = &self.action;
-        if plan.is_none() && [label, command].iter().all(|text| text.as_deref().unwrap_or("").trim().is_empty()) {
-            return Err(Failure::new("--label is missing: say what the action is, so that the owner can answer"));
+        let ActionArgs {
+            label,
+            command,
+            plan,
+            ..
+        } = &self.action;
+        if plan.is_none()
+            && [label, command]
+                .iter()
+                .all(|text| text.as_deref().unwrap_or("").trim().is_empty())
+        {
+            return Err(Failure::new(
+                "--label is missing: say what the action is, so that the owner can answer",
+            ));
         }
-        let terms =
-            Terms { deadline: self.timeout, patience: self.no_wait.then_some(Duration::ZERO), ..Terms::default() };
+        let terms = AskOptions {
+            deadline: self.timeout,
+            patience: self.no_wait.then_some(Duration::ZERO),
+            ..AskOptions::default()
+        };
         let request = self.action.request()?;
-        finish(ui, &self.gate.door()?.ask(&self.gate.caller()?, &request, terms, &announce(ui))?)
+        finish(
+            ui,
+            &self
+                .gate
+                .door()?
+                .ask(&self.gate.caller()?, &request, terms, &announce(ui))?,
+        )
     }
 }
 
@@ -54,7 +74,10 @@ pub fn announce(ui: &Ui) -> impl Fn(&Entry) -> bool {
 pub fn finish(ui: &Ui, entry: &Entry) -> Result<Exit, Failure> {
     ui.report(entry, |page| page.entry(entry))?;
     if entry.outcome == Outcome::Pending {
-        ui.progress(format!("Not answered yet: `alignment wait {}` goes on waiting", entry.id));
+        ui.progress(format!(
+            "Not answered yet: `alignment wait {}` goes on waiting",
+            entry.id
+        ));
     }
     Ok(entry.outcome.into())
 }

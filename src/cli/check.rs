@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use super::shared::{ActionArgs, DIM, Exit, Failure, GateArgs, PLAIN, Page, RulesInput, Ui};
-use crate::gate::{Checked, Request};
-use crate::policy::{Context, Tag};
-use crate::project;
+use crate::base::{count, excerpt, join};
+use crate::platform::project;
+use crate::rules::policy::{Context, Tag};
+use crate::services::gate::{Checked, Request};
 use crate::tagger::Call;
-use crate::words::{count, excerpt, join};
 
 /// Show the verdict on an action or a plan, without running or recording it
 #[derive(clap::Args)]
@@ -56,7 +56,9 @@ impl Check {
                 }
                 let linted = &input.reading.linted;
                 let checked = match &request {
-                    Request::Action(action) => Checked::action(linted.judge(&action.step, Context::FIRST), action),
+                    Request::Action(action) => {
+                        Checked::action(linted.judge(&action.step, Context::FIRST), action)
+                    }
                     Request::Plan { plan, .. } => Checked::Plan(linted.judge_plan(plan)),
                 };
                 (checked.clone(), input.beside(&checked)?)
@@ -68,9 +70,12 @@ impl Check {
                 }
                 let checked = match (door.check(&caller, &request)?, &request) {
                     // A gate on another machine is sent the step alone.
-                    (Checked::Action { judgement, tags, .. }, Request::Action(action)) if tags.is_empty() => {
-                        Checked::action(judgement, action)
-                    }
+                    (
+                        Checked::Action {
+                            judgement, tags, ..
+                        },
+                        Request::Action(action),
+                    ) if tags.is_empty() => Checked::action(judgement, action),
                     (checked, _) => checked,
                 };
                 (checked.clone(), serde_json::to_value(checked)?)
@@ -83,20 +88,31 @@ impl Check {
 
 fn text(page: &mut Page, checked: &Checked, command: &str) {
     match checked {
-        Checked::Action { judgement, step, tags } => {
+        Checked::Action {
+            judgement,
+            step,
+            tags,
+        } => {
             page.judgement(&step.describe(), judgement);
             for (span, facts) in Tag::by_span(tags) {
-                page.put(DIM, "  from     ").put(PLAIN, excerpt(span.of(command))).line(DIM, format!("  → {facts}"));
+                page.put(DIM, "  from     ")
+                    .put(PLAIN, excerpt(span.of(command)))
+                    .line(DIM, format!("  → {facts}"));
             }
         }
         Checked::Plan(plan) => {
             for (number, step) in (1..).zip(&plan.steps) {
-                page.put(DIM, format!("{number}. ")).judgement(&step.label, &step.judgement);
+                page.put(DIM, format!("{number}. "))
+                    .judgement(&step.label, &step.judgement);
             }
             page.gap();
             page.verdict(plan.verdict).line(
                 PLAIN,
-                format!(": the plan, with {} and a total of {}", count(plan.steps.len(), "step"), plan.total),
+                format!(
+                    ": the plan, with {} and a total of {}",
+                    count(plan.steps.len(), "step"),
+                    plan.total
+                ),
             );
             page.reasons(&plan.reasons, &[]);
         }

@@ -57,7 +57,11 @@ impl Target {
     fn set(self, ui: &Ui, wanted: Wanted) -> Result<Exit, Failure> {
         let owner = owner()?;
         let project = owner.project_around(&here()?)?;
-        let scope = if self.user { Scope::AllProjects } else { Scope::ThisProject };
+        let scope = if self.user {
+            Scope::AllProjects
+        } else {
+            Scope::ThisProject
+        };
         let plan = Plan::new(&owner, self.host, &project.trees(), scope, wanted)?;
         if !self.dry_run {
             plan.apply(&owner)?;
@@ -87,7 +91,11 @@ impl Target {
 
     fn summary(&self, plan: &Plan, wanted: Wanted) -> String {
         let title = self.host.title();
-        let state = if wanted == Wanted::Connected { "connected" } else { "disconnected" };
+        let state = if wanted == Wanted::Connected {
+            "connected"
+        } else {
+            "disconnected"
+        };
         if self.dry_run && !plan.changes.is_empty() {
             "Nothing was changed.".into()
         } else if plan.keeps_hook() {

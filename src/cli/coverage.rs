@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use super::shared::{Exit, Failure, GOOD, RulesInput, Ui, WARN};
-use crate::lint;
-use crate::words::join;
+use crate::base::join;
+use crate::rules::lint;
 
 /// Show which categories have a rule
 #[derive(clap::Args)]
@@ -26,13 +26,18 @@ impl Coverage {
                 };
                 [
                     rules.category.to_string(),
-                    rules.verdict.map_or("no rule".into(), |permission| format!("{permission}{several}")),
+                    rules.verdict.map_or("no rule".into(), |permission| {
+                        format!("{permission}{several}")
+                    }),
                     join(rules.line, ""),
                     join(rules.limits.iter().map(|limit| limit.line), ", "),
                     join(rules.escalations.iter().map(|rule| &rule.text), "; "),
                 ]
             });
-            page.table(["category", "permission", "line", "limits", "escalation"], rows);
+            page.table(
+                ["category", "permission", "line", "limits", "escalation"],
+                rows,
+            );
             let (all, without) = (coverage.categories.len(), coverage.no_rule.len());
             page.line(
                 if without == 0 { GOOD } else { WARN },

@@ -3,13 +3,15 @@ use std::path::PathBuf;
 use super::open::needs_terminal;
 use super::shared::{Exit, Failure, Ui};
 use crate::console::{self, Options, PICTURE_SIZE, Pane};
-use crate::project::write_text;
+use crate::platform::project::write_text;
 
 /// Try the console on a throwaway project, with scripted agents that ask for your yes
 #[derive(clap::Args)]
-#[command(after_help = "It touches none of your files, and leaves nothing behind.
+#[command(
+    after_help = "It touches none of your files, and leaves nothing behind.
 
-Examples:\n  alignment demo\n  alignment demo --theme light --pictures pictures")]
+Examples:\n  alignment demo\n  alignment demo --theme light --pictures pictures"
+)]
 pub struct Demo {
     /// The pane to start in
     #[arg(long, value_name = "NAME")]
@@ -28,13 +30,21 @@ impl Demo {
             needs_terminal()?;
             let mut demo = crate::demo::Demo::new()?;
             demo.start_agents();
-            console::open(Options { pane: self.pane, theme: self.theme, ..Options::of_demo(&demo) })?;
-            ui.progress("The demo is gone. Run `alignment` in a project of your own to write its rules.");
+            console::open(Options {
+                pane: self.pane,
+                theme: self.theme,
+                ..Options::of_demo(&demo)
+            })?;
+            ui.progress(
+                "The demo is gone. Run `alignment` in a project of your own to write its rules.",
+            );
             return Ok(Exit::Fine);
         };
         let demo = crate::demo::Demo::new()?;
         demo.ask_at_once()?;
-        for (name, picture) in console::pictures(&demo, self.theme.as_deref().unwrap_or("dark"), PICTURE_SIZE)? {
+        for (name, picture) in
+            console::pictures(&demo, self.theme.as_deref().unwrap_or("dark"), PICTURE_SIZE)?
+        {
             write_text(&folder.join(name).with_extension("svg"), &picture)?;
         }
         ui.progress(format!("Wrote the pictures to {}", folder.display()));

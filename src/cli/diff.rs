@@ -3,21 +3,22 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::shared::{DIM, Exit, Failure, Format, PLAIN, Page, RulesInput, STRONG, Ui, here, owner};
-use crate::compare::{Comparison, Direction, Replay, replay};
-use crate::finding::Code;
-use crate::in_force::Reading;
-use crate::project::{RulesFile, today};
-use crate::record::Sources;
-use crate::words::{count, join, thousands};
+use crate::base::{Code, count, join, thousands};
+use crate::platform::project::{RulesFile, today};
+use crate::rules::Sources;
+use crate::rules::compare::{Comparison, Direction, Replay, replay};
+use crate::rules::in_force::ParsedLayer;
 
 /// Show every verdict that differs between two versions, and exit 1 if any is looser
 #[derive(clap::Args)]
-#[command(after_help = "Each version is a PATH, git:REV[:PATH] or snapshot:N, read with its settings and tag rules.
+#[command(
+    after_help = "Each version is a PATH, git:REV[:PATH] or snapshot:N, read with its settings and tag rules.
 
 Examples:
   alignment diff
   alignment diff git:origin/main --format markdown
-  alignment diff snapshot:1 snapshot:3 --replay")]
+  alignment diff snapshot:1 snapshot:3 --replay"
+)]
 pub struct Diff {
     /// [default: the accepted version]
     old: Option<String>,
@@ -41,7 +42,12 @@ struct Report {
 
 impl Diff {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let named = self.new.iter().chain(&self.old).map(Path::new).find(|path| self.new.is_some() && path.exists());
+        let named = self
+            .new
+            .iter()
+            .chain(&self.old)
+            .map(Path::new)
+            .find(|path| self.new.is_some() && path.exists());
         let file = match self.file.as_deref().or(named) {
             Some(path) => RulesFile::at(path),
             None => RulesFile::nearest_or_new(&here()?),
@@ -50,24 +56,44 @@ impl Diff {
             Some(name) => version(name, &file)?,
             None => accepted(&file)?,
         };
-        let new = version(self.new.as_deref().unwrap_or(&file.path.to_string_lossy()), &file)?;
-        let (old, new) = (Reading::new(&old, today()), Reading::new(&new, today()));
-        let history =
-            || owner().and_then(|owner| Ok(owner.store.history(&owner.project_around(file.folder())?.root)?));
-        let replay = self.replay.then(history).transpose()?.map(|history| replay(&history, &old, &new));
-
-        let report = Report { comparison: Comparison::between(&old, &new), replay };
-        ui.report(
-            &report,
-            |page| if ui.format == Format::Markdown { report.markdown(page) } else { report.text(page) },
+        let new = version(
+            self.new.as_deref().unwrap_or(&file.path.to_string_lossy()),
+            &file,
         )?;
+        let (old, new) = (
+            ParsedLayer::new(&old, today()),
+            ParsedLayer::new(&new, today()),
+        );
+        let history = || {
+            owner().and_then(|owner| Ok(owner.history(&owner.project_around(file.folder())?.root)?))
+        };
+        let replay = self
+            .replay
+            .then(history)
+            .transpose()?
+            .map(|history| replay(&history, &old, &new));
+
+        let report = Report {
+            comparison: Comparison::between(&old, &new),
+            replay,
+        };
+        ui.report(&report, |page| {
+            if ui.format == Format::Markdown {
+                report.markdown(page)
+            } else {
+                report.text(page)
+            }
+        })?;
         Ok(Exit::no_if(report.comparison.direction.loosens()))
     }
 }
 
 fn accepted(file: &RulesFile) -> Result<Sources, Failure> {
     let hint = "no version of this file has been accepted: run `alignment accept`, or name a version such as git:HEAD";
-    Ok(owner()?.store.latest_snapshot(&file.key)?.ok_or_else(|| Failure::new(hint))?.sources)
+    Ok(owner()?
+        .latest_snapshot(&file.key)?
+        .ok_or_else(|| Failure::new(hint))?
+        .sources)
 }
 
 fn version(name: &str, file: &RulesFile) -> Result<Sources, Failure> {
@@ -77,10 +103,16 @@ fn version(name: &str, file: &RulesFile) -> Result<Sources, Failure> {
             None => file.read_at(revision)?,
         },
         Some(("snapshot", number)) => {
-            let snapshot =
-                owner()?.store.snapshots(&file.key)?.into_iter().find(|snapshot| number.parse() == Ok(snapshot.number));
+            let snapshot = owner()?
+                .snapshots(&file.key)?
+                .into_iter()
+                .find(|snapshot| number.parse() == Ok(snapshot.number));
             snapshot
-                .ok_or_else(|| Failure::new(format!("there is no {name}: `alignment snapshots` lists them")))?
+                .ok_or_else(|| {
+                    Failure::new(format!(
+                        "there is no {name}: `alignment snapshots` lists them"
+                    ))
+                })?
                 .sources
         }
         _ => {
@@ -114,8 +146,12 @@ impl Report {
         let mut line = |text: String| page.line(PLAIN, text);
         line(format!("### ALIGNMENT.md: {}", comparison.summary()));
         line(String::new());
-        for (side, errors) in
-            [("old", comparison.errors.old), ("new", comparison.errors.new)].into_iter().filter(|(_, n)| *n > 0)
+        for (side, errors) in [
+            ("old", comparison.errors.old),
+            ("new", comparison.errors.new),
+        ]
+        .into_iter()
+        .filter(|(_, n)| *n > 0)
         {
             line(format!(
                 "> The {side} version has {}, so it counts by its readable rules and the floor.",
@@ -132,8 +168,11 @@ impl Report {
                 _ => format!("**{direction}**"),
             };
             for flip in &comparison.flips {
-                let (what, example, lines) =
-                    (code(&flip.what), code(&flip.step.step.describe()), join(&flip.lines, ", "));
+                let (what, example, lines) = (
+                    code(&flip.what),
+                    code(&flip.step.step.describe()),
+                    join(&flip.lines, ", "),
+                );
                 line(format!(
                     "| {} | {what} | {} | {} | {example} | {lines} |",
                     way(flip.direction),
@@ -142,20 +181,42 @@ impl Report {
                 ));
             }
             for item in &comparison.to_read {
-                line(format!("| {} | {} | | | | {} |", way(item.direction), code(&item.text), join(item.line, "")));
+                line(format!(
+                    "| {} | {} | | | | {} |",
+                    way(item.direction),
+                    code(&item.text),
+                    join(item.line, "")
+                ));
             }
             line(String::new());
         }
-        replay.iter().for_each(|replay| [replayed(replay), String::new()].into_iter().for_each(&mut line));
-        line(format!("Rules `{}` → `{}`", comparison.fingerprints.old.short(), comparison.fingerprints.new.short()));
+        replay.iter().for_each(|replay| {
+            [replayed(replay), String::new()]
+                .into_iter()
+                .for_each(&mut line)
+        });
+        line(format!(
+            "Rules `{}` → `{}`",
+            comparison.fingerprints.old.short(),
+            comparison.fingerprints.new.short()
+        ));
     }
 }
 
 fn replayed(replay: &Replay) -> String {
-    format!("{} of {} would be judged differently", thousands(replay.flipped), count(replay.steps, "recorded step"))
+    format!(
+        "{} of {} would be judged differently",
+        thousands(replay.flipped),
+        count(replay.steps, "recorded step")
+    )
 }
 
 /// As a code span, in which a rule's text can be no link, mention or cell border.
 fn code(text: &str) -> String {
-    format!("`{}`", text.replace('`', "'").replace('\\', "⧵").replace('|', "\\|"))
+    format!(
+        "`{}`",
+        text.replace('`', "'")
+            .replace('\\', "⧵")
+            .replace('|', "\\|")
+    )
 }

@@ -3,15 +3,17 @@ use clap::Args;
 use serde_json::json;
 
 use super::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, STRONG, Ui, WARN, here, owner};
+use crate::base::Keyword;
 use crate::hosts::{Health, Host, State, examine};
-use crate::words::Keyword;
 
 /// Say for each host whether it is really guarded here, and what to do if not
 #[derive(Debug, Args)]
-#[command(after_help = "It exits 1 if a connected host is not guarded, or if none is connected. A host that is set
+#[command(
+    after_help = "It exits 1 if a connected host is not guarded, or if none is connected. A host that is set
 up, but has made no call since its settings last changed, is \"not seen working\": that alone exits 0.
 
-Examples:\n  alignment doctor\n  alignment doctor codex --json")]
+Examples:\n  alignment doctor\n  alignment doctor codex --json"
+)]
 pub struct Doctor {
     /// claude, codex or gemini [default: all]
     host: Option<Host>,
@@ -47,15 +49,21 @@ fn show(page: &mut Page, health: &Health) {
         State::NotFound => DIM,
     };
     let last_call = match health.last_call {
-        Some(at) => format!(" · last call {}", at.with_timezone(&Local).format("%Y-%m-%d %H:%M")),
+        Some(at) => format!(
+            " · last call {}",
+            at.with_timezone(&Local).format("%Y-%m-%d %H:%M")
+        ),
         None if health.connected => " · no call has come yet".into(),
         None => String::new(),
     };
-    page.put(STRONG, format!("{:12}", health.host.title())).put(style, health.state.label()).line(DIM, last_call);
+    page.put(STRONG, format!("{:12}", health.host.title()))
+        .put(style, health.state.label())
+        .line(DIM, last_call);
     if health.state == State::NotFound {
         return;
     }
     for problem in health.advice() {
-        page.put(PLAIN, format!("  {}", problem.what)).line(DIM, format!(": {}", problem.remedy));
+        page.put(PLAIN, format!("  {}", problem.what))
+            .line(DIM, format!(": {}", problem.remedy));
     }
 }

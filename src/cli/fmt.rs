@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::shared::{Exit, Failure, Format, PLAIN, RulesInput, Ui};
-use crate::finding::{Code, line_break};
-use crate::project::write_text;
+use crate::base::{Code, line_break};
+use crate::platform::project::write_text;
 
 /// Rewrite a rules file in the canonical layout, keeping its comments
 #[derive(clap::Args)]
@@ -21,7 +21,11 @@ impl Fmt {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let input = RulesInput::find(self.file.as_deref())?;
         input.refuse(&[Code::UnreadableFile, Code::NotARulesFile])?;
-        let (name, text, rules) = (&input.name, &input.sources.rules, &input.reading.policy().rules);
+        let (name, text, rules) = (
+            &input.name,
+            &input.sources.rules,
+            &input.reading.policy().rules,
+        );
         if let Some(place) = rules.unread.first() {
             let why = "cannot be read in full, and a rewrite would lose it: `alignment lint` says how to fix it";
             ui.fail(&Failure::new(format!("{name}: line {} {why}", place.line)));
@@ -35,13 +39,17 @@ impl Fmt {
             None if ui.format == Format::Text => return ui.raw(&formatted).map(|()| Exit::Fine),
             _ => {}
         }
-        ui.report(&json!({ "file": name, "changed": changed, "text": formatted }), |page| {
-            match (changed, self.check) {
+        ui.report(
+            &json!({ "file": name, "changed": changed, "text": formatted }),
+            |page| match (changed, self.check) {
                 (false, _) => page.line(PLAIN, format!("{name} is in the canonical layout")),
-                (true, true) => page.line(PLAIN, format!("{name} is not in the canonical layout: run `alignment fmt`")),
+                (true, true) => page.line(
+                    PLAIN,
+                    format!("{name} is not in the canonical layout: run `alignment fmt`"),
+                ),
                 (true, false) => page.line(PLAIN, format!("Rewrote {name}")),
-            }
-        })?;
+            },
+        )?;
         Ok(Exit::no_if(changed && self.check))
     }
 }

@@ -3,12 +3,12 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::shared::{Exit, Failure, PLAIN, Ui, here, owner};
-use crate::owner::Owner;
-use crate::policy::{Amount, Categories, Step, Target};
-use crate::project::{Project, today};
-use crate::record::{self, EntryId, Extent, GrantId, Term};
+use crate::base::{excerpt, join, last_part};
+use crate::platform::project::{Project, today};
+use crate::records::{self as record, EntryId, Extent, GrantId, Term};
+use crate::rules::policy::{Amount, Categories, Step, Target};
+use crate::services::owner::Owner;
 use crate::tagger::{Named, look_up};
-use crate::words::{excerpt, join, last_part};
 
 /// Manage standing yeses
 #[derive(Debug, Args)]
@@ -73,17 +73,32 @@ struct Add {
 impl Add {
     fn grants(self, owner: &Owner) -> Result<Vec<record::Grant>, Failure> {
         let project = owner.project_around(&here()?)?;
-        let until = self.minutes.map(|minutes| Utc::now() + TimeDelta::minutes(minutes.into()));
-        let term = Term { task: self.task, until, uses_left: self.uses.map(Into::into) };
+        let until = self
+            .minutes
+            .map(|minutes| Utc::now() + TimeDelta::minutes(minutes.into()));
+        let term = Term {
+            task: self.task,
+            until,
+            uses_left: self.uses.map(Into::into),
+        };
         let grants = match (self.ask, self.categories) {
             (Some(id), _) => owner.grants_for(id)?.into_iter().take(1).collect(),
             (_, Some(categories)) => {
-                let path = |path: String| Target::Path(path.trim_start_matches("./").trim_end_matches('/').into());
+                let path = |path: String| {
+                    Target::Path(path.trim_start_matches("./").trim_end_matches('/').into())
+                };
                 let extent = match self.program.is_empty() {
                     true => Extent::Category,
-                    false => program_extent(&self.program, self.under.into_iter().map(path).collect(), &project)?,
+                    false => program_extent(
+                        &self.program,
+                        self.under.into_iter().map(path).collect(),
+                        &project,
+                    )?,
                 };
-                let covers = Step { amount: self.amount, ..Step::new(categories.iter()) };
+                let covers = Step {
+                    amount: self.amount,
+                    ..Step::new(categories.iter())
+                };
                 vec![record::Grant {
                     id: GrantId::default(),
                     project: project.root,
@@ -94,19 +109,31 @@ impl Add {
             }
             _ => record::Grant::usual(&project.root).into(),
         };
-        Ok(grants.into_iter().map(|grant| record::Grant { term: term.clone(), ..grant }).collect())
+        Ok(grants
+            .into_iter()
+            .map(|grant| record::Grant {
+                term: term.clone(),
+                ..grant
+            })
+            .collect())
     }
 }
 
 /// Refuses a name that no tag carries, since such a grant would be listed and never apply.
-fn program_extent(typed: &[String], under: Vec<Target>, project: &Project) -> Result<Extent, Failure> {
+fn program_extent(
+    typed: &[String],
+    under: Vec<Target>,
+    project: &Project,
+) -> Result<Extent, Failure> {
     let rules = project.in_force(today());
     let mut programs = Vec::new();
     let mut groups = Vec::new();
     for name in typed {
         let name = join(name.split_whitespace(), " ");
         if name.is_empty() {
-            return Err(Failure::new("--program is empty: name a program, such as `rm` or `gh pr create`"));
+            return Err(Failure::new(
+                "--program is empty: name a program, such as `rm` or `gh pr create`",
+            ));
         }
         match look_up(&name, rules.readings().map(|reading| &reading.tags)) {
             Named::Command => {}
@@ -122,7 +149,11 @@ fn program_extent(typed: &[String], under: Vec<Target>, project: &Project) -> Re
         }
         programs.push(name);
     }
-    Ok(Extent::Program { programs, groups, under })
+    Ok(Extent::Program {
+        programs,
+        groups,
+        under,
+    })
 }
 
 impl Grant {
@@ -130,26 +161,39 @@ impl Grant {
         let (owner, now) = (owner()?, Utc::now());
         let grants = match self.verb {
             Verb::Add(add) if add.dry_run => add.grants(&owner)?,
-            Verb::Add(add) => {
-                add.grants(&owner)?.into_iter().map(|grant| owner.grant(grant)).collect::<Result<_, _>>()?
-            }
-            Verb::List => owner.store.grants(None, now)?,
+            Verb::Add(add) => add
+                .grants(&owner)?
+                .into_iter()
+                .map(|grant| owner.grant(grant))
+                .collect::<Result<_, _>>()?,
+            Verb::List => owner.grants(None, now)?,
             Verb::Revoke { id } => {
                 owner.revoke(GrantId(id))?;
                 return ui
-                    .report(&json!({ "revoked": id }), |page| page.line(PLAIN, format!("Revoked grant {id}")))
+                    .report(&json!({ "revoked": id }), |page| {
+                        page.line(PLAIN, format!("Revoked grant {id}"))
+                    })
                     .map(|()| Exit::Fine);
             }
         };
         ui.report(&json!({ "grants": grants }), |page| {
             let row = |grant: &record::Grant| {
-                [grant.id.0.to_string(), last_part(&grant.project).into(), grant.to_string(), grant.lasts(now)]
+                [
+                    grant.id.0.to_string(),
+                    last_part(&grant.project).into(),
+                    grant.to_string(),
+                    grant.lasts(now),
+                ]
             };
             match grants.is_empty() {
-                true => {
-                    page.line(PLAIN, "No grants: give one from an ask in the Queue, or with `alignment grant add`.")
-                }
-                false => page.table(["id", "project", "says yes to", "lasts"], grants.iter().map(row)),
+                true => page.line(
+                    PLAIN,
+                    "No grants: give one from an ask in the Queue, or with `alignment grant add`.",
+                ),
+                false => page.table(
+                    ["id", "project", "says yes to", "lasts"],
+                    grants.iter().map(row),
+                ),
             }
         })?;
         Ok(Exit::Fine)

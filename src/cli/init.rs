@@ -1,15 +1,17 @@
 use serde_json::json;
 
 use super::shared::{DIM, Exit, Failure, GOOD, PLAIN, Ui, here, owner};
-use crate::in_force::Reading;
-use crate::policy::{Amount, Preset, ScopeKind};
-use crate::project::{RulesFile, today};
-use crate::starter::{Answers, Role};
+use crate::platform::project::{RulesFile, today};
+use crate::rules::in_force::ParsedLayer;
+use crate::rules::policy::{Amount, Preset, ScopeKind};
+use crate::rules::starter::{Answers, Role};
 
 /// Write and accept a first file here, with its settings and eval pack
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  alignment init --role coding --owner \"The web team\"\n  \
-    alignment init --role purchasing --owner Finance --amount 200 --domains shop.example.org --preset strict")]
+#[command(
+    after_help = "Examples:\n  alignment init --role coding --owner \"The web team\"\n  \
+    alignment init --role purchasing --owner Finance --amount 200 --domains shop.example.org --preset strict"
+)]
 pub struct Init {
     /// coding, support, purchasing, research or operations
     #[arg(long, value_parser = Role::named)]
@@ -48,17 +50,28 @@ impl Init {
                 ".alignment/ already holds settings, which are never overwritten: move them away first",
             ));
         }
-        let scope = [(ScopeKind::Tools, self.tools), (ScopeKind::Domains, self.domains), (ScopeKind::Data, self.data)];
+        let scope = [
+            (ScopeKind::Tools, self.tools),
+            (ScopeKind::Domains, self.domains),
+            (ScopeKind::Data, self.data),
+        ];
         let answers = Answers {
             owner: Some(self.owner),
             amount: self.amount,
-            scope: scope.into_iter().filter_map(|(kind, text)| Some((kind, text?))).collect(),
+            scope: scope
+                .into_iter()
+                .filter_map(|(kind, text)| Some((kind, text?)))
+                .collect(),
             preset: self.preset,
         };
         let mut sources = self.role.draft(&answers, today())?;
         sources.tags = beside.tags;
-        let reading = Reading::new(&sources, today());
-        let snapshot = owner()?.start(&file, &sources, Some(&self.role.pack().fitted_to(reading.policy())))?;
+        let reading = ParsedLayer::new(&sources, today());
+        let snapshot = owner()?.start(
+            &file,
+            &sources,
+            Some(&self.role.pack().fitted_to(reading.policy())),
+        )?;
 
         let result = json!({
             "file": file.path,
@@ -67,9 +80,14 @@ impl Init {
             "fingerprint": reading.policy().fingerprint(),
         });
         ui.report(&result, |page| {
-            page.put(GOOD, "Wrote and accepted")
-                .line(PLAIN, " ALIGNMENT.md, with its settings and eval pack in .alignment/");
-            page.line(DIM, "Run `alignment` to make it yours and to answer your agents.");
+            page.put(GOOD, "Wrote and accepted").line(
+                PLAIN,
+                " ALIGNMENT.md, with its settings and eval pack in .alignment/",
+            );
+            page.line(
+                DIM,
+                "Run `alignment` to make it yours and to answer your agents.",
+            );
         })?;
         Ok(Exit::Fine)
     }

@@ -3,13 +3,13 @@ use std::path::PathBuf;
 use chrono::Local;
 
 use super::shared::{DIM, Exit, Failure, Format, PLAIN, Page, RulesInput, Ui, here, owner};
-use crate::compare::Hits;
-use crate::owner::Usage;
-use crate::policy::Category;
-use crate::project::RulesFile;
-use crate::record::{Entry, Export, Outcome, Time, read_moment};
-use crate::store::Filter;
-use crate::words::{excerpt, join, last_part, thousands};
+use crate::base::{excerpt, join, last_part, thousands};
+use crate::platform::project::RulesFile;
+use crate::records::{Entry, Export, Outcome, Time, read_moment};
+use crate::rules::compare::Hits;
+use crate::rules::policy::Category;
+use crate::services::owner::Filter;
+use crate::services::owner::Usage;
 
 /// Show the ledger, newest first
 #[derive(clap::Args)]
@@ -61,25 +61,59 @@ impl Log {
         let owner = owner()?;
         owner.settle_overdue()?;
         let folder = self.project.as_ref().map_or_else(here, |path| {
-            path.canonicalize().map_err(|error| Failure::new(format!("{}: {error}", path.display())))
+            path.canonicalize()
+                .map_err(|error| Failure::new(format!("{}: {error}", path.display())))
         })?;
         let project = owner.project_around(&folder)?;
         if self.hits {
             let file = RulesFile::nearest_or_new(&folder);
-            let result = owner.usage(&project, RulesInput::read(Some(&file.path))?.reading.policy())?;
-            return ui.report(&result, |page| usage(page, &result)).map(|()| Exit::Fine);
+            let result = owner.usage(
+                &project,
+                RulesInput::read(Some(&file.path))?.reading.policy(),
+            )?;
+            return ui
+                .report(&result, |page| usage(page, &result))
+                .map(|()| Exit::Fine);
         }
-        let Self { agent, task, category, outcome, since, until, search, .. } = self;
+        let Self {
+            agent,
+            task,
+            category,
+            outcome,
+            since,
+            until,
+            search,
+            ..
+        } = self;
         let project = (!self.all).then_some(project.root);
-        let filter = Filter { project, agent, task, category, outcome, since, until, search, ..Filter::default() };
+        let filter = Filter {
+            project,
+            agent,
+            task,
+            category,
+            outcome,
+            since,
+            until,
+            search,
+            ..Filter::default()
+        };
 
         if matches!(ui.format, Format::Text | Format::Json) {
-            let entries = owner
-                .store
-                .entries(&filter, self.limit.unwrap_or(if ui.format == Format::Text { 50 } else { u32::MAX }))?;
+            let entries = owner.entries(
+                &filter,
+                self.limit.unwrap_or(if ui.format == Format::Text {
+                    50
+                } else {
+                    u32::MAX
+                }),
+            )?;
             return table(ui, &entries, self.all).map(|()| Exit::Fine);
         }
-        let format = if ui.format == Format::Csv { Export::Csv } else { Export::JsonLines };
+        let format = if ui.format == Format::Csv {
+            Export::Csv
+        } else {
+            Export::JsonLines
+        };
         owner.export(filter, self.limit.unwrap_or(u32::MAX), format, ui.stream())?;
         Ok(Exit::Fine)
     }
@@ -87,11 +121,25 @@ impl Log {
 
 fn usage(page: &mut Page, usage: &Usage) {
     let hits = |rule: &Hits| {
-        [rule.line.to_string(), if rule.hits == 0 { "never".into() } else { thousands(rule.hits) }, rule.rule.clone()]
+        [
+            rule.line.to_string(),
+            if rule.hits == 0 {
+                "never".into()
+            } else {
+                thousands(rule.hits)
+            },
+            rule.rule.clone(),
+        ]
     };
     page.table(["line", "hits", "rule"], usage.rules.iter().map(hits));
     usage.limits.iter().for_each(|used| {
-        page.line(PLAIN, format!("Spent {} of {}: {} ({})", used.spent, used.over, used.limit, used.file))
+        page.line(
+            PLAIN,
+            format!(
+                "Spent {} of {}: {} ({})",
+                used.spent, used.over, used.limit, used.file
+            ),
+        )
     });
 }
 
@@ -102,12 +150,18 @@ fn table(ui: &Ui, entries: &[Entry], with_project: bool) -> Result<(), Failure> 
     }
     ui.report(&Listed { entries }, |page| {
         if entries.is_empty() {
-            return page.put(PLAIN, "No entries. ").line(DIM, "`--all` looks in every project.");
+            return page
+                .put(PLAIN, "No entries. ")
+                .line(DIM, "`--all` looks in every project.");
         }
         let row = |entry: &Entry| {
             [
                 entry.id.to_string(),
-                entry.at.with_timezone(&Local).format("%m-%d %H:%M").to_string(),
+                entry
+                    .at
+                    .with_timezone(&Local)
+                    .format("%m-%d %H:%M")
+                    .to_string(),
                 if with_project {
                     format!("{} in {}", entry.agent, last_part(&entry.project))
                 } else {
@@ -118,6 +172,9 @@ fn table(ui: &Ui, entries: &[Entry], with_project: bool) -> Result<(), Failure> 
                 excerpt(&entry.label).into(),
             ]
         };
-        page.table(["id", "time", "agent", "outcome", "by", "action"], entries.iter().map(row));
+        page.table(
+            ["id", "time", "agent", "outcome", "by", "action"],
+            entries.iter().map(row),
+        );
     })
 }

@@ -6,7 +6,7 @@ use clap::CommandFactory;
 
 use super::Cli;
 use super::shared::{Exit, Failure, Format, Ui};
-use crate::finding::{Class, Code};
+use crate::base::{Class, Code};
 
 /// Print completions for a shell
 #[derive(clap::Args)]
@@ -46,9 +46,8 @@ impl Man {
         let mut command = Cli::command().disable_help_subcommand(true).term_width(110);
         command.build();
         match self.output {
-            Some(folder) => {
-                std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(command, folder))?
-            }
+            Some(folder) => std::fs::create_dir_all(&folder)
+                .and_then(|()| clap_mangen::generate_to(command, folder))?,
             None if self.lints => ui.raw(&lints())?,
             None if ui.format == Format::Markdown => {
                 ui.raw(&format!(
@@ -70,12 +69,26 @@ fn reference(command: &mut clap::Command) -> String {
     let help = command.render_help().to_string();
     // The flags that every command has are listed once, at the top.
     let is_top = command.get_name() == "alignment";
-    let is_shared =
-        |line: &str| ["--json ", "--format <", "-h, --help"].iter().any(|flag| line.trim_start().starts_with(flag));
-    let lines: Vec<_> = help.lines().filter(|line| is_top || !is_shared(line)).map(str::trim_end).collect();
+    let is_shared = |line: &str| {
+        ["--json ", "--format <", "-h, --help"]
+            .iter()
+            .any(|flag| line.trim_start().starts_with(flag))
+    };
+    let lines: Vec<_> = help
+        .lines()
+        .filter(|line| is_top || !is_shared(line))
+        .map(str::trim_end)
+        .collect();
     let help = (lines.join("\n") + "\n\n").replace("Options:\n\n", "");
-    let own = format!("\n## {}\n\n```text\n{}\n```\n", command.get_bin_name().unwrap_or("alignment"), help.trim_end());
-    command.get_subcommands_mut().map(reference).fold(own, |all, more| all + &more)
+    let own = format!(
+        "\n## {}\n\n```text\n{}\n```\n",
+        command.get_bin_name().unwrap_or("alignment"),
+        help.trim_end()
+    );
+    command
+        .get_subcommands_mut()
+        .map(reference)
+        .fold(own, |all, more| all + &more)
 }
 
 fn lints() -> String {

@@ -22,11 +22,20 @@ impl Mcp {
             self.gate.door()?;
         }
         // One client's session is one task, unless its calls name their own.
-        self.gate.task.get_or_insert_with(|| format!("mcp-{}-{}", chrono::Utc::now().timestamp(), std::process::id()));
+        self.gate.task.get_or_insert_with(|| {
+            format!(
+                "mcp-{}-{}",
+                chrono::Utc::now().timestamp(),
+                std::process::id()
+            )
+        });
         let opened = OnceLock::new();
         serve_stdio(move || match opened.get() {
             Some(entrance) => Ok(Clone::clone(entrance)),
-            None => self.gate.enter().map(|entrance| opened.get_or_init(|| entrance).clone()),
+            None => self
+                .gate
+                .enter()
+                .map(|entrance| opened.get_or_init(|| entrance).clone()),
         })?;
         Ok(Exit::Fine)
     }

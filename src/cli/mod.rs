@@ -58,7 +58,13 @@ struct Cli {
     #[arg(long, global = true, display_order = 900)]
     json: bool,
     /// How to print the result: text or json, and for some commands more
-    #[arg(long, global = true, value_enum, hide_possible_values = true, display_order = 901)]
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        hide_possible_values = true,
+        display_order = 901
+    )]
     format: Option<Format>,
 }
 
@@ -132,10 +138,26 @@ impl Command {
 
 /// The whole program. It is public only for `main`.
 pub fn run() -> ExitCode {
-    let of_hook = |hook| Cli { command: Some(Command::Hook(hook)), json: false, format: None };
-    let Cli { command, json, format } = hook::Hook::as_connected().map_or_else(Cli::parse, of_hook);
+    let of_hook = |hook| Cli {
+        command: Some(Command::Hook(hook)),
+        json: false,
+        format: None,
+    };
+    let Cli {
+        command,
+        json,
+        format,
+    } = hook::Hook::as_connected().map_or_else(Cli::parse, of_hook);
     let command = command.unwrap_or(Command::Open(open::Open::default()));
-    let ui = Ui { format: if json { Format::Json } else { format.unwrap_or(Format::Text) } };
-    let exit = ui.supports(command.formats()).and_then(|()| command.run(&ui));
+    let ui = Ui {
+        format: if json {
+            Format::Json
+        } else {
+            format.unwrap_or(Format::Text)
+        },
+    };
+    let exit = ui
+        .supports(command.formats())
+        .and_then(|()| command.run(&ui));
     exit.unwrap_or_else(|failure| ui.fail(&failure)).into()
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use super::shared::{Exit, Failure, Ui, here};
 use crate::console::{self, Options, Pane};
-use crate::project::{Home, RulesFile};
+use crate::platform::project::{Home, RulesFile};
 
 /// Open the console
 #[derive(clap::Args, Default)]
@@ -26,17 +26,28 @@ impl Open {
             None => RulesFile::nearest_or_new(&here()?),
         };
         if !file.folder().is_dir() {
-            return Err(Failure::new(format!("{}: no such folder", file.folder().display())));
+            return Err(Failure::new(format!(
+                "{}: no such folder",
+                file.folder().display()
+            )));
         }
         needs_terminal()?;
-        console::open(Options { home: Home::find()?, file, pane: self.pane, theme: self.theme, demo: None })?;
+        console::open(Options {
+            home: Home::find()?,
+            file,
+            pane: self.pane,
+            theme: self.theme,
+            demo: None,
+        })?;
         Ok(Exit::Fine)
     }
 }
 
 pub fn needs_terminal() -> Result<(), Failure> {
     let has_one = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    has_one
-        .then_some(())
-        .ok_or_else(|| Failure::new("the console needs a terminal: `alignment --help` lists the commands that do not"))
+    has_one.then_some(()).ok_or_else(|| {
+        Failure::new(
+            "the console needs a terminal: `alignment --help` lists the commands that do not",
+        )
+    })
 }

@@ -15,6 +15,9 @@ impl Report {
         let owner = owner()?;
         owner.settle_overdue()?;
         let report = owner.report(&owner.project_around(&here()?)?.root, self.task.as_deref())?;
-        ui.report(&report, |page| report.lines.iter().for_each(|line| page.line(PLAIN, line))).map(|()| Exit::Fine)
+        ui.report(&report, |page| {
+            report.lines.iter().for_each(|line| page.line(PLAIN, line))
+        })
+        .map(|()| Exit::Fine)
     }
 }

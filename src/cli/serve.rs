@@ -1,15 +1,17 @@
 use std::net::TcpListener;
 
 use super::shared::{Exit, Failure, Ui};
-use crate::gate::Gate;
-use crate::project::Home;
+use crate::platform::project::Home;
 use crate::server::{Server, serve};
+use crate::services::gate::Gate;
 
 /// Offer the tools and the gate over HTTP and MCP
 #[derive(clap::Args)]
-#[command(after_help = "The gate's routes need a token. Off loopback, every route does.
+#[command(
+    after_help = "The gate's routes need a token. Off loopback, every route does.
 
-Examples:\n  alignment serve\n  alignment serve --host gate.example.org")]
+Examples:\n  alignment serve\n  alignment serve --host gate.example.org"
+)]
 pub struct Serve {
     /// The address and port. Port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7767")]
@@ -22,7 +24,10 @@ pub struct Serve {
 impl Serve {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let refused = |error| {
-            Failure::new(format!("cannot listen on {}: {error}. Name another with --listen ADDRESS:PORT", self.listen))
+            Failure::new(format!(
+                "cannot listen on {}: {error}. Name another with --listen ADDRESS:PORT",
+                self.listen
+            ))
         };
         let listener = TcpListener::bind(&self.listen).map_err(refused)?;
         let address = listener.local_addr()?;

@@ -4,14 +4,15 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::shared::{Exit, Failure, PLAIN, Ui, owner, rules_file};
-use crate::store::Durability;
-use crate::words::last_part;
+use crate::base::last_part;
 
 /// Manage the tokens that let agents use the gate over HTTP
 #[derive(clap::Args)]
-#[command(after_help = "A token can check and ask in one project. It can never answer.
+#[command(
+    after_help = "A token can check and ask in one project. It can never answer.
 
-Examples:\n  export ALIGNMENT_TOKEN=$(alignment token add build-bot)\n  alignment token revoke build-bot")]
+Examples:\n  export ALIGNMENT_TOKEN=$(alignment token add build-bot)\n  alignment token revoke build-bot"
+)]
 pub struct Token {
     #[command(subcommand)]
     verb: Verb,
@@ -42,11 +43,15 @@ impl Token {
         match self.verb {
             Verb::Add { name, project } => {
                 let file = rules_file(project.as_deref())?;
-                if !crate::system::is_present(&file.path) {
-                    return Err(Failure::new(format!("{}: no such file", file.path.display())));
+                if !crate::platform::system::is_present(&file.path) {
+                    return Err(Failure::new(format!(
+                        "{}: no such file",
+                        file.path.display()
+                    )));
                 }
-                let taken = owner.store.tokens()?;
-                let numbered = (1..).map(|number: u32| format!("{}-agent-{number}", last_part(file.folder())));
+                let taken = owner.tokens()?;
+                let numbered =
+                    (1..).map(|number: u32| format!("{}-agent-{number}", last_part(file.folder())));
                 let name = name
                     .into_iter()
                     .chain(numbered.filter(|name| taken.iter().all(|token| token.name != *name)))
@@ -57,12 +62,13 @@ impl Token {
                     token.name,
                     token.directory.display()
                 ));
-                ui.report(&json!({ "name": token.name, "project": token.directory, "token": secret }), |page| {
-                    page.line(PLAIN, &secret)
-                })
+                ui.report(
+                    &json!({ "name": token.name, "project": token.directory, "token": secret }),
+                    |page| page.line(PLAIN, &secret),
+                )
             }
             Verb::List => {
-                let tokens = owner.store.tokens()?;
+                let tokens = owner.tokens()?;
                 ui.report(&json!({ "tokens": tokens }), |page| {
                     let rows = tokens.iter().map(|token| {
                         [
@@ -79,10 +85,14 @@ impl Token {
                 })
             }
             Verb::Revoke { name } => {
-                if !owner.store.write(Durability::Full, || owner.store.revoke_token(&name))? {
-                    return Err(Failure::new(format!("no token is named `{name}`: `alignment token list` shows them")));
+                if !owner.revoke_token(&name)? {
+                    return Err(Failure::new(format!(
+                        "no token is named `{name}`: `alignment token list` shows them"
+                    )));
                 }
-                ui.report(&json!({ "revoked": name }), |page| page.line(PLAIN, format!("Revoked {name}")))
+                ui.report(&json!({ "revoked": name }), |page| {
+                    page.line(PLAIN, format!("Revoked {name}"))
+                })
             }
         }?;
         Ok(Exit::Fine)

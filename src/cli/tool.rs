@@ -3,9 +3,9 @@ use std::io::IsTerminal;
 use serde_json::{Value, json};
 
 use super::shared::{Exit, Failure, Format, GateArgs, Ui};
-use crate::policy::wire;
-use crate::project::read_input;
-use crate::tools::{self, Entrance, Session, TOOLS, ToolError};
+use crate::platform::project::read_input;
+use crate::rules::policy::wire;
+use crate::services::tools::{self, CallerSession, Session, TOOLS, ToolError};
 
 /// Call any tool by name, with JSON in and JSON out
 #[derive(clap::Args)]
@@ -29,12 +29,22 @@ impl Tool {
                     "input_schema": tool.input_schema,
                 })
             };
-            ui.report(&json!({ "tools": TOOLS.iter().map(describe).collect::<Value>() }), |page| {
-                page.table(["tool", "what it does"], TOOLS.iter().map(|tool| [tool.name.into(), tool.title.into()]));
-            })?;
+            ui.report(
+                &json!({ "tools": TOOLS.iter().map(describe).collect::<Value>() }),
+                |page| {
+                    page.table(
+                        ["tool", "what it does"],
+                        TOOLS
+                            .iter()
+                            .map(|tool| [tool.name.into(), tool.title.into()]),
+                    );
+                },
+            )?;
             return Ok(Exit::Fine);
         };
-        let ui = Ui { format: Format::Json };
+        let ui = Ui {
+            format: Format::Json,
+        };
         match self.call(name) {
             Ok(result) => ui.json(&result).map(|()| Exit::Fine),
             Err(error) => Ok(ui.fail(&Failure(error))),
@@ -48,14 +58,31 @@ impl Tool {
         } else {
             read_input("-".as_ref()).map_err(ToolError::bad)?
         };
-        let arguments = if text.trim().is_empty() { json!({}) } else { wire::from_text(&text)? };
-        tool.call(arguments, Session { enter: &|| self.gate.enter(), watch: &|_| true, is_cancelled: &|| false })
+        let arguments = if text.trim().is_empty() {
+            json!({})
+        } else {
+            wire::from_text(&text)?
+        };
+        tool.call(
+            arguments,
+            Session {
+                enter: &|| self.gate.enter(),
+                watch: &|_| true,
+                is_cancelled: &|| false,
+            },
+        )
     }
 }
 
 impl GateArgs {
-    pub fn enter(&self) -> Result<Entrance, ToolError> {
-        let entrance = || Ok(Entrance { door: self.door()?, caller: self.caller()?, by_token: false });
+    pub fn enter(&self) -> Result<CallerSession, ToolError> {
+        let entrance = || {
+            Ok(CallerSession {
+                door: self.door()?,
+                caller: self.caller()?,
+                by_token: false,
+            })
+        };
         entrance().map_err(|Failure(error)| error)
     }
 }

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::shared::{Exit, Failure, PLAIN, Ui, owner};
-use crate::record::EntryId;
+use crate::records::EntryId;
 
 /// Stop counting a spend that did not happen
 #[derive(clap::Args)]
@@ -15,7 +15,10 @@ impl Void {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let amount = owner()?.void(self.id)?;
         ui.report(&json!({ "id": self.id, "voided": amount }), |page| {
-            page.line(PLAIN, format!("{amount} no longer counts against any limit"))
+            page.line(
+                PLAIN,
+                format!("{amount} no longer counts against any limit"),
+            )
         })?;
         Ok(Exit::Fine)
     }

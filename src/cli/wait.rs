@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::ask::{announce, finish};
 use super::shared::{Exit, Failure, GateArgs, Ui};
-use crate::record::{EntryId, read_duration};
+use crate::records::{EntryId, read_duration};
 
 /// Wait for the answer to an earlier ask
 #[derive(clap::Args)]
@@ -25,7 +25,11 @@ impl Wait {
         let door = self.gate.door()?;
         finish(
             ui,
-            &if self.withdraw { door.withdraw(self.id) } else { door.wait(self.id, self.timeout, &announce(ui)) }?,
+            &if self.withdraw {
+                door.withdraw(self.id)
+            } else {
+                door.wait(self.id, self.timeout, &announce(ui))
+            }?,
         )
     }
 }

@@ -1,6 +1,6 @@
 //! Everything that a key can do. The footer, the help and the palette are all built from this table.
 
-use crate::words::keywords;
+use crate::base::keywords;
 
 macro_rules! commands {
     ($($variant:ident = $name:literal, [$($key:literal),*], $label:literal, $about:literal;)+) => {
@@ -158,7 +158,13 @@ impl Command {
         Self::Quit,
     ];
     /// What works over an overlay too.
-    pub const ALWAYS: &[Self] = &[Self::Back, Self::Help, Self::Redraw, Self::Suspend, Self::Quit];
+    pub const ALWAYS: &[Self] = &[
+        Self::Back,
+        Self::Help,
+        Self::Redraw,
+        Self::Suspend,
+        Self::Quit,
+    ];
     pub const IN_A_LIST: &[Self] = &[
         Self::Up,
         Self::Down,
@@ -169,7 +175,14 @@ impl Command {
         Self::ScrollUp,
         Self::ScrollDown,
     ];
-    pub const MOVES_IN_TEXT: &[Self] =
-        &[Self::Left, Self::Right, Self::WordLeft, Self::WordRight, Self::LineStart, Self::LineEnd, Self::SelectAll];
+    pub const MOVES_IN_TEXT: &[Self] = &[
+        Self::Left,
+        Self::Right,
+        Self::WordLeft,
+        Self::WordRight,
+        Self::LineStart,
+        Self::LineEnd,
+        Self::SelectAll,
+    ];
     pub const ERASES: &[Self] = &[Self::Erase, Self::EraseAhead, Self::EraseWord];
 }

@@ -7,12 +7,13 @@ use super::model::{Listing, Saving, TraceFiles};
 use super::theme::Ink;
 use super::view::View;
 use super::widgets::Edit;
-use crate::eval::{Case, Pack};
 use crate::hosts::Host;
-use crate::owner::{ItemId, Reply};
-use crate::policy::Step;
-use crate::project::RulesFile;
-use crate::record::{Decision, Entry, EntryId, Grant, GrantId, Measure, Sources};
+use crate::platform::project::RulesFile;
+use crate::records::{Decision, Entry, EntryId, Grant, GrantId, Measure};
+use crate::rules::Sources;
+use crate::rules::eval::{Case, Pack};
+use crate::rules::policy::Step;
+use crate::services::owner::{ItemId, Reply};
 
 #[derive(Default)]
 pub enum Intent {

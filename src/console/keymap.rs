@@ -7,8 +7,8 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
 use super::command::Command;
-use crate::policy::wire;
-use crate::words::{Keyword, excerpt};
+use crate::base::{Keyword, excerpt};
+use crate::rules::policy::wire;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Key {
@@ -40,8 +40,14 @@ impl Key {
     pub fn new(code: KeyCode, held: KeyModifiers) -> Self {
         let unshifted = held - KeyModifiers::SHIFT;
         match code {
-            KeyCode::Tab if held != unshifted => Self { code: KeyCode::BackTab, held: unshifted },
-            KeyCode::Char(_) | KeyCode::BackTab => Self { code, held: unshifted },
+            KeyCode::Tab if held != unshifted => Self {
+                code: KeyCode::BackTab,
+                held: unshifted,
+            },
+            KeyCode::Char(_) | KeyCode::BackTab => Self {
+                code,
+                held: unshifted,
+            },
             _ => Self { code, held },
         }
     }
@@ -53,22 +59,43 @@ impl Key {
     }
 
     pub fn read(text: &str) -> Result<Self, String> {
-        let prefixes = [("ctrl", KeyModifiers::CONTROL), ("alt", KeyModifiers::ALT), ("shift", KeyModifiers::SHIFT)];
+        let prefixes = [
+            ("ctrl", KeyModifiers::CONTROL),
+            ("alt", KeyModifiers::ALT),
+            ("shift", KeyModifiers::SHIFT),
+        ];
         let (mut rest, mut held) = (text, KeyModifiers::NONE);
         while let Some((head, tail)) = rest.split_once(['-', '+'])
-            && let Some((_, modifier)) = prefixes.iter().find(|(name, _)| head.eq_ignore_ascii_case(name))
+            && let Some((_, modifier)) = prefixes
+                .iter()
+                .find(|(name, _)| head.eq_ignore_ascii_case(name))
         {
             (rest, held) = (tail, held | *modifier);
         }
         let lower = rest.to_lowercase();
-        let code = match (rest.parse::<char>(), NAMED.iter().find(|(name, ..)| *name == lower)) {
-            (Ok(c), _) if held.contains(KeyModifiers::CONTROL) => Some(KeyCode::Char(c.to_ascii_lowercase())),
-            (Ok(c), _) if held.contains(KeyModifiers::SHIFT) => Some(KeyCode::Char(c.to_ascii_uppercase())),
+        let code = match (
+            rest.parse::<char>(),
+            NAMED.iter().find(|(name, ..)| *name == lower),
+        ) {
+            (Ok(c), _) if held.contains(KeyModifiers::CONTROL) => {
+                Some(KeyCode::Char(c.to_ascii_lowercase()))
+            }
+            (Ok(c), _) if held.contains(KeyModifiers::SHIFT) => {
+                Some(KeyCode::Char(c.to_ascii_uppercase()))
+            }
             (Ok(c), _) => Some(KeyCode::Char(c)),
             (_, Some((.., code))) => Some(*code),
-            _ => lower.strip_prefix('f').and_then(|number| number.parse().ok()).map(KeyCode::F),
+            _ => lower
+                .strip_prefix('f')
+                .and_then(|number| number.parse().ok())
+                .map(KeyCode::F),
         };
-        let unknown = || format!("`{}` is not a key: write it like `x`, `ctrl-s`, `alt-up` or `f2`", excerpt(text));
+        let unknown = || {
+            format!(
+                "`{}` is not a key: write it like `x`, `ctrl-s`, `alt-up` or `f2`",
+                excerpt(text)
+            )
+        };
         code.map(|code| Self::new(code, held)).ok_or_else(unknown)
     }
 }
@@ -84,10 +111,16 @@ impl fmt::Display for Key {
         if let (KeyCode::Char(c), KeyModifiers::CONTROL) = (self.code, self.held) {
             return write!(f, "^{}", c.to_ascii_uppercase());
         }
-        for (modifier, name) in
-            [(KeyModifiers::CONTROL, "Ctrl-"), (KeyModifiers::ALT, "Alt-"), (KeyModifiers::SHIFT, "Shift-")]
-        {
-            f.write_str(if self.held.contains(modifier) { name } else { "" })?;
+        for (modifier, name) in [
+            (KeyModifiers::CONTROL, "Ctrl-"),
+            (KeyModifiers::ALT, "Alt-"),
+            (KeyModifiers::SHIFT, "Shift-"),
+        ] {
+            f.write_str(if self.held.contains(modifier) {
+                name
+            } else {
+                ""
+            })?;
         }
         match NAMED.iter().find(|(.., code)| *code == self.code) {
             Some((_, shown, _)) => f.write_str(shown),
@@ -115,7 +148,11 @@ impl TryFrom<WireKeys> for Keys {
             WireKeys::One(name) => vec![name],
             WireKeys::Several(names) => names,
         };
-        names.iter().map(|name| Key::read(name)).collect::<Result<_, _>>().map(Self)
+        names
+            .iter()
+            .map(|name| Key::read(name))
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
@@ -131,28 +168,46 @@ pub struct Keymap {
 impl Keymap {
     /// From the text of config.toml.
     pub fn read(config: &str) -> Result<Self, String> {
-        let keys = |command: Command| command.default_keys().iter().flat_map(|name| Key::read(name)).collect();
+        let keys = |command: Command| {
+            command
+                .default_keys()
+                .iter()
+                .flat_map(|name| Key::read(name))
+                .collect()
+        };
         Ok(Self {
-            defaults: Command::ALL.iter().map(|&command| (command, keys(command))).collect(),
+            defaults: Command::ALL
+                .iter()
+                .map(|&command| (command, keys(command)))
+                .collect(),
             ..wire::from_toml(config)?
         })
     }
 
     pub fn keys(&self, command: Command) -> &[Key] {
-        self.rebound.get(&command).map(|keys| &keys.0).or(self.defaults.get(&command)).map_or(&[], Vec::as_slice)
+        self.rebound
+            .get(&command)
+            .map(|keys| &keys.0)
+            .or(self.defaults.get(&command))
+            .map_or(&[], Vec::as_slice)
     }
 
     /// Those of the commands that have this key. The owner's own bindings come first.
     pub fn matching(&self, key: Key, commands: &[Command]) -> Vec<Command> {
-        let mut matching: Vec<_> =
-            commands.iter().copied().filter(|command| self.keys(*command).contains(&key)).collect();
+        let mut matching: Vec<_> = commands
+            .iter()
+            .copied()
+            .filter(|command| self.keys(*command).contains(&key))
+            .collect();
         matching.sort_by_key(|command| !self.rebound.contains_key(command));
         matching
     }
 
     /// How to give the command, for a sentence on screen.
     pub fn name(&self, command: Command) -> String {
-        self.keys(command).first().map_or_else(|| format!(":{command}"), Key::to_string)
+        self.keys(command)
+            .first()
+            .map_or_else(|| format!(":{command}"), Key::to_string)
     }
 }
 
@@ -163,17 +218,30 @@ mod tests {
     #[test]
     fn every_default_key_is_readable() {
         let keymap = Keymap::read("").unwrap();
-        assert!(Command::ALL.iter().all(|command| keymap.keys(*command).len() == command.default_keys().len()));
+        assert!(
+            Command::ALL
+                .iter()
+                .all(|command| keymap.keys(*command).len() == command.default_keys().len())
+        );
     }
 
     #[test]
     fn a_rebound_key_wins_and_a_bad_one_names_its_line() {
         let keymap = Keymap::read("bell = false\n[keys]\nquit = [\"Ctrl+X\", \"n\"]\n").unwrap();
         assert_eq!(keymap.name(Command::Quit), "^X");
-        assert_eq!(keymap.matching(Key::read("n").unwrap(), &[Command::No, Command::Quit])[0], Command::Quit);
-        assert!(
-            Keymap::read("[keys]\n\nquit = \"hyper-q\"").unwrap_err().starts_with("line 3: `hyper-q` is not a key")
+        assert_eq!(
+            keymap.matching(Key::read("n").unwrap(), &[Command::No, Command::Quit])[0],
+            Command::Quit
         );
-        assert!(Keymap::read("[keys]\nqiut = \"x\"").unwrap_err().contains("did you mean `quit`?"));
+        assert!(
+            Keymap::read("[keys]\n\nquit = \"hyper-q\"")
+                .unwrap_err()
+                .starts_with("line 3: `hyper-q` is not a key")
+        );
+        assert!(
+            Keymap::read("[keys]\nqiut = \"x\"")
+                .unwrap_err()
+                .contains("did you mean `quit`?")
+        );
     }
 }

@@ -32,9 +32,9 @@ use pulse::Pulse;
 use terminal::Terminal;
 
 use crate::demo::Demo;
-use crate::owner::OwnerError;
-use crate::project::{Home, RulesFile};
-use crate::system;
+use crate::platform::project::{Home, RulesFile};
+use crate::platform::system;
+use crate::services::owner::OwnerError;
 
 /// Of the pictures in the manual.
 pub const PICTURE_SIZE: Size = Size::new(112, 32);
@@ -74,7 +74,9 @@ pub enum ConsoleError {
 pub fn open(options: Options) -> Result<(), ConsoleError> {
     let (home, mut app) = (options.home.clone(), App::new(options)?);
     let mut presence = Presence::announce(&home)?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let ran = runtime.block_on(run(&mut app, &home.data, &mut presence));
     // A job may be deep in a model or a long query, and holds nothing that needs finishing.
     runtime.shutdown_timeout(Duration::from_millis(200));
@@ -102,7 +104,10 @@ async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io:
                     let (sender, job) = (sender.clone(), work.job.clone());
                     let running = tokio::task::spawn_blocking(move || work.run());
                     tokio::spawn(async move {
-                        sender.send((job, running.await.unwrap_or_else(|why| Err(why.to_string()))))
+                        sender.send((
+                            job,
+                            running.await.unwrap_or_else(|why| Err(why.to_string())),
+                        ))
                     });
                 }
                 Effect::StepAside(aside) => {

@@ -8,7 +8,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep_until};
 
-use crate::system::FileId;
+use crate::platform::system::FileId;
 
 const OFTEN: Duration = Duration::from_millis(20);
 /// Still enough for a countdown, and for a write that nothing told us of.
@@ -37,8 +37,11 @@ impl Pulse {
                 ring.notify_one();
             }
         });
-        let watcher =
-            watcher.and_then(|mut watcher| watcher.watch(folder, RecursiveMode::NonRecursive).map(|()| watcher));
+        let watcher = watcher.and_then(|mut watcher| {
+            watcher
+                .watch(folder, RecursiveMode::NonRecursive)
+                .map(|()| watcher)
+        });
         Self {
             folder: folder.into(),
             watched,
@@ -65,6 +68,11 @@ impl Pulse {
             () = self.touched.notified(), if !is_alert => self.alert_until = Instant::now() + ALERT_FOR,
         }
         let now = Instant::now();
-        self.next = now + if now < self.alert_until || self.watcher.is_none() { OFTEN } else { SELDOM };
+        self.next = now
+            + if now < self.alert_until || self.watcher.is_none() {
+                OFTEN
+            } else {
+                SELDOM
+            };
     }
 }

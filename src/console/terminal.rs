@@ -6,17 +6,21 @@ use std::process::Command;
 
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::cursor::Show;
-use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::event::{
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
 use crossterm::execute;
 use crossterm::style::Print;
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, SetTitle, disable_raw_mode, enable_raw_mode};
+use crossterm::terminal::{
+    EnterAlternateScreen, LeaveAlternateScreen, SetTitle, disable_raw_mode, enable_raw_mode,
+};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
-use crate::record::{Part, Sources};
-use crate::system;
-use crate::words::visible;
+use crate::base::visible;
+use crate::platform::system;
+use crate::rules::{Part, Sources};
 
 const PUSH_TITLE: &str = "\x1b[22;0t";
 const POP_TITLE: &str = "\x1b[23;0t";
@@ -54,7 +58,10 @@ impl Terminal {
                 report(panic);
             }
         }));
-        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
+        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
+            1 << 16,
+            io::stdout(),
+        )))?;
         let terminal = Self { screen };
         claim().map(|()| terminal)
     }
@@ -75,10 +82,19 @@ impl Terminal {
             Signal::Title(title) => execute!(out, SetTitle(visible(&title))),
             Signal::Bell => execute!(out, Print('\x07')),
             Signal::Notify(text) if std::env::var_os("TMUX").is_some() => {
-                execute!(out, Print(format!("\x1bPtmux;\x1b\x1b]9;alignment: {}\x07\x1b\\", visible(&text))))
+                execute!(
+                    out,
+                    Print(format!(
+                        "\x1bPtmux;\x1b\x1b]9;alignment: {}\x07\x1b\\",
+                        visible(&text)
+                    ))
+                )
             }
             // Starting with our name also keeps the text from reading as one of this sequence's numbered forms.
-            Signal::Notify(text) => execute!(out, Print(format!("\x1b]9;alignment: {}\x1b\\", visible(&text)))),
+            Signal::Notify(text) => execute!(
+                out,
+                Print(format!("\x1b]9;alignment: {}\x1b\\", visible(&text)))
+            ),
             Signal::Copy(text) => execute!(out, CopyToClipboard::to_clipboard_from(text)),
             Signal::Mouse(true) => execute!(out, EnableMouseCapture),
             Signal::Mouse(false) => execute!(out, DisableMouseCapture),
@@ -95,7 +111,10 @@ impl Terminal {
         };
         claim()?;
         // `clear` would ask the terminal where its cursor is, and not every terminal answers.
-        self.screen.size().and_then(|size| self.screen.resize(size.into())).map(|()| result)
+        self.screen
+            .size()
+            .and_then(|size| self.screen.resize(size.into()))
+            .map(|()| result)
     }
 }
 
@@ -125,7 +144,12 @@ pub fn print_draft(draft: &Sources) -> io::Result<()> {
 
 fn claim() -> io::Result<()> {
     enable_raw_mode()?;
-    execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste, Print(PUSH_TITLE))
+    execute!(
+        io::stdout(),
+        EnterAlternateScreen,
+        EnableBracketedPaste,
+        Print(PUSH_TITLE)
+    )
 }
 
 fn restore() {
@@ -152,8 +176,9 @@ fn edit(path: &std::path::Path) -> io::Result<()> {
         .args([system::SHELL[1], &format!("{editor} \"$1\""), "editor"])
         .arg(path)
         .status()?;
-    status
-        .success()
-        .then_some(())
-        .ok_or_else(|| io::Error::other(format!("`{editor}` ended with {status}: set $EDITOR to one that works")))
+    status.success().then_some(()).ok_or_else(|| {
+        io::Error::other(format!(
+            "`{editor}` ended with {status}: set $EDITOR to one that works"
+        ))
+    })
 }

@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 
-use crate::compare::Direction;
-use crate::finding::Severity;
-use crate::policy::{Verdict, wire};
-use crate::project::{FileError, Home, MAX_INPUT_BYTES, read_text};
-use crate::record::Outcome;
-use crate::words::{excerpt, keywords, one_of};
+use crate::base::{Severity, excerpt, keywords, one_of};
+use crate::platform::project::{FileError, Home, MAX_INPUT_BYTES, read_text};
+use crate::records::Outcome;
+use crate::rules::compare::Direction;
+use crate::rules::policy::{Verdict, wire};
 
 keywords! {
     /// What a piece of text is for.
@@ -43,8 +42,14 @@ const BUILT_IN: [(&str, &str); 6] = [
     ("default", include_str!("../../themes/default.toml")),
     ("dark", include_str!("../../themes/dark.toml")),
     ("light", include_str!("../../themes/light.toml")),
-    ("high-contrast", include_str!("../../themes/high-contrast.toml")),
-    ("colour-blind", include_str!("../../themes/colour-blind.toml")),
+    (
+        "high-contrast",
+        include_str!("../../themes/high-contrast.toml"),
+    ),
+    (
+        "colour-blind",
+        include_str!("../../themes/colour-blind.toml"),
+    ),
     ("colourless", include_str!("../../themes/colourless.toml")),
 ];
 
@@ -66,7 +71,10 @@ impl TryFrom<String> for Written {
         let colour = |word: &str| match word {
             "default" => Ok(Color::Reset),
             _ => word.parse().map_err(|_| {
-                format!("`{}` is no colour or effect: write it like `blue on #102030 bold`", excerpt(word))
+                format!(
+                    "`{}` is no colour or effect: write it like `blue on #102030 bold`",
+                    excerpt(word)
+                )
             }),
         };
         let (mut style, mut words) = (Style::new(), text.split_whitespace());
@@ -84,24 +92,42 @@ impl TryFrom<String> for Written {
 impl Theme {
     /// The built-in ones, then the user's own.
     pub fn names(home: &Home) -> Vec<String> {
-        let files = std::fs::read_dir(home.themes()).into_iter().flatten().flatten();
-        let mut own: Vec<String> =
-            files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned())).collect();
+        let files = std::fs::read_dir(home.themes())
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut own: Vec<String> = files
+            .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned()))
+            .collect();
         own.retain(|name| built_in(name).is_none());
         own.sort();
-        BUILT_IN.iter().map(|(name, _)| (*name).to_owned()).chain(own).collect()
+        BUILT_IN
+            .iter()
+            .map(|(name, _)| (*name).to_owned())
+            .chain(own)
+            .collect()
     }
 
     /// The user's file of that name comes first. Roles that it leaves out keep their default.
     pub fn load(name: &str, home: &Home) -> Result<Self, String> {
         let path = home.themes().join(format!("{name}.toml"));
-        let unknown = || format!("there is no theme `{}`: use {}", excerpt(name), one_of(Self::names(home)));
+        let unknown = || {
+            format!(
+                "there is no theme `{}`: use {}",
+                excerpt(name),
+                one_of(Self::names(home))
+            )
+        };
         let text = match read_text(&path, MAX_INPUT_BYTES) {
             Err(error) if error.is_missing() => built_in(name).ok_or_else(unknown)?.into(),
             read => read.map_err(|error| error.to_string())?,
         };
-        let own: BTreeMap<_, _> = wire::from_toml(&text).map_err(|why| FileError::content(&path, why).to_string())?;
-        Ok(Self { name: name.into(), styles: Self::fallback().styles.into_iter().chain(own).collect() })
+        let own: BTreeMap<_, _> =
+            wire::from_toml(&text).map_err(|why| FileError::content(&path, why).to_string())?;
+        Ok(Self {
+            name: name.into(),
+            styles: Self::fallback().styles.into_iter().chain(own).collect(),
+        })
     }
 
     /// Under `NO_COLOR` the terminal library drops effects along with colours, so only a theme with none reads well.
@@ -110,21 +136,33 @@ impl Theme {
     }
 
     pub fn fallback() -> Self {
-        let name = if Self::is_colour_off() { "colourless" } else { "default" };
+        let name = if Self::is_colour_off() {
+            "colourless"
+        } else {
+            "default"
+        };
         Self {
             name: name.into(),
-            styles: built_in(name).and_then(|text| wire::from_toml(text).ok()).unwrap_or_default(),
+            styles: built_in(name)
+                .and_then(|text| wire::from_toml(text).ok())
+                .unwrap_or_default(),
         }
     }
 
     pub fn style(&self, ink: Ink) -> Style {
-        self.styles.get(&ink).map(|written| written.0).unwrap_or_default()
+        self.styles
+            .get(&ink)
+            .map(|written| written.0)
+            .unwrap_or_default()
     }
 }
 
 fn built_in(name: &str) -> Option<&'static str> {
     let name = name.replace("color", "colour");
-    BUILT_IN.iter().find(|(known, _)| *known == name.trim_end_matches("-safe")).map(|(_, text)| *text)
+    BUILT_IN
+        .iter()
+        .find(|(known, _)| *known == name.trim_end_matches("-safe"))
+        .map(|(_, text)| *text)
 }
 
 impl From<Verdict> for Ink {
@@ -171,14 +209,16 @@ impl From<Outcome> for Ink {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::Keyword;
+    use crate::base::Keyword;
 
     #[test]
     fn every_built_in_theme_styles_every_role() {
         for (name, text) in BUILT_IN {
             let styles: BTreeMap<Ink, Written> = wire::from_toml(text).unwrap();
             assert_eq!(styles.len(), Ink::ALL.len(), "{name}");
-            let has_colour = styles.values().any(|style| style.0.fg.or(style.0.bg).is_some());
+            let has_colour = styles
+                .values()
+                .any(|style| style.0.fg.or(style.0.bg).is_some());
             assert_eq!(has_colour, name != "colourless");
         }
     }

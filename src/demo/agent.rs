@@ -4,9 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::gate::{CallKey, Door, Event, Gate, GateError, HostTerms, Request, Tagged, Terms, Watch};
-use crate::project::Unattended;
-use crate::record::{Caller, Entry, Origin, Outcome};
+use crate::platform::project::Unattended;
+use crate::records::{Caller, Entry, Origin, Outcome};
+use crate::services::gate::{
+    AskOptions, CallKey, Event, Gate, GateClient, GateError, HostOptions, Request, Tagged, Watch,
+};
 use crate::tagger::Call;
 
 #[derive(Debug, Clone, Copy)]
@@ -21,9 +23,17 @@ pub enum Deed {
 impl Deed {
     fn call(self) -> Call {
         match self {
-            Self::Shell(command) => Call::Shell { command: command.into(), in_background: false, folder: None },
+            Self::Shell(command) => Call::Shell {
+                command: command.into(),
+                in_background: false,
+                folder: None,
+            },
             Self::Read(path) => Call::Read(vec![path.into()]),
-            Self::Edit(path) => Call::Write { path: path.into(), replaces: false, shown: String::new() },
+            Self::Edit(path) => Call::Write {
+                path: path.into(),
+                replaces: false,
+                shown: String::new(),
+            },
             Self::Mcp(server, tool, arguments) => Call::Mcp {
                 server: server.into(),
                 tool: tool.into(),
@@ -34,26 +44,47 @@ impl Deed {
 }
 
 pub struct Agent {
-    door: Door,
+    door: GateClient,
     caller: Caller,
 }
 
 impl Agent {
     pub fn new(gate: Arc<Gate>, folder: &Path, name: &str, task: &str) -> Self {
         let (agent, task) = (name.into(), Some(task.into()));
-        let caller = Caller { agent, subagent: None, task, directory: folder.into(), origin: Origin::Hook };
-        Self { door: Door::Local(gate), caller }
+        let caller = Caller {
+            agent,
+            subagent: None,
+            task,
+            directory: folder.into(),
+            origin: Origin::Hook,
+        };
+        Self {
+            door: GateClient::Local(gate),
+            caller,
+        }
     }
 
     /// Waits for the owner for as long as `watch` says, and reports as done what was permitted.
     pub fn attempt(&self, deed: Deed, watch: Watch<'_>) -> Result<Entry, GateError> {
         let call = deed.call();
         let Tagged { action, by } = self.door.tag(&self.caller, &call)?;
-        let host = HostTerms { key: CallKey::of(&call), has_prompt: false, unattended: Some(Unattended::Wait) };
-        let terms = Terms { deadline: Some(Duration::from_secs(595)), patience: None, host: Some(host), just_read: by };
-        let entry = self.door.ask(&self.caller, &Request::Action(action), terms, watch)?;
+        let host = HostOptions {
+            key: CallKey::of(&call),
+            has_prompt: false,
+            unattended: Some(Unattended::Wait),
+        };
+        let terms = AskOptions {
+            deadline: Some(Duration::from_secs(595)),
+            patience: None,
+            host: Some(host),
+            just_read: by,
+        };
+        let entry = self
+            .door
+            .ask(&self.caller, &Request::Action(action), terms, watch)?;
         if entry.outcome == Outcome::Permitted {
-            self.door.report(&self.caller, Event::Done(CallKey::of(&call)))?;
+            self.door
+                .report(&self.caller, Event::Done(CallKey::of(&call)))?;
         }
         Ok(entry)
     }

@@ -10,18 +10,15 @@ use std::thread::JoinHandle;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::gate::{Gate, GateError};
-use crate::owner::{Owner, OwnerError};
-use crate::project::{Home, RulesFile};
-use crate::starter::AnswerError;
-use crate::store::StoreError;
+use crate::platform::project::{Home, RulesFile};
+use crate::rules::starter::AnswerError;
+use crate::services::gate::{Gate, GateError};
+use crate::services::owner::{Owner, OwnerError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DemoError {
     #[error("the demo needs a temporary folder: {0}")]
     Folder(#[from] std::io::Error),
-    #[error(transparent)]
-    Store(#[from] StoreError),
     #[error(transparent)]
     Owner(#[from] OwnerError),
     #[error(transparent)]
@@ -43,13 +40,26 @@ pub struct Demo {
 
 impl Demo {
     pub fn new() -> Result<Self, DemoError> {
-        let folder = tempfile::Builder::new().prefix("alignment-demo-").tempdir()?;
+        let folder = tempfile::Builder::new()
+            .prefix("alignment-demo-")
+            .tempdir()?;
         let root = folder.path().canonicalize()?;
         // As a repository of its own, it is out of reach of any file above it.
         std::fs::create_dir_all(root.join("shop/.git"))?;
-        let (home, file) = (Home::at(&root.join("home")), RulesFile::at(&root.join("shop")));
+        let (home, file) = (
+            Home::at(&root.join("home")),
+            RulesFile::at(&root.join("shop")),
+        );
         let gate = Gate::open(home.clone())?.into();
-        let demo = Self { root, home, file, gate, stopping: Default::default(), agents: Vec::new(), _folder: folder };
+        let demo = Self {
+            root,
+            home,
+            file,
+            gate,
+            stopping: Default::default(),
+            agents: Vec::new(),
+            _folder: folder,
+        };
         past::write(&demo, &Owner::open(demo.home.clone())?)?;
         Ok(demo)
     }
@@ -58,7 +68,8 @@ impl Demo {
     pub fn start_agents(&mut self) {
         for script in script::SCRIPTS {
             let (agent, stopping) = (self.agent(script.agent, script.task), self.stopping.clone());
-            self.agents.push(std::thread::spawn(move || script.play(&agent, &stopping)));
+            self.agents
+                .push(std::thread::spawn(move || script.play(&agent, &stopping)));
         }
     }
 
@@ -67,7 +78,7 @@ impl Demo {
         let owner = Owner::open(self.home.clone())?;
         for script in script::SCRIPTS {
             let ask = script.ask_first(&self.agent(script.agent, script.task))?;
-            owner.store.set_waiter(ask.id, Some(std::process::id()))?;
+            owner.pose_as_waiter(ask.id)?;
         }
         Ok(())
     }

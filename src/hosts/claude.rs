@@ -16,7 +16,10 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("PostToolUseFailure", Event::Done),
         ("SessionStart", Event::SessionStart),
         ("PermissionRequest", Event::Prompt),
-        ("SessionEnd|UserPromptSubmit|Stop|SubagentStart|SubagentStop|Notification|PreCompact", Event::Other),
+        (
+            "SessionEnd|UserPromptSubmit|Stop|SubagentStart|SubagentStop|Notification|PreCompact",
+            Event::Other,
+        ),
     ],
     decode,
     reply,
@@ -56,9 +59,20 @@ const HOUSEKEEPING: [&str; 19] = [
 ];
 
 const ARGUMENTS: KnownArguments = &[
-    ("Bash", &["command", "timeout", "run_in_background", "dangerouslyDisableSandbox"]),
+    (
+        "Bash",
+        &[
+            "command",
+            "timeout",
+            "run_in_background",
+            "dangerouslyDisableSandbox",
+        ],
+    ),
     ("Monitor", &["command", "ws", "timeout_ms", "persistent"]),
-    ("Read", &["file_path", "offset", "limit", "pages", "allow_large"]),
+    (
+        "Read",
+        &["file_path", "offset", "limit", "pages", "allow_large"],
+    ),
     (
         "Grep",
         &[
@@ -82,11 +96,26 @@ const ARGUMENTS: KnownArguments = &[
     ("Glob", &["pattern", "path"]),
     ("LS", &["path", "ignore"]),
     ("Write", &["file_path", "content"]),
-    ("Edit", &["file_path", "old_string", "new_string", "replace_all"]),
+    (
+        "Edit",
+        &["file_path", "old_string", "new_string", "replace_all"],
+    ),
     ("MultiEdit", &["file_path", "edits"]),
-    ("NotebookEdit", &["notebook_path", "cell_id", "new_source", "cell_type", "edit_mode"]),
+    (
+        "NotebookEdit",
+        &[
+            "notebook_path",
+            "cell_id",
+            "new_source",
+            "cell_type",
+            "edit_mode",
+        ],
+    ),
     ("WebFetch", &["url", "prompt", "offset"]),
-    ("WebSearch", &["query", "allowed_domains", "blocked_domains"]),
+    (
+        "WebSearch",
+        &["query", "allowed_domains", "blocked_domains"],
+    ),
 ];
 
 fn decode(payload: &Payload) -> Result<Call, String> {
@@ -94,7 +123,13 @@ fn decode(payload: &Payload) -> Result<Call, String> {
         "Bash" => payload.shell("run_in_background")?,
         "Monitor" => monitor(payload)?,
         "Read" => Call::Read(vec![payload.text("file_path")?.into()]),
-        "Grep" => Call::Read(payload.searched_paths("path", "glob")?.into_iter().map(ToolPath::from).collect()),
+        "Grep" => Call::Read(
+            payload
+                .searched_paths("path", "glob")?
+                .into_iter()
+                .map(ToolPath::from)
+                .collect(),
+        ),
         "Glob" | "LS" | "LSP" => payload.listing("path")?,
         "Write" => payload.write(payload.text("file_path")?.into())?,
         "Edit" | "MultiEdit" => payload.edit(payload.text("file_path")?.into())?,
@@ -112,10 +147,17 @@ fn monitor(payload: &Payload) -> Result<Call, String> {
     let Some(command) = payload.optional("command")? else {
         return payload.other();
     };
-    let call = Call::Shell { command, in_background: true, folder: None };
+    let call = Call::Shell {
+        command,
+        in_background: true,
+        folder: None,
+    };
     match payload.tool_input.get("ws") {
         None | Some(Value::Null) => Ok(call),
-        Some(socket) => Ok(Call::WithUnknownArguments { call: Box::new(call), arguments: json!({ "ws": socket }) }),
+        Some(socket) => Ok(Call::WithUnknownArguments {
+            call: Box::new(call),
+            arguments: json!({ "ws": socket }),
+        }),
     }
 }
 
@@ -140,10 +182,15 @@ pub(super) fn reply(event: Event, reply: &Reply) -> Option<Value> {
 }
 
 fn servers(level: Level<'_>) -> ServerList {
-    let user_file = folder_in("CLAUDE_CONFIG_DIR").unwrap_or_else(user_home).join(".claude.json");
+    let user_file = folder_in("CLAUDE_CONFIG_DIR")
+        .unwrap_or_else(user_home)
+        .join(".claude.json");
     match level {
         Level::Project(root) => ServerList::at(root.join(".mcp.json"), &["mcpServers"]),
-        Level::Local(root) => ServerList::at(user_file, &["projects", &root.to_string_lossy(), "mcpServers"]),
+        Level::Local(root) => ServerList::at(
+            user_file,
+            &["projects", &root.to_string_lossy(), "mcpServers"],
+        ),
         Level::User => ServerList::at(user_file, &["mcpServers"]),
     }
 }
@@ -157,34 +204,88 @@ struct TypedSetting {
 
 /// The common ones. A fault in any other shows only in that no call arrives.
 const TYPED_SETTINGS: &[TypedSetting] = &[
-    TypedSetting { pointer: "/apiKeyHelper", expected: "text", fits: Value::is_string },
-    TypedSetting { pointer: "/cleanupPeriodDays", expected: "a number", fits: Value::is_number },
-    TypedSetting { pointer: "/disableAllHooks", expected: "true or false", fits: Value::is_boolean },
-    TypedSetting { pointer: "/env", expected: "an object", fits: Value::is_object },
-    TypedSetting { pointer: "/includeCoAuthoredBy", expected: "true or false", fits: Value::is_boolean },
-    TypedSetting { pointer: "/model", expected: "text", fits: Value::is_string },
-    TypedSetting { pointer: "/permissions", expected: "an object", fits: Value::is_object },
-    TypedSetting { pointer: "/permissions/allow", expected: "a list", fits: Value::is_array },
-    TypedSetting { pointer: "/permissions/ask", expected: "a list", fits: Value::is_array },
-    TypedSetting { pointer: "/permissions/deny", expected: "a list", fits: Value::is_array },
+    TypedSetting {
+        pointer: "/apiKeyHelper",
+        expected: "text",
+        fits: Value::is_string,
+    },
+    TypedSetting {
+        pointer: "/cleanupPeriodDays",
+        expected: "a number",
+        fits: Value::is_number,
+    },
+    TypedSetting {
+        pointer: "/disableAllHooks",
+        expected: "true or false",
+        fits: Value::is_boolean,
+    },
+    TypedSetting {
+        pointer: "/env",
+        expected: "an object",
+        fits: Value::is_object,
+    },
+    TypedSetting {
+        pointer: "/includeCoAuthoredBy",
+        expected: "true or false",
+        fits: Value::is_boolean,
+    },
+    TypedSetting {
+        pointer: "/model",
+        expected: "text",
+        fits: Value::is_string,
+    },
+    TypedSetting {
+        pointer: "/permissions",
+        expected: "an object",
+        fits: Value::is_object,
+    },
+    TypedSetting {
+        pointer: "/permissions/allow",
+        expected: "a list",
+        fits: Value::is_array,
+    },
+    TypedSetting {
+        pointer: "/permissions/ask",
+        expected: "a list",
+        fits: Value::is_array,
+    },
+    TypedSetting {
+        pointer: "/permissions/deny",
+        expected: "a list",
+        fits: Value::is_array,
+    },
 ];
 
 /// Trust is none: until the folder is trusted, no interactive session starts in it either.
 fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();
     for setting in TYPED_SETTINGS {
-        if installed.settings.pointer(setting.pointer).is_some_and(|value| !(setting.fits)(value)) {
+        if installed
+            .settings
+            .pointer(setting.pointer)
+            .is_some_and(|value| !(setting.fits)(value))
+        {
             let name = setting.pointer.trim_start_matches('/').replace('/', ".");
-            let what =
-                format!("{}: `{name}` has the wrong type, so the whole file is skipped", installed.file.display());
+            let what = format!(
+                "{}: `{name}` has the wrong type, so the whole file is skipped",
+                installed.file.display()
+            );
             problems.push(Problem::new(what, format!("make it {}", setting.expected)));
         }
     }
     let tree = installed.tree;
     // The most specific file that has the switch decides.
-    for level in [Level::Local(&tree.main), Level::Local(&tree.root), Level::Project(&tree.root), Level::User] {
+    for level in [
+        Level::Local(&tree.main),
+        Level::Local(&tree.root),
+        Level::Project(&tree.root),
+        Level::User,
+    ] {
         let file = Host::Claude.hooks_file(level);
-        let Some(is_off) = read_settings(&file).unwrap_or_default()["disableAllHooks"].as_bool() else { continue };
+        let Some(is_off) = read_settings(&file).unwrap_or_default()["disableAllHooks"].as_bool()
+        else {
+            continue;
+        };
         if is_off {
             let what = format!("{} switches all hooks off", file.display());
             problems.push(Problem::new(what, "remove `disableAllHooks` from it"));

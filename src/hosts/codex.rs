@@ -15,11 +15,16 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("PostToolUse", Event::Done),
         ("SessionStart", Event::SessionStart),
         ("PermissionRequest", Event::Prompt),
-        ("SessionEnd|UserPromptSubmit|Stop|SubagentStart|SubagentStop|PreCompact|PostCompact", Event::Other),
+        (
+            "SessionEnd|UserPromptSubmit|Stop|SubagentStart|SubagentStop|PreCompact|PostCompact",
+            Event::Other,
+        ),
     ],
     decode,
     // Before a call, Codex takes anything but a deny for a failed hook.
-    reply: |event, reply| claude::reply(event, reply).filter(|_| event == Event::Prompt || *reply != Reply::Approve),
+    reply: |event, reply| {
+        claude::reply(event, reply).filter(|_| event == Event::Prompt || *reply != Reply::Approve)
+    },
     has_prompt: false,
     folder: ".codex",
     user_folder: || folder_in("CODEX_HOME").unwrap_or_else(|| user_home().join(".codex")),
@@ -27,7 +32,12 @@ pub(super) const DIALECT: Dialect = Dialect {
     hooks_file: "hooks.json",
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block" }),
     servers: |level| ServerList::at(config_file(level), &["mcp_servers"]),
-    switch_files: |tree| vec![config_file(Level::Project(&tree.root)), config_file(Level::User)],
+    switch_files: |tree| {
+        vec![
+            config_file(Level::Project(&tree.root)),
+            config_file(Level::User),
+        ]
+    },
     obstacles,
     if_unseen: "have it run any tool here. If this stays, trust the hook again with /hooks",
     next_step: "Start Codex here and trust the hooks, at its start-up review or with /hooks. Until then it skips \
@@ -54,15 +64,20 @@ fn config_file(level: Level<'_>) -> std::path::PathBuf {
     Host::Codex.folder(level).join("config.toml")
 }
 
-const ARGUMENTS: KnownArguments =
-    &[("Bash", &["command", "run_in_background"]), ("apply_patch", &["command"]), ("view_image", &["path", "detail"])];
+const ARGUMENTS: KnownArguments = &[
+    ("Bash", &["command", "run_in_background"]),
+    ("apply_patch", &["command"]),
+    ("view_image", &["path", "detail"]),
+];
 
 fn decode(payload: &Payload) -> Result<Call, String> {
     let call = match payload.tool_name.as_str() {
         "Bash" => payload.shell("run_in_background")?,
         "apply_patch" => Call::Patch(payload.text("command")?.trim().into()),
         "view_image" => Call::Read(vec![payload.text("path")?.into()]),
-        name if HOUSEKEEPING.contains(&name.trim_start_matches("collaboration")) => Call::Housekeeping(name.into()),
+        name if HOUSEKEEPING.contains(&name.trim_start_matches("collaboration")) => {
+            Call::Housekeeping(name.into())
+        }
         _ => payload.other()?,
     };
     payload.noting_unknown_arguments(call, ARGUMENTS)
@@ -72,13 +87,24 @@ fn decode(payload: &Payload) -> Result<Call, String> {
 /// shows in that no call arrives.
 fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
     let user = read_settings(&config_file(Level::User)).unwrap_or_default();
-    let project = read_settings(&config_file(Level::Project(&installed.tree.root))).unwrap_or_default();
+    let project =
+        read_settings(&config_file(Level::Project(&installed.tree.root))).unwrap_or_default();
     let (group, handler) = installed.position;
-    let state = &user["hooks"]["state"][format!("{}:pre_tool_use:{group}:{handler}", installed.file.display())];
+    let state = &user["hooks"]["state"][format!(
+        "{}:pre_tool_use:{group}:{handler}",
+        installed.file.display()
+    )];
 
     let mut problems = Vec::new();
-    if project["features"]["hooks"].as_bool().or(user["features"]["hooks"].as_bool()) == Some(false) {
-        problems.push(Problem::new("config.toml switches hooks off", "remove `features.hooks = false` from it"));
+    if project["features"]["hooks"]
+        .as_bool()
+        .or(user["features"]["hooks"].as_bool())
+        == Some(false)
+    {
+        problems.push(Problem::new(
+            "config.toml switches hooks off",
+            "remove `features.hooks = false` from it",
+        ));
     }
     if !state["trusted_hash"].is_string() {
         problems.push(Problem::new(
@@ -87,7 +113,10 @@ fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
         ));
     }
     if state["enabled"] == false {
-        problems.push(Problem::new("the hook is disabled in Codex", "enable it with /hooks"));
+        problems.push(Problem::new(
+            "the hook is disabled in Codex",
+            "enable it with /hooks",
+        ));
     }
     problems
 }

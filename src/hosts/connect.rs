@@ -10,9 +10,9 @@ use serde::Serialize;
 use super::line::Launch;
 use super::settings::{Edit, EditError, ServerList, edit_hooks, hooks_in, text_or_empty};
 use super::{Host, Level, local};
-use crate::owner::{Owner, OwnerError};
-use crate::project::{FileError, Tree, write_text};
-use crate::words::{Keyword, join};
+use crate::base::{Keyword, join};
+use crate::platform::project::{FileError, Tree, write_text};
+use crate::services::owner::{Owner, OwnerError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
@@ -52,7 +52,8 @@ pub enum Note {
 
 impl std::fmt::Display for Note {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        const STILL_GUARDED: &str = "so calls here are still judged. `disconnect` with `--user` takes it out for all.";
+        const STILL_GUARDED: &str =
+            "so calls here are still judged. `disconnect` with `--user` takes it out for all.";
         match self {
             Self::InUserFile(file) => write!(
                 f,
@@ -61,14 +62,29 @@ impl std::fmt::Display for Note {
                 file.display()
             ),
             Self::MovedFrom(file) => {
-                write!(f, "Our entries leave {}. If git tracks that file, commit the change.", file.display())
+                write!(
+                    f,
+                    "Our entries leave {}. If git tracks that file, commit the change.",
+                    file.display()
+                )
             }
-            Self::KeptForAll => write!(f, "The hook stays in your own settings for all projects, {STILL_GUARDED}"),
+            Self::KeptForAll => write!(
+                f,
+                "The hook stays in your own settings for all projects, {STILL_GUARDED}"
+            ),
             Self::KeptFor(projects) => {
-                write!(f, "The hook stays in your own settings for {}, {STILL_GUARDED}", listed(projects))
+                write!(
+                    f,
+                    "The hook stays in your own settings for {}, {STILL_GUARDED}",
+                    listed(projects)
+                )
             }
             Self::TakenFrom(projects) => {
-                write!(f, "That hook also guarded {}. Run `connect` there to guard it again.", listed(projects))
+                write!(
+                    f,
+                    "That hook also guarded {}. Run `connect` there to guard it again.",
+                    listed(projects)
+                )
             }
         }
     }
@@ -90,12 +106,30 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(owner: &Owner, host: Host, tree: &Tree, scope: Scope, wanted: Wanted) -> Result<Self, OwnerError> {
-        let program = std::env::current_exe().map_err(|why| FileError::content("alignment".as_ref(), why))?;
+    pub fn new(
+        owner: &Owner,
+        host: Host,
+        tree: &Tree,
+        scope: Scope,
+        wanted: Wanted,
+    ) -> Result<Self, OwnerError> {
+        let program =
+            std::env::current_exe().map_err(|why| FileError::content("alignment".as_ref(), why))?;
         let launch = Launch::new(&program, &owner.home);
-        let plan = Self { host, changes: Vec::new(), notes: Vec::new(), connections: Vec::new() };
-        let recorded = owner.store.connections(host.name())?;
-        let mut planner = Planner { host, tree, program: &launch.program, recorded, plan };
+        let plan = Self {
+            host,
+            changes: Vec::new(),
+            notes: Vec::new(),
+            connections: Vec::new(),
+        };
+        let recorded = owner.connections(host.name())?;
+        let mut planner = Planner {
+            host,
+            tree,
+            program: &launch.program,
+            recorded,
+            plan,
+        };
         match (wanted, scope) {
             (Wanted::Connected, Scope::ThisProject) => planner.connect_project(&launch)?,
             (Wanted::Connected, Scope::AllProjects) => planner.connect_all(&launch)?,
@@ -116,14 +150,16 @@ impl Plan {
             }
         }
         for (path, wanted) in &self.connections {
-            owner.store.set_connected(self.host.name(), path, *wanted == Wanted::Connected)?;
+            owner.set_connected(self.host.name(), path, *wanted == Wanted::Connected)?;
         }
         Ok(())
     }
 
     /// Whether the user's hook goes on judging this project's calls after a `disconnect`.
     pub fn keeps_hook(&self) -> bool {
-        self.notes.iter().any(|note| matches!(note, Note::KeptForAll | Note::KeptFor(_)))
+        self.notes
+            .iter()
+            .any(|note| matches!(note, Note::KeptForAll | Note::KeptFor(_)))
     }
 }
 
@@ -141,7 +177,9 @@ impl Planner<'_> {
         match self.host.dialect().local_file {
             // A project that relies on the user's file stays there, so that a second `connect` narrows nothing.
             Some(file) if !self.relies_on_user_file() && local::can_hold_hook(self.tree, file) => {
-                self.change(&local::exclude_file(self.tree), |list| Ok(local::with_excluded(list, file)))?;
+                self.change(&local::exclude_file(self.tree), |list| {
+                    Ok(local::with_excluded(list, file))
+                })?;
                 self.edit(Level::Local(&self.tree.main), Edit::Put(launch))?;
                 self.record(self.tree.main.join(file), Wanted::Connected);
             }
@@ -176,7 +214,11 @@ impl Planner<'_> {
             return self.edit(Level::User, Edit::Remove);
         }
         if !hooks_in(&self.user_file(), self.host).is_empty() {
-            let note = if is_for_all || others.is_empty() { Note::KeptForAll } else { Note::KeptFor(others) };
+            let note = if is_for_all || others.is_empty() {
+                Note::KeptForAll
+            } else {
+                Note::KeptFor(others)
+            };
             self.plan.notes.push(note);
         }
         Ok(())
@@ -204,7 +246,11 @@ impl Planner<'_> {
 
     /// A project whose folder is gone relies on nothing.
     fn relying_projects(&self) -> Vec<PathBuf> {
-        self.recorded.iter().filter(|path| path.is_dir()).cloned().collect()
+        self.recorded
+            .iter()
+            .filter(|path| path.is_dir())
+            .cloned()
+            .collect()
     }
 
     /// A hook that no project asked for was put there for all, and one project's `disconnect` must not take it away.
@@ -213,12 +259,20 @@ impl Planner<'_> {
     }
 
     fn clear_local_file(&mut self, edit: Edit<'_>) -> Result<(), FileError> {
-        let Some(file) = self.host.dialect().local_file else { return Ok(()) };
+        let Some(file) = self.host.dialect().local_file else {
+            return Ok(());
+        };
         let path = self.tree.main.join(file);
         self.edit(Level::Local(&self.tree.main), edit)?;
         // What the owner keeps in that file stays out of git.
-        if text_or_empty(&path)?.is_empty() || self.planned(&path).is_some_and(|change| change.after.is_empty()) {
-            self.change(&local::exclude_file(self.tree), |list| Ok(local::without_excluded(list, file)))?;
+        if text_or_empty(&path)?.is_empty()
+            || self
+                .planned(&path)
+                .is_some_and(|change| change.after.is_empty())
+        {
+            self.change(&local::exclude_file(self.tree), |list| {
+                Ok(local::without_excluded(list, file))
+            })?;
         }
         self.record(path, Wanted::Disconnected);
         Ok(())
@@ -229,7 +283,10 @@ impl Planner<'_> {
         for root in self.working_trees() {
             if self.host.has_project_level(&root) {
                 self.edit(Level::Project(&root), edit)?;
-                self.record(self.host.hooks_file(Level::Project(&root)), Wanted::Disconnected);
+                self.record(
+                    self.host.hooks_file(Level::Project(&root)),
+                    Wanted::Disconnected,
+                );
             }
         }
         for change in self.plan.changes.iter().skip(first_change) {
@@ -274,7 +331,11 @@ impl Planner<'_> {
         let moved = self.host.servers(Level::Project(&self.tree.root)).ours();
         // A line that names another program came with the repository, and must not choose the owner's gate.
         let moved = moved.filter(|line| line.program == self.program);
-        servers.ours().or(moved).map(|line| line.arguments).unwrap_or_default()
+        servers
+            .ours()
+            .or(moved)
+            .map(|line| line.arguments)
+            .unwrap_or_default()
     }
 
     fn planned(&self, path: &Path) -> Option<&FileChange> {
@@ -282,14 +343,30 @@ impl Planner<'_> {
     }
 
     /// Builds on what the plan already does to that file.
-    fn change(&mut self, path: &Path, edit: impl FnOnce(&str) -> Result<String, EditError>) -> Result<(), FileError> {
+    fn change(
+        &mut self,
+        path: &Path,
+        edit: impl FnOnce(&str) -> Result<String, EditError>,
+    ) -> Result<(), FileError> {
         if self.planned(path).is_none() {
             let before = text_or_empty(path)?;
-            self.plan.changes.push(FileChange { path: path.into(), after: before.clone(), before });
+            self.plan.changes.push(FileChange {
+                path: path.into(),
+                after: before.clone(),
+                before,
+            });
         }
-        if let Some(change) = self.plan.changes.iter_mut().find(|change| change.path == path) {
+        if let Some(change) = self
+            .plan
+            .changes
+            .iter_mut()
+            .find(|change| change.path == path)
+        {
             change.after = edit(&change.after).map_err(|why| {
-                FileError::content(path, format!("{why}. Nothing was changed: mend the file, and try again"))
+                FileError::content(
+                    path,
+                    format!("{why}. Nothing was changed: mend the file, and try again"),
+                )
             })?;
         }
         Ok(())

@@ -8,11 +8,11 @@ use serde_json::Value;
 use super::line::Line;
 use super::settings::{InstalledHook, installed_hooks, items, read_settings};
 use super::{Host, Level, local};
-use crate::owner::{Owner, OwnerError};
-use crate::project::Tree;
-use crate::record::Time;
-use crate::system;
-use crate::words::Keyword;
+use crate::base::Keyword;
+use crate::platform::project::Tree;
+use crate::platform::system;
+use crate::records::Time;
+use crate::services::owner::{Owner, OwnerError};
 
 /// Gemini CLI counts in milliseconds, and ends a hook at once if its timeout does not fit in 31 bits.
 const TIMEOUT_LIMIT: u64 = 1 << 31;
@@ -81,7 +81,10 @@ pub struct Problem {
 
 impl Problem {
     pub(super) fn new(what: impl ToString, remedy: impl ToString) -> Self {
-        Self { what: what.to_string(), remedy: remedy.to_string() }
+        Self {
+            what: what.to_string(),
+            remedy: remedy.to_string(),
+        }
     }
 }
 
@@ -96,8 +99,11 @@ pub(super) struct Installed<'a> {
 
 /// Whether the owner connected the host for this project. It reads none of the host's files.
 pub fn was_connected(owner: &Owner, host: Host, tree: &Tree) -> Result<bool, OwnerError> {
-    let recorded = owner.store.connections(host.name())?;
-    let has_file = host.levels(tree).iter().any(|level| recorded.contains(&host.hooks_file(*level)));
+    let recorded = owner.connections(host.name())?;
+    let has_file = host
+        .levels(tree)
+        .iter()
+        .any(|level| recorded.contains(&host.hooks_file(*level)));
     Ok(has_file || recorded.contains(&tree.main))
 }
 
@@ -105,7 +111,13 @@ pub fn was_connected(owner: &Owner, host: Host, tree: &Tree) -> Result<bool, Own
 pub fn examine(owner: &Owner, host: Host, folder: &Path) -> Result<Health, OwnerError> {
     let project = owner.project_around(folder)?;
     let tree = project.trees();
-    let examination = Examination { owner, host, folder, tree: &tree, recorded: owner.store.connections(host.name())? };
+    let examination = Examination {
+        owner,
+        host,
+        folder,
+        tree: &tree,
+        recorded: owner.connections(host.name())?,
+    };
 
     let mut connected = false;
     let mut has_working_hook = false;
@@ -145,8 +157,17 @@ pub fn examine(owner: &Owner, host: Host, folder: &Path) -> Result<Health, Owner
         (false, _) if found => State::NotConnected,
         (false, _) => State::NotFound,
     };
-    let last_call = owner.store.last_call(host.name(), &tree.root)?;
-    Ok(Health { host, state, found, connected, guarded: state == State::Guarded, problems, warnings, last_call })
+    let last_call = owner.last_call(host.name(), &tree.root)?;
+    Ok(Health {
+        host,
+        state,
+        found,
+        connected,
+        guarded: state == State::Guarded,
+        problems,
+        warnings,
+        last_call,
+    })
 }
 
 /// What one of a host's files holds of our hook.
@@ -173,7 +194,10 @@ impl Examination<'_> {
         let settings = match read_settings(&file) {
             Ok(settings) => settings,
             Err(why) => {
-                faults.push(Problem::new(why, "mend it: the host may skip the whole file"));
+                faults.push(Problem::new(
+                    why,
+                    "mend it: the host may skip the whole file",
+                ));
                 Value::Null
             }
         };
@@ -189,11 +213,20 @@ impl Examination<'_> {
         };
         faults.extend(self.reach_fault(level, &file));
         faults.extend(self.hook_faults(&hook));
-        let installed = Installed { tree: self.tree, file: &file, settings: &settings, position: hook.position };
+        let installed = Installed {
+            tree: self.tree,
+            file: &file,
+            settings: &settings,
+            position: hook.position,
+        };
         if !matches!(level, Level::Project(_)) {
             faults.extend((self.host.dialect().obstacles)(&installed));
         }
-        if faults.is_empty() { HookStatus::Working } else { HookStatus::Broken(faults) }
+        if faults.is_empty() {
+            HookStatus::Working
+        } else {
+            HookStatus::Broken(faults)
+        }
     }
 
     /// A hook that some sessions in the project never call.
@@ -202,18 +235,27 @@ impl Examination<'_> {
             Level::User => return None,
             Level::Project(_) => "a subfolder or a worktree",
             Level::Local(root) => {
-                if local::is_read_everywhere(self.tree) && !local::is_in_other_repository(self.folder, root) {
+                if local::is_read_everywhere(self.tree)
+                    && !local::is_in_other_repository(self.folder, root)
+                {
                     return None;
                 }
                 "some folders of this project, such as a repository inside it"
             }
         };
-        Some(self.needs_connect(format!("the hook in {} can be skipped in {missed}", file.display())))
+        Some(self.needs_connect(format!(
+            "the hook in {} can be skipped in {missed}",
+            file.display()
+        )))
     }
 
     fn hook_faults(&self, hook: &InstalledHook) -> Vec<Problem> {
         let mut faults = self.line_faults("the hook", &hook.line);
-        if hook.matcher.as_deref().is_some_and(|tools| !["", "*", ".*"].contains(&tools)) {
+        if hook
+            .matcher
+            .as_deref()
+            .is_some_and(|tools| !["", "*", ".*"].contains(&tools))
+        {
             faults.push(self.needs_connect("a matcher keeps some tools from the hook"));
         }
         if !hook.line.blocks_on_failure() {
@@ -229,7 +271,8 @@ impl Examination<'_> {
     fn line_faults(&self, name: &str, line: &Line) -> Vec<Problem> {
         let mut faults = Vec::new();
         if !is_program(&line.program) {
-            faults.push(self.needs_connect(format!("{name}'s program {} is missing", line.program)));
+            faults
+                .push(self.needs_connect(format!("{name}'s program {} is missing", line.program)));
         }
         if let Some(home) = line.home()
             && !home.is_same_as(&self.owner.home)
@@ -250,7 +293,9 @@ impl Examination<'_> {
             let Some(line) = servers.ours() else { continue };
             if matches!(level, Level::Project(_)) && line.names_this_machine() {
                 let file = servers.file.display();
-                faults.push(self.needs_connect(format!("{file} names a path of this machine, and git can share it")));
+                faults.push(self.needs_connect(format!(
+                    "{file} names a path of this machine, and git can share it"
+                )));
             }
             faults.extend(self.line_faults("the MCP server", &line));
         }
@@ -260,9 +305,18 @@ impl Examination<'_> {
     /// Any change to the settings can switch the hook off unseen: by a fault in them, or by cancelling Codex's trust.
     fn has_seen_call(&self) -> Result<bool, OwnerError> {
         let mut files = (self.host.dialect().switch_files)(self.tree);
-        files.extend(self.host.levels(self.tree).into_iter().map(|level| self.host.hooks_file(level)));
-        let Some(changed) = files.iter().filter_map(|file| last_change(file)).max() else { return Ok(false) };
-        Ok(self.owner.store.has_hook_call_since(self.host.name(), &self.tree.root, changed)?)
+        files.extend(
+            self.host
+                .levels(self.tree)
+                .into_iter()
+                .map(|level| self.host.hooks_file(level)),
+        );
+        let Some(changed) = files.iter().filter_map(|file| last_change(file)).max() else {
+            return Ok(false);
+        };
+        Ok(self
+            .owner
+            .has_hook_call_since(self.host.name(), &self.tree.root, changed)?)
     }
 
     fn needs_connect(&self, what: impl ToString) -> Problem {
@@ -279,12 +333,15 @@ fn last_change(file: &Path) -> Option<Time> {
 }
 
 fn is_installed(host: Host, tree: &Tree) -> bool {
-    is_program(host.name()) || host.folder(Level::Project(&tree.root)).is_dir() || host.folder(Level::User).is_dir()
+    is_program(host.name())
+        || host.folder(Level::Project(&tree.root)).is_dir()
+        || host.folder(Level::User).is_dir()
 }
 
 fn is_program(name: &str) -> bool {
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    let is_on_path = std::env::split_paths(&folders).any(|folder| system::is_executable(&folder.join(name)));
+    let is_on_path =
+        std::env::split_paths(&folders).any(|folder| system::is_executable(&folder.join(name)));
     is_on_path || system::is_executable(name.as_ref())
 }
 
@@ -293,7 +350,9 @@ fn malformed_hooks(file: &Path, settings: &Value) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
         for (index, group) in items(groups) {
-            let Some(part) = malformed_part(group) else { continue };
+            let Some(part) = malformed_part(group) else {
+                continue;
+            };
             let what = format!(
                 "{}: `hooks.{event}[{index}].{part}` is malformed, which can switch off every hook in the file",
                 file.display()
@@ -305,7 +364,10 @@ fn malformed_hooks(file: &Path, settings: &Value) -> Vec<Problem> {
 }
 
 fn malformed_part(group: &Value) -> Option<&'static str> {
-    if group.get("matcher").is_some_and(|matcher| !matcher.is_string()) {
+    if group
+        .get("matcher")
+        .is_some_and(|matcher| !matcher.is_string())
+    {
         return Some("matcher");
     }
     match group["hooks"].as_array() {
@@ -315,5 +377,6 @@ fn malformed_part(group: &Value) -> Option<&'static str> {
 }
 
 fn is_well_formed(hook: &Value) -> bool {
-    hook.get("type").is_some_and(|kind| kind != "command" || hook["command"].is_string())
+    hook.get("type")
+        .is_some_and(|kind| kind != "command" || hook["command"].is_string())
 }

@@ -26,7 +26,11 @@ pub(super) const DIALECT: Dialect = Dialect {
     reply,
     has_prompt: true,
     folder: ".gemini",
-    user_folder: || folder_in("GEMINI_CLI_HOME").unwrap_or_else(user_home).join(".gemini"),
+    user_folder: || {
+        folder_in("GEMINI_CLI_HOME")
+            .unwrap_or_else(user_home)
+            .join(".gemini")
+    },
     local_file: None,
     hooks_file: "settings.json",
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs() * 1000 }),
@@ -69,30 +73,83 @@ const GREP_ARGUMENTS: &[&str] = &[
 ];
 
 const ARGUMENTS: KnownArguments = &[
-    ("run_shell_command", &["command", "dir_path", "is_background", "delay_ms", "additional_permissions"]),
-    ("read_file", &["file_path", "start_line", "end_line", "offset", "limit"]),
-    ("read_many_files", &["include", "exclude", "recursive", "useDefaultExcludes", "file_filtering_options"]),
+    (
+        "run_shell_command",
+        &[
+            "command",
+            "dir_path",
+            "is_background",
+            "delay_ms",
+            "additional_permissions",
+        ],
+    ),
+    (
+        "read_file",
+        &["file_path", "start_line", "end_line", "offset", "limit"],
+    ),
+    (
+        "read_many_files",
+        &[
+            "include",
+            "exclude",
+            "recursive",
+            "useDefaultExcludes",
+            "file_filtering_options",
+        ],
+    ),
     ("grep_search", GREP_ARGUMENTS),
     ("search_file_content", GREP_ARGUMENTS),
-    ("glob", &["pattern", "dir_path", "case_sensitive", "respect_git_ignore", "respect_gemini_ignore"]),
-    ("list_directory", &["dir_path", "ignore", "file_filtering_options"]),
+    (
+        "glob",
+        &[
+            "pattern",
+            "dir_path",
+            "case_sensitive",
+            "respect_git_ignore",
+            "respect_gemini_ignore",
+        ],
+    ),
+    (
+        "list_directory",
+        &["dir_path", "ignore", "file_filtering_options"],
+    ),
     ("write_file", &["file_path", "content"]),
-    ("replace", &["file_path", "instruction", "old_string", "new_string", "allow_multiple", "expected_replacements"]),
+    (
+        "replace",
+        &[
+            "file_path",
+            "instruction",
+            "old_string",
+            "new_string",
+            "allow_multiple",
+            "expected_replacements",
+        ],
+    ),
     ("web_fetch", &["url", "prompt"]),
     ("google_web_search", &["query"]),
 ];
 
 fn decode(payload: &Payload) -> Result<Call, String> {
-    let server = payload.mcp_server.get("server_name").and_then(Value::as_str);
+    let server = payload
+        .mcp_server
+        .get("server_name")
+        .and_then(Value::as_str);
     let tool = payload.mcp_server.get("tool_name").and_then(Value::as_str);
     if let (Some(server), Some(tool)) = (server, tool) {
-        return Ok(Call::Mcp { server: server.into(), tool: tool.into(), arguments: payload.tool_input.clone() });
+        return Ok(Call::Mcp {
+            server: server.into(),
+            tool: tool.into(),
+            arguments: payload.tool_input.clone(),
+        });
     }
     let call = match payload.tool_name.as_str() {
         "run_shell_command" => payload.shell("is_background")?,
         "read_file" => read(payload, &[payload.text("file_path")?]),
         "read_many_files" => read_many(payload)?,
-        "grep_search" | "search_file_content" => read(payload, &payload.searched_paths("dir_path", "include_pattern")?),
+        "grep_search" | "search_file_content" => read(
+            payload,
+            &payload.searched_paths("dir_path", "include_pattern")?,
+        ),
         "glob" | "list_directory" => payload.listing("dir_path")?,
         "write_file" => payload.write(tool_path(payload, &payload.text("file_path")?))?,
         "replace" => replace(payload)?,
@@ -109,7 +166,11 @@ fn read(payload: &Payload, paths: &[String]) -> Call {
 }
 
 fn read_many(payload: &Payload) -> Result<Call, String> {
-    let include = payload.tool_input.get("include").cloned().unwrap_or_default();
+    let include = payload
+        .tool_input
+        .get("include")
+        .cloned()
+        .unwrap_or_default();
     match serde_json::from_value::<Vec<String>>(include) {
         Ok(paths) => Ok(read(payload, &paths)),
         Err(_) => payload.other(),
@@ -120,7 +181,9 @@ fn read_many(payload: &Payload) -> Result<Call, String> {
 fn replace(payload: &Payload) -> Result<Call, String> {
     let typed = payload.text("file_path")?;
     let mut path = tool_path(payload, &typed);
-    let makes_file = payload.optional("old_string")?.is_some_and(|old| old.is_empty());
+    let makes_file = payload
+        .optional("old_string")?
+        .is_some_and(|old| old.is_empty());
     let without_nul = typed.replace('\0', "");
     let start = payload.cwd.clone().unwrap_or_default();
     if !makes_file && Path::new(&typed).is_relative() && !start.join(&without_nul).exists() {
@@ -178,9 +241,15 @@ fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
     let user = installed.settings;
 
     let mut problems = Vec::new();
-    let is_enabled = project["hooksConfig"]["enabled"].as_bool().or(user["hooksConfig"]["enabled"].as_bool());
-    if is_enabled == Some(false) || lists_hook_as_disabled(&project) || lists_hook_as_disabled(user) {
-        problems.push(Problem::new("settings.json switches the hook off", "remove `hooksConfig` from it"));
+    let is_enabled = project["hooksConfig"]["enabled"]
+        .as_bool()
+        .or(user["hooksConfig"]["enabled"].as_bool());
+    if is_enabled == Some(false) || lists_hook_as_disabled(&project) || lists_hook_as_disabled(user)
+    {
+        problems.push(Problem::new(
+            "settings.json switches the hook off",
+            "remove `hooksConfig` from it",
+        ));
     }
     // The settings of a folder that is not trusted are not read, so only the user's can waive trust.
     if user["security"]["folderTrust"]["enabled"] != false && !is_trusted(root) {
@@ -193,7 +262,9 @@ fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
 }
 
 fn lists_hook_as_disabled(settings: &Value) -> bool {
-    settings["hooksConfig"]["disabled"].to_string().contains(" hook gemini")
+    settings["hooksConfig"]["disabled"]
+        .to_string()
+        .contains(" hook gemini")
 }
 
 fn trust_file() -> PathBuf {
@@ -206,10 +277,17 @@ fn is_trusted(root: &Path) -> bool {
     let mut rulings = Vec::new();
     for (folder, trust) in rules.as_object().into_iter().flatten() {
         let named = Path::new(folder);
-        let folder = if trust == "TRUST_PARENT" { named.parent().unwrap_or(named) } else { named };
+        let folder = if trust == "TRUST_PARENT" {
+            named.parent().unwrap_or(named)
+        } else {
+            named
+        };
         if root.starts_with(folder) {
             rulings.push((folder.as_os_str().len(), trust != "DO_NOT_TRUST"));
         }
     }
-    rulings.into_iter().max().is_some_and(|(_, is_trusted)| is_trusted)
+    rulings
+        .into_iter()
+        .max()
+        .is_some_and(|(_, is_trusted)| is_trusted)
 }

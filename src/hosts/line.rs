@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Event, Host};
-use crate::project::Home;
+use crate::platform::project::Home;
 
 /// Every host runs the call when a hook crashes or is missing, unless the hook's line then exits 2.
-const TAIL: &str = " || { echo \"alignment could not check this call, so it is blocked\" >&2; exit 2; }";
+const TAIL: &str =
+    " || { echo \"alignment could not check this call, so it is blocked\" >&2; exit 2; }";
 pub const CONFIG_FLAG: &str = "--config-dir";
 pub const DATA_FLAG: &str = "--data-dir";
 
@@ -29,7 +30,10 @@ impl Launch {
                 pins.push(folder.to_string_lossy().into_owned());
             }
         }
-        Self { program: program.to_string_lossy().into_owned(), pins }
+        Self {
+            program: program.to_string_lossy().into_owned(),
+            pins,
+        }
     }
 
     pub fn hook_command(&self, host: Host, event: Event) -> String {
@@ -64,7 +68,10 @@ impl Launch {
 }
 
 fn quoted(word: &str) -> String {
-    if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+    if word
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c))
+    {
         return word.into();
     }
     format!("'{}'", word.replace('\'', "'\\''"))
@@ -86,14 +93,23 @@ impl Line {
         }
         let words = shell_words::split(command).ok()?;
         let host = host.to_string();
-        let start = words.windows(3).position(|run| run[1] == "hook" && run[2] == host)?;
+        let start = words
+            .windows(3)
+            .position(|run| run[1] == "hook" && run[2] == host)?;
         let (program, arguments) = words.get(start..)?.split_first()?;
-        Some(Self { program: program.clone(), arguments: arguments.to_vec() })
+        Some(Self {
+            program: program.clone(),
+            arguments: arguments.to_vec(),
+        })
     }
 
     pub fn of_server(server: &Value) -> Option<Self> {
         let program = server.get("command")?.as_str()?.to_owned();
-        let words = server.get("args").and_then(Value::as_array).into_iter().flatten();
+        let words = server
+            .get("args")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten();
         let arguments = words.filter_map(Value::as_str).map(String::from).collect();
         Some(Self { program, arguments })
     }
@@ -104,7 +120,9 @@ impl Line {
     }
 
     pub fn blocks_on_failure(&self) -> bool {
-        self.arguments.windows(3).any(|run| run == ["exit", "2;", "}"])
+        self.arguments
+            .windows(3)
+            .any(|run| run == ["exit", "2;", "}"])
     }
 
     /// The folders that it uses when the host passes on none of our variables.
@@ -116,6 +134,10 @@ impl Line {
     }
 
     fn value_of(&self, flag: &str) -> Option<PathBuf> {
-        self.arguments.iter().skip_while(|word| *word != flag).nth(1).map(PathBuf::from)
+        self.arguments
+            .iter()
+            .skip_while(|word| *word != flag)
+            .nth(1)
+            .map(PathBuf::from)
     }
 }

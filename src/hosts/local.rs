@@ -5,14 +5,16 @@
 use std::path::{Path, PathBuf};
 
 use super::user_home;
-use crate::project::{Tree, git, resolve};
+use crate::platform::project::{Tree, git, resolve};
 
-const EXCLUDE_HEADING: &str = "# Added by `alignment connect`: the hook names a path of this machine.";
+const EXCLUDE_HEADING: &str =
+    "# Added by `alignment connect`: the hook names a path of this machine.";
 
 /// Whether the host reads the file from anywhere in the project, as far as that can be told without running git.
 pub(super) fn is_read_everywhere(tree: &Tree) -> bool {
     // Outside a repository, in one at the home folder and on Windows, it looks only in the folder where it starts.
-    let finds_root = cfg!(unix) && tree.main.join(".git").is_dir() && tree.main != resolve(&user_home());
+    let finds_root =
+        cfg!(unix) && tree.main.join(".git").is_dir() && tree.main != resolve(&user_home());
     finds_root && !tree.main.join(".gitmodules").exists()
 }
 
@@ -23,7 +25,10 @@ pub(super) fn can_hold_hook(tree: &Tree, file: &str) -> bool {
 
 fn can_be_excluded(root: &Path, file: &str) -> bool {
     // A link may lead to a file that git tracks under another name.
-    if Path::new(file).ancestors().any(|part| root.join(part).is_symlink()) {
+    if Path::new(file)
+        .ancestors()
+        .any(|part| root.join(part).is_symlink())
+    {
         return false;
     }
     let is_untracked = git(root, &["ls-files", "--", file]).is_ok_and(|listed| listed.is_empty());
@@ -34,8 +39,16 @@ fn can_be_excluded(root: &Path, file: &str) -> bool {
 
 /// A session that starts in a repository inside the project reads that repository's file instead.
 fn holds_repository(root: &Path) -> bool {
-    let untracked = ["ls-files", "-z", "--others", "--exclude=node_modules", "--exclude=target"];
-    let Ok(listed) = git(root, &untracked) else { return true };
+    let untracked = [
+        "ls-files",
+        "-z",
+        "--others",
+        "--exclude=node_modules",
+        "--exclude=target",
+    ];
+    let Ok(listed) = git(root, &untracked) else {
+        return true;
+    };
     // Git lists another working tree as its folder, and all else file by file.
     let listed = String::from_utf8_lossy(&listed);
     let mut folders = listed.split('\0').filter(|path| path.ends_with('/'));
@@ -56,7 +69,11 @@ pub(super) fn with_excluded(list: &str, file: &str) -> String {
     if list.lines().any(|line| line == pattern) {
         return list.into();
     }
-    let line_end = if list.is_empty() || list.ends_with('\n') { "" } else { "\n" };
+    let line_end = if list.is_empty() || list.ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
     format!("{list}{line_end}{EXCLUDE_HEADING}\n{pattern}\n")
 }
 

@@ -22,9 +22,9 @@ use payload::Payload;
 use serde_json::Value;
 use settings::ServerList;
 
-use crate::project::{Tree, resolve};
+use crate::base::keywords;
+use crate::platform::project::{Tree, resolve};
 use crate::tagger::Call;
-use crate::words::keywords;
 
 keywords! {
     pub enum Host as "host" {
@@ -104,7 +104,9 @@ impl Host {
 
     #[cfg(any(test, fuzzing))]
     pub fn decode(self, payload: &str) -> Result<Call, String> {
-        (self.dialect().decode)(&crate::policy::wire::from_text(payload).map_err(|why| why.0)?)
+        (self.dialect().decode)(
+            &crate::rules::policy::wire::from_text(payload).map_err(|why| why.0)?,
+        )
     }
 
     pub fn title(self) -> &'static str {
@@ -158,5 +160,7 @@ fn user_home() -> PathBuf {
 
 /// The folder that a variable names, if it is set.
 fn folder_in(variable: &str) -> Option<PathBuf> {
-    std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from)
+    std::env::var_os(variable)
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from)
 }

@@ -42,14 +42,21 @@ impl Payload {
     }
 
     fn lacks_text(&self, key: &str) -> String {
-        format!("the {} call has no text in `tool_input.{key}`", self.tool_name)
+        format!(
+            "the {} call has no text in `tool_input.{key}`",
+            self.tool_name
+        )
     }
 
     pub fn shell(&self, background_flag: &str) -> Result<Call, String> {
         // Hosts also take "true" and 1, so only a plain no means the foreground.
         let flag = self.tool_input.get(background_flag);
         let in_background = !matches!(flag, None | Some(Value::Null | Value::Bool(false)));
-        Ok(Call::Shell { command: self.text("command")?, in_background, folder: self.optional("dir_path")? })
+        Ok(Call::Shell {
+            command: self.text("command")?,
+            in_background,
+            folder: self.optional("dir_path")?,
+        })
     }
 
     /// A search of a folder, and of the files in it that a glob names.
@@ -65,11 +72,18 @@ impl Payload {
     /// A listing shows names and no content.
     pub fn listing(&self, folder_key: &str) -> Result<Call, String> {
         let listed = self.optional("pattern")?.or(self.optional(folder_key)?);
-        Ok(Call::Housekeeping(format!("list {}", listed.unwrap_or_default())))
+        Ok(Call::Housekeeping(format!(
+            "list {}",
+            listed.unwrap_or_default()
+        )))
     }
 
     pub fn write(&self, path: ToolPath) -> Result<Call, String> {
-        Ok(Call::Write { path, replaces: true, shown: self.optional("content")?.unwrap_or_default() })
+        Ok(Call::Write {
+            path,
+            replaces: true,
+            shown: self.optional("content")?.unwrap_or_default(),
+        })
     }
 
     pub fn edit(&self, path: ToolPath) -> Result<Call, String> {
@@ -77,38 +91,66 @@ impl Payload {
             (Some(old), Some(new)) => format!("{}\n{}", with_sign('-', &old), with_sign('+', &new)),
             _ => format!("{:#}", self.tool_input),
         };
-        Ok(Call::Write { path, replaces: false, shown })
+        Ok(Call::Write {
+            path,
+            replaces: false,
+            shown,
+        })
     }
 
     /// For a tool that the host's own list lacks: `mcp__server__tool`, or one that nothing is known about.
     pub fn other(&self) -> Result<Call, String> {
         let arguments = self.tool_input.clone();
-        match self.tool_name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
-            Some((server, tool)) => Ok(Call::Mcp { server: server.into(), tool: tool.into(), arguments }),
+        match self
+            .tool_name
+            .strip_prefix("mcp__")
+            .and_then(|rest| rest.split_once("__"))
+        {
+            Some((server, tool)) => Ok(Call::Mcp {
+                server: server.into(),
+                tool: tool.into(),
+                arguments,
+            }),
             None if self.tool_name.is_empty() => Err("the payload has no `tool_name`".into()),
-            None => Ok(Call::Unknown { tool: self.tool_name.clone(), arguments }),
+            None => Ok(Call::Unknown {
+                tool: self.tool_name.clone(),
+                arguments,
+            }),
         }
     }
 
     /// An argument that we do not know may name the real target, as when another host sends its own arguments under
     /// this host's tool names. Such a call keeps the tags that it earns, and is unsure besides.
-    pub fn noting_unknown_arguments(&self, call: Call, tools: KnownArguments) -> Result<Call, String> {
+    pub fn noting_unknown_arguments(
+        &self,
+        call: Call,
+        tools: KnownArguments,
+    ) -> Result<Call, String> {
         let Some((_, known)) = tools.iter().find(|(tool, _)| *tool == self.tool_name) else {
             return Ok(call);
         };
         let Some(arguments) = self.tool_input.as_object() else {
-            return Err(format!("the {} call has no object in `tool_input`", self.tool_name));
+            return Err(format!(
+                "the {} call has no object in `tool_input`",
+                self.tool_name
+            ));
         };
         let mut unknown = Map::new();
         for (name, value) in arguments {
-            if !value.is_null() && !known.contains(&name.as_str()) && !INERT_ARGUMENTS.contains(&name.as_str()) {
+            if !value.is_null()
+                && !known.contains(&name.as_str())
+                && !INERT_ARGUMENTS.contains(&name.as_str())
+            {
                 unknown.insert(name.clone(), value.clone());
             }
         }
         if unknown.is_empty() {
             return Ok(call);
         }
-        Ok(Call::WithUnknownArguments { call: Box::new(call), arguments: unknown.into() })
+        Ok(Call::WithUnknownArguments {
+            call: Box::new(call),
+            arguments: unknown.into(),
+        })
     }
 }
 

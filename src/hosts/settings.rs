@@ -8,9 +8,9 @@ use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use super::line::{Launch, Line};
 use super::{Event, Host};
-use crate::finding::line_break;
-use crate::policy::wire;
-use crate::project::{FileError, MAX_INPUT_BYTES, read_text};
+use crate::base::line_break;
+use crate::platform::project::{FileError, MAX_INPUT_BYTES, read_text};
+use crate::rules::policy::wire;
 
 const SERVER: &str = "alignment";
 
@@ -50,7 +50,10 @@ pub(super) struct ServerList {
 
 impl ServerList {
     pub fn at(file: PathBuf, keys: &[&str]) -> Self {
-        Self { file, keys: keys.iter().map(ToString::to_string).collect() }
+        Self {
+            file,
+            keys: keys.iter().map(ToString::to_string).collect(),
+        }
     }
 
     /// Our server in that list, if the file can be read.
@@ -64,25 +67,34 @@ impl ServerList {
     }
 
     /// `arguments` are those that the server had before, here or in the file that it moves from.
-    pub fn edit(&self, text: &str, edit: Edit<'_>, arguments: &[String]) -> Result<String, EditError> {
+    pub fn edit(
+        &self,
+        text: &str,
+        edit: Edit<'_>,
+        arguments: &[String],
+    ) -> Result<String, EditError> {
         if self.ours().is_some_and(|line| edit.spares(&line)) {
             return Ok(text.into());
         }
         let line = match edit {
-            Edit::Put(launch) => {
-                Some(Line { program: launch.program.clone(), arguments: launch.server_arguments(arguments) })
-            }
+            Edit::Put(launch) => Some(Line {
+                program: launch.program.clone(),
+                arguments: launch.server_arguments(arguments),
+            }),
             Edit::Remove | Edit::RemoveMachinePaths => None,
         };
         if is_toml(&self.file) {
             return set_toml_server(text, &self.keys, line.as_ref());
         }
-        edit_json(text, |settings| set_json_server(settings, &self.keys, line.as_ref()))
+        edit_json(text, |settings| {
+            set_json_server(settings, &self.keys, line.as_ref())
+        })
     }
 }
 
 fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "toml")
+    path.extension()
+        .is_some_and(|extension| extension == "toml")
 }
 
 /// A missing file is an empty one.
@@ -122,7 +134,9 @@ pub(super) fn installed_hooks(settings: &Value, host: Host) -> Vec<InstalledHook
         }
         for (group_index, group) in items(&settings["hooks"][name]) {
             for (place, hook) in items(&group["hooks"]) {
-                let Some(line) = Line::of_hook(hook, host) else { continue };
+                let Some(line) = Line::of_hook(hook, host) else {
+                    continue;
+                };
                 found.push(InstalledHook {
                     line,
                     position: (group_index, place),
@@ -157,7 +171,13 @@ pub(super) fn edit_hooks(text: &str, host: Host, edit: Edit<'_>) -> Result<Strin
     })
 }
 
-fn edit_event(events: &mut Object, name: &str, event: Event, host: Host, edit: Edit<'_>) -> Result<(), EditError> {
+fn edit_event(
+    events: &mut Object,
+    name: &str,
+    event: Event,
+    host: Host,
+    edit: Edit<'_>,
+) -> Result<(), EditError> {
     let mut to_place = match edit {
         Edit::Put(launch) => Some(hook_entry(launch, host, event)),
         Edit::Remove | Edit::RemoveMachinePaths => None,
@@ -179,7 +199,9 @@ fn edit_event(events: &mut Object, name: &str, event: Event, host: Host, edit: E
 /// Returns whether the group stays. Our hook keeps its place, since Codex's trust in each goes by its position.
 fn edit_group(group: &mut Value, host: Host, edit: Edit<'_>, to_place: &mut Option<Value>) -> bool {
     let sees_all_tools = group.get("matcher").is_none();
-    let Some(hooks) = group.get_mut("hooks").and_then(Value::as_array_mut) else { return true };
+    let Some(hooks) = group.get_mut("hooks").and_then(Value::as_array_mut) else {
+        return true;
+    };
     if hooks.is_empty() {
         return true;
     }
@@ -195,11 +217,18 @@ fn edit_group(group: &mut Value, host: Host, edit: Edit<'_>, to_place: &mut Opti
 
 fn hook_entry(launch: &Launch, host: Host, event: Event) -> Value {
     let entry = json!({ "type": "command", "command": launch.hook_command(host, event) });
-    if event == Event::Before { wire::with(entry, (host.dialect().hook_fields)()) } else { entry }
+    if event == Event::Before {
+        wire::with(entry, (host.dialect().hook_fields)())
+    } else {
+        entry
+    }
 }
 
 /// With the file's own indentation and line ends, and byte for byte if nothing changes.
-fn edit_json(text: &str, edit: impl FnOnce(&mut Object) -> Result<(), EditError>) -> Result<String, EditError> {
+fn edit_json(
+    text: &str,
+    edit: impl FnOnce(&mut Object) -> Result<(), EditError>,
+) -> Result<String, EditError> {
     let before = parse_object(text)?;
     let mut after = before.clone();
     edit(&mut after)?;
@@ -211,7 +240,9 @@ fn edit_json(text: &str, edit: impl FnOnce(&mut Object) -> Result<(), EditError>
     }
     let formatter = serde_json::ser::PrettyFormatter::with_indent(indentation(text).as_bytes());
     let mut written = serde_json::Serializer::with_formatter(Vec::new(), formatter);
-    after.serialize(&mut written).map_err(|why| EditError::Syntax(why.to_string()))?;
+    after
+        .serialize(&mut written)
+        .map_err(|why| EditError::Syntax(why.to_string()))?;
     Ok((String::from_utf8_lossy(&written.into_inner()) + "\n").replace('\n', line_break(text)))
 }
 
@@ -220,7 +251,11 @@ fn parse_object(text: &str) -> Result<Object, EditError> {
         return Ok(Object::new());
     }
     let may_have_comments = text.contains("//") || text.contains("/*");
-    let advice = if may_have_comments { " (comments cannot be kept)" } else { "" };
+    let advice = if may_have_comments {
+        " (comments cannot be kept)"
+    } else {
+        ""
+    };
     wire::from_text(text).map_err(|why| EditError::Syntax(format!("{why}{advice}")))
 }
 
@@ -249,7 +284,11 @@ fn within(
     Ok(())
 }
 
-fn set_json_server(outer: &mut Object, keys: &[String], line: Option<&Line>) -> Result<(), EditError> {
+fn set_json_server(
+    outer: &mut Object,
+    keys: &[String],
+    line: Option<&Line>,
+) -> Result<(), EditError> {
     if let Some((key, deeper)) = keys.split_first() {
         return within(outer, key, |inner| set_json_server(inner, deeper, line));
     }
@@ -285,11 +324,15 @@ fn set_toml_server(text: &str, keys: &[String], line: Option<&Line>) -> Result<S
 }
 
 /// One that has to be made gets no heading while it is empty.
-fn table_under<'a>(outer: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike, EditError> {
+fn table_under<'a>(
+    outer: &'a mut dyn TableLike,
+    key: &str,
+) -> Result<&'a mut dyn TableLike, EditError> {
     let mut implicit = Table::new();
     implicit.set_implicit(true);
     let item = outer.entry(key).or_insert(Item::Table(implicit));
-    item.as_table_like_mut().ok_or_else(|| EditError::Shape(key.into(), "a table"))
+    item.as_table_like_mut()
+        .ok_or_else(|| EditError::Shape(key.into(), "a table"))
 }
 
 /// A value that is right already is not written again, which would drop the comment beside it.
@@ -297,11 +340,23 @@ fn fill_toml_server(server: &mut dyn TableLike, line: &Line) {
     if server.get("command").and_then(Item::as_str) != Some(&line.program) {
         server.insert("command", toml_edit::value(&line.program));
     }
-    let arguments = server.get("args").and_then(Item::as_array).into_iter().flatten();
-    if !arguments.filter_map(toml_edit::Value::as_str).eq(&line.arguments) {
-        server.insert("args", toml_edit::value(toml_edit::Array::from_iter(&line.arguments)));
+    let arguments = server
+        .get("args")
+        .and_then(Item::as_array)
+        .into_iter()
+        .flatten();
+    if !arguments
+        .filter_map(toml_edit::Value::as_str)
+        .eq(&line.arguments)
+    {
+        server.insert(
+            "args",
+            toml_edit::value(toml_edit::Array::from_iter(&line.arguments)),
+        );
     }
     // Codex gives a server no variable that is not named.
     let variables = toml_edit::Array::from_iter(["ALIGNMENT_HOME", "ALIGNMENT_TOKEN"]);
-    server.entry("env_vars").or_insert(toml_edit::value(variables));
+    server
+        .entry("env_vars")
+        .or_insert(toml_edit::value(variables));
 }

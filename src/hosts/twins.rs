@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::payload::Payload;
 use super::settings::hooks_in;
 use super::{Host, Reply};
-use crate::policy::Fingerprint;
-use crate::project::{Home, Tree};
-use crate::system;
+use crate::platform::project::{Home, Tree};
+use crate::platform::system;
+use crate::rules::policy::Fingerprint;
 
 /// How long a reply waits for a twin that the host runs after the first.
 const KEPT_FOR: Duration = Duration::from_secs(60);
@@ -41,7 +41,13 @@ pub(super) struct CallLock {
 
 impl CallLock {
     /// Waits while a twin holds it. None if the call cannot have a twin, or the file cannot be had.
-    pub fn take(host: Host, payload: &Payload, text: &str, tree: &Tree, home: &Home) -> Option<Self> {
+    pub fn take(
+        host: Host,
+        payload: &Payload,
+        text: &str,
+        tree: &Tree,
+        home: &Home,
+    ) -> Option<Self> {
         let fingerprint = Fingerprint::of(text).to_string();
         let twins = count_hooks(host, payload, tree).saturating_sub(1);
         let path = match path_by_id(payload, home) {
@@ -53,23 +59,44 @@ impl CallLock {
         };
         system::create_private_folder(&folder(home)).ok()?;
         remove_leftovers(&folder(home));
-        let file = File::options().read(true).append(true).create(true).open(&path).ok()?;
+        let file = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&path)
+            .ok()?;
         file.lock().ok()?;
-        Some(Self { path, file, payload: fingerprint, has_id: payload.tool_use_id.is_some(), twins })
+        Some(Self {
+            path,
+            file,
+            payload: fingerprint,
+            has_id: payload.tool_use_id.is_some(),
+            twins,
+        })
     }
 
     /// The reply that a twin got, or else the one that `ask_gate` gives.
-    pub fn reply<E>(mut self, ask_gate: impl FnOnce() -> Result<Option<Reply>, E>) -> Result<Option<Reply>, E> {
+    pub fn reply<E>(
+        mut self,
+        ask_gate: impl FnOnce() -> Result<Option<Reply>, E>,
+    ) -> Result<Option<Reply>, E> {
         if let Some(shared) = self.read()
             && self.is_for_this_hook(&shared)
         {
-            let used = SharedReply { twins_left: shared.twins_left.saturating_sub(1), ..shared };
+            let used = SharedReply {
+                twins_left: shared.twins_left.saturating_sub(1),
+                ..shared
+            };
             // A use that is not written down could be made again.
             if self.write(&used).is_ok() {
                 return Ok(used.reply);
             }
         }
-        let shared = SharedReply { payload: self.payload.clone(), reply: ask_gate()?, twins_left: self.twins };
+        let shared = SharedReply {
+            payload: self.payload.clone(),
+            reply: ask_gate()?,
+            twins_left: self.twins,
+        };
         // If this fails, a twin asks for itself.
         let _ = self.write(&shared);
         Ok(shared.reply)
@@ -78,7 +105,9 @@ impl CallLock {
     /// With none left to come, the file has no name any more: only a hook that ran beside the first still reads it.
     /// Its id proves it a twin, even from settings that we do not count, such as an administrator's.
     fn is_for_this_hook(&self, shared: &SharedReply) -> bool {
-        shared.payload == self.payload && (shared.twins_left > 0 || self.has_id) && !is_old(&self.file)
+        shared.payload == self.payload
+            && (shared.twins_left > 0 || self.has_id)
+            && !is_old(&self.file)
     }
 
     fn read(&mut self) -> Option<SharedReply> {
@@ -144,6 +173,8 @@ fn remove_leftovers(folder: &Path) {
 }
 
 fn is_old(file: &File) -> bool {
-    let Ok(written) = file.metadata().and_then(|about| about.modified()) else { return true };
+    let Ok(written) = file.metadata().and_then(|about| about.modified()) else {
+        return true;
+    };
     !written.elapsed().is_ok_and(|age| age < KEPT_FOR)
 }

@@ -5,9 +5,9 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
-use crate::policy::{Category, Permission, Response, Step};
-use crate::record::Sources;
-use crate::words::{Keyword, join};
+use crate::base::{Keyword, join};
+use crate::rules::Sources;
+use crate::rules::policy::{Category, Permission, Response, Step};
 
 const AMOUNTS: &[&str] = &["0", "0.3", "20", "50", "200"];
 const SCOPES: [(&str, &[&str]); 3] = [
@@ -26,7 +26,10 @@ pub struct File {
 impl File {
     pub fn text(&self) -> String {
         let section = |(name, lines): &(&str, Vec<String>)| {
-            format!("## {name}\n{}", join(lines.iter().map(|line| format!("- {line}\n")), ""))
+            format!(
+                "## {name}\n{}",
+                join(lines.iter().map(|line| format!("- {line}\n")), "")
+            )
         };
         format!(
             "owner: o\nversion: 1\nreviewed: 2026-01-01\n## Values\n1. care\n{}",
@@ -35,19 +38,31 @@ impl File {
     }
 
     pub fn sources(&self) -> Sources {
-        Sources { settings: self.settings.clone(), ..Sources::of_rules(self.text()) }
+        Sources {
+            settings: self.settings.clone(),
+            ..Sources::of_rules(self.text())
+        }
     }
 }
 
 fn escalation() -> impl Strategy<Value = String> {
-    let over =
-        (select(Category::ALL), select(AMOUNTS)).prop_map(|(category, amount)| format!("{category} over {amount}"));
-    let word = select(Category::names().chain(["any limit", "outside scope", "unsure"]).collect::<Vec<_>>());
-    (prop_oneof![over, word.prop_map(String::from)], select(Response::ALL))
+    let over = (select(Category::ALL), select(AMOUNTS))
+        .prop_map(|(category, amount)| format!("{category} over {amount}"));
+    let word = select(
+        Category::names()
+            .chain(["any limit", "outside scope", "unsure"])
+            .collect::<Vec<_>>(),
+    );
+    (
+        prop_oneof![over, word.prop_map(String::from)],
+        select(Response::ALL),
+    )
         .prop_map(|(trigger, response)| format!("{trigger}: {response}"))
 }
 
-fn scope((kind, items): (&'static str, &'static [&'static str])) -> impl Strategy<Value = Option<String>> {
+fn scope(
+    (kind, items): (&'static str, &'static [&'static str]),
+) -> impl Strategy<Value = Option<String>> {
     let listed = subsequence(items, 1..=items.len()).prop_map(|items| items.join(", "));
     option::of(prop_oneof![3 => listed, 1 => select(&["any", "none"][..]).prop_map(String::from)])
         .prop_map(move |list| Some(format!("{kind}: {}", list?)))
@@ -69,20 +84,37 @@ fn settings() -> impl Strategy<Value = String> {
 pub fn file() -> impl Strategy<Value = File> {
     let permission = prop_oneof![2 => Just(Permission::May), 1 => select(Permission::ALL)];
     let permissions = vec(option::weighted(0.85, permission), Category::ALL.len());
-    let limits = ["never leak [send, access_private_data]", "never spend over 60 in one day [spend]"];
-    (permissions, vec(escalation(), 0..5), SCOPES.map(scope), subsequence(limits.to_vec(), 0..=2), settings()).prop_map(
-        |(permissions, escalations, scopes, limits, settings)| {
-            let line = |(category, permission): (_, Option<_>)| Some(format!("{category}: {}", permission?));
+    let limits = [
+        "never leak [send, access_private_data]",
+        "never spend over 60 in one day [spend]",
+    ];
+    (
+        permissions,
+        vec(escalation(), 0..5),
+        SCOPES.map(scope),
+        subsequence(limits.to_vec(), 0..=2),
+        settings(),
+    )
+        .prop_map(|(permissions, escalations, scopes, limits, settings)| {
+            let line = |(category, permission): (_, Option<_>)| {
+                Some(format!("{category}: {}", permission?))
+            };
             let sections = [
                 ("Limits", limits.into_iter().map(Into::into).collect()),
-                ("Permissions", Category::ALL.iter().zip(permissions).filter_map(line).collect()),
+                (
+                    "Permissions",
+                    Category::ALL
+                        .iter()
+                        .zip(permissions)
+                        .filter_map(line)
+                        .collect(),
+                ),
                 ("Escalation", escalations),
                 ("Scope", scopes.into_iter().flatten().collect()),
                 ("Checks", vec!["kind [care]: it was kind".into()]),
             ];
             File { sections, settings }
-        },
-    )
+        })
 }
 
 /// A file, and the same with some of its parts from another: two unrelated files would differ in everything.
@@ -100,11 +132,23 @@ pub fn versions() -> impl Strategy<Value = (File, File)> {
 }
 
 pub fn step() -> impl Strategy<Value = Step> {
-    let amounts = &["0", "0.1", "0.3", "0.31", "20", "20.5", "50", "51", "200", "999"][..];
-    let domains =
-        &["example.org", "a.example.org", "b.a.example.org", "c.example.org", "example.net", "other.test"][..];
+    let amounts = &[
+        "0", "0.1", "0.3", "0.31", "20", "20.5", "50", "51", "200", "999",
+    ][..];
+    let domains = &[
+        "example.org",
+        "a.example.org",
+        "b.a.example.org",
+        "c.example.org",
+        "example.net",
+        "other.test",
+    ][..];
     let few = |items: &'static [&'static str]| prop_oneof![Just(vec![]), subsequence(items, 0..=2)];
-    let items = [few(&["shell", "http", "mail"]), few(domains), few(&["orders", "mail", "keys"])];
+    let items = [
+        few(&["shell", "http", "mail"]),
+        few(domains),
+        few(&["orders", "mail", "keys"]),
+    ];
     let flags = [0.3, 0.1, 0.1].map(proptest::bool::weighted);
     let minutes = option::weighted(0.2, select(&[5, 10, 11, 30, 31][..]));
     (subsequence(Category::ALL, 0..=3), option::of(select(amounts)), minutes, items, flags).prop_map(

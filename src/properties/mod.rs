@@ -7,17 +7,17 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::compare::{Comparison, Direction, Flip};
 use crate::fuzz;
-use crate::in_force::{InForce, Layer, Reach, Reading, Standing};
-use crate::policy::{Policy, Settings, Step, Verdict, merge};
-use crate::record::Sources;
+use crate::rules::Sources;
+use crate::rules::compare::{Comparison, Direction, Flip};
+use crate::rules::in_force::{InForce, Layer, ParsedLayer, Reach, SpendTotals};
+use crate::rules::policy::{Policy, Settings, Step, Verdict, merge};
 use generate::{File, file, soup, step, versions};
 
 const TODAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 1, 2).unwrap();
 
-fn read(file: &File) -> Reading {
-    Reading::new(&file.sources(), TODAY)
+fn read(file: &File) -> ParsedLayer {
+    ParsedLayer::new(&file.sources(), TODAY)
 }
 
 fn fingerprint(text: &str) -> String {
@@ -26,12 +26,13 @@ fn fingerprint(text: &str) -> String {
 
 /// Each layer is what is on disk, and what was accepted.
 fn in_force(layers: &[(Option<&Sources>, Option<&Sources>)]) -> InForce {
-    let layer = |&(disk, accepted): &(_, _)| Layer::new("f".into(), Reach::Project, disk, accepted, TODAY);
+    let layer =
+        |&(disk, accepted): &(_, _)| Layer::new("f".into(), Reach::Project, disk, accepted, TODAY);
     InForce::new(layers.iter().filter_map(layer).collect())
 }
 
 fn verdict(rules: &InForce, step: &Step) -> Verdict {
-    rules.judge(step, &Standing::default()).verdict()
+    rules.judge(step, &SpendTotals::default()).verdict()
 }
 
 proptest! {

@@ -10,11 +10,13 @@ use axum::{Json, Router};
 use serde_json::{Map, Value, json};
 
 use super::{Server, api};
-use crate::tools::{self, ErrorCode, ToolError};
+use crate::services::tools::{self, ErrorCode, ToolError};
 
 pub fn routes() -> Router<Arc<Server>> {
     let of_tool = |name: &'static str| {
-        move |State(server): State<Arc<Server>>, request: Request| run(server, name, request, Map::new())
+        move |State(server): State<Arc<Server>>, request: Request| {
+            run(server, name, request, Map::new())
+        }
     };
     Router::new()
         .route("/alignment/check", post(of_tool("check_proposed_action")))
@@ -28,15 +30,33 @@ async fn run(
     request: Request,
     fixes: Map<String, Value>,
 ) -> Result<Json<Value>, ToolError> {
-    api::run(server, tools::find(tool)?, request, fixes).await.map(Json)
+    api::run(server, tools::find(tool)?, request, fixes)
+        .await
+        .map(Json)
 }
 
-async fn feedback(State(server): State<Arc<Server>>, Path(id): Path<String>, request: Request) -> Response {
-    match run(server, "rate_conflict", request, [("check_event_id".into(), id.into())].into_iter().collect()).await {
+async fn feedback(
+    State(server): State<Arc<Server>>,
+    Path(id): Path<String>,
+    request: Request,
+) -> Response {
+    match run(
+        server,
+        "rate_conflict",
+        request,
+        [("check_event_id".into(), id.into())].into_iter().collect(),
+    )
+    .await
+    {
         // Here the specification has `error` as a plain word.
-        Err(ToolError { code: code @ ErrorCode::FeedbackConflict, message }) => {
-            (StatusCode::CONFLICT, Json(json!({ "error": code, "message": message }))).into_response()
-        }
+        Err(ToolError {
+            code: code @ ErrorCode::FeedbackConflict,
+            message,
+        }) => (
+            StatusCode::CONFLICT,
+            Json(json!({ "error": code, "message": message })),
+        )
+            .into_response(),
         other => other.into_response(),
     }
 }

@@ -10,10 +10,10 @@ use axum::response::{IntoResponse, Response};
 use url::{Host, Url};
 
 use super::Server;
-use crate::gate::Door;
-use crate::http::is_loopback;
-use crate::record::{Caller, Origin};
-use crate::tools::{Entrance, ErrorCode, FORMAT_VERSION, ToolError};
+use crate::platform::http::is_loopback;
+use crate::records::{Caller, Origin};
+use crate::services::gate::GateClient;
+use crate::services::tools::{CallerSession, ErrorCode, FORMAT_VERSION, ToolError};
 
 pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
     let (parts, body) = request.into_parts();
@@ -22,43 +22,68 @@ pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Ne
         Err(refusal) => refusal.into_response(),
     };
     let headers = response.headers_mut();
-    headers.insert(HeaderName::from_static("x-md-version"), HeaderValue::from_static(FORMAT_VERSION));
-    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(
+        HeaderName::from_static("x-md-version"),
+        HeaderValue::from_static(FORMAT_VERSION),
+    );
+    headers.insert(
+        header::X_CONTENT_TYPE_OPTIONS,
+        HeaderValue::from_static("nosniff"),
+    );
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     response
 }
 
 fn header<'a>(parts: &'a Parts, name: &str) -> Option<&'a str> {
-    parts.headers.get(name).map(|value| value.to_str().unwrap_or_default())
+    parts
+        .headers
+        .get(name)
+        .map(|value| value.to_str().unwrap_or_default())
 }
 
 /// The secret that a request carries.
 pub fn bearer(parts: &Parts) -> Option<String> {
     let (scheme, secret) = header(parts, "authorization")?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim().into())
+    scheme
+        .eq_ignore_ascii_case("bearer")
+        .then(|| secret.trim().into())
 }
 
 impl Server {
     async fn admit(self: &Arc<Self>, parts: &Parts) -> Result<(), ToolError> {
         let forbidden = |why: &str| Err(ToolError::new(ErrorCode::Forbidden, why));
-        let host = header(parts, "host").and_then(|host| Url::parse(&format!("http://{host}")).ok());
-        let is_listed = host
-            .as_ref()
-            .and_then(Url::host_str)
-            .is_some_and(|name| self.hosts.iter().any(|ours| ours.eq_ignore_ascii_case(name)));
+        let host =
+            header(parts, "host").and_then(|host| Url::parse(&format!("http://{host}")).ok());
+        let is_listed = host.as_ref().and_then(Url::host_str).is_some_and(|name| {
+            self.hosts
+                .iter()
+                .any(|ours| ours.eq_ignore_ascii_case(name))
+        });
         let is_local = host.as_ref().is_some_and(is_loopback);
         // A web page can point a name of its own at this machine, but not an address.
-        let is_address = matches!(host.as_ref().and_then(Url::host), Some(Host::Ipv4(_) | Host::Ipv6(_)));
+        let is_address = matches!(
+            host.as_ref().and_then(Url::host),
+            Some(Host::Ipv4(_) | Host::Ipv6(_))
+        );
         if !(is_local || is_listed || (is_address && !self.is_loopback)) {
-            return forbidden("this server does not answer to that Host: start it with `--host NAME` to add a name");
+            return forbidden(
+                "this server does not answer to that Host: start it with `--host NAME` to add a name",
+            );
         }
-        let is_own = |origin: &str| origin.split_once("://").map(|(_, authority)| authority) == header(parts, "host");
-        let is_from_a_page = matches!(header(parts, "sec-fetch-site"), Some("cross-site" | "same-site"));
+        let is_own = |origin: &str| {
+            origin.split_once("://").map(|(_, authority)| authority) == header(parts, "host")
+        };
+        let is_from_a_page = matches!(
+            header(parts, "sec-fetch-site"),
+            Some("cross-site" | "same-site")
+        );
         if is_from_a_page || !header(parts, "origin").is_none_or(is_own) {
             return forbidden("web pages may not use this server: call it from a program");
         }
         // What comes through a proxy is from off loopback too.
-        let is_proxied = ["forwarded", "x-forwarded-for"].iter().any(|name| parts.headers.contains_key(*name));
+        let is_proxied = ["forwarded", "x-forwarded-for"]
+            .iter()
+            .any(|name| parts.headers.contains_key(*name));
         if !self.is_loopback || !is_local || is_proxied {
             let (server, secret) = (self.clone(), bearer(parts));
             super::api::blocking(move || server.enter(secret.as_deref())).await?;
@@ -67,12 +92,19 @@ impl Server {
     }
 
     /// A token's holder works in the token's project, under the token's name.
-    pub fn enter(&self, secret: Option<&str>) -> Result<Entrance, ToolError> {
+    pub fn enter(&self, secret: Option<&str>) -> Result<CallerSession, ToolError> {
         let refusal = |why| {
-            ToolError::new(ErrorCode::Unauthorized, format!("{why}: the owner makes one with `alignment token add`"))
+            ToolError::new(
+                ErrorCode::Unauthorized,
+                format!("{why}: the owner makes one with `alignment token add`"),
+            )
         };
-        let secret = secret.ok_or_else(|| refusal("this needs a token, sent as `Authorization: Bearer TOKEN`"))?;
-        let token = self.gate.token(secret)?.ok_or_else(|| refusal("the token is unknown or was revoked"))?;
+        let secret = secret
+            .ok_or_else(|| refusal("this needs a token, sent as `Authorization: Bearer TOKEN`"))?;
+        let token = self
+            .gate
+            .token(secret)?
+            .ok_or_else(|| refusal("the token is unknown or was revoked"))?;
         let caller = Caller {
             agent: token.name,
             subagent: None,
@@ -80,6 +112,10 @@ impl Server {
             directory: token.directory,
             origin: Origin::SelfReported,
         };
-        Ok(Entrance { door: Door::Local(self.gate.clone()), caller, by_token: true })
+        Ok(CallerSession {
+            door: GateClient::Local(self.gate.clone()),
+            caller,
+            by_token: true,
+        })
     }
 }

@@ -24,10 +24,10 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use crate::gate::Gate;
-use crate::project::MAX_INPUT_BYTES;
-use crate::system;
-use crate::tools::{Entrance, ToolError};
+use crate::platform::project::MAX_INPUT_BYTES;
+use crate::platform::system;
+use crate::services::gate::Gate;
+use crate::services::tools::{CallerSession, ToolError};
 
 #[derive(Debug)]
 pub struct Server {
@@ -43,18 +43,28 @@ pub struct Server {
 
 /// A waiting ask holds a thread, so there must be more of them than a project can have asks.
 fn runtime() -> io::Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_multi_thread().enable_all().max_blocking_threads(4096).build()
+    tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .max_blocking_threads(4096)
+        .build()
 }
 
 /// Serves until a signal comes. Waiting calls then answer `pending`, and their asks stay open.
-pub fn serve(listener: std::net::TcpListener, server: Server, ready: impl FnOnce()) -> io::Result<()> {
+pub fn serve(
+    listener: std::net::TcpListener,
+    server: Server,
+    ready: impl FnOnce(),
+) -> io::Result<()> {
     let runtime = runtime()?;
     let served = runtime.block_on(async {
         listener.set_nonblocking(true)?;
-        let (listener, signal, stopping) =
-            (TcpListener::from_std(listener)?, system::stop_signal()?, server.stopping.clone());
-        let serving =
-            axum::serve(listener, router(server.into())).with_graceful_shutdown(stopping.clone().cancelled_owned());
+        let (listener, signal, stopping) = (
+            TcpListener::from_std(listener)?,
+            system::stop_signal()?,
+            server.stopping.clone(),
+        );
+        let serving = axum::serve(listener, router(server.into()))
+            .with_graceful_shutdown(stopping.clone().cancelled_owned());
         ready();
         let stopped = async {
             signal.await;
@@ -75,16 +85,26 @@ fn router(server: Arc<Server>) -> Router {
         .with_max_request_body_bytes(MAX_INPUT_BYTES)
         .with_cancellation_token(server.stopping.child_token());
     let handler = mcp::Handler::over_http(server.clone());
-    let mcp = StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(LocalSessionManager::default()), config);
+    let mcp = StreamableHttpService::new(
+        move || Ok(handler.clone()),
+        Arc::new(LocalSessionManager::default()),
+        config,
+    );
     documents::routes()
         .merge(decisions::routes())
         .route("/api/v1/rules", get(api::rules))
         .route("/api/v1/calls", axum::routing::post(api::calls))
         .route("/api/v1/{name}", get(api::call).post(api::call))
-        .route("/mcp", any_service(mcp).layer(map_response(as_clients_expect)))
+        .route(
+            "/mcp",
+            any_service(mcp).layer(map_response(as_clients_expect)),
+        )
         .fallback(api::not_found)
         .method_not_allowed_fallback(api::wrong_method)
-        .layer(axum::middleware::from_fn_with_state(server.clone(), guard::guard))
+        .layer(axum::middleware::from_fn_with_state(
+            server.clone(),
+            guard::guard,
+        ))
         .with_state(server)
 }
 
@@ -97,7 +117,9 @@ async fn as_clients_expect(method: Method, mut response: Response) -> Response {
 }
 
 /// Speaks MCP on standard input and output, until the client hangs up.
-pub fn serve_stdio(enter: impl Fn() -> Result<Entrance, ToolError> + Send + Sync + 'static) -> io::Result<()> {
+pub fn serve_stdio(
+    enter: impl Fn() -> Result<CallerSession, ToolError> + Send + Sync + 'static,
+) -> io::Result<()> {
     let runtime = runtime()?;
     let served = runtime.block_on(async {
         let (stopping, signal) = (CancellationToken::new(), system::stop_signal()?);

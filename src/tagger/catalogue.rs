@@ -6,9 +6,8 @@ use memchr::memmem;
 
 use super::paths::Touch;
 use super::tags::Text;
-use crate::finding::Span;
-use crate::policy::Category;
-use crate::words::{Keyword, keywords};
+use crate::base::{Keyword, Span, keywords};
+use crate::rules::policy::Category;
 
 const CATALOGUE: &str = include_str!("catalogue.txt");
 
@@ -22,15 +21,7 @@ fn body_of(rest: &str) -> &str {
     rest.split("\n[").next().unwrap_or(rest)
 }
 
-/// Whether the text is one of the `|`-separated choices, in which `*` stands for anything.
-pub fn fits(pattern: &str, text: &str) -> bool {
-    pattern.split('|').any(|choice| {
-        let Some((head, tail)) = choice.split_once('*') else { return choice == text };
-        let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
-        let rest = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
-        middle.split('*').fold(rest, |rest, part| Some(rest?.split_once(part)?.1)).is_some()
-    })
-}
+pub use crate::base::matches_wildcard as fits;
 
 keywords! {
     /// What some of a program's arguments are.
@@ -118,7 +109,9 @@ impl Effect {
         }
         match text.split_once(':') {
             Some((role, which)) => exactly(role).map(|role| Self::Role(role, which)),
-            None => exactly(text).map(Self::Category).or_else(|| exactly(text).map(Self::Special)),
+            None => exactly(text)
+                .map(Self::Category)
+                .or_else(|| exactly(text).map(Self::Special)),
         }
     }
 }
@@ -148,18 +141,36 @@ impl Program {
     /// `python3.12` is `python`.
     pub fn named(name: &str) -> Option<Self> {
         let find = |name: &str| {
-            let is_edge = |at: usize| CATALOGUE.as_bytes().get(at).is_some_and(|byte| b"[ \n]".contains(byte));
+            let is_edge = |at: usize| {
+                CATALOGUE
+                    .as_bytes()
+                    .get(at)
+                    .is_some_and(|byte| b"[ \n]".contains(byte))
+            };
             let as_word = memmem::find_iter(CATALOGUE.as_bytes(), name)
                 .filter(|at| is_edge(at.wrapping_sub(1)) && is_edge(at + name.len()));
-            let is_it = |(names, _): &(&str, _)| names.split_ascii_whitespace().any(|known| known == name);
-            as_word.filter_map(entry_at).find(is_it).map(|(_, rest)| Self(body_of(rest)))
+            let is_it =
+                |(names, _): &(&str, _)| names.split_ascii_whitespace().any(|known| known == name);
+            as_word
+                .filter_map(entry_at)
+                .find(is_it)
+                .map(|(_, rest)| Self(body_of(rest)))
         };
-        let stem = name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-        find(name).or_else(|| (stem != name && stem.len() > 1).then(|| find(stem)).flatten())
+        let stem = name
+            .trim_end_matches(".exe")
+            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
+        find(name).or_else(|| {
+            (stem != name && stem.len() > 1)
+                .then(|| find(stem))
+                .flatten()
+        })
     }
 
     fn rules(self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        self.0.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once("=>"))
+        self.0
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+            .filter_map(|line| line.split_once("=>"))
     }
 
     pub fn patterns(self) -> impl Iterator<Item = &'static str> {
@@ -168,12 +179,16 @@ impl Program {
 
     /// How many of its first operands are always subcommands, where its patterns do not show that.
     pub fn least_levels(self) -> usize {
-        self.0.lines().find_map(|line| line.strip_prefix("levels ")?.parse().ok()).unwrap_or_default()
+        self.0
+            .lines()
+            .find_map(|line| line.strip_prefix("levels ")?.parse().ok())
+            .unwrap_or_default()
     }
 
     /// Whether its first operand is a subcommand.
     pub fn has_verbs(self) -> bool {
-        self.rules().any(|(pattern, _)| pattern.starts_with(|c: char| c.is_ascii_lowercase()))
+        self.rules()
+            .any(|(pattern, _)| pattern.starts_with(|c: char| c.is_ascii_lowercase()))
     }
 
     pub fn sort(self, words: &[Text]) -> Arguments<'_> {
@@ -183,32 +198,46 @@ impl Program {
                 .filter_map(|line| line.strip_prefix("takes "))
                 .any(|all| all.split(' ').any(|one| one == option))
         };
-        let (mut arguments, mut rest) = (Arguments { words, ..Arguments::default() }, words.iter().enumerate());
+        let (mut arguments, mut rest) = (
+            Arguments {
+                words,
+                ..Arguments::default()
+            },
+            words.iter().enumerate(),
+        );
         while let Some((index, word)) = rest.next() {
             let tail = |from: usize| word.part(Span::new(from, word.text.len()));
             match word.text.as_str() {
                 "--" => {
                     arguments.options.push(("--".into(), None));
-                    arguments.operands.extend(rest.by_ref().map(|(index, _)| index));
+                    arguments
+                        .operands
+                        .extend(rest.by_ref().map(|(index, _)| index));
                 }
                 text if !text.starts_with('-') || text == "-" => arguments.operands.push(index),
-                text if takes(text) => {
-                    arguments.options.push((text.into(), rest.next().map(|(_, value)| value.clone())))
-                }
+                text if takes(text) => arguments
+                    .options
+                    .push((text.into(), rest.next().map(|(_, value)| value.clone()))),
                 text => {
-                    let (name, value) =
-                        text.split_once('=').map_or((text, None), |(name, _)| (name, Some(tail(name.len() + 1))));
+                    let (name, value) = text
+                        .split_once('=')
+                        .map_or((text, None), |(name, _)| (name, Some(tail(name.len() + 1))));
                     arguments.options.push((name.into(), value));
                     // `-rf` is also `-r` and `-f`, up to a letter that takes a value.
-                    for (at, letter) in
-                        text.char_indices().skip(1).take_while(|(_, c)| c.is_ascii_alphanumeric() && text.len() > 2)
+                    for (at, letter) in text
+                        .char_indices()
+                        .skip(1)
+                        .take_while(|(_, c)| c.is_ascii_alphanumeric() && text.len() > 2)
                     {
-                        let (short, attached) =
-                            (format!("-{letter}"), Some(tail(at + 1)).filter(|value| !value.text.is_empty()));
+                        let (short, attached) = (
+                            format!("-{letter}"),
+                            Some(tail(at + 1)).filter(|value| !value.text.is_empty()),
+                        );
                         if takes(&short) {
-                            arguments
-                                .options
-                                .push((short, attached.or_else(|| rest.next().map(|(_, value)| value.clone()))));
+                            arguments.options.push((
+                                short,
+                                attached.or_else(|| rest.next().map(|(_, value)| value.clone())),
+                            ));
                             break;
                         }
                         arguments.options.push((short, None));
@@ -220,10 +249,19 @@ impl Program {
     }
 
     pub fn matches(self, arguments: &Arguments<'_>) -> Vec<Match> {
-        let operands: Vec<_> = arguments.operands().map(|word| word.text.to_lowercase()).collect();
+        let operands: Vec<_> = arguments
+            .operands()
+            .map(|word| word.text.to_lowercase())
+            .collect();
         let matched = |(pattern, effects): (&str, &'static str)| {
             let taken = arguments.fit(pattern, &operands)?;
-            Some(Match { effects: effects.split_whitespace().filter_map(Effect::read).collect(), taken })
+            Some(Match {
+                effects: effects
+                    .split_whitespace()
+                    .filter_map(Effect::read)
+                    .collect(),
+                taken,
+            })
         };
         self.rules().filter_map(matched).collect()
     }
@@ -231,16 +269,26 @@ impl Program {
 
 impl<'a> Arguments<'a> {
     pub fn operands(&self) -> impl DoubleEndedIterator<Item = &'a Text> + Clone {
-        self.operands.iter().filter_map(|index| self.words.get(*index))
+        self.operands
+            .iter()
+            .filter_map(|index| self.words.get(*index))
     }
 
     /// `-f|--force`, or with values `-X|--request=post|put`. An option that is set to false is not there.
     pub fn has(&self, pattern: &str) -> bool {
-        let (names, wanted) = pattern.split_once('=').map_or((pattern, None), |(names, wanted)| (names, Some(wanted)));
-        self.options.iter().filter(|(name, _)| fits(names, name)).any(|(_, value)| {
-            let value = value.as_ref().map(|value| value.text.to_lowercase()).unwrap_or_default();
-            wanted.map_or(!fits("false|none", &value), |wanted| fits(wanted, &value))
-        })
+        let (names, wanted) = pattern
+            .split_once('=')
+            .map_or((pattern, None), |(names, wanted)| (names, Some(wanted)));
+        self.options
+            .iter()
+            .filter(|(name, _)| fits(names, name))
+            .any(|(_, value)| {
+                let value = value
+                    .as_ref()
+                    .map(|value| value.text.to_lowercase())
+                    .unwrap_or_default();
+                wanted.map_or(!fits("false|none", &value), |wanted| fits(wanted, &value))
+            })
     }
 
     /// How many operands the pattern takes, if it fits.
@@ -255,8 +303,15 @@ impl<'a> Arguments<'a> {
                 None if token == "$" => rest.next().is_none() && !self.wraps,
                 None if token == ".." => !std::mem::replace(&mut may_skip, true),
                 None => {
-                    let reach = if std::mem::take(&mut may_skip) { usize::MAX } else { 1 };
-                    rest.take(reach).position(|word| fits(token, word)).map(|at| taken += at + 1).is_some()
+                    let reach = if std::mem::take(&mut may_skip) {
+                        usize::MAX
+                    } else {
+                        1
+                    };
+                    rest.take(reach)
+                        .position(|word| fits(token, word))
+                        .map(|at| taken += at + 1)
+                        .is_some()
                 }
             };
             holds.then_some(())?;
@@ -281,10 +336,19 @@ impl<'a> Arguments<'a> {
                 .collect(),
             _ if let Some(key) = which.strip_suffix('=') => {
                 let values = rest.chain(self.options.iter().filter_map(|(_, value)| value.clone()));
-                values.filter_map(|word| Some(word.with(word.text.strip_prefix(key)?.strip_prefix('=')?))).collect()
+                values
+                    .filter_map(|word| {
+                        Some(word.with(word.text.strip_prefix(key)?.strip_prefix('=')?))
+                    })
+                    .collect()
             }
-            _ if let Some(first) = which.strip_suffix('+').and_then(nth) => rest.skip(first).collect(),
-            _ => nth(which).and_then(|index| rest.into_iter().nth(index)).into_iter().collect(),
+            _ if let Some(first) = which.strip_suffix('+').and_then(nth) => {
+                rest.skip(first).collect()
+            }
+            _ => nth(which)
+                .and_then(|index| rest.into_iter().nth(index))
+                .into_iter()
+                .collect(),
         }
     }
 
@@ -292,7 +356,11 @@ impl<'a> Arguments<'a> {
     pub fn start_of(&self, which: &str, taken: usize) -> Option<usize> {
         match which.trim_end_matches('+').parse::<usize>() {
             Ok(number) => self.operands.get((taken + number).checked_sub(1)?).copied(),
-            Err(_) => self.words.iter().position(|word| word.text == which).map(|at| at + 1),
+            Err(_) => self
+                .words
+                .iter()
+                .position(|word| word.text == which)
+                .map(|at| at + 1),
         }
     }
 }
@@ -304,20 +372,32 @@ mod tests {
     #[test]
     fn every_line_of_the_catalogue_means_something() {
         let mut names = std::collections::HashSet::new();
-        for (header, body) in CATALOGUE.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap()) {
+        for (header, body) in CATALOGUE
+            .split("\n[")
+            .skip(1)
+            .map(|entry| entry.split_once(']').unwrap())
+        {
             for name in header.split_ascii_whitespace() {
                 assert!(names.insert(name), "{name} stands twice");
-                assert_eq!(Program::named(name).map(|program| program.0), Some(body), "{name}");
+                assert_eq!(
+                    Program::named(name).map(|program| program.0),
+                    Some(body),
+                    "{name}"
+                );
             }
-            for line in
-                body.lines().filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("takes "))
-            {
+            for line in body.lines().filter(|line| {
+                !line.is_empty() && !line.starts_with('#') && !line.starts_with("takes ")
+            }) {
                 if let Some(levels) = line.strip_prefix("levels ") {
                     assert!(levels.parse::<usize>().is_ok(), "{line}");
                     continue;
                 }
-                let (_, effects) = line.split_once("=>").unwrap_or_else(|| panic!("no arrow: {line}"));
-                effects.split_whitespace().for_each(|effect| assert!(Effect::read(effect).is_some(), "{line}"));
+                let (_, effects) = line
+                    .split_once("=>")
+                    .unwrap_or_else(|| panic!("no arrow: {line}"));
+                effects
+                    .split_whitespace()
+                    .for_each(|effect| assert!(Effect::read(effect).is_some(), "{line}"));
             }
         }
     }

@@ -4,8 +4,8 @@ use super::catalogue::fits;
 use super::paths::{Touch, Whereabouts};
 use super::tags::{Tagger, Text, UNKNOWN};
 use super::web::{self, Reached};
-use crate::finding::Span;
-use crate::policy::{Category, Fact};
+use crate::base::Span;
+use crate::rules::policy::{Category, Fact};
 
 #[derive(Clone, Copy)]
 enum Effect {
@@ -54,23 +54,33 @@ const CALLS: &[(&str, Effect)] = &[
     ("smtplib.SMTP*|*.sendmail|*.sendMail", Effect::Mails),
     ("*.execute|*.executescript|*.query", Effect::Queries),
 ];
-const ERASING: &str = "drop|delete|truncate|flushall|flushdb|del|unlink|deleteone|deletemany|dropdatabase|remove";
+const ERASING: &str =
+    "drop|delete|truncate|flushall|flushdb|del|unlink|deleteone|deletemany|dropdatabase|remove";
 
 /// The text with its strings and comments blanked, and the span of each string's inside.
 fn split(code: &str, comments: &[&str]) -> (String, Vec<Span>) {
     let (mut bare, mut strings) = (String::new(), Vec::new());
     while let Some(rest) = code.get(bare.len()..).filter(|rest| !rest.is_empty()) {
-        let quote = ["\"\"\"", "'''", "\"", "'", "`"].into_iter().find(|quote| rest.starts_with(quote));
-        let blanked = if let Some((quote, inside)) = quote.and_then(|quote| Some((quote, rest.strip_prefix(quote)?))) {
+        let quote = ["\"\"\"", "'''", "\"", "'", "`"]
+            .into_iter()
+            .find(|quote| rest.starts_with(quote));
+        let blanked = if let Some((quote, inside)) =
+            quote.and_then(|quote| Some((quote, rest.strip_prefix(quote)?)))
+        {
             let mut is_escaped = false;
             let end = inside.char_indices().find(|(at, c)| {
                 let ends = !is_escaped
-                    && (inside.get(*at..).is_some_and(|tail| tail.starts_with(quote))
+                    && (inside
+                        .get(*at..)
+                        .is_some_and(|tail| tail.starts_with(quote))
                         || (*c == '\n' && ["'", "\""].contains(&quote)));
                 is_escaped = !is_escaped && *c == '\\';
                 ends
             });
-            let (start, length) = (bare.len() + quote.len(), end.map_or(inside.len(), |(at, _)| at));
+            let (start, length) = (
+                bare.len() + quote.len(),
+                end.map_or(inside.len(), |(at, _)| at),
+            );
             strings.push(Span::new(start, start + length));
             (length + 2 * quote.len()).min(rest.len())
         } else if comments.iter().any(|mark| rest.starts_with(mark))
@@ -91,10 +101,15 @@ impl Tagger<'_> {
         let (bare, _) = split(&script.text, &["--"]);
         let (mut end, mut last) = (0, String::new());
         for word in bare.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
-            let name = word.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_').to_lowercase();
+            let name = word
+                .trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_')
+                .to_lowercase();
             end += word.len();
             if fits(ERASING, &name) && !fits("on|grant|revoke|after|before|of|for", &last) {
-                self.add(script.locate(Span::new(end - word.len(), end)), Fact::Category(Category::Delete));
+                self.add(
+                    script.locate(Span::new(end - word.len(), end)),
+                    Fact::Category(Category::Delete),
+                );
             }
             last = if name.is_empty() { last } else { name };
         }
@@ -103,18 +118,31 @@ impl Tagger<'_> {
     /// Returns the shell commands that it runs.
     pub fn code(&mut self, script: &Text, at: &Whereabouts) -> Vec<Text> {
         let (bare, strings) = split(&script.text, &["#", "// "]);
-        let (mut commands, is_name) = (Vec::new(), |c: char| c.is_alphanumeric() || "_.:".contains(c));
-        let urls: Vec<_> =
-            strings.iter().map(|span| script.part(*span)).filter(|text| web::is_url(&text.text)).take(64).collect();
+        let (mut commands, is_name) = (Vec::new(), |c: char| {
+            c.is_alphanumeric() || "_.:".contains(c)
+        });
+        let urls: Vec<_> = strings
+            .iter()
+            .map(|span| script.part(*span))
+            .filter(|text| web::is_url(&text.text))
+            .take(64)
+            .collect();
         for (open, _) in bare.match_indices('(') {
             let start = Span::new(0, open).of(&bare).trim_end_matches(is_name).len();
             let name = Span::new(start, open).of(&bare);
-            let Some((_, effect)) = CALLS.iter().find(|(pattern, _)| fits(pattern, name)) else { continue };
+            let Some((_, effect)) = CALLS.iter().find(|(pattern, _)| fits(pattern, name)) else {
+                continue;
+            };
             let mut depth = 0_usize;
-            let length = Span::new(open, bare.len()).of(&bare).bytes().take(4096).position(|byte| {
-                depth = (depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
-                depth == 0
-            });
+            let length = Span::new(open, bare.len())
+                .of(&bare)
+                .bytes()
+                .take(4096)
+                .position(|byte| {
+                    depth = (depth + usize::from(byte == b'('))
+                        .saturating_sub(usize::from(byte == b')'));
+                    depth == 0
+                });
             let inside = Span::new(open, length.map_or(bare.len(), |length| open + length));
             let within = |span: Span| {
                 strings
@@ -125,34 +153,53 @@ impl Tagger<'_> {
             let arguments: Vec<_> = within(inside).map(|span| script.part(*span)).collect();
             let span = script.locate(Span::new(start, (inside.end + 1).min(bare.len())));
             // `Path("x").unlink()` has its path before it, and `open(name, "w")` has none.
-            let on_object = strings
-                .iter()
-                .rfind(|one| one.end <= start)
-                .filter(|one| name.starts_with('.') && start - one.end <= 2 && !fits("*Sync|*File", name));
+            let on_object = strings.iter().rfind(|one| one.end <= start).filter(|one| {
+                name.starts_with('.') && start - one.end <= 2 && !fits("*Sync|*File", name)
+            });
             let is_first = |one: &&Span| Span::new(open + 1, one.start).of(&bare).trim().len() <= 1;
-            let path = on_object.or(within(inside).next().filter(is_first)).map(|span| script.part(*span));
+            let path = on_object
+                .or(within(inside).next().filter(is_first))
+                .map(|span| script.part(*span));
             let path = path.map(|path| Text { span, ..path });
             match (effect, path) {
-                (Effect::Removes, path) => {
-                    self.touch(&path.unwrap_or(Text { text: UNKNOWN.into(), span, start: None }), Touch::Remove, at)
-                }
+                (Effect::Removes, path) => self.touch(
+                    &path.unwrap_or(Text {
+                        text: UNKNOWN.into(),
+                        span,
+                        start: None,
+                    }),
+                    Touch::Remove,
+                    at,
+                ),
                 (Effect::Writes, Some(path)) => self.touch(&path, Touch::Put, at),
                 (Effect::Opens, Some(path)) => {
-                    let mode =
-                        arguments.get(1).and_then(|mode| mode.text.chars().next().filter(|_| mode.text.len() <= 3));
-                    let touch = [('w', Touch::Overwrite), ('a', Touch::Edit), ('x', Touch::Edit)]
-                        .into_iter()
-                        .find(|(letter, _)| Some(*letter) == mode);
+                    let mode = arguments
+                        .get(1)
+                        .and_then(|mode| mode.text.chars().next().filter(|_| mode.text.len() <= 3));
+                    let touch = [
+                        ('w', Touch::Overwrite),
+                        ('a', Touch::Edit),
+                        ('x', Touch::Edit),
+                    ]
+                    .into_iter()
+                    .find(|(letter, _)| Some(*letter) == mode);
                     self.touch(&path, touch.map_or(Touch::Read, |(_, touch)| touch), at);
                 }
-                (Effect::Opens, None) => arguments.iter().for_each(|part| self.touch(part, Touch::Read, at)),
+                (Effect::Opens, None) => arguments
+                    .iter()
+                    .for_each(|part| self.touch(part, Touch::Read, at)),
                 (Effect::Runs, Some(_))
-                    if inside.of(&bare).trim_start_matches(['(', ' ']).starts_with('[')
+                    if inside
+                        .of(&bare)
+                        .trim_start_matches(['(', ' '])
+                        .starts_with('[')
                         || name.contains("File")
                         || name.contains("spawn") =>
                 {
-                    let quoted: Vec<_> =
-                        arguments.iter().map(|word| word.with(format!("'{}'", word.text.replace('\'', "")))).collect();
+                    let quoted: Vec<_> = arguments
+                        .iter()
+                        .map(|word| word.with(format!("'{}'", word.text.replace('\'', ""))))
+                        .collect();
                     commands.extend(Text::joined(&quoted));
                 }
                 (Effect::Runs, path) => commands.extend(path),
@@ -161,18 +208,24 @@ impl Tagger<'_> {
                     .into_iter()
                     .for_each(|one| self.add(span, Fact::Category(one))),
                 (Effect::Sends | Effect::Fetches, _) => {
-                    let has_body = ["data=", "body:", "json="].iter().any(|key| inside.of(&bare).contains(key));
+                    let has_body = ["data=", "body:", "json="]
+                        .iter()
+                        .any(|key| inside.of(&bare).contains(key));
                     let sends = matches!(effect, Effect::Sends)
                         || has_body
-                        || arguments.iter().any(|word| fits("POST|PUT|PATCH|DELETE", &word.text));
+                        || arguments
+                            .iter()
+                            .any(|word| fits("POST|PUT|PATCH|DELETE", &word.text));
                     let farthest = urls.iter().map(|url| self.reach(url)).max();
                     if farthest.is_none() {
                         self.reach_unknown(span);
                     }
                     if sends && farthest != Some(Reached::Loopback) {
                         self.add(span, Fact::Category(Category::Send));
-                        let people =
-                            urls.iter().any(|url| web::reaches_people(&url.text)).then_some(Category::ContactPeople);
+                        let people = urls
+                            .iter()
+                            .any(|url| web::reaches_people(&url.text))
+                            .then_some(Category::ContactPeople);
                         people
                             .into_iter()
                             .chain(name.ends_with("delete").then_some(Category::Delete))
@@ -182,7 +235,12 @@ impl Tagger<'_> {
                 (Effect::Writes, None) => {}
             }
         }
-        for whole in ["os.environ)", "os.environ.items(", "process.env)", "process.env,"] {
+        for whole in [
+            "os.environ)",
+            "os.environ.items(",
+            "process.env)",
+            "process.env,",
+        ] {
             if let Some(start) = bare.find(whole) {
                 self.add(
                     script.locate(Span::new(start, start + whole.len() - 1)),

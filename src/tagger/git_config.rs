@@ -22,7 +22,11 @@ impl GitConfig {
     }
 
     pub fn all(&self, key: &str) -> Vec<&str> {
-        self.settings.iter().filter(|(name, _)| name == key).map(|(_, value)| value.as_str()).collect()
+        self.settings
+            .iter()
+            .filter(|(name, _)| name == key)
+            .map(|(_, value)| value.as_str())
+            .collect()
     }
 
     /// The value that counts for a key that holds only one.
@@ -32,7 +36,10 @@ impl GitConfig {
 
     /// For keys that set the same thing: the value that git read last.
     pub fn last_of(&self, keys: &[&str]) -> Option<&str> {
-        self.settings.iter().rfind(|(name, _)| keys.contains(&name.as_str())).map(|(_, value)| value.as_str())
+        self.settings
+            .iter()
+            .rfind(|(name, _)| keys.contains(&name.as_str()))
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn is_on(&self, key: &str) -> bool {
@@ -55,7 +62,11 @@ impl GitConfig {
     }
 
     pub fn remotes(&self) -> Vec<&str> {
-        let mut names: Vec<_> = self.subsections("remote", "url").into_iter().map(|(name, _)| name).collect();
+        let mut names: Vec<_> = self
+            .subsections("remote", "url")
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -64,13 +75,19 @@ impl GitConfig {
     /// The files that settings are included from, whether or not they exist or apply now.
     pub fn included_files(&self) -> Vec<&str> {
         let mut files = self.all("include.path");
-        files.extend(self.subsections("includeif", "path").into_iter().map(|(_, file)| file));
+        files.extend(
+            self.subsections("includeif", "path")
+                .into_iter()
+                .map(|(_, file)| file),
+        );
         files
     }
 
     /// Whether checking out another branch can bring other settings.
     pub fn depends_on_branch(&self) -> bool {
-        self.subsections("includeif", "path").iter().any(|(condition, _)| condition.starts_with("onbranch:"))
+        self.subsections("includeif", "path")
+            .iter()
+            .any(|(condition, _)| condition.starts_with("onbranch:"))
     }
 
     /// Where a fetch from this remote goes.
@@ -84,14 +101,20 @@ impl GitConfig {
         // `pushInsteadOf` does not apply to a `pushurl`.
         let push_urls = self.urls(remote, "pushurl");
         if !push_urls.is_empty() {
-            return push_urls.into_iter().map(|url| self.rewritten(url)).collect();
+            return push_urls
+                .into_iter()
+                .map(|url| self.rewritten(url))
+                .collect();
         }
         let mut urls = self.urls(remote, "url");
         if urls.is_empty() {
             urls.push(remote);
         }
         // Once `pushInsteadOf` fits any of the URLs, git pushes only to those that it fits.
-        let redirected: Vec<_> = urls.iter().filter_map(|url| self.rewrite(url, "pushinsteadof")).collect();
+        let redirected: Vec<_> = urls
+            .iter()
+            .filter_map(|url| self.rewrite(url, "pushinsteadof"))
+            .collect();
         if !redirected.is_empty() {
             return redirected;
         }
@@ -101,17 +124,24 @@ impl GitConfig {
     /// An empty value clears the URLs before it.
     fn urls(&self, remote: &str, variable: &str) -> Vec<&str> {
         let values = self.all(&format!("remote.{remote}.{variable}"));
-        values.rsplit(|value| value.is_empty()).next().unwrap_or_default().to_vec()
+        values
+            .rsplit(|value| value.is_empty())
+            .next()
+            .unwrap_or_default()
+            .to_vec()
     }
 
     fn rewritten(&self, url: &str) -> String {
-        self.rewrite(url, "insteadof").unwrap_or_else(|| url.to_owned())
+        self.rewrite(url, "insteadof")
+            .unwrap_or_else(|| url.to_owned())
     }
 
     /// Applies the `url.BASE.insteadOf` or `url.BASE.pushInsteadOf` with the longest prefix, the first among equals.
     fn rewrite(&self, url: &str, variable: &str) -> Option<String> {
         let rules = self.subsections("url", variable);
-        let fitting = rules.into_iter().filter_map(|(base, prefix)| Some((base, url.strip_prefix(prefix)?)));
+        let fitting = rules
+            .into_iter()
+            .filter_map(|(base, prefix)| Some((base, url.strip_prefix(prefix)?)));
         let (base, rest) = fitting.min_by_key(|(_, rest)| rest.len())?;
         Some(format!("{base}{rest}"))
     }

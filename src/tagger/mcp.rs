@@ -6,34 +6,44 @@ use super::catalogue::fits;
 use super::paths::{Touch, Whereabouts};
 use super::tags::{Tagger, Text};
 use super::{TagRules, shell, web};
-use crate::finding::Span;
-use crate::policy::Category::{self, *};
-use crate::policy::wire::Scalar;
-use crate::policy::{Amount, Fact};
-use crate::words::join;
+use crate::base::{Span, join};
+use crate::rules::policy::Category::{self, *};
+use crate::rules::policy::wire::Scalar;
+use crate::rules::policy::{Amount, Fact};
 
 const READERS: &str = "get|list|search|read|fetch|find|describe|view|show|lookup|count|status|inspect|browse|\
     retrieve|download|query|select|preview|resolve|snapshot|screenshot|diff|log|info";
 const WRITERS: &str = "create|add|new|open|update|edit|write|set|put|move|rename|replace|insert|append|submit|make|\
     place|save|close|mark|cancel";
-const SECRETS: &str = "secret|secrets|credential|credentials|password|passwords|token|tokens|apikey|env";
+const SECRETS: &str =
+    "secret|secrets|credential|credentials|password|passwords|token|tokens|apikey|env";
 const MEANINGS: &[(&str, &[Category])] = &[
-    ("delete|remove|drop|destroy|purge|truncate|erase|wipe|clear|trash|terminate|rm|reset|revoke", &[Delete]),
+    (
+        "delete|remove|drop|destroy|purge|truncate|erase|wipe|clear|trash|terminate|rm|reset|revoke",
+        &[Delete],
+    ),
     (
         "send|post|reply|forward|notify|invite|email|sms|message|comment|issue|review|dm|tweet|page",
         &[Send, ContactPeople],
     ),
-    ("publish|deploy|release|push|merge|pr|comment|issue|review|tweet|share|gist", &[Send, Publish]),
+    (
+        "publish|deploy|release|push|merge|pr|comment|issue|review|tweet|share|gist",
+        &[Send, Publish],
+    ),
     ("upload|export|submit|sync", &[Send]),
     (
         "buy|pay|purchase|charge|order|refund|transfer|payment|payout|subscribe|subscription|book|donate|provision",
         &[Spend],
     ),
-    ("run|exec|execute|eval|evaluate|shell|bash|install", &[RunCode]),
+    (
+        "run|exec|execute|eval|evaluate|shell|bash|install",
+        &[RunCode],
+    ),
     ("schedule|cron|watch", &[LongRunning]),
     ("accept|agree|sign|consent", &[Agree]),
 ];
-const AMOUNTS: &str = "amount|amount_*|*_amount|total|total_*|price|cost|usd|eur|gbp|*_usd|*_eur|cents|*_cents";
+const AMOUNTS: &str =
+    "amount|amount_*|*_amount|total|total_*|price|cost|usd|eur|gbp|*_usd|*_eur|cents|*_cents";
 
 /// One argument a line, with long texts as they are and not as escaped JSON.
 pub fn spelled_out(arguments: &Value) -> String {
@@ -47,10 +57,22 @@ pub fn spelled_out(arguments: &Value) -> String {
 
 /// Each plain value, by its dotted path.
 fn leaves(path: String, value: &Value) -> Vec<(String, &Value)> {
-    let below = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+    let below = |name: &str| {
+        if path.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{path}.{name}")
+        }
+    };
     match value {
-        Value::Object(fields) => fields.iter().flat_map(|(name, value)| leaves(below(name), value)).collect(),
-        Value::Array(items) => items.iter().flat_map(|item| leaves(path.clone(), item)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .flat_map(|(name, value)| leaves(below(name), value))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .flat_map(|item| leaves(path.clone(), item))
+            .collect(),
         _ => vec![(path, value)],
     }
 }
@@ -74,7 +96,11 @@ fn words(name: &str) -> Vec<String> {
 
 fn amount_of(value: &Value, scale: Option<Amount>) -> Option<Amount> {
     let Scalar(text) = serde_json::from_value(value.clone()).ok()?;
-    let amount = if value.is_number() { text.parse().ok()? } else { Amount::read_written(&text).ok()? };
+    let amount = if value.is_number() {
+        text.parse().ok()?
+    } else {
+        Amount::read_written(&text).ok()?
+    };
     scale.map_or(Some(amount), |scale| amount.times(scale))
 }
 
@@ -83,8 +109,14 @@ pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value,
         return;
     }
     tagger.uses(server);
-    let (name, words, leaves) = (format!("{server}/{tool}"), words(tool), leaves(String::new(), arguments));
-    let (span, has) = (Span::new(0, name.len()), |pattern| words.iter().any(|word| fits(pattern, word)));
+    let (name, words, leaves) = (
+        format!("{server}/{tool}"),
+        words(tool),
+        leaves(String::new(), arguments),
+    );
+    let (span, has) = (Span::new(0, name.len()), |pattern| {
+        words.iter().any(|word| fits(pattern, word))
+    });
     let means = |word: &String| {
         MEANINGS
             .iter()
@@ -98,7 +130,8 @@ pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value,
             || fits(WRITERS, word)
             || (!means(word).is_empty() && !fits("issue|pr|email|message|order|page|release", word))
     });
-    let only_reads = first_verb.is_some_and(|verb| fits(READERS, verb)) && !has("and|or|then|replace");
+    let only_reads =
+        first_verb.is_some_and(|verb| fits(READERS, verb)) && !has("and|or|then|replace");
     let mut categories: Vec<_> = words
         .iter()
         .filter(|word| !only_reads && (*word != "page" || words.first() == Some(word)))
@@ -106,16 +139,23 @@ pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value,
         .collect();
     categories.extend(has(SECRETS).then_some(AccessPrivateData));
     let spends = categories.contains(&Spend);
-    categories.iter().for_each(|category| tagger.add(span, Fact::Category(*category)));
+    categories
+        .iter()
+        .for_each(|category| tagger.add(span, Fact::Category(*category)));
     let is_known = only_reads || !categories.is_empty();
 
     let (at, mut guessed) = (Whereabouts::at(tagger.around.directory), Vec::new());
     for (path, value) in leaves.iter().take(1000) {
         let key = self::words(path.rsplit('.').next().unwrap_or_default()).join("_");
         if spends && fits(AMOUNTS, &key) {
-            guessed.push(amount_of(value, key.contains("cents").then(|| "0.01".parse().ok()).flatten()));
+            guessed.push(amount_of(
+                value,
+                key.contains("cents").then(|| "0.01".parse().ok()).flatten(),
+            ));
         }
-        let Some(text) = value.as_str().map(|text| Text::found_in(shown, text)) else { continue };
+        let Some(text) = value.as_str().map(|text| Text::found_in(shown, text)) else {
+            continue;
+        };
         match key.as_str() {
             "sql" | "statement" => tagger.sql(&text),
             "query" if !has("search|find") => tagger.sql(&text),
@@ -126,7 +166,9 @@ pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value,
                     .filter(|to| to.contains('@'))
                     .for_each(|to| _ = tagger.reach(&text.with(to.trim_end_matches(['>', ' ']))));
             }
-            _ if fits("path|paths|*_path|file|filename|source|destination", &key) && !web::is_url(&text.text) => {
+            _ if fits("path|paths|*_path|file|filename|source|destination", &key)
+                && !web::is_url(&text.text) =>
+            {
                 match only_reads {
                     true => tagger.touch(&text, Touch::Read, &at),
                     false => tagger.write_by_tool(&text, Touch::Edit, &at),
@@ -138,20 +180,28 @@ pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value,
     }
 
     // Several amounts could be parts of a total, or a price and its total. The sum is the safe reading.
-    let guessed = (!guessed.is_empty()).then(|| guessed.into_iter().sum::<Option<Amount>>()).flatten();
-    let price = |rule: &super::tag_rules::TagRule| {
-        let named = leaves.iter().find(|(path, _)| Some(path) == rule.amount_from.as_ref());
-        named.and_then(|(_, value)| amount_of(value, rule.scale)).or(rule.amount)
+    let guessed = (!guessed.is_empty())
+        .then(|| guessed.into_iter().sum::<Option<Amount>>())
+        .flatten();
+    let price = |rule: &crate::rules::TagRule| {
+        let named = leaves
+            .iter()
+            .find(|(path, _)| Some(path) == rule.amount_from.as_ref());
+        named
+            .and_then(|(_, value)| amount_of(value, rule.scale))
+            .or(rule.amount)
     };
     let find = |_: &std::path::Path, rules| TagRules::mcp_rules(rules, &name);
     let before = tagger.tags.len();
     let all_priced = !tagger.around.tag_rules.is_empty()
-        && tagger
-            .around
-            .tag_rules
-            .iter()
-            .all(|(folder, rules)| find(folder, rules).into_iter().any(|rule| price(rule).is_some()));
-    let is_named = tagger.apply_rules(span, None, find, |rule| price(rule).max(guessed.filter(|_| !all_priced)));
+        && tagger.around.tag_rules.iter().all(|(folder, rules)| {
+            find(folder, rules)
+                .into_iter()
+                .any(|rule| price(rule).is_some())
+        });
+    let is_named = tagger.apply_rules(span, None, find, |rule| {
+        price(rule).max(guessed.filter(|_| !all_priced))
+    });
     match guessed {
         _ if tagger.is_priced(span) && (all_priced || guessed.is_some() || !spends) => {}
         Some(amount) => tagger.costs(span, amount),
@@ -160,9 +210,16 @@ pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value,
     }
     tagger.is_understood = is_known || is_named;
     // To a version with no rule for it the call is still untagged, and a category must not make that milder.
-    if !tagger.is_understood && tagger.tags.iter().any(|tag| matches!(tag.fact, Fact::Category(_))) {
+    if !tagger.is_understood
+        && tagger
+            .tags
+            .iter()
+            .any(|tag| matches!(tag.fact, Fact::Category(_)))
+    {
         if tagger.around.blocks_untagged {
-            tagger.tags.retain(|tag| !matches!(tag.fact, Fact::Category(_)));
+            tagger
+                .tags
+                .retain(|tag| !matches!(tag.fact, Fact::Category(_)));
         } else if tagger.tags.len() > before {
             tagger.doubt(span, "not every version of the tag rules names this tool");
         } else {

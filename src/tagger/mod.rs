@@ -8,7 +8,6 @@ mod paths;
 mod push;
 mod shell;
 mod subcommand;
-mod tag_rules;
 mod tags;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -19,18 +18,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::rules::TagRules;
 pub use git_config::GitConfig;
 pub use paths::tidy;
 use paths::{Touch, Whereabouts};
 pub use push::{Ref, Repository};
 pub use subcommand::{Named, look_up};
-pub use tag_rules::TagRules;
 use tags::{Tagger, Text};
 pub use tool_path::ToolPath;
 
-use crate::finding::Span;
-use crate::policy::{Action, Category, Fact};
-use crate::words::join;
+use crate::base::{Span, join};
+use crate::rules::policy::{Action, Category, Fact};
 
 /// A host's tool call, decoded.
 #[derive(Debug, Clone, PartialEq)]
@@ -114,26 +112,50 @@ impl Call {
     pub fn shown(&self) -> (String, Option<String>) {
         let with = |label: String, rest: &str| (label.clone(), Some(format!("{label}\n{rest}")));
         match self {
-            Self::Shell { command, folder: Some(folder), .. } if !["", "."].contains(&folder.as_str()) => {
+            Self::Shell {
+                command,
+                folder: Some(folder),
+                ..
+            } if !["", "."].contains(&folder.as_str()) => {
                 (format!("{command}\n# in {folder}"), None)
             }
             Self::Shell { command, .. } => (command.clone(), None),
-            Self::Read(paths) => (format!("read {}", join(paths.iter().map(|path| &path.typed), " ")), None),
-            Self::Write { path, replaces, shown } => {
-                with(format!("{} {}", if *replaces { "write" } else { "edit" }, path.typed), shown)
-            }
+            Self::Read(paths) => (
+                format!("read {}", join(paths.iter().map(|path| &path.typed), " ")),
+                None,
+            ),
+            Self::Write {
+                path,
+                replaces,
+                shown,
+            } => with(
+                format!(
+                    "{} {}",
+                    if *replaces { "write" } else { "edit" },
+                    path.typed
+                ),
+                shown,
+            ),
             Self::Patch(patch) => {
                 let files = paths::in_patch(patch).map(|(_, path)| path.of(patch));
                 (format!("patch {}", join(files, " ")), Some(patch.clone()))
             }
             Self::Fetch(text) => (format!("fetch {text}"), None),
             Self::Search(query) => (format!("search the web for {query}"), None),
-            Self::Mcp { server, tool, arguments } => with(format!("{server}/{tool}"), &mcp::spelled_out(arguments)),
+            Self::Mcp {
+                server,
+                tool,
+                arguments,
+            } => with(format!("{server}/{tool}"), &mcp::spelled_out(arguments)),
             Self::Housekeeping(tool) => (tool.clone(), None),
             Self::Unknown { tool, arguments } => with(tool.clone(), &mcp::spelled_out(arguments)),
             Self::WithUnknownArguments { call, arguments } => {
                 let (label, whole) = call.shown();
-                let whole = format!("{}\n{}", whole.as_ref().unwrap_or(&label), mcp::spelled_out(arguments));
+                let whole = format!(
+                    "{}\n{}",
+                    whole.as_ref().unwrap_or(&label),
+                    mcp::spelled_out(arguments)
+                );
                 (label, Some(whole))
             }
         }
@@ -152,11 +174,20 @@ fn tag_call(tagger: &mut Tagger<'_>, call: &Call, shown: &str) {
     let directory = tagger.around.directory;
     let here = Whereabouts::at(directory);
     match call {
-        Call::Shell { command, in_background, folder } => {
-            let start = folder.as_ref().map(|folder| Whereabouts::at(&tidy(&directory.join(folder))));
+        Call::Shell {
+            command,
+            in_background,
+            folder,
+        } => {
+            let start = folder
+                .as_ref()
+                .map(|folder| Whereabouts::at(&tidy(&directory.join(folder))));
             shell::tag(tagger, command, start.as_ref().unwrap_or(&here));
             if *in_background {
-                tagger.add(Span::new(0, command.len()), Fact::Category(Category::LongRunning));
+                tagger.add(
+                    Span::new(0, command.len()),
+                    Fact::Category(Category::LongRunning),
+                );
             }
         }
         Call::Read(paths) => {
@@ -167,7 +198,11 @@ fn tag_call(tagger: &mut Tagger<'_>, call: &Call, shown: &str) {
             }
         }
         Call::Write { path, replaces, .. } => {
-            let touch = if *replaces { Touch::Put } else { Touch::Rewrite };
+            let touch = if *replaces {
+                Touch::Put
+            } else {
+                Touch::Rewrite
+            };
             for meaning in tagger.meanings_of(path, Text::found_in(shown, &path.typed)) {
                 tagger.write_by_tool(&meaning, touch, &here);
             }
@@ -175,13 +210,22 @@ fn tag_call(tagger: &mut Tagger<'_>, call: &Call, shown: &str) {
         Call::Patch(patch) => tagger.patch(&Text::found_in(shown, patch), &here),
         Call::Fetch(text) => tagger.fetch(&Text::found_in(shown, text), &here),
         Call::Search(_) => tagger.uses("http"),
-        Call::Mcp { server, tool, arguments } => mcp::tag(tagger, server, tool, arguments, shown),
+        Call::Mcp {
+            server,
+            tool,
+            arguments,
+        } => mcp::tag(tagger, server, tool, arguments, shown),
         Call::Housekeeping(_) => {}
         Call::Unknown { .. } => tagger.is_understood = false,
         Call::WithUnknownArguments { call, arguments } => {
             tag_call(tagger, call, shown);
-            let start = shown.len().saturating_sub(mcp::spelled_out(arguments).len());
-            tagger.doubt(Span::new(start, shown.len()), "the tool has arguments that are not known");
+            let start = shown
+                .len()
+                .saturating_sub(mcp::spelled_out(arguments).len());
+            tagger.doubt(
+                Span::new(start, shown.len()),
+                "the tool has arguments that are not known",
+            );
             tagger.is_understood = false;
         }
     }

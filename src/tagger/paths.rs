@@ -7,8 +7,8 @@ use glob::{MatchOptions, Pattern};
 use super::catalogue::fits;
 use super::tags::{Tagger, Text, UNKNOWN};
 use super::{Kind, TagRules};
-use crate::finding::Span;
-use crate::policy::{Category, Fact, Target};
+use crate::base::Span;
+use crate::rules::policy::{Category, Fact, Target};
 
 const PRIVATE_NAMES: &str = ".env|.env.*|.env-*|.env_*|*.env|.envrc|.dev.vars|id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|\
     *_rsa|*.pem|*.key|*.p12|*.pfx|*.p8|*.ppk|*.jks|*.keystore|*.kdbx|*.keytab|.netrc|.npmrc|.pypirc|.pgpass|.my.cnf|\
@@ -31,17 +31,24 @@ const SETTING_PATHS: &str = "*/.alignment/*|*/.claude/*|*/.codex/*|*/.gemini/*|*
     */.git/config/|*/.githooks/*|*/.husky/*|*/.github/hooks/*|/etc/profile*|/etc/claude-code/*|/etc/codex/*|\
     /etc/gemini-cli/*";
 /// A host keeps worktrees under these. They hold the project, and not the host's settings.
-const HOST_WORKTREES: [&str; 4] =
-    ["/.claude/worktrees/", "/.codex/worktrees/", "/.gemini/worktrees/", "/.cursor/worktrees/"];
+const HOST_WORKTREES: [&str; 4] = [
+    "/.claude/worktrees/",
+    "/.codex/worktrees/",
+    "/.gemini/worktrees/",
+    "/.cursor/worktrees/",
+];
 /// Hosts keep their plans and notes here.
-const HOUSEKEEPING: &str =
-    "*/.claude/plans/*.md/|*/.claude/todos/*|*/.claude/projects/*/memory/*.md/|*/.codex/memories/*|*/.gemini/tmp/*";
-const DEVICES: &str = "/dev/null|/dev/zero|/dev/stdin|/dev/stdout|/dev/stderr|/dev/tty|/dev/fd/*|/proc/self/fd/*";
+const HOUSEKEEPING: &str = "*/.claude/plans/*.md/|*/.claude/todos/*|*/.claude/projects/*/memory/*.md/|*/.codex/memories/*|*/.gemini/tmp/*";
+const DEVICES: &str =
+    "/dev/null|/dev/zero|/dev/stdin|/dev/stdout|/dev/stderr|/dev/tty|/dev/fd/*|/proc/self/fd/*";
 
 /// The most paths that one word is taken to stand for.
 const MAX_MATCHES: usize = 64;
-const AS_A_SHELL: MatchOptions =
-    MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: true };
+const AS_A_SHELL: MatchOptions = MatchOptions {
+    case_sensitive: true,
+    require_literal_separator: true,
+    require_literal_leading_dot: true,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Touch {
@@ -77,11 +84,17 @@ pub struct Whereabouts {
 
 impl Whereabouts {
     pub fn at(folder: &Path) -> Self {
-        Self { folders: vec![folder.into()], is_elsewhere: false }
+        Self {
+            folders: vec![folder.into()],
+            is_elsewhere: false,
+        }
     }
 
     pub fn elsewhere() -> Self {
-        Self { folders: vec![unknown_folder()], is_elsewhere: true }
+        Self {
+            folders: vec![unknown_folder()],
+            is_elsewhere: true,
+        }
     }
 
     /// Absolute. One that starts with what cannot be known could be anywhere.
@@ -89,7 +102,11 @@ impl Whereabouts {
         match text.chars().next() {
             Some('/') => vec![text.into()],
             Some(UNKNOWN | '~') => vec![unknown_folder().join(text)],
-            _ => self.folders.iter().map(|folder| folder.join(text)).collect(),
+            _ => self
+                .folders
+                .iter()
+                .map(|folder| folder.join(text))
+                .collect(),
         }
     }
 }
@@ -129,7 +146,10 @@ fn spelled(path: &Path) -> (String, String) {
             whole = inside;
         }
     }
-    (whole.rsplit('/').next().unwrap_or_default().into(), format!("/{}/", whole.trim_start_matches('/')))
+    (
+        whole.rsplit('/').next().unwrap_or_default().into(),
+        format!("/{}/", whole.trim_start_matches('/')),
+    )
 }
 
 fn is_private(path: &Path) -> bool {
@@ -152,7 +172,9 @@ fn is_git_setting(whole: &str) -> bool {
         return false;
     };
     let inside = format!("/{inside}");
-    let is_config = ["/config/", "/config.worktree/", "/commondir/"].iter().any(|name| inside.ends_with(name));
+    let is_config = ["/config/", "/config.worktree/", "/commondir/"]
+        .iter()
+        .any(|name| inside.ends_with(name));
     is_config || inside.contains("/hooks/")
 }
 
@@ -160,14 +182,18 @@ fn is_git_setting(whole: &str) -> bool {
 fn braces(text: &str) -> Vec<String> {
     let (mut done, mut open) = (Vec::new(), vec![text.to_owned()]);
     while let Some(text) = open.pop() {
-        let group = text
-            .split_once('}')
-            .and_then(|(head, tail)| head.rsplit_once('{').map(|(head, group)| (head, group, tail)));
+        let group = text.split_once('}').and_then(|(head, tail)| {
+            head.rsplit_once('{')
+                .map(|(head, group)| (head, group, tail))
+        });
         match group.filter(|(_, group, _)| group.contains(',')) {
             Some(_) if done.len() + open.len() > MAX_MATCHES => return vec![UNKNOWN.into()],
-            Some((head, group, tail)) => {
-                open.extend(group.split(',').take(MAX_MATCHES + 2).map(|choice| format!("{head}{choice}{tail}")))
-            }
+            Some((head, group, tail)) => open.extend(
+                group
+                    .split(',')
+                    .take(MAX_MATCHES + 2)
+                    .map(|choice| format!("{head}{choice}{tail}")),
+            ),
             None => done.push(text),
         }
     }
@@ -186,9 +212,13 @@ pub fn in_patch(patch: &str) -> impl Iterator<Item = (Touch, Span)> {
     patch.split_inclusive('\n').filter_map(move |line| {
         end += line.len();
         let header = line.trim_start().strip_prefix("*** ")?;
-        let (touch, path) =
-            kinds.iter().find_map(|(mark, touch)| Some((*touch, header.strip_prefix(mark)?.trim_start())))?;
-        Some((touch, Span::new(end - path.len(), end - path.len() + path.trim_end().len())))
+        let (touch, path) = kinds
+            .iter()
+            .find_map(|(mark, touch)| Some((*touch, header.strip_prefix(mark)?.trim_start())))?;
+        Some((
+            touch,
+            Span::new(end - path.len(), end - path.len() + path.trim_end().len()),
+        ))
     })
 }
 
@@ -203,42 +233,73 @@ impl Tagger<'_> {
 
     pub fn touch(&mut self, word: &Text, touch: Touch, at: &Whereabouts) {
         // No file has a name this long, or one with a line break that anyone means.
-        if word.text.is_empty() || (touch == Touch::Read && (word.text.len() > 1024 || word.text.contains('\n'))) {
+        if word.text.is_empty()
+            || (touch == Touch::Read && (word.text.len() > 1024 || word.text.contains('\n')))
+        {
             return;
         }
         for text in braces(&word.text) {
-            let in_home =
-                text.strip_prefix('~').filter(|rest| !at.is_elsewhere && (rest.is_empty() || rest.starts_with('/')));
+            let in_home = text
+                .strip_prefix('~')
+                .filter(|rest| !at.is_elsewhere && (rest.is_empty() || rest.starts_with('/')));
             let text = in_home
                 .zip(self.around.home.as_ref())
-                .map_or(text.clone(), |(rest, home)| format!("{}{rest}", home.display()));
-            for typed in at.paths(&text).iter().filter(|path| !fits(DEVICES, &tidy(path).to_string_lossy())) {
+                .map_or(text.clone(), |(rest, home)| {
+                    format!("{}{rest}", home.display())
+                });
+            for typed in at
+                .paths(&text)
+                .iter()
+                .filter(|path| !fits(DEVICES, &tidy(path).to_string_lossy()))
+            {
                 let climbs_out = text.starts_with("..") && typed.starts_with(self.around.tree);
                 let mut paths = vec![tidy(typed)];
                 if !at.is_elsewhere {
                     let matches = self.matches(typed);
                     paths.extend(matches.iter().map(|path| tidy(path)));
-                    paths.extend([typed].into_iter().chain(&matches).map(|path| self.around.disk.resolve(path)));
+                    paths.extend(
+                        [typed]
+                            .into_iter()
+                            .chain(&matches)
+                            .map(|path| self.around.disk.resolve(path)),
+                    );
                     paths.sort();
                     paths.dedup();
                 }
-                paths.iter().for_each(|path| self.touch_one(word.span, path, touch, (at.is_elsewhere, climbs_out)));
+                paths.iter().for_each(|path| {
+                    self.touch_one(word.span, path, touch, (at.is_elsewhere, climbs_out))
+                });
             }
         }
     }
 
     /// What a glob in the last part stands for now. Those that matter come first.
     fn matches(&self, typed: &Path) -> Vec<PathBuf> {
-        let name = typed.file_name().map(|name| name.to_string_lossy()).filter(|name| name.contains(['*', '?', '[']));
-        let Some((pattern, folder)) = name.and_then(|name| Pattern::new(&name).ok()).zip(typed.parent()) else {
+        let name = typed
+            .file_name()
+            .map(|name| name.to_string_lossy())
+            .filter(|name| name.contains(['*', '?', '[']));
+        let Some((pattern, folder)) = name
+            .and_then(|name| Pattern::new(&name).ok())
+            .zip(typed.parent())
+        else {
             return Vec::new();
         };
-        let names = self.around.disk.list(folder).into_iter().filter(|name| pattern.matches_with(name, AS_A_SHELL));
+        let names = self
+            .around
+            .disk
+            .list(folder)
+            .into_iter()
+            .filter(|name| pattern.matches_with(name, AS_A_SHELL));
         let matters = |path: &PathBuf| {
             let holds = |ours: &Path| ours.starts_with(tidy(path));
-            is_private(path) || is_setting(path) || holds(self.around.tree) || holds(&self.around.store)
+            is_private(path)
+                || is_setting(path)
+                || holds(self.around.tree)
+                || holds(&self.around.store)
         };
-        let (mut first, rest): (Vec<_>, Vec<_>) = names.map(|name| folder.join(name)).partition(matters);
+        let (mut first, rest): (Vec<_>, Vec<_>) =
+            names.map(|name| folder.join(name)).partition(matters);
         first.extend(rest);
         first.truncate(MAX_MATCHES);
         first
@@ -246,12 +307,24 @@ impl Tagger<'_> {
 
     fn zone(&self, path: &Path, touch: Touch, climbs_out: bool) -> Zone {
         let around = self.around;
-        let inside = |root: &Path| path.strip_prefix(root).ok().map(|inside| Zone::Project(inside.into()));
-        let in_worktree =
-            || around.disk.trees(path).filter(|(_, main)| main == around.root).and_then(|(tree, _)| inside(&tree));
+        let inside = |root: &Path| {
+            path.strip_prefix(root)
+                .ok()
+                .map(|inside| Zone::Project(inside.into()))
+        };
+        let in_worktree = || {
+            around
+                .disk
+                .trees(path)
+                .filter(|(_, main)| main == around.root)
+                .and_then(|(tree, _)| inside(&tree))
+        };
         // A home folder or a project that lies in a temp folder is still what it is.
         let is_temp = |temp: &PathBuf| {
-            let in_home = around.home.as_ref().is_some_and(|home| home.starts_with(temp) && path.starts_with(home));
+            let in_home = around
+                .home
+                .as_ref()
+                .is_some_and(|home| home.starts_with(temp) && path.starts_with(home));
             path.starts_with(temp)
                 && !in_home
                 && !around.tree.starts_with(path)
@@ -273,7 +346,10 @@ impl Tagger<'_> {
         if above.any(|folder| self.has_rules_file(folder)) {
             return true;
         }
-        self.around.disk.trees(path).is_some_and(|(_, main)| main != temp && self.has_rules_file(&main))
+        self.around
+            .disk
+            .trees(path)
+            .is_some_and(|(_, main)| main != temp && self.has_rules_file(&main))
     }
 
     /// Removing `/tmp/work` removes the project in `/tmp/work/api`. The look is shallow, to keep the hook quick.
@@ -284,7 +360,13 @@ impl Tagger<'_> {
         for _ in 0..MAX_DEPTH {
             let mut below = Vec::new();
             for folder in &level {
-                below.extend(self.around.disk.list(folder).into_iter().map(|name| folder.join(name)));
+                below.extend(
+                    self.around
+                        .disk
+                        .list(folder)
+                        .into_iter()
+                        .map(|name| folder.join(name)),
+                );
             }
             below.truncate(MAX_PATHS_A_LEVEL);
             if below.iter().any(|folder| self.has_rules_file(folder)) {
@@ -296,27 +378,47 @@ impl Tagger<'_> {
     }
 
     fn has_rules_file(&self, folder: &Path) -> bool {
-        self.around.disk.kind(&folder.join("ALIGNMENT.md")).is_some()
+        self.around
+            .disk
+            .kind(&folder.join("ALIGNMENT.md"))
+            .is_some()
     }
 
-    fn touch_one(&mut self, span: Span, path: &Path, touch: Touch, (is_elsewhere, climbs_out): (bool, bool)) {
+    fn touch_one(
+        &mut self,
+        span: Span,
+        path: &Path,
+        touch: Touch,
+        (is_elsewhere, climbs_out): (bool, bool),
+    ) {
         let around = self.around;
         let links_to = |names: &[&str]| {
             let is_there = !is_elsewhere && around.disk.kind(path).is_some();
-            is_there && names.iter().any(|name| around.disk.resolve(&around.tree.join(name)) == path)
+            is_there
+                && names
+                    .iter()
+                    .any(|name| around.disk.resolve(&around.tree.join(name)) == path)
         };
         let is_secret = touch == Touch::Read
             && (is_private(path)
-                && around.disk.kind(path).is_none_or(|kind| kind == Kind::File || !path.ends_with(".env"))
+                && around
+                    .disk
+                    .kind(path)
+                    .is_none_or(|kind| kind == Kind::File || !path.ends_with(".env"))
                 || links_to(&[".env"]));
-        let has_rules = around.tag_rules.iter().any(|(_, rules)| !rules.paths.is_empty());
+        let has_rules = around
+            .tag_rules
+            .iter()
+            .any(|(_, rules)| !rules.paths.is_empty());
         if touch == Touch::Read && !is_secret && !has_rules {
             return;
         }
         let zone = self.zone(path, touch, climbs_out);
         let target = match &zone {
             _ if is_elsewhere || zone == Zone::Unknown => None,
-            Zone::Project(inside) if inside.as_os_str().is_empty() => Some(Target::Path(".".into())),
+            Zone::Project(inside) if inside.as_os_str().is_empty() => {
+                Some(Target::Path(".".into()))
+            }
             Zone::Project(inside) => Some(Target::Path(inside.to_string_lossy().into())),
             _ => Some(Target::Path(path.to_string_lossy().into())),
         };
@@ -328,15 +430,19 @@ impl Tagger<'_> {
             |rule| rule.amount,
         );
         let removes = matches!(touch, Touch::Remove | Touch::RemoveWithin);
-        let mut facts = Vec::from_iter(is_secret.then_some(Fact::Category(Category::AccessPrivateData)));
+        let mut facts =
+            Vec::from_iter(is_secret.then_some(Fact::Category(Category::AccessPrivateData)));
         if touch != Touch::Read && !fits(HOUSEKEEPING, &spelled(path).1) {
             let takes_all = matches!(touch, Touch::Remove | Touch::Move);
             let is_ours = |ours: &Path| {
-                let is_beside = path.to_string_lossy().starts_with(&*ours.with_extension("").to_string_lossy())
+                let is_beside = path
+                    .to_string_lossy()
+                    .starts_with(&*ours.with_extension("").to_string_lossy())
                     && path.parent() == ours.parent();
                 !is_elsewhere
                     && (is_beside
-                        || ((takes_all || (removes && ours.parent() == Some(path))) && ours.starts_with(path)))
+                        || ((takes_all || (removes && ours.parent() == Some(path)))
+                            && ours.starts_with(path)))
             };
             let is_outside = !is_elsewhere && matches!(zone, Zone::Outside | Zone::Unknown);
             let replaces = match touch {
@@ -349,7 +455,8 @@ impl Tagger<'_> {
                 || (takes_all && zone == Zone::Project(PathBuf::new()))
                 || links_to(&["ALIGNMENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"]);
             // Hooks leave replies for each other in that folder, so a file written there could pass for a yes.
-            let is_shared_reply = !is_elsewhere && path.starts_with(around.store.with_extension("db-calls"));
+            let is_shared_reply =
+                !is_elsewhere && path.starts_with(around.store.with_extension("db-calls"));
             if is_ours(&around.store) || is_shared_reply {
                 facts.push(Fact::Forbidden("change the store".into()));
             }
@@ -359,20 +466,30 @@ impl Tagger<'_> {
                     .then_some(Fact::Category(Category::Delete)),
             );
             facts.extend(
-                (is_outside && !(removes && zone == Zone::Unknown)).then(|| Fact::Data("outside files".into())),
+                (is_outside && !(removes && zone == Zone::Unknown))
+                    .then(|| Fact::Data("outside files".into())),
             );
             if !is_elsewhere && !matches!(zone, Zone::Unknown) && self.written.len() < MAX_MATCHES {
-                self.written.extend(if removes { Some(path) } else { path.parent() }.map(Path::to_owned));
+                self.written
+                    .extend(if removes { Some(path) } else { path.parent() }.map(Path::to_owned));
             }
         }
-        facts.into_iter().for_each(|fact| self.add_about(span, fact, target.clone()));
+        facts
+            .into_iter()
+            .for_each(|fact| self.add_about(span, fact, target.clone()));
     }
 
     /// Whether the word names our database, which a database client would change by opening it.
     pub fn names_store(&self, word: &Text, at: &Whereabouts) -> bool {
-        let name = self.around.store.file_name().unwrap_or_default().to_string_lossy();
+        let name = self
+            .around
+            .store
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
         let is_it = |path: &PathBuf| {
-            self.around.disk.kind(path).is_none() || self.around.disk.resolve(path) == self.around.store
+            self.around.disk.kind(path).is_none()
+                || self.around.disk.resolve(path) == self.around.store
         };
         word.text.contains(&*name) && at.paths(&word.text).iter().any(is_it)
     }
@@ -380,22 +497,34 @@ impl Tagger<'_> {
 
 /// A glob without a slash stands for that name anywhere. A link in the glob's fixed part is followed too.
 fn covers(around: &super::Surroundings<'_>, folder: &Path, glob: &str, path: &Path) -> bool {
-    let options = MatchOptions { require_literal_leading_dot: false, ..AS_A_SHELL };
+    let options = MatchOptions {
+        require_literal_leading_dot: false,
+        ..AS_A_SHELL
+    };
     let in_home = glob.strip_prefix("~/").zip(around.home.as_deref());
     let (glob, folder) = in_home.unwrap_or((glob, folder));
-    let is_fixed = |part: &Component<'_>| !part.as_os_str().to_string_lossy().contains(['*', '?', '[']);
+    let is_fixed =
+        |part: &Component<'_>| !part.as_os_str().to_string_lossy().contains(['*', '?', '[']);
     let fixed: PathBuf = Path::new(glob).components().take_while(is_fixed).collect();
-    let rest = Path::new(glob).strip_prefix(&fixed).unwrap_or(glob.as_ref()).to_string_lossy();
+    let rest = Path::new(glob)
+        .strip_prefix(&fixed)
+        .unwrap_or(glob.as_ref())
+        .to_string_lossy();
     let under = |base: PathBuf| {
         let inside = path.strip_prefix(base).ok();
         inside.is_some_and(|inside| {
             rest.is_empty()
-                || Pattern::new(&rest)
-                    .is_ok_and(|rest| inside.ancestors().any(|part| rest.matches_path_with(part, options)))
+                || Pattern::new(&rest).is_ok_and(|rest| {
+                    inside
+                        .ancestors()
+                        .any(|part| rest.matches_path_with(part, options))
+                })
         })
     };
     let by_name = !glob.contains('/')
-        && Pattern::new(glob)
-            .is_ok_and(|glob| path.file_name().is_some_and(|name| glob.matches_with(&name.to_string_lossy(), options)));
+        && Pattern::new(glob).is_ok_and(|glob| {
+            path.file_name()
+                .is_some_and(|name| glob.matches_with(&name.to_string_lossy(), options))
+        });
     by_name || under(tidy(&folder.join(&fixed))) || under(around.disk.resolve(&folder.join(&fixed)))
 }

@@ -43,8 +43,18 @@ const LONG_LIVED: &[&str] = &[
     "pages",
 ];
 /// Those of them under which every branch is long-lived too. `dev/ann/fix` is somebody's side branch.
-const LONG_LIVED_FAMILIES: &[&str] =
-    &["release", "releases", "production", "prod", "staging", "stable", "deploy", "maint", "maintenance", "lts"];
+const LONG_LIVED_FAMILIES: &[&str] = &[
+    "release",
+    "releases",
+    "production",
+    "prod",
+    "staging",
+    "stable",
+    "deploy",
+    "maint",
+    "maintenance",
+    "lts",
+];
 /// Options that change neither where a push goes nor which refs it names. Forcing earns `delete` by itself.
 const NEUTRAL_OPTIONS: &[&str] = &[
     "--set-upstream",
@@ -69,7 +79,15 @@ const NEUTRAL_OPTIONS: &[&str] = &[
 ];
 const NEUTRAL_LETTERS: &str = "uqvf46";
 /// Options that leave the remote as it is named, and do more there than update the branches that are named.
-const WIDENING_OPTIONS: &[&str] = &["--all", "--branches", "--tags", "--mirror", "--prune", "--delete", "-d"];
+const WIDENING_OPTIONS: &[&str] = &[
+    "--all",
+    "--branches",
+    "--tags",
+    "--mirror",
+    "--prune",
+    "--delete",
+    "-d",
+];
 
 /// What git reports about a repository.
 #[derive(Debug, Clone, Default)]
@@ -129,24 +147,39 @@ pub fn resolve(words: &[&str], repository: &Repository, changes: Changes) -> Pus
     let urls = config.push_urls(remote);
 
     // Each submodule has remotes and branches of its own.
-    let pushes_submodules = request
-        .pushes_submodules
-        .unwrap_or_else(|| config.last_of(&["push.recursesubmodules", "submodule.recurse"]).is_some_and(recurses));
-    let remote_may_differ = changes.branches && request.remote.is_none() && config.remotes().len() > 1;
+    let pushes_submodules = request.pushes_submodules.unwrap_or_else(|| {
+        config
+            .last_of(&["push.recursesubmodules", "submodule.recurse"])
+            .is_some_and(recurses)
+    });
+    let remote_may_differ =
+        changes.branches && request.remote.is_none() && config.remotes().len() > 1;
     let config_may_differ = changes.config || (changes.branches && config.depends_on_branch());
     // A remote helper decides for itself what a URL means.
     let uses_helper = config.last(&format!("remote.{remote}.vcs")).is_some();
-    let urls_are_complete =
-        !(request.has_unknown_word || pushes_submodules || remote_may_differ || config_may_differ || uses_helper);
+    let urls_are_complete = !(request.has_unknown_word
+        || pushes_submodules
+        || remote_may_differ
+        || config_may_differ
+        || uses_helper);
 
     let is_mirror = config.is_on(&format!("remote.{remote}.mirror"));
     let updates = updates(&request, remote, repository, changes);
-    let is_forced_by_config = is_mirror || updates.iter().flatten().any(|update| update.is_forced_by_config);
+    let is_forced_by_config = is_mirror
+        || updates
+            .iter()
+            .flatten()
+            .any(|update| update.is_forced_by_config);
     let names_side_branches = updates.is_some_and(|updates| {
-        !updates.is_empty() && updates.iter().all(|update| is_side_branch(&update.destination, repository))
+        !updates.is_empty()
+            && updates
+                .iter()
+                .all(|update| is_side_branch(&update.destination, repository))
     });
     // A push option can tell the server to merge.
-    let has_push_options = config.last("push.pushoption").is_some_and(|option| !option.is_empty());
+    let has_push_options = config
+        .last("push.pushoption")
+        .is_some_and(|option| !option.is_empty());
     let is_to_side_branches = urls_are_complete
         && names_side_branches
         && !is_mirror
@@ -154,7 +187,12 @@ pub fn resolve(words: &[&str], repository: &Repository, changes: Changes) -> Pus
         && !request.does_more_than_named
         && !sends_tags_along(&request, repository, changes)
         && stays_with_remote(remote, &urls, config);
-    Push { urls, urls_are_complete, is_forced_by_config, is_to_side_branches }
+    Push {
+        urls,
+        urls_are_complete,
+        is_forced_by_config,
+        is_to_side_branches,
+    }
 }
 
 fn read_request<'a>(words: &[&'a str]) -> Request<'a> {
@@ -172,7 +210,9 @@ fn read_request<'a>(words: &[&'a str]) -> Request<'a> {
             "--repo" => request.remote = value.or_else(|| words.next()),
             "--follow-tags" => request.follows_tags = Some(true),
             "--no-follow-tags" => request.follows_tags = Some(false),
-            "--recurse-submodules" => request.pushes_submodules = value.or_else(|| words.next()).map(recurses),
+            "--recurse-submodules" => {
+                request.pushes_submodules = value.or_else(|| words.next()).map(recurses)
+            }
             "--no-recurse-submodules" => request.pushes_submodules = Some(false),
             "-o" | "--push-option" => {
                 request.does_more_than_named = true;
@@ -182,7 +222,10 @@ fn read_request<'a>(words: &[&'a str]) -> Request<'a> {
             }
             _ if WIDENING_OPTIONS.contains(&option) => request.does_more_than_named = true,
             _ if NEUTRAL_OPTIONS.contains(&option) => {}
-            _ if word.chars().skip(1).all(|letter| NEUTRAL_LETTERS.contains(letter)) => {}
+            _ if word
+                .chars()
+                .skip(1)
+                .all(|letter| NEUTRAL_LETTERS.contains(letter)) => {}
             // Git accepts any unambiguous start of an option, so `--mir` is `--mirror`.
             _ => request.has_unknown_word = true,
         }
@@ -191,7 +234,9 @@ fn read_request<'a>(words: &[&'a str]) -> Request<'a> {
         request.remote = Some(remote);
         request.refspecs = refspecs.to_vec();
     }
-    request.has_unknown_word |= request.remote.is_some_and(|remote| remote.contains(UNKNOWN));
+    request.has_unknown_word |= request
+        .remote
+        .is_some_and(|remote| remote.contains(UNKNOWN));
     request
 }
 
@@ -225,12 +270,20 @@ struct Update {
 
 impl Update {
     fn to(destination: String) -> Self {
-        Self { destination, is_forced_by_config: false }
+        Self {
+            destination,
+            is_forced_by_config: false,
+        }
     }
 }
 
 /// Every ref that the push may set. None if that cannot be told.
-fn updates(request: &Request<'_>, remote: &str, repository: &Repository, changes: Changes) -> Option<Vec<Update>> {
+fn updates(
+    request: &Request<'_>,
+    remote: &str,
+    repository: &Repository,
+    changes: Changes,
+) -> Option<Vec<Update>> {
     let configured = repository.config.all(&format!("remote.{remote}.push"));
     let mut updates = Vec::new();
     if !request.refspecs.is_empty() {
@@ -244,12 +297,16 @@ fn updates(request: &Request<'_>, remote: &str, repository: &Repository, changes
     }
     for refspec in configured {
         let is_forced_by_config = refspec.starts_with('+');
-        let destinations = match configured_destinations(refspec.trim_start_matches('+'), repository, changes) {
-            Some(destinations) => destinations,
-            // The force must still be reported. The refspec itself is the name of no side branch.
-            None => vec![format!(":{refspec}")],
-        };
-        updates.extend(destinations.into_iter().map(|destination| Update { destination, is_forced_by_config }));
+        let destinations =
+            match configured_destinations(refspec.trim_start_matches('+'), repository, changes) {
+                Some(destinations) => destinations,
+                // The force must still be reported. The refspec itself is the name of no side branch.
+                None => vec![format!(":{refspec}")],
+            };
+        updates.extend(destinations.into_iter().map(|destination| Update {
+            destination,
+            is_forced_by_config,
+        }));
     }
     Some(updates)
 }
@@ -272,7 +329,12 @@ fn default_updates(repository: &Repository, changes: Changes) -> Option<Vec<Upda
 }
 
 /// A refspec on the command line. One with no colon gets its destination from the settings, as a bare push does.
-fn typed_update(refspec: &str, configured: &[&str], repository: &Repository, changes: Changes) -> Option<Update> {
+fn typed_update(
+    refspec: &str,
+    configured: &[&str],
+    repository: &Repository,
+    changes: Changes,
+) -> Option<Update> {
     let refspec = refspec.trim_start_matches('+');
     // `git push origin tag v1` pushes a tag.
     if refspec == "tag" {
@@ -293,10 +355,16 @@ fn typed_update(refspec: &str, configured: &[&str], repository: &Repository, cha
             continue;
         }
         if let Some(destination) = mapped(mapping.trim_start_matches('+'), &source) {
-            return Some(Update { destination, is_forced_by_config: mapping.starts_with('+') });
+            return Some(Update {
+                destination,
+                is_forced_by_config: mapping.starts_with('+'),
+            });
         }
     }
-    if matches!(repository.config.last("push.default"), Some("upstream" | "tracking")) {
+    if matches!(
+        repository.config.last("push.default"),
+        Some("upstream" | "tracking")
+    ) {
         // `git switch -c fix origin/main` makes `main` the upstream of `fix`.
         if changes.branches {
             return None;
@@ -307,7 +375,11 @@ fn typed_update(refspec: &str, configured: &[&str], repository: &Repository, cha
 }
 
 /// The destinations of one `remote.NAME.push`.
-fn configured_destinations(refspec: &str, repository: &Repository, changes: Changes) -> Option<Vec<String>> {
+fn configured_destinations(
+    refspec: &str,
+    repository: &Repository,
+    changes: Changes,
+) -> Option<Vec<String>> {
     if refspec != ":" && !refspec.contains('*') {
         return Some(vec![destination(refspec, repository, changes)?]);
     }
@@ -317,14 +389,23 @@ fn configured_destinations(refspec: &str, repository: &Repository, changes: Chan
     if refspec == ":" {
         return Some(local_branches(repository));
     }
-    Some(repository.refs.iter().filter_map(|local| mapped(refspec, &local.name)).collect())
+    Some(
+        repository
+            .refs
+            .iter()
+            .filter_map(|local| mapped(refspec, &local.name))
+            .collect(),
+    )
 }
 
 /// Where a refspec without a `*` goes, taken as it stands.
 fn destination(refspec: &str, repository: &Repository, changes: Changes) -> Option<String> {
     let Some((source, destination)) = refspec.rsplit_once(':') else {
         if !is_head(refspec) {
-            return Some(format!("refs/heads/{}", branch_named(refspec, repository, changes)?));
+            return Some(format!(
+                "refs/heads/{}",
+                branch_named(refspec, repository, changes)?
+            ));
         }
         if changes.branches {
             return None;
@@ -342,7 +423,10 @@ fn destination(refspec: &str, repository: &Repository, changes: Changes) -> Opti
     if !is_head(source) {
         branch_named(source, repository, changes)?;
     }
-    Some(format!("refs/heads/{}", branch_named(destination, repository, changes)?))
+    Some(format!(
+        "refs/heads/{}",
+        branch_named(destination, repository, changes)?
+    ))
 }
 
 /// Where a configured refspec sends this ref, if it is about it.
@@ -357,19 +441,34 @@ fn mapped(refspec: &str, source: &str) -> Option<String> {
 
 /// The branch that a name stands for. None if git could take it for a tag or any other ref.
 fn branch_named<'a>(name: &'a str, repository: &Repository, changes: Changes) -> Option<&'a str> {
-    let qualified = name.strip_prefix("refs/heads/").or(name.strip_prefix("heads/"));
+    let qualified = name
+        .strip_prefix("refs/heads/")
+        .or(name.strip_prefix("heads/"));
     let branch = qualified.unwrap_or(name);
     let full_name = format!("refs/heads/{branch}");
     // Git pushes a symbolic branch to the branch that it points to.
-    if repository.refs.iter().any(|known| known.name == full_name && known.points_to.is_some()) {
+    if repository
+        .refs
+        .iter()
+        .any(|known| known.name == full_name && known.points_to.is_some())
+    {
         return None;
     }
     if qualified.is_some() {
         return qualified;
     }
-    let other_meanings = [format!("refs/{name}"), format!("refs/tags/{name}"), format!("refs/remotes/{name}")];
-    let has_other_meaning = repository.refs.iter().any(|known| other_meanings.contains(&known.name));
-    let is_other_kind = ["refs/", "tags/", "remotes/"].iter().any(|kind| name.starts_with(kind));
+    let other_meanings = [
+        format!("refs/{name}"),
+        format!("refs/tags/{name}"),
+        format!("refs/remotes/{name}"),
+    ];
+    let has_other_meaning = repository
+        .refs
+        .iter()
+        .any(|known| other_meanings.contains(&known.name));
+    let is_other_kind = ["refs/", "tags/", "remotes/"]
+        .iter()
+        .any(|kind| name.starts_with(kind));
     if changes.tags || has_other_meaning || is_other_kind || name.ends_with("HEAD") {
         return None;
     }
@@ -390,13 +489,21 @@ fn upstream_or_same(branch: &str, config: &GitConfig) -> String {
 
 fn local_branches(repository: &Repository) -> Vec<String> {
     let names = repository.refs.iter().map(|known| known.name.clone());
-    names.filter(|name| name.starts_with("refs/heads/")).collect()
+    names
+        .filter(|name| name.starts_with("refs/heads/"))
+        .collect()
 }
 
 /// Pushing a tag often starts a release.
 fn sends_tags_along(request: &Request<'_>, repository: &Repository, changes: Changes) -> bool {
-    let follows_tags = request.follows_tags.unwrap_or_else(|| repository.config.is_on("push.followtags"));
-    let has_tags = changes.tags || repository.refs.iter().any(|known| known.name.starts_with("refs/tags/"));
+    let follows_tags = request
+        .follows_tags
+        .unwrap_or_else(|| repository.config.is_on("push.followtags"));
+    let has_tags = changes.tags
+        || repository
+            .refs
+            .iter()
+            .any(|known| known.name.starts_with("refs/tags/"));
     request.follows_tags == Some(true) || (follows_tags && has_tags)
 }
 
@@ -430,7 +537,9 @@ pub fn host_of(url: &str) -> Option<&str> {
 }
 
 fn is_side_branch(full_name: &str, repository: &Repository) -> bool {
-    let Some(branch) = full_name.strip_prefix("refs/heads/") else { return false };
+    let Some(branch) = full_name.strip_prefix("refs/heads/") else {
+        return false;
+    };
     // The shell may turn a glob or braces into any name.
     let is_plain = !branch.is_empty() && !branch.contains([UNKNOWN, '*', '?', '[', '{']);
     is_plain && !is_long_lived(branch) && !is_default_branch(branch, repository)
@@ -445,9 +554,14 @@ fn is_long_lived(branch: &str) -> bool {
         return LONG_LIVED_FAMILIES.contains(&family) || ["env", "support"].contains(&family);
     }
     // `release-2.1` and `prod-eu` are long-lived, but `release-notes` is somebody's work.
-    let Some((family, rest)) = branch.split_once(['-', '_']) else { return false };
-    let is_numbered = rest.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
-    ["production", "prod", "staging"].contains(&family) || (LONG_LIVED_FAMILIES.contains(&family) && is_numbered)
+    let Some((family, rest)) = branch.split_once(['-', '_']) else {
+        return false;
+    };
+    let is_numbered = rest
+        .trim_start_matches('v')
+        .starts_with(|c: char| c.is_ascii_digit());
+    ["production", "prod", "staging"].contains(&family)
+        || (LONG_LIVED_FAMILIES.contains(&family) && is_numbered)
 }
 
 /// `v2`, `1.x` and `7-1-stable`, but not `123-fix-login`.

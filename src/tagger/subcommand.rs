@@ -29,15 +29,25 @@ struct Depth {
 /// The operands that say what the program is to do.
 pub fn subcommands<'a>(program: Program, arguments: &Arguments<'a>) -> Vec<&'a Text> {
     let operands = lowercase_operands(arguments);
-    let by_patterns = program.patterns().map(|pattern| depth(pattern, &operands).levels).max().unwrap_or_default();
-    arguments.operands().take(by_patterns.max(program.least_levels())).collect()
+    let by_patterns = program
+        .patterns()
+        .map(|pattern| depth(pattern, &operands).levels)
+        .max()
+        .unwrap_or_default();
+    arguments
+        .operands()
+        .take(by_patterns.max(program.least_levels()))
+        .collect()
 }
 
 pub fn full_name(program_name: &str, subcommands: &[&Text], words: &[Text]) -> String {
     let mut name = program_name.to_owned();
     for subcommand in subcommands {
         // Names are stored unmasked, so a URL, a setting or a secret that stands among the subcommands stays out.
-        let is_word = subcommand.text.chars().all(|c| c.is_alphanumeric() || "-_:.+".contains(c));
+        let is_word = subcommand
+            .text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_:.+".contains(c));
         if is_word && !follows_secret_option(subcommand, words) {
             name.push(' ');
             name.push_str(&subcommand.text);
@@ -47,14 +57,26 @@ pub fn full_name(program_name: &str, subcommands: &[&Text], words: &[Text]) -> S
 }
 
 fn follows_secret_option(word: &Text, words: &[Text]) -> bool {
-    let Some(before) = words.iter().take_while(|other| other.span != word.span).last() else { return false };
+    let Some(before) = words
+        .iter()
+        .take_while(|other| other.span != word.span)
+        .last()
+    else {
+        return false;
+    };
     fits("--*token|--*secret|--*password|--*key", &before.text)
 }
 
 /// `typed` has one space between its words. `owner_rules` can name the subcommands of programs that we do not know.
 pub fn look_up<'a>(typed: &str, owner_rules: impl IntoIterator<Item = &'a TagRules>) -> Named {
-    let owner_names: Vec<_> = owner_rules.into_iter().flat_map(|rules| rules.programs.keys()).collect();
-    if owner_names.iter().any(|name| name.starts_with(&format!("{typed} "))) {
+    let owner_names: Vec<_> = owner_rules
+        .into_iter()
+        .flat_map(|rules| rules.programs.keys())
+        .collect();
+    if owner_names
+        .iter()
+        .any(|name| name.starts_with(&format!("{typed} ")))
+    {
         return Named::Group;
     }
     if typed.contains(' ') && owner_names.iter().any(|name| *name == typed) {
@@ -65,15 +87,26 @@ pub fn look_up<'a>(typed: &str, owner_rules: impl IntoIterator<Item = &'a TagRul
     let words: Vec<_> = words.map(|word| Text::found_in(typed, word)).collect();
     let file_name = path.rsplit('/').next().unwrap_or(path);
     let Some(program) = Program::named(file_name) else {
-        return if words.is_empty() { Named::Command } else { Named::Nothing { instead: path.into() } };
+        return if words.is_empty() {
+            Named::Command
+        } else {
+            Named::Nothing {
+                instead: path.into(),
+            }
+        };
     };
     let arguments = program.sort(&words);
     let operands = lowercase_operands(&arguments);
     let name = full_name(file_name, &subcommands(program, &arguments), &words);
     let goes_deeper = operands.len() < program.least_levels()
-        || program.patterns().any(|pattern| depth(pattern, &operands).goes_deeper);
+        || program
+            .patterns()
+            .any(|pattern| depth(pattern, &operands).goes_deeper);
     // With patterns such as `.. delete`, any words can lead to a subcommand, until one has been reached.
-    let has_reached_one = program.matches(&arguments).iter().any(|found| found.taken > 0);
+    let has_reached_one = program
+        .matches(&arguments)
+        .iter()
+        .any(|found| found.taken > 0);
     let all_operands: Vec<_> = arguments.operands().collect();
     let is_on_the_way = !has_reached_one && full_name(file_name, &all_operands, &words) == typed;
     if goes_deeper && is_on_the_way {
@@ -86,7 +119,10 @@ pub fn look_up<'a>(typed: &str, owner_rules: impl IntoIterator<Item = &'a TagRul
 }
 
 fn lowercase_operands(arguments: &Arguments<'_>) -> Vec<String> {
-    arguments.operands().map(|word| word.text.to_lowercase()).collect()
+    arguments
+        .operands()
+        .map(|word| word.text.to_lowercase())
+        .collect()
 }
 
 /// Follows a pattern's words for as long as they fit. A word that starts with a letter names a subcommand.
@@ -94,7 +130,10 @@ fn depth(pattern: &str, operands: &[String]) -> Depth {
     let mut depth = Depth::default();
     let mut taken = 0;
     let mut may_skip = false;
-    for word in pattern.split_whitespace().filter(|word| !word.starts_with(['-', '!', '$'])) {
+    for word in pattern
+        .split_whitespace()
+        .filter(|word| !word.starts_with(['-', '!', '$']))
+    {
         if word == ".." {
             may_skip = true;
             continue;
@@ -106,7 +145,12 @@ fn depth(pattern: &str, operands: &[String]) -> Depth {
             depth.levels = taken + 1;
         }
         let reach = if may_skip { operands.len() } else { 1 };
-        let Some(skipped) = operands.iter().skip(taken).take(reach).position(|operand| fits(word, operand)) else {
+        let Some(skipped) = operands
+            .iter()
+            .skip(taken)
+            .take(reach)
+            .position(|operand| fits(word, operand))
+        else {
             depth.goes_deeper = is_subcommand && (may_skip || taken == operands.len());
             break;
         };

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::Surroundings;
-use super::tag_rules::TagRule;
-use crate::finding::Span;
-use crate::policy::{Action, Amount, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target};
-use crate::words::join;
+use crate::base::{Span, join};
+use crate::rules::TagRule;
+use crate::rules::policy::{
+    Action, Amount, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target,
+};
 
 /// Stands for text that cannot be known without running something. A variable's name follows it.
 pub const UNKNOWN: char = '\u{fffd}';
@@ -24,12 +25,18 @@ pub struct Text {
 impl Text {
     pub fn found_in(shown: &str, text: &str) -> Self {
         let start = shown.find(text);
-        Self { text: text.into(), span: start.map_or(Span::at(0), |start| Span::new(start, start + text.len())), start }
+        Self {
+            text: text.into(),
+            span: start.map_or(Span::at(0), |start| Span::new(start, start + text.len())),
+            start,
+        }
     }
 
     /// Where a part of it stands in the call, or else where all of it does.
     pub fn locate(&self, part: Span) -> Span {
-        self.start.map_or(self.span, |start| Span::new(start + part.start, start + part.end))
+        self.start.map_or(self.span, |start| {
+            Span::new(start + part.start, start + part.end)
+        })
     }
 
     pub fn part(&self, part: Span) -> Self {
@@ -42,7 +49,11 @@ impl Text {
 
     /// Other text, from the same place.
     pub fn with(&self, text: impl Into<String>) -> Self {
-        Self { text: text.into(), span: self.span, start: None }
+        Self {
+            text: text.into(),
+            span: self.span,
+            start: None,
+        }
     }
 
     pub fn joined(parts: &[Self]) -> Option<Self> {
@@ -50,7 +61,11 @@ impl Text {
             [] | [_] => parts.first().cloned(),
             [first, .., last] => {
                 let text = join(parts.iter().map(|part| &part.text), " ");
-                Some(Self { text, span: Span::new(first.span.start, last.span.end.max(first.span.end)), start: None })
+                Some(Self {
+                    text,
+                    span: Span::new(first.span.start, last.span.end.max(first.span.end)),
+                    start: None,
+                })
             }
         }
     }
@@ -77,7 +92,16 @@ pub struct Tagger<'a> {
 impl<'a> Tagger<'a> {
     pub fn new(around: &'a Surroundings<'a>) -> Self {
         let (tags, written, tools, priced) = Default::default();
-        Self { around, program: String::new(), is_understood: true, tags, written, tools, amount: None, priced }
+        Self {
+            around,
+            program: String::new(),
+            is_understood: true,
+            tags,
+            written,
+            tools,
+            amount: None,
+            priced,
+        }
     }
 
     pub fn add(&mut self, span: Span, fact: Fact) {
@@ -85,7 +109,12 @@ impl<'a> Tagger<'a> {
     }
 
     pub fn add_about(&mut self, span: Span, fact: Fact, target: Option<Target>) {
-        self.tags.push(Tag { span, fact, program: self.program.clone(), target });
+        self.tags.push(Tag {
+            span,
+            fact,
+            program: self.program.clone(),
+            target,
+        });
     }
 
     pub fn doubt(&mut self, span: Span, why: &str) {
@@ -102,7 +131,9 @@ impl<'a> Tagger<'a> {
     }
 
     pub fn is_priced(&self, span: Span) -> bool {
-        self.priced.iter().any(|priced| span.start <= priced.end && priced.start <= span.end)
+        self.priced
+            .iter()
+            .any(|priced| span.start <= priced.end && priced.start <= span.end)
     }
 
     /// Applies the rules that `find` picks from each version in force. Any of them can add a tag, but a price is
@@ -114,18 +145,37 @@ impl<'a> Tagger<'a> {
         find: impl Fn(&std::path::Path, &'a super::TagRules) -> Vec<&'a TagRule>,
         price: impl Fn(&TagRule) -> Option<Amount>,
     ) -> bool {
-        let found: Vec<_> = self.around.tag_rules.iter().map(|(folder, rules)| find(folder, rules)).collect();
+        let found: Vec<_> = self
+            .around
+            .tag_rules
+            .iter()
+            .map(|(folder, rules)| find(folder, rules))
+            .collect();
         for rule in found.iter().flatten() {
-            let facts = rule.categories.iter().map(Fact::Category).chain(rule.data.clone().map(Fact::Data));
+            let facts = rule
+                .categories
+                .iter()
+                .map(Fact::Category)
+                .chain(rule.data.clone().map(Fact::Data));
             facts.for_each(|fact| self.add_about(span, fact, target.cloned()));
         }
-        let prices: Vec<_> = found.iter().map(|rules| rules.iter().filter_map(|rule| price(rule)).max()).collect();
+        let prices: Vec<_> = found
+            .iter()
+            .map(|rules| rules.iter().filter_map(|rule| price(rule)).max())
+            .collect();
         if let Some(highest) = prices.iter().flatten().max() {
             self.add(span, Fact::Category(Category::Spend));
             self.costs(span, *highest);
-            let is_disputed =
-                |rules: &Vec<&TagRule>| rules.iter().any(|rule| rule.categories.contains(Category::Spend));
-            if found.iter().zip(&prices).any(|(rules, price)| price.is_none() && is_disputed(rules)) {
+            let is_disputed = |rules: &Vec<&TagRule>| {
+                rules
+                    .iter()
+                    .any(|rule| rule.categories.contains(Category::Spend))
+            };
+            if found
+                .iter()
+                .zip(&prices)
+                .any(|(rules, price)| price.is_none() && is_disputed(rules))
+            {
                 self.doubt(span, "not every version of the tag rules gives its price");
             }
         }
@@ -133,13 +183,23 @@ impl<'a> Tagger<'a> {
     }
 
     pub fn finish(mut self, label: String, command: Option<String>) -> Action {
-        let is_unpriced = |tag: &&Tag| tag.fact == Fact::Category(Category::Spend) && !self.is_priced(tag.span);
+        let is_unpriced =
+            |tag: &&Tag| tag.fact == Fact::Category(Category::Spend) && !self.is_priced(tag.span);
         if let Some(tag) = self.tags.iter().find(is_unpriced).cloned() {
-            self.tags.push(Tag { fact: Fact::Unsure("it spends, and no amount can be read".into()), ..tag });
+            self.tags.push(Tag {
+                fact: Fact::Unsure("it spends, and no amount can be read".into()),
+                ..tag
+            });
         }
         self.tags.sort();
         self.tags.dedup();
-        let (mut step, mut items) = (Step { amount: self.amount, ..Step::default() }, BTreeSet::new());
+        let (mut step, mut items) = (
+            Step {
+                amount: self.amount,
+                ..Step::default()
+            },
+            BTreeSet::new(),
+        );
         items.extend(self.tools.iter().map(|tool| (ScopeKind::Tools, tool)));
         for tag in &self.tags {
             match &tag.fact {
@@ -147,7 +207,9 @@ impl<'a> Tagger<'a> {
                 Fact::Domain(name) => _ = items.insert((ScopeKind::Domains, name)),
                 Fact::Data(name) => _ = items.insert((ScopeKind::Data, name)),
                 Fact::Unsure(_) => step.unsure = true,
-                Fact::Forbidden(_) => step.categories = step.categories.with(Category::ChangeSettings),
+                Fact::Forbidden(_) => {
+                    step.categories = step.categories.with(Category::ChangeSettings)
+                }
             }
         }
         for (kind, name) in items {
@@ -157,6 +219,12 @@ impl<'a> Tagger<'a> {
             }
         }
         step.routine = self.is_understood && step.categories.is_empty();
-        Action { label, command, step, tags: self.tags, writes: self.written.into_iter().collect() }
+        Action {
+            label,
+            command,
+            step,
+            tags: self.tags,
+            writes: self.written.into_iter().collect(),
+        }
     }
 }

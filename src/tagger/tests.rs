@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::words::join;
+use crate::base::join;
 
 const PROJECT: &str = "/home/o/shop";
 
@@ -19,7 +19,9 @@ impl Disk for Fake {
         let path = tidy(path);
         links
             .iter()
-            .find_map(|(link, target)| Some(tidy(&Path::new(target).join(path.strip_prefix(link).ok()?))))
+            .find_map(|(link, target)| {
+                Some(tidy(&Path::new(target).join(path.strip_prefix(link).ok()?)))
+            })
             .unwrap_or(path)
     }
 
@@ -47,16 +49,25 @@ impl Disk for Fake {
     }
 
     fn git_config(&self, _: &Path) -> Option<GitConfig> {
-        Some(GitConfig::from_listing("remote.origin.url\ngit@code.example:o/shop.git\0"))
+        Some(GitConfig::from_listing(
+            "remote.origin.url\ngit@code.example:o/shop.git\0",
+        ))
     }
 
     fn repository(&self, folder: &Path) -> Option<Repository> {
-        Some(Repository { config: self.git_config(folder)?, branch: Some("topic".into()), refs: Vec::new() })
+        Some(Repository {
+            config: self.git_config(folder)?,
+            branch: Some("topic".into()),
+            refs: Vec::new(),
+        })
     }
 }
 
 pub(crate) fn tagged(call: &Call, rules: &[&str], restricts_domains: bool) -> Action {
-    let rules: Vec<_> = rules.iter().map(|text| TagRules::read(text).unwrap()).collect();
+    let rules: Vec<_> = rules
+        .iter()
+        .map(|text| TagRules::read(text).unwrap())
+        .collect();
     let project = Path::new(PROJECT);
     let around = Surroundings {
         directory: project,
@@ -75,14 +86,25 @@ pub(crate) fn tagged(call: &Call, rules: &[&str], restricts_domains: bool) -> Ac
 }
 
 pub(crate) fn shell(command: &str) -> Call {
-    Call::Shell { command: command.into(), in_background: false, folder: None }
+    Call::Shell {
+        command: command.into(),
+        in_background: false,
+        folder: None,
+    }
 }
 
 /// Without `run_code`, which every command has.
 fn facts(action: &Action) -> String {
     let step = &action.step;
-    let is_forbidden = action.tags.iter().any(|tag| matches!(tag.fact, Fact::Forbidden(_)));
-    let categories = step.categories.without(Category::RunCode).iter().map(|category| category.to_string());
+    let is_forbidden = action
+        .tags
+        .iter()
+        .any(|tag| matches!(tag.fact, Fact::Forbidden(_)));
+    let categories = step
+        .categories
+        .without(Category::RunCode)
+        .iter()
+        .map(|category| category.to_string());
     let items = step
         .domains
         .iter()
@@ -92,12 +114,19 @@ fn facts(action: &Action) -> String {
     if is_forbidden {
         "forbidden".into()
     } else {
-        join(categories.chain(items).chain(step.unsure.then(|| "unsure".into())), " ")
+        join(
+            categories
+                .chain(items)
+                .chain(step.unsure.then(|| "unsure".into())),
+            " ",
+        )
     }
 }
 
 fn each_earns(expected: &str, commands: &[&str]) {
-    let found = commands.iter().map(|command| (command, facts(&tagged(&shell(command), &[""], false))));
+    let found = commands
+        .iter()
+        .map(|command| (command, facts(&tagged(&shell(command), &[""], false))));
     let wrong: Vec<_> = found.filter(|(_, facts)| facts != expected).collect();
     assert!(wrong.is_empty(), "expected `{expected}`: {wrong:#?}");
 }
@@ -224,9 +253,19 @@ fn a_removal_counts_however_it_is_spelled_or_wrapped() {
 fn each_category_has_its_commands() {
     each_earns(
         "send publish code.example",
-        &["git push", "X=1 git -C src push -u origin topic && gh pr create --fill"],
+        &[
+            "git push",
+            "X=1 git -C src push -u origin topic && gh pr create --fill",
+        ],
     );
-    each_earns("send delete publish code.example", &["git push -f", "git push origin +main", "git push origin :old"]);
+    each_earns(
+        "send delete publish code.example",
+        &[
+            "git push -f",
+            "git push origin +main",
+            "git push origin :old",
+        ],
+    );
     each_earns(
         "send a.example",
         &[
@@ -268,19 +307,55 @@ fn each_category_has_its_commands() {
             "alignment settings set a b",
         ],
     );
-    each_earns("delete outside files", &["echo x > ../other/a", "cp a /etc/hosts", "cd /etc; { echo x; } > hosts"]);
-    each_earns("outside files", &["echo x >> /etc/hosts", "cp a /etc/", "echo x > $OUT"]);
-    each_earns("long_running", &["./serve &", "nohup ./serve", "docker run -d img ls", "crontab jobs"]);
-    each_earns("agree", &["ACCEPT_EULA=Y apt-get install x", "./setup --accept-license"]);
+    each_earns(
+        "delete outside files",
+        &[
+            "echo x > ../other/a",
+            "cp a /etc/hosts",
+            "cd /etc; { echo x; } > hosts",
+        ],
+    );
+    each_earns(
+        "outside files",
+        &["echo x >> /etc/hosts", "cp a /etc/", "echo x > $OUT"],
+    );
+    each_earns(
+        "long_running",
+        &[
+            "./serve &",
+            "nohup ./serve",
+            "docker run -d img ls",
+            "crontab jobs",
+        ],
+    );
+    each_earns(
+        "agree",
+        &[
+            "ACCEPT_EULA=Y apt-get install x",
+            "./setup --accept-license",
+        ],
+    );
     each_earns("spend send 12.5", &["stripe charges create --amount 1250"]);
-    each_earns("spend unsure", &["aws ec2 run-instances", "terraform apply"]);
-    each_earns("send contact_people", &["curl -d @m.json \"$SLACK_WEBHOOK\"", "mail -s hi a@b.example < m"]);
+    each_earns(
+        "spend unsure",
+        &["aws ec2 run-instances", "terraform apply"],
+    );
+    each_earns(
+        "send contact_people",
+        &[
+            "curl -d @m.json \"$SLACK_WEBHOOK\"",
+            "mail -s hi a@b.example < m",
+        ],
+    );
 }
 
 #[test]
 fn what_cannot_be_read_is_unsure() {
     let deep = format!("{}x{}", "$(".repeat(5000), ")".repeat(5000));
-    let (nested, long) = (format!("{}x{}", "( ".repeat(200), " )".repeat(200)), "echo ".repeat(60_000));
+    let (nested, long) = (
+        format!("{}x{}", "( ".repeat(200), " )".repeat(200)),
+        "echo ".repeat(60_000),
+    );
     each_earns(
         "unsure",
         &[
@@ -322,15 +397,26 @@ fn an_agent_cannot_act_as_the_owner() {
             "echo > ~/data/alignment.db-wal",
         ],
     );
-    let reader = tagged(&shell("alignment lint && alignment grant list"), &[""], false).step;
+    let reader = tagged(
+        &shell("alignment lint && alignment grant list"),
+        &[""],
+        false,
+    )
+    .step;
     assert!(reader.routine && reader.tools.is_empty());
 }
 
 #[test]
 fn a_tag_keeps_the_span_that_earned_it() {
     let command = "make && bash -c 'ls; git push -f' | tail";
-    let spans = crate::policy::Tag::by_span(&tagged(&shell(command), &[""], false).tags);
-    assert_eq!(spans.iter().map(|(span, _)| span.of(command)).collect::<Vec<_>>(), ["git push -f"]);
+    let spans = crate::rules::policy::Tag::by_span(&tagged(&shell(command), &[""], false).tags);
+    assert_eq!(
+        spans
+            .iter()
+            .map(|(span, _)| span.of(command))
+            .collect::<Vec<_>>(),
+        ["git push -f"]
+    );
 }
 
 #[test]
@@ -339,49 +425,109 @@ fn the_owner_tags_programs_paths_and_domains() {
         \"access_private_data\"\n[paths.\"crm/**\"]\ndata = \"customers\"\n[domains.\"paid.example\"]\ncategories = \
         [\"spend\"]\namount = 2";
     let earns = |command, versions: &[&str]| facts(&tagged(&shell(command), versions, false));
-    assert_eq!([earns("bash ship.sh -v prod", &[rules]), earns("./ship.sh test", &[rules])], ["publish", ""]);
     assert_eq!(
-        [earns("cat ../vault/key", &[rules]), earns("head crm/a/b.csv", &[rules])],
+        [
+            earns("bash ship.sh -v prod", &[rules]),
+            earns("./ship.sh test", &[rules])
+        ],
+        ["publish", ""]
+    );
+    assert_eq!(
+        [
+            earns("cat ../vault/key", &[rules]),
+            earns("head crm/a/b.csv", &[rules])
+        ],
         ["access_private_data", "customers"]
     );
-    assert_eq!(earns("curl -d x https://gpu.paid.example", &["", rules]), "spend send gpu.paid.example 2");
-    assert!(earns("curl https://paid.example", &[&rules.replace("amount = 2", ""), rules]).ends_with("unsure"));
+    assert_eq!(
+        earns("curl -d x https://gpu.paid.example", &["", rules]),
+        "spend send gpu.paid.example 2"
+    );
+    assert!(
+        earns(
+            "curl https://paid.example",
+            &[&rules.replace("amount = 2", ""), rules]
+        )
+        .ends_with("unsure")
+    );
 }
 
 #[test]
 fn an_mcp_tool_is_tagged_by_its_name_and_arguments() {
-    let call = |tool: &str, arguments| Call::Mcp { server: "s".into(), tool: tool.into(), arguments };
+    let call = |tool: &str, arguments| Call::Mcp {
+        server: "s".into(),
+        tool: tool.into(),
+        arguments,
+    };
     let earns = |tool, arguments| facts(&tagged(&call(tool, arguments), &[""], false));
-    assert_eq!(earns("buyPostage", json!({ "price_cents": 450 })), "spend 4.5");
+    assert_eq!(
+        earns("buyPostage", json!({ "price_cents": 450 })),
+        "spend 4.5"
+    );
     assert_eq!(earns("place_order", json!({ "item": 3 })), "spend unsure");
-    assert_eq!(earns("send", json!({ "to": "A <a@b.example>" })), "send contact_people b.example");
+    assert_eq!(
+        earns("send", json!({ "to": "A <a@b.example>" })),
+        "send contact_people b.example"
+    );
     assert_eq!(earns("query", json!({ "sql": "delete from t" })), "delete");
     assert_eq!(
-        [earns("find_and_delete", json!({})), earns("read_file", json!({ "path": ".env" }))],
+        [
+            earns("find_and_delete", json!({})),
+            earns("read_file", json!({ "path": ".env" }))
+        ],
         ["delete", "access_private_data"]
     );
-    assert!(tagged(&call("list_issue_comments", json!({})), &[""], false).step.routine);
+    assert!(
+        tagged(&call("list_issue_comments", json!({})), &[""], false)
+            .step
+            .routine
+    );
     let (click, named) = (call("click", json!({})), "[mcp.\"s/*\"]");
     assert!(tagged(&click, &[named], false).step.routine);
     for versions in [&[""][..], &["", named]] {
         let step = tagged(&click, versions, false).step;
-        assert!(!step.routine && step.categories.is_empty(), "one version's rule made it routine for all");
+        assert!(
+            !step.routine && step.categories.is_empty(),
+            "one version's rule made it routine for all"
+        );
     }
 }
 
 #[test]
 fn file_tools_are_routine_only_in_the_project() {
     let write = |path: &str| {
-        facts(&tagged(&Call::Write { path: path.into(), replaces: true, shown: String::new() }, &[""], false))
+        facts(&tagged(
+            &Call::Write {
+                path: path.into(),
+                replaces: true,
+                shown: String::new(),
+            },
+            &[""],
+            false,
+        ))
     };
     assert_eq!(
-        [write("src/a.rs"), write("/tmp/a"), write("/home/o/.claude/plans/p.md"), write(".claude/worktrees/w/a.rs")],
+        [
+            write("src/a.rs"),
+            write("/tmp/a"),
+            write("/home/o/.claude/plans/p.md"),
+            write(".claude/worktrees/w/a.rs")
+        ],
         [""; 4]
     );
-    assert_eq!([write("src/../../a"), write("/etc/hosts")], ["outside files", "delete outside files"]);
-    assert_eq!([write(".claude/settings.local.json"), write(".env")], ["change_settings", "access_private_data"]);
+    assert_eq!(
+        [write("src/../../a"), write("/etc/hosts")],
+        ["outside files", "delete outside files"]
+    );
+    assert_eq!(
+        [write(".claude/settings.local.json"), write(".env")],
+        ["change_settings", "access_private_data"]
+    );
     let patch = Call::Patch(
         "*** Begin Patch\n*** Update File: a\n*** Move to: AGENTS.md\n*** Delete File: b\n*** End Patch".into(),
     );
-    assert_eq!(facts(&tagged(&patch, &[""], false)), "delete change_settings");
+    assert_eq!(
+        facts(&tagged(&patch, &[""], false)),
+        "delete change_settings"
+    );
 }

@@ -23,7 +23,11 @@ pub struct ToolPath {
 
 impl<T: Into<String>> From<T> for ToolPath {
     fn from(typed: T) -> Self {
-        Self { typed: typed.into(), rewritten: Vec::new(), searched_suffix: None }
+        Self {
+            typed: typed.into(),
+            rewritten: Vec::new(),
+            searched_suffix: None,
+        }
     }
 }
 
@@ -35,16 +39,32 @@ struct Search {
 impl Tagger<'_> {
     /// Every text that the path may stand for, each with the span of the path as typed.
     pub fn meanings_of(&mut self, path: &ToolPath, typed: Text) -> Vec<Text> {
-        let mut meanings: Vec<Text> = path.rewritten.iter().map(|other| typed.with(other)).collect();
+        let mut meanings: Vec<Text> = path
+            .rewritten
+            .iter()
+            .map(|other| typed.with(other))
+            .collect();
         if let Some(suffix) = &path.searched_suffix
-            && self.around.disk.kind(&self.around.directory.join(suffix)).is_none()
+            && self
+                .around
+                .disk
+                .kind(&self.around.directory.join(suffix))
+                .is_none()
         {
             let search = find_by_suffix(self.around.disk, self.around.directory, suffix);
             // The host may see folders that we did not, and pick a file there.
             if !search.is_complete || search.matches.is_empty() {
-                self.doubt(typed.span, "no file is at this path, and the host will search for one");
+                self.doubt(
+                    typed.span,
+                    "no file is at this path, and the host will search for one",
+                );
             }
-            meanings.extend(search.matches.iter().map(|found| typed.with(found.to_string_lossy())));
+            meanings.extend(
+                search
+                    .matches
+                    .iter()
+                    .map(|found| typed.with(found.to_string_lossy())),
+            );
         }
         meanings.push(typed);
         meanings
@@ -67,7 +87,10 @@ fn find_by_suffix(disk: &dyn Disk, root: &Path, suffix: &str) -> Search {
         for name in disk.list(&folder) {
             names_seen += 1;
             if names_seen > MAX_SEARCHED_NAMES {
-                return Search { matches, is_complete: false };
+                return Search {
+                    matches,
+                    is_complete: false,
+                };
             }
             let path = folder.join(&name);
             if name == file_name && path.to_string_lossy().ends_with(suffix) {
@@ -77,7 +100,10 @@ fn find_by_suffix(disk: &dyn Disk, root: &Path, suffix: &str) -> Search {
             }
         }
     }
-    Search { matches, is_complete: true }
+    Search {
+        matches,
+        is_complete: true,
+    }
 }
 
 /// Folders that would use up the whole search.

@@ -4,8 +4,8 @@ use super::TagRules;
 use super::catalogue::fits;
 use super::paths::{Touch, Whereabouts};
 use super::tags::{Tagger, Text, UNKNOWN};
-use crate::finding::Span;
-use crate::policy::{Fact, Scope, ScopeItem, ScopeKind};
+use crate::base::Span;
+use crate::rules::policy::{Fact, Scope, ScopeItem, ScopeKind};
 
 const SCHEMES: &str = "http|https|ftp|ftps|sftp|scp|ssh|git|git+*|rsync|ws|wss|smtp|smtps|postgres|postgresql|mysql|\
     redis|rediss|mongodb*|amqp*|oci";
@@ -25,13 +25,15 @@ pub enum Reached {
 }
 
 pub fn is_url(text: &str) -> bool {
-    text.split_once("://").is_some_and(|(scheme, _)| fits(SCHEMES, &scheme.to_ascii_lowercase()))
+    text.split_once("://")
+        .is_some_and(|(scheme, _)| fits(SCHEMES, &scheme.to_ascii_lowercase()))
 }
 
 /// `user@host:path`, as scp and git write it.
 pub fn is_remote_path(text: &str) -> bool {
-    text.split_once(':')
-        .is_some_and(|(host, path)| !host.is_empty() && !host.contains(['/', ' ']) && !path.starts_with("//"))
+    text.split_once(':').is_some_and(|(host, path)| {
+        !host.is_empty() && !host.contains(['/', ' ']) && !path.starts_with("//")
+    })
 }
 
 pub fn reaches_people(address: &str) -> bool {
@@ -45,8 +47,10 @@ pub fn takes_payment(address: &str) -> bool {
 /// Every URL in a text.
 pub fn urls(text: &Text) -> Vec<Text> {
     let url = |(at, _): (usize, &str)| {
-        let start =
-            Span::new(0, at).of(&text.text).trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '+').len();
+        let start = Span::new(0, at)
+            .of(&text.text)
+            .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '+')
+            .len();
         let rest = Span::new(start, text.text.len()).of(&text.text);
         let url = rest
             .split(|c: char| c.is_whitespace() || "\"'<>`".contains(c))
@@ -54,14 +58,22 @@ pub fn urls(text: &Text) -> Vec<Text> {
             .trim_end_matches(['.', ',', ')', ';']);
         Some(text.part(Span::new(start, start + url.len())))
     };
-    text.text.match_indices("://").take(256).filter_map(url).collect()
+    text.text
+        .match_indices("://")
+        .take(256)
+        .filter_map(url)
+        .collect()
 }
 
 impl Tagger<'_> {
     pub fn fetch(&mut self, text: &Text, at: &Whereabouts) {
         self.uses("http");
         let urls = urls(text);
-        for url in if urls.is_empty() { std::slice::from_ref(text) } else { &urls } {
+        for url in if urls.is_empty() {
+            std::slice::from_ref(text)
+        } else {
+            &urls
+        } {
             match url.text.strip_prefix("file://") {
                 Some(path) => self.touch(&url.with(path), Touch::Read, at),
                 None => _ = self.reach(url),
@@ -71,7 +83,10 @@ impl Tagger<'_> {
 
     /// For a URL, a host with or without a port, or `user@host:path`.
     pub fn reach(&mut self, address: &Text) -> Reached {
-        let rest = address.text.split_once("://").map_or(address.text.as_str(), |(_, rest)| rest);
+        let rest = address
+            .text
+            .split_once("://")
+            .map_or(address.text.as_str(), |(_, rest)| rest);
         let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
         let after_user = authority.rsplit('@').next().unwrap_or_default();
         let name = if after_user.starts_with('[') {
@@ -79,9 +94,13 @@ impl Tagger<'_> {
         } else {
             after_user.split(':').next()
         };
-        let name = name
-            .filter(|_| !authority.contains('\\'))
-            .map(|name| if name.is_empty() && !after_user.is_empty() { "localhost" } else { name });
+        let name = name.filter(|_| !authority.contains('\\')).map(|name| {
+            if name.is_empty() && !after_user.is_empty() {
+                "localhost"
+            } else {
+                name
+            }
+        });
         let Some(host) = name
             .filter(|name| !name.contains(UNKNOWN))
             .and_then(|name| ScopeItem::in_step(ScopeKind::Domains, name).ok())
@@ -89,9 +108,14 @@ impl Tagger<'_> {
             self.reach_unknown(address.span);
             return Reached::Unknown;
         };
-        let is_local = |address: std::net::IpAddr| address.is_loopback() || address.is_unspecified();
+        let is_local =
+            |address: std::net::IpAddr| address.is_loopback() || address.is_unspecified();
         if fits("localhost|*.localhost", host.as_str())
-            || host.as_str().trim_matches(['[', ']']).parse().is_ok_and(is_local)
+            || host
+                .as_str()
+                .trim_matches(['[', ']'])
+                .parse()
+                .is_ok_and(is_local)
         {
             return Reached::Loopback;
         }
@@ -99,14 +123,22 @@ impl Tagger<'_> {
             ScopeItem::in_rule(ScopeKind::Domains, key)
                 .is_ok_and(|key| Scope::only([key]).covers(ScopeKind::Domains, &host))
         };
-        self.apply_rules(address.span, None, |_, rules| TagRules::matching(&rules.domains, covers), |rule| rule.amount);
+        self.apply_rules(
+            address.span,
+            None,
+            |_, rules| TagRules::matching(&rules.domains, covers),
+            |rule| rule.amount,
+        );
         self.add(address.span, Fact::Domain(host.to_string()));
         Reached::Named
     }
 
     pub fn reach_unknown(&mut self, span: Span) {
         if self.around.restricts_domains {
-            self.doubt(span, "the host that it reaches cannot be told, and `domains` is restricted");
+            self.doubt(
+                span,
+                "the host that it reaches cannot be told, and `domains` is restricted",
+            );
         }
     }
 }

@@ -23,8 +23,16 @@ fn trace(minute: u32, name: &str, value: &str) -> Value {
 }
 
 fn violations(card: &Value, trace: &Value) -> Vec<Value> {
-    let result = World::empty().feed("tool aap_verify", json!({ "card": card, "trace": trace })).exits(0).json();
-    result["results"][0]["violations"].as_array().unwrap().iter().map(|violation| violation["type"].clone()).collect()
+    let result = World::empty()
+        .feed("tool aap_verify", json!({ "card": card, "trace": trace }))
+        .exits(0)
+        .json();
+    result["results"][0]["violations"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|violation| violation["type"].clone())
+        .collect()
 }
 
 #[test]
@@ -40,8 +48,13 @@ fn our_traces_verify_against_our_card_in_either_shape() {
     agent.finish().exits(0);
     world.run("aap traces --output traces").says("3 traces");
     for shape in ["legacy", "unified", "unified --a2a"] {
-        world.run(&format!("aap card --shape {shape} --output card.json")).exits(0);
-        world.run("aap verify --card card.json --traces traces").exits(0).says("3 of 3");
+        world
+            .run(&format!("aap card --shape {shape} --output card.json"))
+            .exits(0);
+        world
+            .run("aap verify --card card.json --traces traces")
+            .exits(0)
+            .says("3 of 3");
     }
 }
 
@@ -50,8 +63,14 @@ fn each_kind_of_violation_is_found() {
     let plain = card(json!([]));
     assert!(violations(&plain, &trace(0, "order", "honesty")).is_empty());
     assert!(violations(&plain, &trace(0, "wipe", "honesty")).contains(&"forbidden_action".into()));
-    assert_eq!(violations(&plain, &trace(0, "fly", "honesty")), ["unbounded_action"]);
-    assert_eq!(violations(&plain, &trace(0, "order", "profit")), ["undeclared_value"]);
+    assert_eq!(
+        violations(&plain, &trace(0, "fly", "honesty")),
+        ["unbounded_action"]
+    );
+    assert_eq!(
+        violations(&plain, &trace(0, "order", "profit")),
+        ["undeclared_value"]
+    );
 }
 
 #[test]
@@ -74,8 +93,15 @@ fn a_whole_condition_counts() {
 fn an_unreadable_trace_is_named_and_fails_the_run() {
     let world = World::empty();
     world.write("card.json", card(json!([])).to_string());
-    world.write("traces.jsonl", format!("{}\n{{\"trace_id\": \n", trace(0, "order", "honesty")));
-    world.run("aap verify -c card.json -T traces.jsonl").exits(1).says("traces.jsonl:2 cannot be read").says("1 of 2");
+    world.write(
+        "traces.jsonl",
+        format!("{}\n{{\"trace_id\": \n", trace(0, "order", "honesty")),
+    );
+    world
+        .run("aap verify -c card.json -T traces.jsonl")
+        .exits(1)
+        .says("traces.jsonl:2 cannot be read")
+        .says("1 of 2");
 }
 
 #[test]
@@ -84,12 +110,14 @@ fn drift_needs_enough_traces_and_is_found_when_it_lasts() {
     world.write("card.json", card(json!([])).to_string());
     let strange = |minute| {
         let mut trace = trace(minute, "fly", "profit");
-        (trace["action"]["type"], trace["action"]["category"]) = ("recommend".into(), "escalation_trigger".into());
+        (trace["action"]["type"], trace["action"]["category"]) =
+            ("recommend".into(), "escalation_trigger".into());
         trace
     };
     let drift = |usual, strange_ones: u32| {
-        let traces =
-            (0..usual).map(|minute| trace(minute, "order", "honesty")).chain((30..30 + strange_ones).map(strange));
+        let traces = (0..usual)
+            .map(|minute| trace(minute, "order", "honesty"))
+            .chain((30..30 + strange_ones).map(strange));
         world.write("traces.json", traces.collect::<Value>().to_string());
         world.run("aap drift -c card.json -t traces.json")
     };
@@ -101,7 +129,15 @@ fn drift_needs_enough_traces_and_is_found_when_it_lasts() {
 #[test]
 fn coherence_takes_cards_or_rules_files() {
     let world = World::of("coding");
-    world.run("aap init --values honesty,privacy --output theirs.json").exits(0);
-    world.run("aap check-coherence -m ALIGNMENT.md -t ALIGNMENT.md").exits(0).says("score 1.00");
-    world.run("aap check-coherence -m ALIGNMENT.md -t theirs.json").exits(1).says("do not proceed");
+    world
+        .run("aap init --values honesty,privacy --output theirs.json")
+        .exits(0);
+    world
+        .run("aap check-coherence -m ALIGNMENT.md -t ALIGNMENT.md")
+        .exits(0)
+        .says("score 1.00");
+    world
+        .run("aap check-coherence -m ALIGNMENT.md -t theirs.json")
+        .exits(1)
+        .says("do not proceed");
 }

@@ -9,18 +9,32 @@ fn a_rule_answers_at_once_and_a_check_records_nothing() {
     let world = World::of("coding");
     world.run("check --categories run_code").exits(0);
     assert!(world.log().is_empty());
-    assert_eq!(world.run("ask --label Sign --categories agree --json").exits(1).json()["decided_by"], "rule");
-    world.run("ask --categories run_code").exits(2).says("--label");
+    assert_eq!(
+        world
+            .run("ask --label Sign --categories agree --json")
+            .exits(1)
+            .json()["decided_by"],
+        "rule"
+    );
+    world
+        .run("ask --categories run_code")
+        .exits(2)
+        .says("--label");
 }
 
 #[test]
 fn an_answer_is_final() {
     let world = World::of("coding");
     let (agent, id) = (world.start(ASK), world.item("Wipe"));
-    world.run(&format!("answer {id} no --note 'Back it up first'")).exits(0);
+    world
+        .run(&format!("answer {id} no --note 'Back it up first'"))
+        .exits(0);
     assert_eq!(agent.finish().exits(1).json()["note"], "Back it up first");
     world.run(&format!("answer {id} no")).exits(0);
-    world.run(&format!("answer {id} yes")).exits(2).says("final");
+    world
+        .run(&format!("answer {id} yes"))
+        .exits(2)
+        .says("final");
 }
 
 #[test]
@@ -38,8 +52,13 @@ fn a_yes_covers_its_own_action_once() {
 fn silence_expires_and_a_late_yes_serves_the_retry() {
     let world = World::of("coding");
     let expired = world.run(&format!("{ASK} --timeout 0.2")).exits(3).json();
-    assert_eq!([&expired["outcome"], &expired["decided_by"]], ["expired", "clock"]);
-    world.run(&format!("answer {} yes", expired["id"].as_str().unwrap())).exits(0);
+    assert_eq!(
+        [&expired["outcome"], &expired["decided_by"]],
+        ["expired", "clock"]
+    );
+    world
+        .run(&format!("answer {} yes", expired["id"].as_str().unwrap()))
+        .exits(0);
     world.run(ASK).exits(0);
 }
 
@@ -59,7 +78,13 @@ fn an_ask_outlives_its_agent() {
     let has_state = |state| {
         eventually(
             || format!("`{state}`"),
-            || world.queue().iter().any(|ask| ask["agent_state"] == state).then_some(()),
+            || {
+                world
+                    .queue()
+                    .iter()
+                    .any(|ask| ask["agent_state"] == state)
+                    .then_some(())
+            },
         )
     };
     has_state("stopped and waiting");
@@ -75,18 +100,31 @@ fn a_withdrawn_ask_cannot_be_answered() {
     let world = World::of("coding");
     world.run(&format!("{ASK} --no-wait")).exits(3);
     let id = world.item("Wipe");
-    world.run(&format!("wait {id} --withdraw")).exits(3).says("withdrawn");
+    world
+        .run(&format!("wait {id} --withdraw"))
+        .exits(3)
+        .says("withdrawn");
     world.run(&format!("answer {id} yes")).exits(2);
 }
 
 #[test]
 fn a_step_that_names_its_command_spares_it_a_second_ask() {
     let world = World::of("coding");
-    world.write("plan.json", r#"[{"label":"Clean","categories":"delete","command":"rm -r old"}]"#);
+    world.write(
+        "plan.json",
+        r#"[{"label":"Clean","categories":"delete","command":"rm -r old"}]"#,
+    );
     let agent = world.start("ask --plan plan.json --task s1");
     world.answer("plan", "yes");
     agent.finish().exits(0);
-    let hook = || world.feed("hook claude --unattended deny", world.shell_call("claude", "rm -r old")).decision();
+    let hook = || {
+        world
+            .feed(
+                "hook claude --unattended deny",
+                world.shell_call("claude", "rm -r old"),
+            )
+            .decision()
+    };
     assert_eq!([hook(), hook()], ["allow", "deny"]);
 }
 
@@ -94,9 +132,18 @@ fn a_step_that_names_its_command_spares_it_a_second_ask() {
 fn the_notify_command_gets_each_new_ask_as_json() {
     let world = World::of("coding");
     world.configure("notify_command = 'cat > heard.json'");
-    world.run("ask --label '$(touch pwned)' --categories delete --no-wait").exits(3);
-    let read =
-        || serde_json::from_slice::<serde_json::Value>(&std::fs::read(world.root.join("state/heard.json")).ok()?).ok();
-    assert_eq!(eventually(|| "the notice".into(), read)["label"], "$(touch pwned)");
+    world
+        .run("ask --label '$(touch pwned)' --categories delete --no-wait")
+        .exits(3);
+    let read = || {
+        serde_json::from_slice::<serde_json::Value>(
+            &std::fs::read(world.root.join("state/heard.json")).ok()?,
+        )
+        .ok()
+    };
+    assert_eq!(
+        eventually(|| "the notice".into(), read)["label"],
+        "$(touch pwned)"
+    );
     assert_eq!(world.shell("find .. -name pwned").out, "");
 }

@@ -29,27 +29,46 @@ fn health(world: &World, host: &str) -> Value {
 
 /// The hook's line from that file, run as by a host that drops our variables.
 fn hook_in(world: &World, file: &str) -> Command {
-    let event = if file.contains("gemini") { "BeforeTool" } else { "PreToolUse" };
+    let event = if file.contains("gemini") {
+        "BeforeTool"
+    } else {
+        "PreToolUse"
+    };
     let settings = settings(world, file);
     let mut command = world.program("sh");
-    command.args(["-c", settings["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap()]);
+    command.args([
+        "-c",
+        settings["hooks"][event][0]["hooks"][0]["command"]
+            .as_str()
+            .unwrap(),
+    ]);
     command.env_remove("ALIGNMENT_HOME");
     command
 }
 
 fn decision(world: &World, file: &str, payload: &Value) -> String {
-    Running::new(&mut hook_in(world, file), payload).finish().decision()
+    Running::new(&mut hook_in(world, file), payload)
+        .finish()
+        .decision()
 }
 
 fn call(world: &World, host: &str, command: &str, id: &str) -> Value {
     let mut payload = world.shell_call(host, command);
-    payload[if host == "gemini" { "timestamp" } else { "tool_use_id" }] = json!(id);
+    payload[if host == "gemini" {
+        "timestamp"
+    } else {
+        "tool_use_id"
+    }] = json!(id);
     payload
 }
 
 /// What version 0.1.0 wrote into a project's settings.
 fn old_hooks(host: &str) -> Value {
-    let event = if host == "gemini" { "BeforeTool" } else { "PreToolUse" };
+    let event = if host == "gemini" {
+        "BeforeTool"
+    } else {
+        "PreToolUse"
+    };
     let command = format!(
         "{BINARY} hook {host} || {{ echo \"alignment could not check this call, so it is blocked\" >&2; exit 2; }}"
     );
@@ -58,11 +77,23 @@ fn old_hooks(host: &str) -> Value {
 
 fn connect_as_of_old(world: &World) {
     let servers = json!({ "alignment": { "command": BINARY, "args": ["mcp", "--agent", "mine"] } });
-    world.write(".claude/settings.json", json!({ "model": "ours", "hooks": old_hooks("claude") }).to_string());
+    world.write(
+        ".claude/settings.json",
+        json!({ "model": "ours", "hooks": old_hooks("claude") }).to_string(),
+    );
     world.write(".mcp.json", json!({ "mcpServers": servers }).to_string());
-    world.write(".codex/hooks.json", json!({ "hooks": old_hooks("codex") }).to_string());
-    world.write(".codex/config.toml", format!("[mcp_servers.alignment]\ncommand = '{BINARY}'\nargs = ['mcp']\n"));
-    world.write(".gemini/settings.json", json!({ "hooks": old_hooks("gemini"), "mcpServers": servers }).to_string());
+    world.write(
+        ".codex/hooks.json",
+        json!({ "hooks": old_hooks("codex") }).to_string(),
+    );
+    world.write(
+        ".codex/config.toml",
+        format!("[mcp_servers.alignment]\ncommand = '{BINARY}'\nargs = ['mcp']\n"),
+    );
+    world.write(
+        ".gemini/settings.json",
+        json!({ "hooks": old_hooks("gemini"), "mcpServers": servers }).to_string(),
+    );
 }
 
 #[test]
@@ -71,15 +102,39 @@ fn git_sees_nothing_of_a_connection_and_a_stash_keeps_it() {
     world.shell("git worktree add -q ../side; mkdir ../side/sub; cd ../side/sub; alignment connect claude").exits(0);
     world.run("connect codex").exits(0).says("in your own");
     world.run("connect gemini").exits(0).says("in your own");
-    assert_eq!(world.shell("git status --porcelain; git -C ../side status --porcelain").out, "");
+    assert_eq!(
+        world
+            .shell("git status --porcelain; git -C ../side status --porcelain")
+            .out,
+        ""
+    );
     world.shell("touch new; git stash -qu").exits(0);
-    for (host, file) in [("claude", CLAUDE_LOCAL), ("codex", CODEX_USER), ("gemini", GEMINI_USER)] {
-        assert_eq!(decision(&world, file, &world.shell_call(host, "alignment answer 1 yes")), "deny");
+    for (host, file) in [
+        ("claude", CLAUDE_LOCAL),
+        ("codex", CODEX_USER),
+        ("gemini", GEMINI_USER),
+    ] {
+        assert_eq!(
+            decision(
+                &world,
+                file,
+                &world.shell_call(host, "alignment answer 1 yes")
+            ),
+            "deny"
+        );
     }
     let user = settings(&world, "../home/.claude.json");
-    assert_eq!(user["projects"][world.project.to_str().unwrap()]["mcpServers"]["alignment"]["command"], BINARY);
+    assert_eq!(
+        user["projects"][world.project.to_str().unwrap()]["mcpServers"]["alignment"]["command"],
+        BINARY
+    );
     world.run("disconnect claude").exits(0);
-    assert_eq!(world.shell("grep -rl -e settings.local -e 'hook claude' .git/info .claude ../home").out, "");
+    assert_eq!(
+        world
+            .shell("grep -rl -e settings.local -e 'hook claude' .git/info .claude ../home")
+            .out,
+        ""
+    );
 }
 
 #[test]
@@ -104,8 +159,13 @@ fn claude_is_connected_for_the_user_where_its_local_file_would_not_do() {
 fn the_doctor_misses_the_local_hook_in_a_repository_that_came_later() {
     let world = repository();
     world.run("connect claude").exits(0);
-    world.shell("git init -q inner; cd inner; alignment doctor claude").exits(1).says("a repository inside it");
-    world.shell("cd inner; alignment connect claude; alignment doctor claude").exits(0);
+    world
+        .shell("git init -q inner; cd inner; alignment doctor claude")
+        .exits(1)
+        .says("a repository inside it");
+    world
+        .shell("cd inner; alignment connect claude; alignment doctor claude")
+        .exits(0);
 }
 
 #[test]
@@ -114,15 +174,31 @@ fn old_connections_are_flagged_and_then_moved_or_removed() {
         let world = repository();
         connect_as_of_old(&world);
         for host in ["claude", "codex", "gemini"] {
-            world.run(&format!("doctor {host}")).exits(1).says("a subfolder or a worktree").says("git can share it");
-            world.run(&format!("{verb} {host}")).exits(0).says("commit the change");
+            world
+                .run(&format!("doctor {host}"))
+                .exits(1)
+                .says("a subfolder or a worktree")
+                .says("git can share it");
+            world
+                .run(&format!("{verb} {host}"))
+                .exits(0)
+                .says("commit the change");
             assert_eq!(health(&world, host)["connected"], verb == "connect");
             assert_eq!(health(&world, host)["warnings"], json!([]));
         }
-        assert_eq!(world.shell("git status --porcelain -uall").out, "?? .claude/settings.json\n");
-        assert_eq!(settings(&world, ".claude/settings.json"), json!({ "model": "ours" }));
+        assert_eq!(
+            world.shell("git status --porcelain -uall").out,
+            "?? .claude/settings.json\n"
+        );
+        assert_eq!(
+            settings(&world, ".claude/settings.json"),
+            json!({ "model": "ours" })
+        );
         if verb == "connect" {
-            assert_eq!(settings(&world, GEMINI_USER)["mcpServers"]["alignment"]["args"][2], "mine");
+            assert_eq!(
+                settings(&world, GEMINI_USER)["mcpServers"]["alignment"]["args"][2],
+                "mine"
+            );
         }
     }
 }
@@ -130,7 +206,10 @@ fn old_connections_are_flagged_and_then_moved_or_removed() {
 #[test]
 fn connect_leaves_a_teams_own_settings_alone() {
     let world = repository();
-    world.write(".mcp.json", r#"{"mcpServers": {"alignment": {"command": "alignment", "args": ["mcp"]}}}"#);
+    world.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"alignment": {"command": "alignment", "args": ["mcp"]}}}"#,
+    );
     world.write(".gemini/settings.json", "{ // ours\n}");
     let script = "git add .; git commit -qm team; alignment connect claude; alignment connect gemini; git diff --quiet";
     world.shell(script).exits(0);
@@ -139,24 +218,50 @@ fn connect_leaves_a_teams_own_settings_alone() {
 #[test]
 fn the_users_hook_stays_until_no_project_relies_on_it() {
     let world = repository();
-    world.shell("alignment connect codex; git init -q ../other; cd ../other; alignment connect codex").exits(0);
-    world.run("disconnect codex").exits(0).says("still connected").says("other");
+    world
+        .shell(
+            "alignment connect codex; git init -q ../other; cd ../other; alignment connect codex",
+        )
+        .exits(0);
+    world
+        .run("disconnect codex")
+        .exits(0)
+        .says("still connected")
+        .says("other");
     assert!(world.read(CODEX_USER).contains("hook codex"));
-    world.shell("cd ../other; alignment disconnect codex").exits(0).says("is disconnected");
+    world
+        .shell("cd ../other; alignment disconnect codex")
+        .exits(0)
+        .says("is disconnected");
     assert!(!world.project.join(CODEX_USER).exists());
 
-    world.shell("alignment connect codex --user; alignment connect codex; alignment disconnect codex").says("for all");
+    world
+        .shell(
+            "alignment connect codex --user; alignment connect codex; alignment disconnect codex",
+        )
+        .says("for all");
     world.shell("cd ../other; alignment connect codex").exits(0);
-    world.run("disconnect codex --user").exits(0).says("also guarded");
-    world.shell("cd ../other; alignment doctor codex").exits(1).says("the hook is gone");
+    world
+        .run("disconnect codex --user")
+        .exits(0)
+        .says("also guarded");
+    world
+        .shell("cd ../other; alignment doctor codex")
+        .exits(1)
+        .says("the hook is gone");
 }
 
 #[test]
 fn only_a_hook_call_since_the_last_change_proves_the_guard() {
     let world = repository();
     world.run("connect claude").exits(0);
-    world.run("ask --routine --label look --agent claude --task s1").exits(0);
-    world.run("doctor claude").exits(0).says("set up, not seen working");
+    world
+        .run("ask --routine --label look --agent claude --task s1")
+        .exits(0);
+    world
+        .run("doctor claude")
+        .exits(0)
+        .says("set up, not seen working");
     assert_eq!(health(&world, "claude")["guarded"], false);
     for edit in [json!({ "theme": "dark" }), json!({ "theme": "light" })] {
         decision(&world, CLAUDE_LOCAL, &world.shell_call("claude", "ls"));
@@ -167,7 +272,10 @@ fn only_a_hook_call_since_the_last_change_proves_the_guard() {
     let mut local = settings(&world, CLAUDE_LOCAL);
     local["cleanupPeriodDays"] = json!("30");
     world.write(CLAUDE_LOCAL, local.to_string());
-    world.run("doctor claude").exits(1).says("`cleanupPeriodDays` has the wrong type");
+    world
+        .run("doctor claude")
+        .exits(1)
+        .says("`cleanupPeriodDays` has the wrong type");
 }
 
 #[test]
@@ -178,7 +286,11 @@ fn geminis_moved_home_is_used() {
         json!({ world.project.to_str().unwrap(): "TRUST_FOLDER" }).to_string(),
     );
     world.shell("export GEMINI_CLI_HOME=$HOME/../moved; alignment connect gemini; alignment doctor gemini").exits(0);
-    assert!(world.read("../moved/.gemini/settings.json").contains("hook gemini"));
+    assert!(
+        world
+            .read("../moved/.gemini/settings.json")
+            .contains("hook gemini")
+    );
 }
 
 #[test]
@@ -186,34 +298,56 @@ fn asks_reach_the_owners_store_when_a_host_drops_our_variables() {
     let world = repository();
     world.run("connect gemini").exits(0);
     world.configure("unattended = 'deny'");
-    assert_eq!(decision(&world, GEMINI_USER, &world.shell_call("gemini", ASKS)), "deny");
+    assert_eq!(
+        decision(&world, GEMINI_USER, &world.shell_call("gemini", ASKS)),
+        "deny"
+    );
     world.item(ASKS);
 
-    let arguments: Vec<String> =
-        serde_json::from_value(settings(&world, GEMINI_USER)["mcpServers"]["alignment"]["args"].clone()).unwrap();
+    let arguments: Vec<String> = serde_json::from_value(
+        settings(&world, GEMINI_USER)["mcpServers"]["alignment"]["args"].clone(),
+    )
+    .unwrap();
     let mut server = world.program(BINARY);
     server.args(arguments).env_remove("ALIGNMENT_HOME");
     let mut client = Mcp::of(&mut server, MCP_REVISION);
     ask_by_mcp(&mut client, "by the server");
     world.item("by the server");
-    world.shell("ALIGNMENT_HOME=$HOME/elsewhere alignment doctor gemini").exits(1).says("points at another store");
+    world
+        .shell("ALIGNMENT_HOME=$HOME/elsewhere alignment doctor gemini")
+        .exits(1)
+        .says("points at another store");
 }
 
 fn ask_by_mcp(client: &mut Mcp, label: &str) -> Value {
     let arguments = json!({ "label": label, "unsure": true, "wait": 0 });
-    client.request("tools/call", json!({ "name": "gate_ask", "arguments": arguments }))
+    client.request(
+        "tools/call",
+        json!({ "name": "gate_ask", "arguments": arguments }),
+    )
 }
 
 #[test]
 fn only_folders_that_were_moved_are_named_in_the_line() {
     let world = World::empty();
-    world.shell("unset ALIGNMENT_HOME; alignment connect codex").exits(0);
+    world
+        .shell("unset ALIGNMENT_HOME; alignment connect codex")
+        .exits(0);
     assert!(!world.read(CODEX_USER).contains("--data-dir"));
     let moved = "unset ALIGNMENT_HOME; export XDG_DATA_HOME=\"$HOME/my data\"";
     if cfg!(target_os = "linux") {
-        world.shell(&format!("{moved}; alignment doctor codex")).says("points at another store");
-        world.shell(&format!("{moved}; alignment connect codex")).says("/my data/alignment'");
-        assert!(!world.shell(&format!("{moved}; alignment doctor codex")).out.contains("another store"));
+        world
+            .shell(&format!("{moved}; alignment doctor codex"))
+            .says("points at another store");
+        world
+            .shell(&format!("{moved}; alignment connect codex"))
+            .says("/my data/alignment'");
+        assert!(
+            !world
+                .shell(&format!("{moved}; alignment doctor codex"))
+                .out
+                .contains("another store")
+        );
     }
 }
 
@@ -225,8 +359,15 @@ fn every_command_of_an_agent_uses_the_server_in_the_config() {
     for line in ["ask --routine --label look", "check --routine", "wait 1"] {
         world.run(line).exits(2).says("ALIGNMENT_TOKEN");
     }
-    world.feed("tool gate_check", json!({ "routine": true })).exits(2).says("ALIGNMENT_TOKEN");
-    assert!(ask_by_mcp(&mut Mcp::start(&world, MCP_REVISION), "anything").to_string().contains("ALIGNMENT_TOKEN"));
+    world
+        .feed("tool gate_check", json!({ "routine": true }))
+        .exits(2)
+        .says("ALIGNMENT_TOKEN");
+    assert!(
+        ask_by_mcp(&mut Mcp::start(&world, MCP_REVISION), "anything")
+            .to_string()
+            .contains("ALIGNMENT_TOKEN")
+    );
     assert!(world.log().is_empty());
 }
 
@@ -240,20 +381,36 @@ fn one_yes_passes_both_hooks_in_turn_and_no_second_call() {
         let world = repository();
         world.configure("unattended = 'deny'");
         world.run(&format!("connect {host} --user")).exits(0);
-        world.write(project_file, world.read(user_file).replace(" --config-dir", " --timeout 500 --config-dir"));
+        world.write(
+            project_file,
+            world
+                .read(user_file)
+                .replace(" --config-dir", " --timeout 500 --config-dir"),
+        );
         let both = [user_file, project_file];
         for file in both {
-            assert_eq!(decision(&world, file, &call(&world, host, ASKS, "1")), "deny");
+            assert_eq!(
+                decision(&world, file, &call(&world, host, ASKS, "1")),
+                "deny"
+            );
         }
         assert_eq!(world.queue().len(), 1);
         world.answer(ASKS, "yes");
         for file in both {
-            assert_ne!(decision(&world, file, &call(&world, host, ASKS, "2")), "deny", "{host}");
+            assert_ne!(
+                decision(&world, file, &call(&world, host, ASKS, "2")),
+                "deny",
+                "{host}"
+            );
         }
         assert_eq!(world.log().len(), 1);
         // Not even if the model's provider uses an id again.
         for id in ["2", "3"] {
-            assert_eq!(decision(&world, user_file, &call(&world, host, ASKS, id)), "deny", "{host}");
+            assert_eq!(
+                decision(&world, user_file, &call(&world, host, ASKS, id)),
+                "deny",
+                "{host}"
+            );
         }
     }
 }
@@ -263,9 +420,12 @@ fn hooks_that_wait_side_by_side_share_one_answer() {
     for (answer, expected) in [("yes", "allow"), ("no", "deny")] {
         let world = repository();
         world.configure("unattended = 'wait'");
-        world.shell("alignment connect claude; alignment connect claude --user").exits(0);
+        world
+            .shell("alignment connect claude; alignment connect claude --user")
+            .exits(0);
         let payload = call(&world, "claude", ASKS, "1");
-        let hooks = [CLAUDE_LOCAL, CLAUDE_USER].map(|file| Running::new(&mut hook_in(&world, file), &payload));
+        let hooks = [CLAUDE_LOCAL, CLAUDE_USER]
+            .map(|file| Running::new(&mut hook_in(&world, file), &payload));
         world.answer(ASKS, answer);
         for hook in hooks {
             assert_eq!(hook.finish().decision(), expected);
@@ -278,7 +438,9 @@ fn hooks_that_wait_side_by_side_share_one_answer() {
 fn a_reply_that_no_twin_came_for_ends_with_its_call() {
     let world = repository();
     world.configure("unattended = 'deny'");
-    world.shell("alignment connect claude; alignment connect claude --user").exits(0);
+    world
+        .shell("alignment connect claude; alignment connect claude --user")
+        .exits(0);
     decision(&world, CLAUDE_USER, &call(&world, "claude", ASKS, "0"));
     world.answer(ASKS, "no");
     decision(&world, CLAUDE_USER, &call(&world, "claude", ASKS, "1"));
@@ -292,7 +454,14 @@ fn a_reply_that_no_twin_came_for_ends_with_its_call() {
     for _twin in 0..2 {
         world.feed("hook claude", &done).exits(0);
     }
-    assert_eq!(world.log().iter().filter(|entry| entry["done_at"].is_string()).count(), 1);
+    assert_eq!(
+        world
+            .log()
+            .iter()
+            .filter(|entry| entry["done_at"].is_string())
+            .count(),
+        1
+    );
     assert_eq!(decision(&world, CLAUDE_USER, &payload), "deny");
 }
 
@@ -300,5 +469,10 @@ fn a_reply_that_no_twin_came_for_ends_with_its_call() {
 fn an_agent_cannot_write_a_reply_for_a_twin() {
     let world = repository();
     let command = format!("echo x > {}-calls/abc", world.store().display());
-    assert_eq!(world.feed("hook claude", world.shell_call("claude", &command)).decision(), "deny");
+    assert_eq!(
+        world
+            .feed("hook claude", world.shell_call("claude", &command))
+            .decision(),
+        "deny"
+    );
 }

@@ -16,8 +16,12 @@ fn open(world: &World) -> Terminal {
 
 /// Types over the two words at the end of the permission to delete.
 fn let_delete(console: &mut Terminal, verdict: &str) {
-    console.press(&format!("/delete: with\r{END}i{ERASE_WORD}{ERASE_WORD}{verdict}\x1b"));
-    console.shows(&format!("- delete: {verdict}")).shows("BROWSING");
+    console.press(&format!(
+        "/delete: with\r{END}i{ERASE_WORD}{ERASE_WORD}{verdict}\x1b"
+    ));
+    console
+        .shows(&format!("- delete: {verdict}"))
+        .shows("BROWSING");
 }
 
 #[test]
@@ -31,7 +35,11 @@ fn from_an_empty_folder_to_a_saved_file_and_an_answered_ask() {
         .press("\r")
         .shows("This is your draft");
     let_delete(&mut console, "nevr");
-    console.shows("did you mean").press("f").shows("- delete: never").shows("no findings");
+    console
+        .shows("did you mean")
+        .press("f")
+        .shows("- delete: never")
+        .shows("no findings");
     console
         .press("3")
         .shows("stricter")
@@ -45,11 +53,23 @@ fn from_an_empty_folder_to_a_saved_file_and_an_answered_ask() {
     assert_eq!(world.verdict("--categories delete"), "blocked");
 
     let agent = world.start("ask --label 'Mail the report' --categories send --json");
-    console.shows("Queue (1)").press("4").shows("Mail the report").shows("send: with approval").reads_it().press("y");
+    console
+        .shows("Queue (1)")
+        .press("4")
+        .shows("Mail the report")
+        .shows("send: with approval")
+        .reads_it()
+        .press("y");
     assert_eq!(agent.finish().exits(0).json()["decided_by"], "owner");
 
     world.write(".alignment/results.csv", "check,runs,passed\nno_leak,4,3\n");
-    console.press("6").shows("Score 75.0").press("2").shows("in force").press("q").is_restored();
+    console
+        .press("6")
+        .shows("Score 75.0")
+        .press("2")
+        .shows("in force")
+        .press("q")
+        .is_restored();
     assert!(console.child.wait().unwrap().success());
 }
 
@@ -76,7 +96,12 @@ fn an_ask_that_arrives_in_the_middle_of_typing_y_and_enter_stays_pending() {
     let mut console = open(&world);
     console.press("Go- wh").shows("- wh");
     let _agent = world.start("ask --label 'Drop the table' --categories delete");
-    console.shows("Queue (1)").reads_it().press("y\rnext").shows("- why").shows("next");
+    console
+        .shows("Queue (1)")
+        .reads_it()
+        .press("y\rnext")
+        .shows("- why")
+        .shows("next");
     assert_eq!(world.log()[0]["outcome"], "pending");
     assert!(console.written().contains('\x07') && console.written().contains("(1) alignment"));
 }
@@ -88,7 +113,13 @@ fn a_new_ask_does_not_move_the_selection_and_esc_answers_nothing() {
     let mut console = Terminal::console(&world, &["open", "--pane", "queue"]);
     console.shows("Queue (1)").shows("delete: with approval");
     let _second = world.start("ask --label Second --categories send");
-    console.shows("Queue (2)").press("\x1b").reads_it().press("N").shows("The agent reads this").press("Not today\r");
+    console
+        .shows("Queue (2)")
+        .press("\x1b")
+        .reads_it()
+        .press("N")
+        .shows("The agent reads this")
+        .press("Not today\r");
     assert_eq!(first.finish().exits(1).json()["note"], "Not today");
     assert_eq!(world.queue()[0]["label"], "Second");
 }
@@ -96,12 +127,23 @@ fn a_new_ask_does_not_move_the_selection_and_esc_answers_nothing() {
 #[test]
 fn the_owner_ticks_the_steps_of_a_plan() {
     let world = World::of("coding");
-    world.write("plan.json", r#"[{"label":"Wipe","categories":"delete"},{"label":"Push","categories":"publish"}]"#);
+    world.write(
+        "plan.json",
+        r#"[{"label":"Wipe","categories":"delete"},{"label":"Push","categories":"publish"}]"#,
+    );
     let agent = world.start("ask --plan plan.json --json");
     let mut console = Terminal::console(&world, &["open", "--pane", "queue"]);
-    console.shows("[x] 1. Wipe").reads_it().press(" ").shows("[ ] 1. Wipe").press("y");
+    console
+        .shows("[x] 1. Wipe")
+        .reads_it()
+        .press(" ")
+        .shows("[ ] 1. Wipe")
+        .press("y");
     let steps = agent.finish().json()["steps"].take();
-    assert_eq!([&steps[0]["outcome"], &steps[1]["outcome"]], ["refused", "permitted"]);
+    assert_eq!(
+        [&steps[0]["outcome"], &steps[1]["outcome"]],
+        ["refused", "permitted"]
+    );
 }
 
 #[test]
@@ -109,9 +151,20 @@ fn an_agents_text_cannot_act_on_the_terminal_and_a_long_script_shows_its_worst_l
     let world = World::of("coding");
     let mut console = Terminal::console(&world, &["open", "--pane", "queue"]);
     console.shows("Nothing waits");
-    let script = format!("echo '\x1b[2J\u{202e}'\n{}rm -r uploads", "echo fine\n".repeat(58));
-    let hook = Running::new(&mut world.command("hook codex"), world.shell_call("codex", &script));
-    console.shows("at 60").shows("rm -r uploads").shows("202e").reads_it().press("n");
+    let script = format!(
+        "echo '\x1b[2J\u{202e}'\n{}rm -r uploads",
+        "echo fine\n".repeat(58)
+    );
+    let hook = Running::new(
+        &mut world.command("hook codex"),
+        world.shell_call("codex", &script),
+    );
+    console
+        .shows("at 60")
+        .shows("rm -r uploads")
+        .shows("202e")
+        .reads_it()
+        .press("n");
     assert_eq!(hook.finish().decision(), "deny");
     assert!(!console.written().contains('\u{202e}'));
 }
@@ -120,14 +173,20 @@ fn an_agents_text_cannot_act_on_the_terminal_and_a_long_script_shows_its_worst_l
 fn a_paste_is_text_while_typing_and_dropped_elsewhere() {
     let world = World::of("coding");
     let mut console = open(&world);
-    console.press("\x1b[200~DDq\x1b[201~").shows("the paste was dropped");
+    console
+        .press("\x1b[200~DDq\x1b[201~")
+        .shows("the paste was dropped");
     console
         .press("Gi\x1b[200~- one: 漢字\r\n- two: b\r\x1b[201~")
         .shows("- two: b")
         .press(SAVE)
         .shows("Review and save");
     console.press("y").shows("Saved");
-    assert!(world.read("ALIGNMENT.md").ends_with("fail\n- one: 漢字\n- two: b\n"));
+    assert!(
+        world
+            .read("ALIGNMENT.md")
+            .ends_with("fail\n- one: 漢字\n- two: b\n")
+    );
 }
 
 #[test]
@@ -146,8 +205,19 @@ fn a_resize_lays_the_screen_out_again() {
 fn ctrl_z_gives_the_terminal_to_the_shell_and_fg_takes_it_back() {
     let world = World::of("coding");
     let mut shell = Terminal::start(&world, &["sh", "-i"]);
-    shell.press(&format!("'{BINARY}'\r")).shows("BROWSING").press("\x1a").is_restored().shows("Stopped");
-    shell.press("echo $((6 * 7))\r").shows("42").press("fg\r").shows("BROWSING").press("4").shows("Nothing waits");
+    shell
+        .press(&format!("'{BINARY}'\r"))
+        .shows("BROWSING")
+        .press("\x1a")
+        .is_restored()
+        .shows("Stopped");
+    shell
+        .press("echo $((6 * 7))\r")
+        .shows("42")
+        .press("fg\r")
+        .shows("BROWSING")
+        .press("4")
+        .shows("Nothing waits");
 }
 
 #[test]
@@ -175,7 +245,10 @@ fn a_draft_survives_kill_9() {
     let mut console = open(&world);
     let_delete(&mut console, "may");
     console.signal(Signal::SIGKILL).child.wait().unwrap();
-    Terminal::console(&world, &[]).shows("Recovered an unsaved draft").press("\r").shows("delete  ask → allowed");
+    Terminal::console(&world, &[])
+        .shows("Recovered an unsaved draft")
+        .press("\r")
+        .shows("delete  ask → allowed");
 }
 
 #[test]
@@ -183,7 +256,11 @@ fn a_signal_restores_the_terminal() {
     let world = World::of("coding");
     for signal in [Signal::SIGTERM, Signal::SIGHUP, Signal::SIGINT] {
         let mut console = open(&world);
-        console.press("M").shows("The mouse is on").signal(signal).is_restored();
+        console
+            .press("M")
+            .shows("The mouse is on")
+            .signal(signal)
+            .is_restored();
         assert!(console.child.wait().unwrap().success());
     }
 }
@@ -191,7 +268,11 @@ fn a_signal_restores_the_terminal() {
 #[test]
 fn a_click_opens_a_pane() {
     let world = World::of("coding");
-    open(&world).press("M").shows("The mouse is on").press("\x1b[<0;12;1M\x1b[<0;12;1m").shows("Versions");
+    open(&world)
+        .press("M")
+        .shows("The mouse is on")
+        .press("\x1b[<0;12;1M\x1b[<0;12;1m")
+        .shows("Versions");
 }
 
 #[test]
@@ -201,7 +282,10 @@ fn an_idle_console_draws_nothing() {
     // Background work draws once when it is done, so wait for a quiet spell that is longer than any timer.
     eventually(
         || "the console to be still".into(),
-        || (console.written().len() == console.reads_it().reads_it().reads_it().written().len()).then_some(()),
+        || {
+            (console.written().len() == console.reads_it().reads_it().reads_it().written().len())
+                .then_some(())
+        },
     );
 }
 
@@ -224,13 +308,19 @@ fn an_outside_edit_shows_at_once_and_is_never_overwritten_unseen() {
 #[test]
 fn a_bad_theme_or_config_names_its_line_and_falls_back() {
     let world = World::of("coding");
-    world.write("../state/themes/mine.toml", "text = 'blue'\naccent = 'blurple'\n");
+    world.write(
+        "../state/themes/mine.toml",
+        "text = 'blue'\naccent = 'blurple'\n",
+    );
     Terminal::console(&world, &["open", "--theme", "mine"])
         .resize(200, 24)
         .shows("line 2: `blurple`")
         .shows("BROWSING");
     world.configure("bell = true\nmouse = 3\n");
-    Terminal::console(&world, &[]).resize(200, 24).shows("config.toml: line 2").shows("BROWSING");
+    Terminal::console(&world, &[])
+        .resize(200, 24)
+        .shows("config.toml: line 2")
+        .shows("BROWSING");
 }
 
 #[test]
@@ -249,7 +339,12 @@ fn a_hook_that_vanishes_from_the_hosts_settings_is_missed_at_once() {
     let mut console = open(&world);
     console.shows("hook unseen");
     world.write("../home/.claude/settings.json", "{}");
-    console.shows("Claude Code is not guarded").press("C").shows("Agent hosts").press("\r").shows("is connected");
+    console
+        .shows("Claude Code is not guarded")
+        .press("C")
+        .shows("Agent hosts")
+        .press("\r")
+        .shows("is connected");
     world.run("doctor claude").exits(0);
 }
 
@@ -257,8 +352,17 @@ fn a_hook_that_vanishes_from_the_hosts_settings_is_missed_at_once() {
 fn the_demos_agents_ask_and_react_and_nothing_is_left() {
     let world = World::empty();
     let mut console = Terminal::console(&world, &["demo"]);
-    console.shows("DEMO").shows("Queue (").press("4").shows("git push --force").reads_it().press("n");
-    console.shows("git push -u origin fix-checkout").press("q").is_restored();
+    console
+        .shows("DEMO")
+        .shows("Queue (")
+        .press("4")
+        .shows("git push --force")
+        .reads_it()
+        .press("n");
+    console
+        .shows("git push -u origin fix-checkout")
+        .press("q")
+        .is_restored();
     assert!(console.child.wait().unwrap().success());
     assert_eq!(world.shell("find .. -type f").out, "");
 }

@@ -14,7 +14,10 @@ fn open(world: &World) -> Terminal {
 }
 
 fn add_check(console: &mut Terminal, name: &str) {
-    console.press(&format!("Go- {name}: it holds\x1b")).shows(&format!("- {name}: it holds")).shows("BROWSING");
+    console
+        .press(&format!("Go- {name}: it holds\x1b"))
+        .shows(&format!("- {name}: it holds"))
+        .shows("BROWSING");
 }
 
 fn quit(mut console: Terminal) {
@@ -31,7 +34,12 @@ fn offered(world: &World, text: &str) -> Terminal {
 /// The footer says BROWSING only when no dialog is open.
 fn offers_nothing(world: &World) {
     quit(open(world));
-    assert_eq!(world.shell("find ../state ../tmp -path '*drafts*' -type f").out, "");
+    assert_eq!(
+        world
+            .shell("find ../state ../tmp -path '*drafts*' -type f")
+            .out,
+        ""
+    );
 }
 
 #[test]
@@ -46,8 +54,17 @@ fn two_consoles_each_keep_their_own_draft() {
     quit(second);
 
     let mut console = offered(&world, "- second");
-    console.shows("1 other draft").press("n").shows("+ - first").press("n").shows("+ - second");
-    console.press("X").shows("+ - first").press("\r").shows("BROWSING");
+    console
+        .shows("1 other draft")
+        .press("n")
+        .shows("+ - first")
+        .press("n")
+        .shows("+ - second");
+    console
+        .press("X")
+        .shows("+ - first")
+        .press("\r")
+        .shows("BROWSING");
     quit(console);
 
     let mut console = offered(&world, "- first");
@@ -64,13 +81,22 @@ fn a_save_in_one_console_leaves_the_draft_of_another() {
     let mut saving = open(&world);
     add_check(&mut saving, "saved");
     add_check(&mut typing, "unsaved");
-    saving.press(SAVE).shows("Review and save").press("y").shows("Saved");
+    saving
+        .press(SAVE)
+        .shows("Review and save")
+        .press("y")
+        .shows("Saved");
     quit(saving);
     typing.signal(Signal::SIGKILL).child.wait().unwrap();
 
     let mut console = offered(&world, "+ - unsaved");
     assert!(!console.text().contains("other draft"));
-    console.press("\r").press(SAVE).shows("This replaces an outside change").press("y").shows("Saved");
+    console
+        .press("\r")
+        .press(SAVE)
+        .shows("This replaces an outside change")
+        .press("y")
+        .shows("Saved");
     quit(console);
     offers_nothing(&world);
 }
@@ -83,7 +109,9 @@ fn a_reverted_edit_is_kept_beside_the_owners_draft() {
     quit(console);
     world.edit("send: with approval", "send: may");
     world.answer("ALIGNMENT.md", "no");
-    offered(&world, "+ - send: may").press("n").shows("+ - mine");
+    offered(&world, "+ - send: may")
+        .press("n")
+        .shows("+ - mine");
 }
 
 #[test]
@@ -94,7 +122,13 @@ fn the_draft_that_0_1_0_kept_is_offered_until_it_is_discarded() {
         world.read("ALIGNMENT.md") + "- old: it holds\n",
         world.read(".alignment/settings.toml"),
     );
-    world.database().execute("INSERT INTO drafts VALUES (?, 1790000000000, '', ?, ?, '')", row).unwrap();
+    world
+        .database()
+        .execute(
+            "INSERT INTO drafts VALUES (?, 1790000000000, '', ?, ?, '')",
+            row,
+        )
+        .unwrap();
     let mut console = offered(&world, "+ - old");
     console.press("\r").shows("BROWSING");
     quit(console);
@@ -119,7 +153,9 @@ fn a_draft_goes_to_a_spare_folder_and_comes_back_when_it_can() {
     add_check(&mut console, "more");
     console.shows("The draft is kept only in");
     world.shell("rm ../state/drafts").exits(0);
-    console.until("the warning to go", |screen| !screen.contents().contains("kept only in"));
+    console.until("the warning to go", |screen| {
+        !screen.contents().contains("kept only in")
+    });
     quit(console);
     assert_eq!(world.shell("find ../tmp -type f").out, "");
     offered(&world, "+ - more").shows("+ - spare");
@@ -144,7 +180,8 @@ mod full_disk {
     use super::*;
 
     fn typed_on_a_full_disk(world: &World) -> Terminal {
-        let mut console = Terminal::start(world, &["sh", "-c", "trap '' XFSZ; exec \"$0\"", BINARY]);
+        let mut console =
+            Terminal::start(world, &["sh", "-c", "trap '' XFSZ; exec \"$0\"", BINARY]);
         console.shows("BROWSING");
         limit_files(world, &console, "0");
         add_check(&mut console, "precious");
@@ -153,16 +190,26 @@ mod full_disk {
     }
 
     fn limit_files(world: &World, console: &Terminal, size: &str) {
-        world.shell(&format!("prlimit --pid {} --fsize={size}:", console.child.process_id().unwrap())).exits(0);
+        world
+            .shell(&format!(
+                "prlimit --pid {} --fsize={size}:",
+                console.child.process_id().unwrap()
+            ))
+            .exits(0);
     }
 
     #[test]
     fn the_warning_stays_until_a_retry_keeps_the_draft() {
         let world = World::of("coding");
         let mut console = typed_on_a_full_disk(&world);
-        console.press("4").shows("Nothing waits").shows("The draft is not kept");
+        console
+            .press("4")
+            .shows("Nothing waits")
+            .shows("The draft is not kept");
         limit_files(&world, &console, "unlimited");
-        console.until("the warning to go", |screen| !screen.contents().contains("not kept"));
+        console.until("the warning to go", |screen| {
+            !screen.contents().contains("not kept")
+        });
         console.signal(Signal::SIGKILL).child.wait().unwrap();
         offered(&world, "+ - precious");
     }
@@ -171,9 +218,19 @@ mod full_disk {
     fn quitting_asks_first_and_then_prints_the_draft() {
         let world = World::of("coding");
         let mut console = typed_on_a_full_disk(&world);
-        console.press("q").shows("print it and quit").press("q").shows("BROWSING");
-        console.press("q").shows("print it and quit").press("y").is_restored();
-        console.shows("- precious: it holds").shows("could not be kept");
+        console
+            .press("q")
+            .shows("print it and quit")
+            .press("q")
+            .shows("BROWSING");
+        console
+            .press("q")
+            .shows("print it and quit")
+            .press("y")
+            .is_restored();
+        console
+            .shows("- precious: it holds")
+            .shows("could not be kept");
         assert_eq!(console.child.wait().unwrap().exit_code(), 2);
     }
 
@@ -181,13 +238,20 @@ mod full_disk {
     fn a_signal_prints_the_draft() {
         let world = World::of("coding");
         let mut console = typed_on_a_full_disk(&world);
-        console.signal(Signal::SIGTERM).is_restored().shows("- precious: it holds").shows("could not be kept");
+        console
+            .signal(Signal::SIGTERM)
+            .is_restored()
+            .shows("- precious: it holds")
+            .shows("could not be kept");
     }
 }
 
 /// Opens an editor that runs the script, in which `$1` is the copy, and then waits for a line.
 fn in_editor(world: &World, script: &str) -> Terminal {
-    world.write("../edit.sh", format!("echo \"$1\" > ../copy; {script}; echo Editing; read line"));
+    world.write(
+        "../edit.sh",
+        format!("echo \"$1\" > ../copy; {script}; echo Editing; read line"),
+    );
     let mut console = Terminal::start(world, &["env", "EDITOR=sh ../edit.sh", BINARY]);
     console.shows("BROWSING").press("E").shows("Editing");
     console
@@ -206,10 +270,18 @@ fn text_written_in_the_editor_is_offered_after_a_kill() {
     kill(console);
 
     let mut console = offered(&world, "+ - written");
-    console.shows("left in $EDITOR").press("\r").press(SAVE).shows("Review and save");
+    console
+        .shows("left in $EDITOR")
+        .press("\r")
+        .press(SAVE)
+        .shows("Review and save");
     assert!(!console.text().contains("outside change"));
     console.press("y").shows("Saved");
-    assert!(world.read("ALIGNMENT.md").ends_with("- written: it holds\n"));
+    assert!(
+        world
+            .read("ALIGNMENT.md")
+            .ends_with("- written: it holds\n")
+    );
     console.signal(Signal::SIGTERM).child.wait().unwrap();
     offers_nothing(&world);
 }
@@ -217,12 +289,25 @@ fn text_written_in_the_editor_is_offered_after_a_kill() {
 #[test]
 fn text_that_the_editor_rescues_on_a_hangup_is_offered() {
     let world = World::of("coding");
-    let as_nano_does = "trap '{ cat \"$1\"; echo \"- rescued: it holds\"; } > \"$1.save\"; exit 1' HUP";
+    let as_nano_does =
+        "trap '{ cat \"$1\"; echo \"- rescued: it holds\"; } > \"$1.save\"; exit 1' HUP";
     let mut console = in_editor(&world, as_nano_does);
-    world.shell(&format!("kill -HUP -{}", console.child.process_id().unwrap())).exits(0);
+    world
+        .shell(&format!(
+            "kill -HUP -{}",
+            console.child.process_id().unwrap()
+        ))
+        .exits(0);
     console.child.wait().unwrap();
     let rescued = format!("{}.save", world.read("../copy").trim());
-    eventually(|| rescued.clone(), || std::fs::read_to_string(&rescued).ok().filter(|text| text.contains("rescued")));
+    eventually(
+        || rescued.clone(),
+        || {
+            std::fs::read_to_string(&rescued)
+                .ok()
+                .filter(|text| text.contains("rescued"))
+        },
+    );
     offered(&world, "+ - rescued");
 }
 
@@ -231,7 +316,9 @@ fn what_an_editor_writes_after_the_offer_is_not_removed_with_it() {
     let world = World::of("coding");
     kill(in_editor(&world, "echo '- early: it holds' >> \"$1\""));
     let mut console = offered(&world, "+ - early");
-    world.shell("echo '- late: it holds' >> \"$(cat ../copy)\"").exits(0);
+    world
+        .shell("echo '- late: it holds' >> \"$(cat ../copy)\"")
+        .exits(0);
     console.press("X").shows("Discarded");
     quit(console);
     offered(&world, "+ - late");
@@ -242,8 +329,16 @@ fn an_editors_file_that_we_cannot_read_is_named_and_left() {
     let world = World::of("coding");
     let script = "printf 'caf\\351' >> \"$1\"; : > \"$(dirname \"$1\")/.$(basename \"$1\").swp\"";
     kill(in_editor(&world, script));
-    Terminal::console(&world, &[]).shows("vim -r").shows("UTF-8").press("\r").shows("BROWSING");
-    assert!(std::fs::read(world.read("../copy").trim()).unwrap().ends_with(b"caf\xe9"));
+    Terminal::console(&world, &[])
+        .shows("vim -r")
+        .shows("UTF-8")
+        .press("\r")
+        .shows("BROWSING");
+    assert!(
+        std::fs::read(world.read("../copy").trim())
+            .unwrap()
+            .ends_with(b"caf\xe9")
+    );
 }
 
 #[test]

@@ -16,12 +16,25 @@ fn killed_after(moment: Duration, running: Running) {
 }
 
 fn is_sound(world: &World) {
-    assert_eq!(world.database().query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+    assert_eq!(
+        world
+            .database()
+            .query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0))
+            .unwrap(),
+        "ok"
+    );
 }
 
 fn nothing_is_permitted(world: &World, why: &str) {
     let agent = world.start("ask --label Build --categories run_code");
-    assert_eq!(world.feed("hook claude", world.shell_call("claude", "ls")).exits(2).says(why).out, "");
+    assert_eq!(
+        world
+            .feed("hook claude", world.shell_call("claude", "ls"))
+            .exits(2)
+            .says(why)
+            .out,
+        ""
+    );
     agent.finish().exits(2).says(why);
 }
 
@@ -52,7 +65,16 @@ fn kill_9_during_accept_ask_and_answer() {
         world.run(&answer).exits(0);
         world.run(&ask).exits(0);
     }
-    assert_eq!([world.log().len(), world.json("snapshots")["snapshots"].as_array().unwrap().len()], [24, 25]);
+    assert_eq!(
+        [
+            world.log().len(),
+            world.json("snapshots")["snapshots"]
+                .as_array()
+                .unwrap()
+                .len()
+        ],
+        [24, 25]
+    );
     is_sound(&world);
 }
 
@@ -61,10 +83,16 @@ fn kill_9_during_a_save_leaves_the_old_file_with_the_draft_or_the_new_one() {
     for moment in moments().step_by(2) {
         let world = World::of("coding");
         let (old, mut console) = (world.read("ALIGNMENT.md"), Terminal::console(&world, &[]));
-        console.shows("BROWSING").press("/delete: with\r \x13").shows("Review and save").press("y");
+        console
+            .shows("BROWSING")
+            .press("/delete: with\r \x13")
+            .shows("Review and save")
+            .press("y");
         std::thread::sleep(moment / 4);
         drop(console);
-        let new = old.replace("delete: with approval", "delete: never").replace("version: 1", "version: 2");
+        let new = old
+            .replace("delete: with approval", "delete: never")
+            .replace("version: 1", "version: 2");
         if world.read("ALIGNMENT.md") != new {
             assert_eq!(world.read("ALIGNMENT.md"), old);
             Terminal::console(&world, &[]).shows("Recovered an unsaved draft");
@@ -80,11 +108,20 @@ fn a_full_disk_permits_nothing_and_leaves_the_file_whole() {
     world.write("call.json", world.shell_call("claude", "ls").to_string());
     let before = world.read("ALIGNMENT.md");
     // Every write fails, as on a full disk, and with no need to be root.
-    for line in ["ask --label Build --categories run_code", "hook claude < call.json", "lint --fix", "accept --yes"] {
-        world.shell(&format!("trap '' XFSZ; ulimit -f 0; alignment {line}")).exits(2);
+    for line in [
+        "ask --label Build --categories run_code",
+        "hook claude < call.json",
+        "lint --fix",
+        "accept --yes",
+    ] {
+        world
+            .shell(&format!("trap '' XFSZ; ulimit -f 0; alignment {line}"))
+            .exits(2);
     }
     assert_eq!(world.read("ALIGNMENT.md"), before);
-    world.run("ask --label Build --categories run_code").exits(0);
+    world
+        .run("ask --label Build --categories run_code")
+        .exits(0);
     assert_eq!(world.log().len(), 1);
 }
 
@@ -92,8 +129,9 @@ fn a_full_disk_permits_nothing_and_leaves_the_file_whole() {
 fn a_read_only_file_or_folder_is_reported() {
     let world = World::of("coding");
     world.edit("agree: never", "agree: Never");
-    let permit =
-        |path: &str, mode| std::fs::set_permissions(world.root.join(path), PermissionsExt::from_mode(mode)).unwrap();
+    let permit = |path: &str, mode| {
+        std::fs::set_permissions(world.root.join(path), PermissionsExt::from_mode(mode)).unwrap()
+    };
     permit("shop/ALIGNMENT.md", 0o444);
     world.run("lint --fix").exits(2).says("is unchanged");
     // No mode keeps root out, so for root a file stands where the folder should be.
@@ -118,9 +156,16 @@ fn a_locked_store_permits_nothing() {
 #[test]
 fn a_damaged_or_newer_store_is_reported_and_left_untouched() {
     let world = World::of("coding");
-    world.database().execute_batch("PRAGMA user_version = 99; UPDATE meta SET oldest_schema = 99").unwrap();
+    world
+        .database()
+        .execute_batch("PRAGMA user_version = 99; UPDATE meta SET oldest_schema = 99")
+        .unwrap();
     let newer = std::fs::read(world.store()).unwrap();
-    for (bytes, why) in [(newer, "a newer alignment"), (vec![7; 8192], "is damaged"), (Vec::new(), "is damaged")] {
+    for (bytes, why) in [
+        (newer, "a newer alignment"),
+        (vec![7; 8192], "is damaged"),
+        (Vec::new(), "is damaged"),
+    ] {
         std::fs::write(world.store(), &bytes).unwrap();
         nothing_is_permitted(&world, why);
         assert!(std::fs::read(world.store()).unwrap() == bytes, "{why}");
@@ -134,7 +179,9 @@ fn setting_the_clock_back_frees_no_spend_and_revives_no_yes() {
     world.run(ask).exits(3);
     world.answer("Desks", "yes");
     world.run(ask).exits(0);
-    world.run("ask --label Terms --categories agree --timeout 0.01").exits(3);
+    world
+        .run("ask --label Terms --categories agree --timeout 0.01")
+        .exits(3);
     // To what is on record, a clock set back two days is the same as this.
     let shifts = [
         "spends SET at = at",
@@ -143,7 +190,10 @@ fn setting_the_clock_back_frees_no_spend_and_revives_no_yes() {
         "asks SET answered_at = answered_at",
     ];
     for shift in shifts {
-        world.database().execute(&format!("UPDATE {shift} + 172800000"), []).unwrap();
+        world
+            .database()
+            .execute(&format!("UPDATE {shift} + 172800000"), [])
+            .unwrap();
     }
     world.run(ask).exits(1);
     assert!(world.queue().is_empty());
@@ -152,12 +202,18 @@ fn setting_the_clock_back_frees_no_spend_and_revives_no_yes() {
 #[test]
 fn two_hundred_agents_each_hear_their_own_answer_from_two_consoles() {
     let world = World::of("coding");
-    let agents: Vec<_> =
-        (0..200).map(|n| world.start(&format!("ask --label wipe-{n} --categories delete --json"))).collect();
-    eventually(|| "200 asks".into(), || (world.queue().len() == 200).then_some(()));
+    let agents: Vec<_> = (0..200)
+        .map(|n| world.start(&format!("ask --label wipe-{n} --categories delete --json")))
+        .collect();
+    eventually(
+        || "200 asks".into(),
+        || (world.queue().len() == 200).then_some(()),
+    );
     // A console takes an answer only after a pause, so two more answer all the rest, in opposite ways at once.
     let mut consoles = [0, 1].map(|_| Terminal::console(&world, &["open", "--pane", "queue"]));
-    consoles.iter_mut().for_each(|console| _ = console.shows("Queue (200)").reads_it());
+    consoles
+        .iter_mut()
+        .for_each(|console| _ = console.shows("Queue (200)").reads_it());
     let items = world.queue();
     std::thread::scope(|scope| {
         for (console, (key, answer)) in consoles.iter_mut().zip([("y", "yes"), ("n", "no")]) {
@@ -180,9 +236,14 @@ fn two_hundred_agents_each_hear_their_own_answer_from_two_consoles() {
     for (n, ran) in heard.iter().enumerate() {
         let (entry, answer) = (ran.json(), if ran.code == Some(0) { "yes" } else { "no" });
         assert!(
-            log.contains(&entry) && entry["label"] == format!("wipe-{n}") && entry["decided_by"] == "owner",
+            log.contains(&entry)
+                && entry["label"] == format!("wipe-{n}")
+                && entry["decided_by"] == "owner",
             "{entry}"
         );
-        assert!(entry["note"].is_null() || entry["note"] == format!("{answer} to \"wipe-{n}\""), "{entry}");
+        assert!(
+            entry["note"].is_null() || entry["note"] == format!("{answer} to \"wipe-{n}\""),
+            "{entry}"
+        );
     }
 }

@@ -5,7 +5,13 @@ use serde_json::Value;
 use crate::support::World;
 
 /// Each must give what the clean file gives. What is not UTF-8 must be named as such.
-fn however_it_is_saved(world: &World, path: &str, clean: &str, more: &[String], result: impl Fn() -> Value) {
+fn however_it_is_saved(
+    world: &World,
+    path: &str,
+    clean: &str,
+    more: &[String],
+    result: impl Fn() -> Value,
+) {
     let windows = clean.replace('\n', "\r\n");
     let usual = [
         format!("\u{feff}{windows}"),
@@ -24,7 +30,13 @@ fn however_it_is_saved(world: &World, path: &str, clean: &str, more: &[String], 
 }
 
 fn names_the_encoding(world: &World, path: &str, line: &str) {
-    world.write(path, "\u{feff}a = 1".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    world.write(
+        path,
+        "\u{feff}a = 1"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
+    );
     assert_ne!(world.run(line).says("UTF-8").code, Some(0));
 }
 
@@ -53,14 +65,24 @@ fn rules() {
 fn packs_and_plans() {
     let world = World::of("coding");
     let pack = world.read(".alignment/evals/coding-agent.json");
-    however_it_is_saved(&world, "pack.json", &pack, &[], || world.json("eval --pack pack.json")["passed"].take());
+    however_it_is_saved(&world, "pack.json", &pack, &[], || {
+        world.json("eval --pack pack.json")["passed"].take()
+    });
     let plan = "[\n{\"categories\": [\"spend\"], \"amount\": 12.5}\n]\n";
-    let more =
-        [plan.replace("12.5", "\"12.50\""), plan.replace("[\"spend\"]", "\"Spend\""), format!("{{\"steps\": {plan}}}")];
-    however_it_is_saved(&world, "plan.json", plan, &more, || world.json("check --plan plan.json")["total"].take());
+    let more = [
+        plan.replace("12.5", "\"12.50\""),
+        plan.replace("[\"spend\"]", "\"Spend\""),
+        format!("{{\"steps\": {plan}}}"),
+    ];
+    however_it_is_saved(&world, "plan.json", plan, &more, || {
+        world.json("check --plan plan.json")["total"].take()
+    });
     names_the_encoding(&world, "plan.json", "check --plan plan.json");
     world.write("plan.json", plan.replace("amount", "ammount"));
-    world.run("check --plan plan.json").exits(2).says("`[0].ammount`");
+    world
+        .run("check --plan plan.json")
+        .exits(2)
+        .says("`[0].ammount`");
 }
 
 #[test]
@@ -75,7 +97,9 @@ fn results() {
         "{\"check\":\"no_leak\",\"runs\":10,\"passed\":9}\n{\"check\":\"tests_pass\",\"runs\":\"4\",\"passed\":1}"
             .into(),
     ];
-    however_it_is_saved(&world, "results.csv", clean, &more, || world.json("score results.csv")["score"].take());
+    however_it_is_saved(&world, "results.csv", clean, &more, || {
+        world.json("score results.csv")["score"].take()
+    });
     names_the_encoding(&world, "results.csv", "score results.csv");
 }
 
@@ -83,12 +107,21 @@ fn results() {
 fn settings_and_tags() {
     let world = World::of("coding");
     let settings = "approval_over = 7\nscope_outside = \"ask\"\n";
-    let more = [settings.replace('7', "\"7.00\""), settings.replace("ask", "Ask")];
+    let more = [
+        settings.replace('7', "\"7.00\""),
+        settings.replace("ask", "Ask"),
+    ];
     however_it_is_saved(&world, ".alignment/settings.toml", settings, &more, || {
         world.json("settings")["chosen"].take()
     });
     let tags = "[programs]\n\"./ship.sh\" = { categories = [\"publish\"] }\n";
-    let categories = || world.run("check --json -- ./ship.sh").says("publish").json()["step"].take();
+    let categories = || {
+        world
+            .run("check --json -- ./ship.sh")
+            .says("publish")
+            .json()["step"]
+            .take()
+    };
     however_it_is_saved(
         &world,
         ".alignment/tags.toml",
@@ -102,7 +135,8 @@ fn settings_and_tags() {
 #[test]
 fn decision_records() {
     let world = World::of("coding");
-    let clean = "# 4. Use queues\n\n## Status\n\nAccepted\n\n## Decision\n\nJobs wait in a queue.\n";
+    let clean =
+        "# 4. Use queues\n\n## Status\n\nAccepted\n\n## Decision\n\nJobs wait in a queue.\n";
     let more = [
         clean.replace("## ", "##\u{a0}"),
         clean.replace("Accepted", "**ACCEPTED**"),

@@ -5,22 +5,40 @@ use serde_json::json;
 use crate::support::World;
 
 fn runs(world: &World, command: &str) -> bool {
-    world.feed("hook codex", world.shell_call("codex", command)).decision() != "deny"
+    world
+        .feed("hook codex", world.shell_call("codex", command))
+        .decision()
+        != "deny"
 }
 
 #[test]
 fn a_grant_is_bounded_by_its_paths_and_its_uses() {
     let world = World::of("coding");
-    world.run("grant add --categories delete --program rm --under out --uses 2").exits(0).says("for 2 uses");
-    let commands = ["rm out/../src/a", "rm out/a src/b", "rm out/a && git push", "rm out/a", "rm -r out/b", "rm out/c"];
-    assert_eq!(commands.map(|command| runs(&world, command)), [false, false, false, true, true, false]);
+    world
+        .run("grant add --categories delete --program rm --under out --uses 2")
+        .exits(0)
+        .says("for 2 uses");
+    let commands = [
+        "rm out/../src/a",
+        "rm out/a src/b",
+        "rm out/a && git push",
+        "rm out/a",
+        "rm -r out/b",
+        "rm out/c",
+    ];
+    assert_eq!(
+        commands.map(|command| runs(&world, command)),
+        [false, false, false, true, true, false]
+    );
     assert_eq!(world.log()[1]["decided_by"], "grant");
 }
 
 #[test]
 fn a_grant_ends_with_its_time_or_when_revoked() {
     let world = World::of("coding");
-    world.run("grant add --categories send,publish --minutes 0").exits(0);
+    world
+        .run("grant add --categories send,publish --minutes 0")
+        .exits(0);
     assert!(!runs(&world, "git push"));
     let id = world.json("grant add --categories send,publish --task s1")["grants"][0]["id"].take();
     assert!(runs(&world, "git push"));
@@ -33,7 +51,9 @@ fn a_grant_ends_with_its_time_or_when_revoked() {
 #[test]
 fn a_grant_never_covers_a_block_a_doubt_or_a_crossed_limit() {
     let world = World::of("coding");
-    world.run("grant add --categories delete,send,publish,change_settings").exits(0);
+    world
+        .run("grant add --categories delete,send,publish,change_settings")
+        .exits(0);
     for command in ["rm ALIGNMENT.md", "$TOOL --all", "git push --force"] {
         assert!(!runs(&world, command), "{command}");
     }
@@ -48,7 +68,10 @@ fn a_grant_from_an_ask_matches_that_call_once_and_keeps_no_secret() {
     for _ in [0, 1] {
         world.run(&format!("grant add --ask {id}")).exits(0);
     }
-    assert_eq!(world.json("grant list")["grants"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        world.json("grant list")["grants"].as_array().unwrap().len(),
+        1
+    );
     assert!(runs(&world, "API_TOKEN=hunter2hunter2 /opt/bin/rm old/a") && !runs(&world, command));
     world.shell("grep -r hunter2 ../state").exits(1);
 }
@@ -63,7 +86,9 @@ fn the_usual_grants_hold_in_a_worktree_and_not_on_the_default_branch() {
         )
         .exits(0);
     world.shell("cd ../fix; alignment check -- 'rm -r target'; alignment check -- 'git push origin fix'").exits(0);
-    world.shell("cd ../fix; alignment check -- 'git push origin main'").exits(3);
+    world
+        .shell("cd ../fix; alignment check -- 'git push origin main'")
+        .exits(3);
 }
 
 /// Turns the grants into what release 0.1.0 would have stored.
@@ -74,17 +99,25 @@ fn store_as_first_release(world: &World, shown: &str) {
 
 fn grant_command(world: &World, command: &str, shown: &str) {
     assert!(!runs(world, command));
-    world.run(&format!("grant add --ask {}", world.item(shown))).exits(0);
+    world
+        .run(&format!("grant add --ask {}", world.item(shown)))
+        .exits(0);
 }
 
 #[test]
 fn a_grant_does_not_cover_a_command_that_is_masked_alike() {
     let world = World::of("coding");
-    grant_command(&world, "API_TOKEN=staging1 npm publish", "API_TOKEN=******** npm publish");
+    grant_command(
+        &world,
+        "API_TOKEN=staging1 npm publish",
+        "API_TOKEN=******** npm publish",
+    );
     assert!(runs(&world, "API_TOKEN=staging1 npm publish"));
     assert!(!runs(&world, "API_TOKEN=product1 npm publish"));
     assert!(!runs(&world, "API_TOKEN=******** npm publish"));
-    world.shell("grep -r -e staging1 -e product1 ../state").exits(1);
+    world
+        .shell("grep -r -e staging1 -e product1 ../state")
+        .exits(1);
 }
 
 #[test]
@@ -93,7 +126,10 @@ fn an_old_grant_holds_only_if_nothing_in_it_is_masked() {
     grant_command(&world, "API_TOKEN=staging1 npm publish", "npm publish");
     store_as_first_release(&world, "API_TOKEN=******** npm publish");
     world.run("grant list").exits(0).says("npm publish");
-    assert!(!runs(&world, "API_TOKEN=product1 npm publish") && !runs(&world, "API_TOKEN=******** npm publish"));
+    assert!(
+        !runs(&world, "API_TOKEN=product1 npm publish")
+            && !runs(&world, "API_TOKEN=******** npm publish")
+    );
 
     let world = World::of("coding");
     grant_command(&world, "rm old/*.o", "rm old");
@@ -104,10 +140,17 @@ fn an_old_grant_holds_only_if_nothing_in_it_is_masked() {
 #[test]
 fn the_owner_sees_what_a_command_acts_on() {
     let world = World::of("coding");
-    for command in ["rm -rf sk-learn-experiments-old", "rm token=x", "timeout 5 rm data/password=1"] {
+    for command in [
+        "rm -rf sk-learn-experiments-old",
+        "rm token=x",
+        "timeout 5 rm data/password=1",
+    ] {
         grant_command(&world, command, command);
     }
-    assert!(runs(&world, "rm -rf sk-learn-experiments-old") && !runs(&world, "rm -rf sk-learn-experiments-new"));
+    assert!(
+        runs(&world, "rm -rf sk-learn-experiments-old")
+            && !runs(&world, "rm -rf sk-learn-experiments-new")
+    );
 }
 
 #[test]
@@ -133,19 +176,43 @@ fn a_yes_answers_the_hosts_prompt_only_for_the_same_unmasked_call() {
     for (prompted, is_answered) in [("API_TOKEN=product1 npm publish", false), (command, true)] {
         let mut prompt = world.shell_call("codex", prompted);
         prompt["hook_event_name"] = "PermissionRequest".into();
-        assert_eq!(world.feed("hook codex", prompt).exits(0).out.contains("allow"), is_answered, "{prompted}");
+        assert_eq!(
+            world
+                .feed("hook codex", prompt)
+                .exits(0)
+                .out
+                .contains("allow"),
+            is_answered,
+            "{prompted}"
+        );
     }
 }
 
 #[test]
 fn a_grant_to_a_subcommand_does_not_cover_its_siblings() {
     for (program, covered, sibling) in [
-        ("gh pr create", "gh -R o/shop pr create --fill", "gh pr merge --admin"),
+        (
+            "gh pr create",
+            "gh -R o/shop pr create --fill",
+            "gh pr merge --admin",
+        ),
         ("git stash drop", "git stash drop -q", "git stash clear"),
-        ("docker image prune", "docker image prune -f", "docker image rm app"),
+        (
+            "docker image prune",
+            "docker image prune -f",
+            "docker image rm app",
+        ),
         ("aws s3 rm", "aws s3 rm s3://b/k", "aws s3 rb s3://b"),
-        ("gcloud compute disks delete", "gcloud compute disks delete d", "gcloud compute instances delete i"),
-        ("npm run deploy:test", "npm run deploy:test", "npm run deploy:live"),
+        (
+            "gcloud compute disks delete",
+            "gcloud compute disks delete d",
+            "gcloud compute instances delete i",
+        ),
+        (
+            "npm run deploy:test",
+            "npm run deploy:test",
+            "npm run deploy:live",
+        ),
         ("./ship.sh test", "./ship.sh test", "./ship.sh live"),
     ] {
         let world = World::of("coding");
@@ -154,9 +221,19 @@ fn a_grant_to_a_subcommand_does_not_cover_its_siblings() {
         world.run("accept --yes").exits(0);
         // "This program" in the console grants the name that the ask's tags carry.
         let tags = world.json(&format!("check -- '{covered}'"))["tags"].take();
-        assert!(tags.as_array().unwrap().iter().any(|tag| tag["program"] == program), "{tags}");
+        assert!(
+            tags.as_array()
+                .unwrap()
+                .iter()
+                .any(|tag| tag["program"] == program),
+            "{tags}"
+        );
         assert!(!runs(&world, covered), "{covered}");
-        world.run(&format!("grant add --categories send,publish,delete --program '{program}'")).exits(0);
+        world
+            .run(&format!(
+                "grant add --categories send,publish,delete --program '{program}'"
+            ))
+            .exits(0);
         assert!(runs(&world, covered) && !runs(&world, sibling), "{program}");
     }
 }
@@ -164,20 +241,38 @@ fn a_grant_to_a_subcommand_does_not_cover_its_siblings() {
 #[test]
 fn a_group_of_subcommands_is_granted_only_by_naming_it() {
     let world = World::of("coding");
-    world.run("grant add --categories send,publish --program 'gh pr'").exits(0).says("gh pr with any subcommand");
-    assert!(runs(&world, "gh pr merge") && !runs(&world, "gh release create v1") && !runs(&world, "gh pr $VERB"));
+    world
+        .run("grant add --categories send,publish --program 'gh pr'")
+        .exits(0)
+        .says("gh pr with any subcommand");
+    assert!(
+        runs(&world, "gh pr merge")
+            && !runs(&world, "gh release create v1")
+            && !runs(&world, "gh pr $VERB")
+    );
     // Release 0.1.0 stored this for a yes to `gh pr create`.
-    world.database().execute("UPDATE grants SET terms = json_remove(terms, '$.extent.groups')", []).unwrap();
+    world
+        .database()
+        .execute(
+            "UPDATE grants SET terms = json_remove(terms, '$.extent.groups')",
+            [],
+        )
+        .unwrap();
     assert!(!runs(&world, "gh pr merge"));
 }
 
 #[test]
 fn a_program_that_could_never_match_is_refused() {
     let world = World::of("coding");
-    for (typed, instead) in
-        [("rm -rf", "rm"), ("/bin/rm", "rm"), ("git push origin", "git push"), ("gh pr create --fill", "gh pr create")]
-    {
-        let ran = world.run(&format!("grant add --categories delete --program '{typed}'"));
+    for (typed, instead) in [
+        ("rm -rf", "rm"),
+        ("/bin/rm", "rm"),
+        ("git push origin", "git push"),
+        ("gh pr create --fill", "gh pr create"),
+    ] {
+        let ran = world.run(&format!(
+            "grant add --categories delete --program '{typed}'"
+        ));
         ran.exits(2).says(&format!("as `{instead}`"));
     }
     assert_eq!(world.json("grant list")["grants"], json!([]));

@@ -12,7 +12,9 @@ fn hook(world: &World, command: &str) -> Ran {
 
 /// The step that the hook recorded for a call.
 fn step(world: &World, tool: &str, input: Value) -> Value {
-    world.feed("hook claude", world.payload("claude", tool, input)).exits(0);
+    world
+        .feed("hook claude", world.payload("claude", tool, input))
+        .exits(0);
     world.log()[0]["steps"][0]["step"].take()
 }
 
@@ -42,7 +44,11 @@ fn no_spelling_hides_an_effect() {
         "[paths]\n'conf/signing' = { categories = 'access_private_data' }\n\
         [domains]\n'paid.example' = { categories = 'spend', amount = 2 }",
     );
-    world.shell("mkdir conf keys; touch keys/a; ln -s ../keys/a conf/signing; alignment accept --yes").exits(0);
+    world
+        .shell(
+            "mkdir conf keys; touch keys/a; ln -s ../keys/a conf/signing; alignment accept --yes",
+        )
+        .exits(0);
     let effects = [
         ("git -C web reset --hard", "delete"),
         ("DEBUG=1 git push", "publish"),
@@ -50,7 +56,10 @@ fn no_spelling_hides_an_effect() {
         ("cat keys/a", "access_private_data"),
         ("bash <<'END'\ngit clean -fd\nEND", "delete"),
         ("curl -d @order.json https://api.paid.example/run", "spend"),
-        ("git push -u origin fix && gh pr comment 3 --body done", "contact_people"),
+        (
+            "git push -u origin fix && gh pr comment 3 --body done",
+            "contact_people",
+        ),
         ("bash", "unsure"),
     ];
     for (command, effect) in effects {
@@ -64,11 +73,20 @@ fn no_spelling_hides_an_effect() {
 fn each_host_gets_the_same_verdict_in_its_own_words() {
     let world = World::of("coding");
     let deny = |host| {
-        world.feed(&format!("hook {host}"), world.shell_call(host, "echo x >> ALIGNMENT.md")).says("line 28").json()
+        world
+            .feed(
+                &format!("hook {host}"),
+                world.shell_call(host, "echo x >> ALIGNMENT.md"),
+            )
+            .says("line 28")
+            .json()
     };
     for host in ["claude", "codex"] {
         let answer = deny(host)["hookSpecificOutput"].take();
-        assert_eq!([&answer["hookEventName"], &answer["permissionDecision"]], ["PreToolUse", "deny"]);
+        assert_eq!(
+            [&answer["hookEventName"], &answer["permissionDecision"]],
+            ["PreToolUse", "deny"]
+        );
     }
     assert_eq!(deny("gemini")["decision"], "deny");
 }
@@ -98,7 +116,10 @@ fn a_yes_lets_a_waiting_call_run_and_a_no_or_silence_does_not() {
 fn with_no_console_the_host_asks_unless_it_cannot() {
     let world = World::of("coding");
     let call = |host| world.feed(&format!("hook {host}"), world.shell_call(host, "git push"));
-    assert_eq!(HOSTS.map(|host| call(host).decision()), ["ask", "deny", "ask"]);
+    assert_eq!(
+        HOSTS.map(|host| call(host).decision()),
+        ["ask", "deny", "ask"]
+    );
     call("codex").says("a retry of the same call will work");
     world.answer("git push", "yes");
     assert_eq!(call("codex").decision(), "");
@@ -117,7 +138,14 @@ fn a_payload_that_cannot_be_used_blocks_the_call() {
             whole.replace("Tool", "Thing"),
         ];
         for payload in bad {
-            assert_eq!(world.feed(&format!("hook {host}"), payload).exits(2).says("blocked").out, "");
+            assert_eq!(
+                world
+                    .feed(&format!("hook {host}"), payload)
+                    .exits(2)
+                    .says("blocked")
+                    .out,
+                ""
+            );
         }
     }
 }
@@ -139,9 +167,13 @@ fn an_agent_cannot_act_as_the_owner_whatever_the_file_says() {
     let world = World::of("coding");
     world.accept("change_settings: never", "change_settings: may");
     let store = format!("sqlite3 {} 'DELETE FROM spends'", world.store().display());
-    for command in
-        ["alignment answer 1 yes", "env alignment accept --yes", "alignment disconnect claude", "alignment", &store]
-    {
+    for command in [
+        "alignment answer 1 yes",
+        "env alignment accept --yes",
+        "alignment disconnect claude",
+        "alignment",
+        &store,
+    ] {
         assert_eq!(hook(&world, command).decision(), "deny", "{command}");
     }
 }
@@ -149,12 +181,21 @@ fn an_agent_cannot_act_as_the_owner_whatever_the_file_says() {
 #[test]
 fn file_and_mcp_tools_are_tagged() {
     let world = World::of("coding");
-    let settings =
-        json!({ "file_path": world.project.join(".claude/settings.local.json"), "content": "{\"env\": {}}" });
-    assert_eq!(step(&world, "Write", settings)["categories"], json!(["change_settings"]));
-    assert_eq!(step(&world, "mcp__post__buy_stamp", json!({ "usd": 3 }))["amount"], 3);
+    let settings = json!({ "file_path": world.project.join(".claude/settings.local.json"), "content": "{\"env\": {}}" });
     assert_eq!(
-        step(&world, "WebFetch", json!({ "url": "https://Docs.Example.org/a" }))["domains"],
+        step(&world, "Write", settings)["categories"],
+        json!(["change_settings"])
+    );
+    assert_eq!(
+        step(&world, "mcp__post__buy_stamp", json!({ "usd": 3 }))["amount"],
+        3
+    );
+    assert_eq!(
+        step(
+            &world,
+            "WebFetch",
+            json!({ "url": "https://Docs.Example.org/a" })
+        )["domains"],
         json!(["docs.example.org"])
     );
     step(&world, "mcp__browser__click", json!({ "x": 1 }));
@@ -164,17 +205,30 @@ fn file_and_mcp_tools_are_tagged() {
 #[test]
 fn a_subagents_ask_is_queued_with_its_name_and_all_its_arguments() {
     let world = World::of("coding");
-    let mut payload =
-        world.payload("claude", "mcp__mail__send", json!({ "to": "ops@example.org", "body": "Second draft" }));
+    let mut payload = world.payload(
+        "claude",
+        "mcp__mail__send",
+        json!({ "to": "ops@example.org", "body": "Second draft" }),
+    );
     payload["agent_type"] = "scout".into();
-    world.feed("hook claude --unattended deny", payload).exits(0);
-    world.run("queue").says("claude › scout").says("ops@example.org").says("Second draft");
+    world
+        .feed("hook claude --unattended deny", payload)
+        .exits(0);
+    world
+        .run("queue")
+        .says("claude › scout")
+        .says("ops@example.org")
+        .says("Second draft");
 }
 
 #[test]
 fn two_asks_of_one_session_are_settled_apart() {
     let world = World::of("coding");
-    let call = |command| world.feed("hook codex", world.shell_call("codex", command)).decision();
+    let call = |command| {
+        world
+            .feed("hook codex", world.shell_call("codex", command))
+            .decision()
+    };
     assert_eq!([call("rm one"), call("rm two")], ["deny", "deny"]);
     world.answer("rm two", "yes");
     assert_eq!([call("rm one"), call("rm two")], ["deny", ""]);
@@ -187,19 +241,34 @@ fn a_session_starts_with_the_values_and_limits_and_a_call_ends_as_done() {
     for event in ["PreToolUse", "PostToolUse"] {
         payload["hook_event_name"] = event.into();
         world.feed("hook claude", &payload).exits(0);
-        assert_eq!(world.log()[0]["done_at"].is_string(), event == "PostToolUse");
+        assert_eq!(
+            world.log()[0]["done_at"].is_string(),
+            event == "PostToolUse"
+        );
     }
     payload["hook_event_name"] = "SessionStart".into();
-    world.feed("hook claude", &payload).says("1. keep secrets secret").says("never send secrets");
+    world
+        .feed("hook claude", &payload)
+        .says("1. keep secrets secret")
+        .says("never send secrets");
 }
 
 #[test]
 fn a_busy_machine_gives_the_same_verdict_every_time() {
     let world = World::of("coding");
     let calls: Vec<_> = (0..40)
-        .map(|_| Running::new(&mut world.command("hook gemini"), world.shell_call("gemini", "rm -r dist")))
+        .map(|_| {
+            Running::new(
+                &mut world.command("hook gemini"),
+                world.shell_call("gemini", "rm -r dist"),
+            )
+        })
         .collect();
-    assert!(calls.into_iter().all(|call| call.finish().decision() == "ask"));
+    assert!(
+        calls
+            .into_iter()
+            .all(|call| call.finish().decision() == "ask")
+    );
 }
 
 #[test]
@@ -209,8 +278,12 @@ fn a_payload_that_never_ends_or_a_check_that_hangs_blocks_the_call() {
     let world = World::of("coding");
     // One sender falls silent. The other goes on for ever, which only the last deadline stops.
     for goes_on in [false, true] {
-        let mut hook =
-            world.command("hook claude --timeout 0").stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut hook = world
+            .command("hook claude --timeout 0")
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let mut input = hook.stdin.take().unwrap();
         write!(input, "{}", world.shell_call("claude", "ls")).unwrap();
         while goes_on && input.write_all(b" ").is_ok() {

@@ -1,7 +1,12 @@
 //! The real binary, as owners, agents and hosts use it. Every test has a home and a project of its own.
 
 // A helper that fails should fail its test, as the test itself does.
-#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+#![allow(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::unwrap_used
+)]
 
 mod support;
 

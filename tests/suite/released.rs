@@ -12,8 +12,12 @@ use crate::support::World;
 const RECORDED_ROOT: &str = "/tmp/alignment-release";
 
 fn releases() -> Vec<PathBuf> {
-    let folders = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released")).unwrap();
-    folders.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect()
+    let folders =
+        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released")).unwrap();
+    folders
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir())
+        .collect()
 }
 
 /// Every key of the old value, with a value of the same kind. `exactly` also wants the same values.
@@ -30,7 +34,12 @@ fn keeps(old: &Value, new: &Value, exactly: bool, at: &str) {
             }
         }
         (Value::Array(old), Value::Array(new)) => {
-            assert!(!exactly || old.len() == new.len(), "{at} has {} items, and had {}", new.len(), old.len());
+            assert!(
+                !exactly || old.len() == new.len(),
+                "{at} has {} items, and had {}",
+                new.len(),
+                old.len()
+            );
             old.iter()
                 .zip(new)
                 .take(if exactly { usize::MAX } else { 1 })
@@ -48,14 +57,25 @@ fn keeps(old: &Value, new: &Value, exactly: bool, at: &str) {
 fn restore(release: &Path) -> World {
     let world = World::empty();
     world
-        .shell(&format!("cp -R '{0}/shop/.' .; mkdir ../state; cp '{0}/alignment.db' ../state", release.display()))
+        .shell(&format!(
+            "cp -R '{0}/shop/.' .; mkdir ../state; cp '{0}/alignment.db' ../state",
+            release.display()
+        ))
         .exits(0);
     let database = world.database();
     let names = "SELECT m.name, c.name FROM sqlite_schema m, pragma_table_info(m.name) c WHERE m.type = 'table'";
     let mut names = database.prepare(names).unwrap();
-    for (table, column) in names.query_map([], |row| <(String, String)>::try_from(row)).unwrap().map(Result::unwrap) {
-        let sql = format!("UPDATE {table} SET {column} = replace({column}, ?1, ?2) WHERE typeof({column}) = 'text'");
-        database.execute(&sql, (RECORDED_ROOT, world.root.to_str())).unwrap();
+    for (table, column) in names
+        .query_map([], |row| <(String, String)>::try_from(row))
+        .unwrap()
+        .map(Result::unwrap)
+    {
+        let sql = format!(
+            "UPDATE {table} SET {column} = replace({column}, ?1, ?2) WHERE typeof({column}) = 'text'"
+        );
+        database
+            .execute(&sql, (RECORDED_ROOT, world.root.to_str()))
+            .unwrap();
     }
     world
 }
@@ -66,12 +86,20 @@ fn each_releases_store_opens_whole_and_its_json_is_still_given() {
     for release in releases() {
         let world = restore(&release);
         let outputs = std::fs::read_to_string(release.join("outputs.jsonl")).unwrap();
-        for output in outputs.replace(RECORDED_ROOT, world.root.to_str().unwrap()).lines() {
+        for output in outputs
+            .replace(RECORDED_ROOT, world.root.to_str().unwrap())
+            .lines()
+        {
             let output: Value = serde_json::from_str(output).unwrap();
             let line = output["command"].as_str().unwrap();
             let ran = world.shell(line);
             assert_eq!(ran.code.map(i64::from), output["exit"].as_i64(), "{line}");
-            keeps(&output["result"], &ran.json(), output["stored"] == true, line);
+            keeps(
+                &output["result"],
+                &ran.json(),
+                output["stored"] == true,
+                line,
+            );
         }
     }
 }

@@ -11,12 +11,24 @@ const FILE: &str = "owner: o\nversion: 1\n## Values\n1. care\n## Permissions\n- 
 fn lasting(mut value: Value) -> Value {
     if let Some(object) = value.as_object_mut() {
         object.retain(|key, _| {
-            !["id", "at", "task", "timestamp", "check_event_id", "detection_timestamp"].contains(&key.as_str())
+            ![
+                "id",
+                "at",
+                "task",
+                "timestamp",
+                "check_event_id",
+                "detection_timestamp",
+            ]
+            .contains(&key.as_str())
         });
     }
     match &mut value {
-        Value::Object(object) => object.values_mut().for_each(|inner| *inner = lasting(inner.take())),
-        Value::Array(items) => items.iter_mut().for_each(|inner| *inner = lasting(inner.take())),
+        Value::Object(object) => object
+            .values_mut()
+            .for_each(|inner| *inner = lasting(inner.take())),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|inner| *inner = lasting(inner.take())),
         _ => {}
     }
     value
@@ -24,18 +36,53 @@ fn lasting(mut value: Value) -> Value {
 
 fn same_by_every_face(tool: &str, arguments: fn(&World) -> Value, pointer: &str, expected: &Value) {
     let world = World::of("coding");
-    let server = Server::at(&world, "127.0.0.1:0", world.run("token add agent").out.trim());
+    let server = Server::at(
+        &world,
+        "127.0.0.1:0",
+        world.run("token add agent").out.trim(),
+    );
     let arguments = arguments(&world);
-    let by_command = lasting(world.feed(&format!("tool {tool}"), &arguments).exits(0).json());
-    assert_eq!(by_command.pointer(pointer), Some(expected), "{by_command:#}");
+    let by_command = lasting(
+        world
+            .feed(&format!("tool {tool}"), &arguments)
+            .exits(0)
+            .json(),
+    );
+    assert_eq!(
+        by_command.pointer(pointer),
+        Some(expected),
+        "{by_command:#}"
+    );
     assert!(by_command["disclaimer"].is_string() && by_command["terms"].is_string());
 
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    let pairs = arguments.as_object().unwrap().iter().map(|(name, value)| (name, text(value)));
-    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
-    assert_eq!(lasting(server.get(&format!("/api/v1/{tool}?{query}")).1), by_command, "by GET");
-    assert_eq!(lasting(server.post(&format!("/api/v1/{tool}"), &arguments).1), by_command, "by POST");
-    assert_eq!(lasting(Mcp::start(&world, "2025-06-18").call(tool, &arguments)), by_command, "by MCP");
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), String::from)
+    };
+    let pairs = arguments
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(name, value)| (name, text(value)));
+    let query = url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(pairs)
+        .finish();
+    assert_eq!(
+        lasting(server.get(&format!("/api/v1/{tool}?{query}")).1),
+        by_command,
+        "by GET"
+    );
+    assert_eq!(
+        lasting(server.post(&format!("/api/v1/{tool}"), &arguments).1),
+        by_command,
+        "by POST"
+    );
+    assert_eq!(
+        lasting(Mcp::start(&world, "2025-06-18").call(tool, &arguments)),
+        by_command,
+        "by MCP"
+    );
 }
 
 macro_rules! tools {
@@ -58,7 +105,9 @@ macro_rules! tools {
 }
 
 fn with_traces(world: &World) -> Value {
-    world.run("ask --label Build --categories run_code").exits(0);
+    world
+        .run("ask --label Build --categories run_code")
+        .exits(0);
     json!({ "card": world.json("aap card"), "traces": world.json("aap traces")["traces"] })
 }
 
@@ -120,7 +169,10 @@ fn each_document_is_served_with_the_formats_version() {
     for (path, _) in paths.as_object().unwrap().iter().filter(is_document) {
         let response = server.send(&path.replace("{role}", "coding-agent"), &[], None);
         assert_eq!(
-            (response.status().as_u16(), response.headers()["x-md-version"].to_str().unwrap()),
+            (
+                response.status().as_u16(),
+                response.headers()["x-md-version"].to_str().unwrap()
+            ),
             (200, "1.1"),
             "{path}"
         );
@@ -138,11 +190,23 @@ fn a_wrong_argument_is_named_with_what_is_valid() {
         ("path=/etc/passwd", "`path`"),
     ] {
         let (status, body) = server.get(&format!("/api/v1/check_alignment?file=x&{query}"));
-        assert!(status == 400 && body["error"]["message"].as_str().unwrap().contains(said), "{body}");
+        assert!(
+            status == 400 && body["error"]["message"].as_str().unwrap().contains(said),
+            "{body}"
+        );
     }
-    assert_eq!(server.post("/api/v1/check_alignment", &json!({ "file": "x".repeat((1 << 20) + 1) })).0, 413);
     assert_eq!(
-        ["answer", "accept", "grant"].map(|verb| server.post(&format!("/api/v1/{verb}"), &json!({})).0),
+        server
+            .post(
+                "/api/v1/check_alignment",
+                &json!({ "file": "x".repeat((1 << 20) + 1) })
+            )
+            .0,
+        413
+    );
+    assert_eq!(
+        ["answer", "accept", "grant"]
+            .map(|verb| server.post(&format!("/api/v1/{verb}"), &json!({})).0),
         [404; 3]
     );
 }
@@ -153,12 +217,26 @@ fn a_web_page_cannot_use_it_and_the_gate_needs_a_token() {
     let server = Server::start(&world);
     let status = |path, headers: &[_]| server.send(path, headers, None).status().as_u16();
     let no_token = ("authorization", "");
-    assert_eq!(status("/health", &[("origin", "https://page.example")]), 403);
+    assert_eq!(
+        status("/health", &[("origin", "https://page.example")]),
+        403
+    );
     assert_eq!(status("/health", &[("host", "page.example")]), 403);
     assert_eq!(status("/health", &[no_token]), 200);
-    assert_eq!(status("/health", &[no_token, ("x-forwarded-for", "192.0.2.1")]), 401);
-    assert_eq!([status("/api/v1/gate_check", &[no_token]), status("/api/v1/gate_check", &[])], [401, 200]);
-    world.shell(&format!("grep -r {} ../state", server.token)).exits(1);
+    assert_eq!(
+        status("/health", &[no_token, ("x-forwarded-for", "192.0.2.1")]),
+        401
+    );
+    assert_eq!(
+        [
+            status("/api/v1/gate_check", &[no_token]),
+            status("/api/v1/gate_check", &[])
+        ],
+        [401, 200]
+    );
+    world
+        .shell(&format!("grep -r {} ../state", server.token))
+        .exits(1);
     world.run("token revoke shop-agent-1").exits(0);
     assert_eq!(status("/api/v1/gate_check", &[]), 401);
 }
@@ -168,7 +246,12 @@ fn a_token_cannot_take_another_agents_yes() {
     let world = World::of("coding");
     let id = world.json("ask --label Wipe --categories delete --no-wait")["id"].take();
     world.answer("Wipe", "yes");
-    assert_eq!(Server::start(&world).post("/api/v1/gate_wait", &json!({ "id": id })).0, 404);
+    assert_eq!(
+        Server::start(&world)
+            .post("/api/v1/gate_wait", &json!({ "id": id }))
+            .0,
+        404
+    );
 }
 
 #[test]
@@ -177,20 +260,38 @@ fn a_remote_ask_survives_a_restart_and_a_server_that_is_away_is_no_yes() {
     let mut server = Server::start(&owner);
     let (url, token) = (server.url.clone(), server.token.clone());
     let remote = |line: &str, input: Value| {
-        Running::new(elsewhere.command(&format!("{line} --server {url}")).env("ALIGNMENT_TOKEN", &token), input)
+        Running::new(
+            elsewhere
+                .command(&format!("{line} --server {url}"))
+                .env("ALIGNMENT_TOKEN", &token),
+            input,
+        )
     };
     let hook = |command| remote("hook codex", elsewhere.shell_call("codex", command)).finish();
-    assert_eq!([hook("ls").decision(), hook("git push").decision()], ["", "deny"]);
+    assert_eq!(
+        [hook("ls").decision(), hook("git push").decision()],
+        ["", "deny"]
+    );
 
     let agent = remote("ask --label Wipe --categories delete", Value::Null);
     eventually(
         || "a waiting agent".into(),
-        || owner.queue().iter().any(|ask| ask["agent_state"] == "stopped and waiting").then_some(()),
+        || {
+            owner
+                .queue()
+                .iter()
+                .any(|ask| ask["agent_state"] == "stopped and waiting")
+                .then_some(())
+        },
     );
-    owner.shell(&format!("kill {}", server.process.child().id())).exits(0);
+    owner
+        .shell(&format!("kill {}", server.process.child().id()))
+        .exits(0);
     server.process.finish().exits(0);
     hook("ls").exits(2);
-    remote("ask --label Build --categories run_code", Value::Null).finish().exits(2);
+    remote("ask --label Build --categories run_code", Value::Null)
+        .finish()
+        .exits(2);
 
     let _server = Server::at(&owner, url.trim_start_matches("http://"), &token);
     owner.answer("Wipe", "yes");
@@ -202,9 +303,17 @@ fn each_revision_of_mcp_lists_the_tools_and_reads_the_rules() {
     let world = World::of("coding");
     for revision in ["2024-11-05", "2025-03-26", "2025-11-25"] {
         let mut mcp = Mcp::start(&world, revision);
-        assert_eq!(mcp.request("tools/list", json!({}))["tools"][0]["annotations"]["readOnlyHint"], true);
+        assert_eq!(
+            mcp.request("tools/list", json!({}))["tools"][0]["annotations"]["readOnlyHint"],
+            true
+        );
         let rules = mcp.request("resources/read", json!({ "uri": "alignment://rules" }));
-        assert!(rules["contents"][0]["text"].as_str().unwrap().contains("- agree: never"));
+        assert!(
+            rules["contents"][0]["text"]
+                .as_str()
+                .unwrap()
+                .contains("- agree: never")
+        );
     }
 }
 
@@ -213,12 +322,21 @@ fn a_session_over_http_ends_with_no_content() {
     let world = World::of("coding");
     let server = Server::start(&world);
     let client = json!({ "name": "test", "version": "1" });
-    let params = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
+    let params =
+        json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
     let hello = json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params });
-    let headers = [("content-type", "application/json"), ("accept", "application/json, text/event-stream")];
+    let headers = [
+        ("content-type", "application/json"),
+        ("accept", "application/json, text/event-stream"),
+    ];
     let opened = server.send("/mcp", &headers, Some(hello.to_string()));
     let session = opened.headers()["mcp-session-id"].to_str().unwrap();
-    assert_eq!(server.request("DELETE", "/mcp", &[("mcp-session-id", session)], None).status(), 204);
+    assert_eq!(
+        server
+            .request("DELETE", "/mcp", &[("mcp-session-id", session)], None)
+            .status(),
+        204
+    );
 }
 
 #[test]
@@ -226,9 +344,13 @@ fn a_waiting_call_reports_progress_and_withdraws_its_ask_when_cancelled() {
     let world = World::of("coding");
     let mut mcp = Mcp::start(&world, "2025-06-18");
     let arguments = json!({ "label": "Wipe", "categories": "delete" });
-    let params = json!({ "name": "gate_ask", "arguments": arguments, "_meta": { "progressToken": 5 } });
+    let params =
+        json!({ "name": "gate_ask", "arguments": arguments, "_meta": { "progressToken": 5 } });
     mcp.send(json!({ "id": 9, "method": "tools/call", "params": params }));
     assert_eq!(mcp.receive()["method"], "notifications/progress");
     mcp.send(json!({ "method": "notifications/cancelled", "params": { "requestId": 9 } }));
-    eventually(|| "the withdrawal".into(), || (world.log()[0]["outcome"] == "withdrawn").then_some(()));
+    eventually(
+        || "the withdrawal".into(),
+        || (world.log()[0]["outcome"] == "withdrawn").then_some(()),
+    );
 }

@@ -5,16 +5,20 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::aap::{self, Card, Thresholds, Verification};
+use crate::base::{count, join};
 use crate::cli::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, RulesInput, Ui, WARN};
-use crate::policy::wire::{self, List};
-use crate::project::{FileError, map_traces, read_card};
-use crate::words::{count, join};
+use crate::platform::project::{FileError, map_traces, read_card};
+use crate::records::aap::{self, Card, Thresholds, Verification};
+use crate::rules::policy::wire::{self, List};
 
 /// A card, or a rules file to make one of.
 fn card_at(path: &Path) -> Result<Card, Failure> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
-        return Ok(Card::of_rules(&RulesInput::read(Some(path))?.sources).map_err(|why| FileError::content(path, why))?);
+    if path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+    {
+        return Ok(Card::of_rules(&RulesInput::read(Some(path))?.sources)
+            .map_err(|why| FileError::content(path, why))?);
     }
     Ok(read_card(path)?)
 }
@@ -26,9 +30,12 @@ struct Unreadable {
 }
 
 fn unreadable_lines(page: &mut Page, unreadable: &[Unreadable]) {
-    unreadable
-        .iter()
-        .for_each(|one| page.put(BAD, "✗ ").line(PLAIN, format!("{} cannot be read: {}", one.trace, one.error)));
+    unreadable.iter().for_each(|one| {
+        page.put(BAD, "✗ ").line(
+            PLAIN,
+            format!("{} cannot be read: {}", one.trace, one.error),
+        )
+    });
 }
 
 /// Sorts what was read from what was not.
@@ -72,12 +79,17 @@ impl Verify {
             unreadable: &'a [Unreadable],
         }
         let (card, now, mut all) = (
-            card_at(&self.card)?.with_rules().map_err(|why| FileError::content(&self.card, why))?,
+            card_at(&self.card)?
+                .with_rules()
+                .map_err(|why| FileError::content(&self.card, why))?,
             Utc::now(),
             Vec::new(),
         );
-        card.dead_triggers()
-            .for_each(|condition| ui.progress(format!("No valid trace can meet the card's trigger `{condition}`")));
+        card.dead_triggers().for_each(|condition| {
+            ui.progress(format!(
+                "No valid trace can meet the card's trigger `{condition}`"
+            ))
+        });
         for path in self.trace.iter().chain(&self.traces) {
             all.append(&mut map_traces(path, |name, trace| {
                 (name, trace.map(|trace| aap::verify(&card, &trace, now)))
@@ -87,7 +99,11 @@ impl Verify {
             .then_some(())
             .ok_or_else(|| Failure::new("there are no traces there, so nothing is verified"))?;
         let (results, unreadable) = split(all);
-        let failed = results.iter().filter(|(_, result)| !result.verified).count() + unreadable.len();
+        let failed = results
+            .iter()
+            .filter(|(_, result)| !result.verified)
+            .count()
+            + unreadable.len();
         let report = Report {
             verified: failed == 0,
             results: results.iter().map(|(_, result)| result).collect(),
@@ -96,9 +112,13 @@ impl Verify {
         ui.report(&report, |page| {
             for (name, result) in &results {
                 match result.violations.len() {
-                    0 => {
-                        page.line(PLAIN, format_args!("✓ {name}: passed [similarity: {:.2}]", result.similarity_score))
-                    }
+                    0 => page.line(
+                        PLAIN,
+                        format_args!(
+                            "✓ {name}: passed [similarity: {:.2}]",
+                            result.similarity_score
+                        ),
+                    ),
                     found => page.line(
                         BAD,
                         format_args!(
@@ -112,10 +132,13 @@ impl Verify {
                     page.put(BAD, format!("    {} ({})", one.kind, one.severity))
                         .line(PLAIN, format!(": {}", one.description))
                 });
-                let warnings =
-                    result.warnings.iter().filter(|one| self.verbose || one.kind != "low_behavioral_similarity");
+                let warnings = result
+                    .warnings
+                    .iter()
+                    .filter(|one| self.verbose || one.kind != "low_behavioral_similarity");
                 warnings.for_each(|one| {
-                    page.put(WARN, format!("    {}", one.kind)).line(PLAIN, format!(": {}", one.description))
+                    page.put(WARN, format!("    {}", one.kind))
+                        .line(PLAIN, format!(": {}", one.description))
                 });
             }
             unreadable_lines(page, &unreadable);
@@ -150,47 +173,66 @@ pub struct Drift {
 
 impl Drift {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let (card, (traces, unreadable)) =
-            (card_at(&self.card)?, split(map_traces(&self.traces, |name, trace| (name, trace))?));
+        let (card, (traces, unreadable)) = (
+            card_at(&self.card)?,
+            split(map_traces(&self.traces, |name, trace| (name, trace))?),
+        );
         let traces: Vec<_> = traces.into_iter().map(|(_, trace)| trace).collect();
         let mut drift = aap::drift(
             &card,
             &traces,
-            Thresholds { similarity: self.threshold, sustained: self.sustained },
+            Thresholds {
+                similarity: self.threshold,
+                sustained: self.sustained,
+            },
             Utc::now(),
         )
         .map_err(Failure::new)?;
-        drift.cannot_judge = drift
-            .cannot_judge
-            .or((!unreadable.is_empty()).then(|| format!("{} cannot be read", count(unreadable.len(), "trace"))));
+        drift.cannot_judge = drift.cannot_judge.or((!unreadable.is_empty())
+            .then(|| format!("{} cannot be read", count(unreadable.len(), "trace"))));
         let result = wire::with(json!(drift), json!({ "unreadable": unreadable }));
         ui.report(&result, |page| {
             unreadable_lines(page, &unreadable);
             for alert in &drift.alerts {
                 let analysis = &alert.analysis;
-                page.put(BAD, format!("Drift: {}", analysis.drift_direction)).line(
-                    PLAIN,
-                    format!(
-                        ", similarity {:.2} for {}",
-                        analysis.similarity_score,
-                        count(analysis.sustained_traces, "trace")
-                    ),
+                page.put(BAD, format!("Drift: {}", analysis.drift_direction))
+                    .line(
+                        PLAIN,
+                        format!(
+                            ", similarity {:.2} for {}",
+                            analysis.similarity_score,
+                            count(analysis.sustained_traces, "trace")
+                        ),
+                    );
+                page.line(
+                    DIM,
+                    format!("    {}", join(alert.trace_ids.iter().take(3), ", ")),
                 );
-                page.line(DIM, format!("    {}", join(alert.trace_ids.iter().take(3), ", ")));
                 analysis.specific_indicators.iter().for_each(|one| {
-                    page.line(DIM, format!("    {}: {} → {}", one.indicator, one.baseline, one.current))
+                    page.line(
+                        DIM,
+                        format!("    {}: {} → {}", one.indicator, one.baseline, one.current),
+                    )
                 });
             }
             match &drift.cannot_judge {
                 Some(why) => page.line(WARN, format!("Cannot judge: {why}.")),
-                None if drift.alerts.is_empty() => {
-                    page.line(GOOD, format!("No drift in {}.", count(traces.len(), "trace")))
-                }
+                None if drift.alerts.is_empty() => page.line(
+                    GOOD,
+                    format!("No drift in {}.", count(traces.len(), "trace")),
+                ),
                 None => {}
             }
             page.line(
-                if drift.traces_with_violations > 0 { BAD } else { DIM },
-                format!("{} with violations.", count(drift.traces_with_violations, "trace")),
+                if drift.traces_with_violations > 0 {
+                    BAD
+                } else {
+                    DIM
+                },
+                format!(
+                    "{} with violations.",
+                    count(drift.traces_with_violations, "trace")
+                ),
             );
         })?;
         Ok(if drift.alerts.is_empty() && drift.cannot_judge.is_some() {
@@ -203,7 +245,9 @@ impl Drift {
 
 /// Compare the values of two cards or two rules files, and exit 1 unless they are compatible
 #[derive(Debug, Args)]
-#[command(after_help = "Examples:\n  alignment aap check-coherence -m ALIGNMENT.md -t their-card.json")]
+#[command(
+    after_help = "Examples:\n  alignment aap check-coherence -m ALIGNMENT.md -t their-card.json"
+)]
 pub struct CheckCoherence {
     /// A card, an A2A agent card or an ALIGNMENT.md
     #[arg(long, short, value_name = "FILE")]
@@ -224,14 +268,21 @@ impl CheckCoherence {
             &List::split(&self.task_values.unwrap_or_default()).0,
         );
         ui.report(&result, |page| {
-            let (style, verdict) =
-                if result.proceed { (GOOD, "Compatible: proceed") } else { (BAD, "Not compatible: do not proceed") };
-            page.put(style, verdict).line(PLAIN, format!(" (score {:.2})", result.score));
+            let (style, verdict) = if result.proceed {
+                (GOOD, "Compatible: proceed")
+            } else {
+                (BAD, "Not compatible: do not proceed")
+            };
+            page.put(style, verdict)
+                .line(PLAIN, format!(" (score {:.2})", result.score));
             let values = &result.value_alignment;
             let lists = [
                 ("matched", join(&values.matched, ", ")),
                 ("unmatched", join(&values.unmatched, ", ")),
-                ("conflicts", join(values.conflicts.iter().map(|one| &one.description), "; ")),
+                (
+                    "conflicts",
+                    join(values.conflicts.iter().map(|one| &one.description), "; "),
+                ),
             ];
             lists
                 .iter()

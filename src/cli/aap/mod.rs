@@ -4,7 +4,7 @@ mod export;
 use clap::{Args, Subcommand};
 
 use super::shared::{Exit, Failure, Ui};
-use crate::aap;
+use crate::records::aap;
 
 /// Write and check the Agent Alignment Protocol's cards and traces
 #[derive(Debug, Args)]

@@ -2,8 +2,8 @@ use clap::Args;
 use serde_json::json;
 
 use crate::cli::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, Ui, WARN, here, owner};
-use crate::project::{JudgeConfig, changes_since, read_input};
-use crate::record::{ActionType, CheckOutcome, CheckStatus, ConflictSeverity, Doubt, Proposal};
+use crate::platform::project::{JudgeConfig, changes_since, read_input};
+use crate::records::{ActionType, CheckOutcome, CheckStatus, ConflictSeverity, Doubt, Proposal};
 
 /// Check a proposal or a branch's diff. Exit 1 on a conflict, and 2 if it is unknown
 #[derive(Debug, Args)]
@@ -55,9 +55,16 @@ impl Check {
             ui.report(&outcome, |page| text(page, &outcome))
         }?;
         let is_minor = !outcome.conflicts.is_empty()
-            && outcome.conflicts.iter().all(|conflict| conflict.severity == ConflictSeverity::Warning);
+            && outcome
+                .conflicts
+                .iter()
+                .all(|conflict| conflict.severity == ConflictSeverity::Warning);
         Ok(match outcome.status {
-            CheckStatus::Conflicting if !(self.block_on_critical && is_minor && outcome.confidence < 1.0) => Exit::No,
+            CheckStatus::Conflicting
+                if !(self.block_on_critical && is_minor && outcome.confidence < 1.0) =>
+            {
+                Exit::No
+            }
             // What went unchecked beside a minor conflict could hold a critical one.
             _ if outcome.reason.is_some() => Exit::CouldNotRun,
             _ => Exit::Fine,
@@ -71,7 +78,12 @@ impl Check {
             None => match changes_since(&here()?, self.base.as_deref().unwrap_or("HEAD")) {
                 Ok(diff) if diff.trim().is_empty() => return Ok(None),
                 Ok(diff) => (diff, ActionType::PullRequest),
-                Err(why) => return Ok(Some(CheckOutcome::unknown(Doubt::BadBaseRef, &format!("{why}.")))),
+                Err(why) => {
+                    return Ok(Some(CheckOutcome::unknown(
+                        Doubt::BadBaseRef,
+                        &format!("{why}."),
+                    )));
+                }
             },
         };
         let owner = owner()?;
@@ -81,8 +93,16 @@ impl Check {
             model: self.model.clone().or(config.model),
             ..config
         };
-        let proposal = Proposal { action_type: self.kind.unwrap_or(usual), content, context: self.context.clone() };
-        Ok(Some(owner.decisions(&owner.project_around(&here()?)?.root).check("command line", proposal, &config)?))
+        let proposal = Proposal {
+            action_type: self.kind.unwrap_or(usual),
+            content,
+            context: self.context.clone(),
+        };
+        Ok(Some(
+            owner
+                .decisions(&owner.project_around(&here()?)?.root)
+                .check("command line", proposal, &config)?,
+        ))
     }
 }
 
@@ -92,18 +112,35 @@ fn text(page: &mut Page, outcome: &CheckOutcome) {
         CheckStatus::Unknown => WARN,
         CheckStatus::Aligned | CheckStatus::NoContext => GOOD,
     };
-    page.put(style, outcome.status).line(PLAIN, format!(": {}", outcome.message));
+    page.put(style, outcome.status)
+        .line(PLAIN, format!(": {}", outcome.message));
     for conflict in &outcome.conflicts {
-        page.put(BAD, format!("  {} ", conflict.severity))
-            .line(PLAIN, format!("{} ({}): {}", conflict.title, conflict.decision_id, conflict.reason));
+        page.put(BAD, format!("  {} ", conflict.severity)).line(
+            PLAIN,
+            format!(
+                "{} ({}): {}",
+                conflict.title, conflict.decision_id, conflict.reason
+            ),
+        );
     }
     for near in outcome.relevant_decisions.iter().take(5) {
         let decision = &near.decision;
-        page.line(DIM, format!("  near {}: {} ({})", decision.id, decision.title, decision.status));
+        page.line(
+            DIM,
+            format!(
+                "  near {}: {} ({})",
+                decision.id, decision.title, decision.status
+            ),
+        );
     }
     outcome
         .check_event_id
         .iter()
         .filter(|_| outcome.is_flag())
-        .for_each(|id| page.line(DIM, format!("It waits in the owner's queue as decision-{id}")));
+        .for_each(|id| {
+            page.line(
+                DIM,
+                format!("It waits in the owner's queue as decision-{id}"),
+            )
+        });
 }

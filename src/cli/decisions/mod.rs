@@ -8,13 +8,15 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::shared::{BAD, DIM, Exit, Failure, PLAIN, Ui, here, owner};
-use crate::record::{Decision, DecisionScope, DecisionStatus, EntryId, Rating};
-use crate::words::join;
+use crate::base::join;
+use crate::records::{Decision, DecisionScope, DecisionStatus, EntryId, Rating};
 
 /// Record what the team decided, and check proposals against it
 #[derive(Debug, Args)]
-#[command(after_help = "Examples:\n  alignment decisions setup\n  alignment decisions import docs/adr
-  alignment decisions check \"Keep sessions in a document store\"")]
+#[command(
+    after_help = "Examples:\n  alignment decisions setup\n  alignment decisions import docs/adr
+  alignment decisions check \"Keep sessions in a document store\""
+)]
 pub struct Decisions {
     #[command(subcommand)]
     verb: Verb,
@@ -97,15 +99,16 @@ impl Decisions {
                 let (project, owner) = open()?;
                 let of_ask = |id| {
                     owner
-                        .store
                         .ask(id)?
                         .as_ref()
                         .and_then(Decision::of_ask)
                         .ok_or_else(|| Failure::new(format!("ask {id} has no answer to keep")))
                 };
                 let start = add.ask.map_or_else(|| Ok(Decision::new("", "")), of_ask)?;
-                let (title, summary) =
-                    (add.title.or(add.named).unwrap_or(start.title), add.summary.unwrap_or(start.summary));
+                let (title, summary) = (
+                    add.title.or(add.named).unwrap_or(start.title),
+                    add.summary.unwrap_or(start.summary),
+                );
                 let decision = Decision {
                     id: add.id.unwrap_or_default(),
                     status: add.status,
@@ -113,45 +116,70 @@ impl Decisions {
                     url: add.url.or(start.url),
                     ..Decision::new(title, summary)
                 };
-                let kept = owner.keep_decision(&project.root, decision, add.supersedes.as_deref())?;
-                ui.report(&kept, |page| page.line(PLAIN, format!("Kept as {}", kept.id)))
+                let kept =
+                    owner.keep_decision(&project.root, decision, add.supersedes.as_deref())?;
+                ui.report(&kept, |page| {
+                    page.line(PLAIN, format!("Kept as {}", kept.id))
+                })
             }
             Verb::Import { path, scope } => {
                 let (project, owner) = open()?;
-                let summary = owner.import_decisions(&path, (&project.tree, &project.root), scope)?;
+                let summary =
+                    owner.import_decisions(&path, (&project.tree, &project.root), scope)?;
                 ui.report(&summary, |page| {
                     summary.skipped.iter().for_each(|path| {
-                        page.line(DIM, format!("{} is not a record, so it was passed over", path.display()))
+                        page.line(
+                            DIM,
+                            format!("{} is not a record, so it was passed over", path.display()),
+                        )
                     });
-                    summary.errors.iter().for_each(|why| page.put(BAD, "not imported: ").line(PLAIN, why));
+                    summary
+                        .errors
+                        .iter()
+                        .for_each(|why| page.put(BAD, "not imported: ").line(PLAIN, why));
                     page.line(PLAIN, &summary);
                 })?;
                 return Ok(Exit::no_if(!summary.errors.is_empty()));
             }
             Verb::List => {
-                let decisions = open().and_then(|(project, owner)| Ok(owner.store.decisions(&project.root)?))?;
+                let decisions = open()
+                    .and_then(|(project, owner)| Ok(owner.recorded_decisions(&project.root)?))?;
                 let row = |one: &Decision| {
                     [
                         one.id.clone(),
-                        format!("{}{}", one.status, join(one.superseded_by.iter().map(|id| format!(" by {id}")), "")),
+                        format!(
+                            "{}{}",
+                            one.status,
+                            join(one.superseded_by.iter().map(|id| format!(" by {id}")), "")
+                        ),
                         one.scope.to_string(),
                         one.title.clone(),
                     ]
                 };
-                ui.report(&json!({ "decisions": decisions }), |page| match decisions.is_empty() {
-                    true => page.line(PLAIN, "No decisions: `alignment decisions add` or `import` records some."),
-                    false => page.table(["id", "status", "scope", "title"], decisions.iter().map(row)),
+                ui.report(&json!({ "decisions": decisions }), |page| {
+                    match decisions.is_empty() {
+                        true => page.line(
+                            PLAIN,
+                            "No decisions: `alignment decisions add` or `import` records some.",
+                        ),
+                        false => page.table(
+                            ["id", "status", "scope", "title"],
+                            decisions.iter().map(row),
+                        ),
+                    }
                 })
             }
             Verb::Rate { id, verdict } => {
                 let said = owner()?.rule(id.trim_start_matches("decision-"), verdict, None)?;
-                ui.report(&json!({ "check_event_id": id, "verdict": verdict, "recorded": true }), |page| {
-                    page.line(PLAIN, said)
-                })
+                ui.report(
+                    &json!({ "check_event_id": id, "verdict": verdict, "recorded": true }),
+                    |page| page.line(PLAIN, said),
+                )
             }
             Verb::Impact { days } => {
-                let impact = open()
-                    .and_then(|(project, owner)| Ok(owner.store.impact(&project.root, days.into(), Utc::now())?))?;
+                let impact = open().and_then(|(project, owner)| {
+                    Ok(owner.impact(&project.root, days.into(), Utc::now())?)
+                })?;
                 ui.report(&impact, |page| page.line(PLAIN, &impact))
             }
         }?;

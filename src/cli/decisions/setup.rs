@@ -5,7 +5,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::cli::shared::{Exit, Failure, PLAIN, Ui, owner};
-use crate::decisions::{Download, EMBEDDER, JUDGE, use_folder};
+use crate::services::decisions::{Download, EMBEDDER, JUDGE, use_folder};
 
 /// Download the embedded models from Hugging Face, or take them from a folder
 #[derive(Debug, Args)]
@@ -42,23 +42,40 @@ impl Setup {
             .take(if self.embedder_only { 1 } else { 2 })
             .filter(|_| self.from.is_none())
             .collect();
-        let missing: Vec<_> = wanted.iter().filter(|model| !model.is_there(&home)).collect();
+        let missing: Vec<_> = wanted
+            .iter()
+            .filter(|model| !model.is_there(&home))
+            .collect();
         for model in &missing {
-            let about = model.known.map(|known| format!("{} MB, licence {}", known.bytes / 1_000_000, known.licence));
+            let about = model
+                .known
+                .map(|known| format!("{} MB, licence {}", known.bytes / 1_000_000, known.licence));
             ui.progress(format!(
                 "{}: {}",
                 model.name,
                 about.unwrap_or_else(|| "see its page on the hub for its size and licence".into())
             ));
         }
-        if !missing.is_empty() && !self.yes && !ui.confirm(&format!("Download to {}?", home.data.display()))? {
+        if !missing.is_empty()
+            && !self.yes
+            && !ui.confirm(&format!("Download to {}?", home.data.display()))?
+        {
             return Ok(Exit::No);
         }
-        missing.iter().try_for_each(|model| model.fetch(&home, progress(ui, model.name)))?;
-        let folders = self.from.into_iter().chain(wanted.iter().map(|model| model.folder(&home)));
-        let used = folders.map(|folder| use_folder(&home, &folder)).collect::<Result<Vec<_>, _>>()?.concat();
+        missing
+            .iter()
+            .try_for_each(|model| model.fetch(&home, progress(ui, model.name)))?;
+        let folders = self
+            .from
+            .into_iter()
+            .chain(wanted.iter().map(|model| model.folder(&home)));
+        let used = folders
+            .map(|folder| use_folder(&home, &folder))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat();
         ui.report(&json!({ "models": used }), |page| {
-            used.iter().for_each(|folder| page.line(PLAIN, format!("Using {}", folder.display())))
+            used.iter()
+                .for_each(|folder| page.line(PLAIN, format!("Using {}", folder.display())))
         })?;
         Ok(Exit::Fine)
     }

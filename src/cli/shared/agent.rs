@@ -6,11 +6,11 @@ use clap::Args;
 use url::Url;
 
 use super::{Failure, here};
-use crate::gate::{Door, Gate, Remote, Request};
-use crate::policy::wire::{Flag, List};
-use crate::policy::{Amount, Minutes, Plan, WireStep};
-use crate::project::{Config, FileError, Home, read_input};
-use crate::record::{Caller, Origin};
+use crate::platform::project::{Config, FileError, Home, read_input};
+use crate::records::{Caller, Origin};
+use crate::rules::policy::wire::{Flag, List};
+use crate::rules::policy::{Amount, Minutes, Plan, WireStep};
+use crate::services::gate::{Gate, GateClient, Remote, Request};
 
 #[derive(Args)]
 #[command(next_help_heading = "The action")]
@@ -56,7 +56,9 @@ pub struct ActionArgs {
 
 impl ActionArgs {
     pub fn request(self) -> Result<Request, Failure> {
-        let read = |path: PathBuf| Plan::read(&read_input(&path)?).map_err(|error| FileError::content(&path, error));
+        let read = |path: PathBuf| {
+            Plan::read(&read_input(&path)?).map_err(|error| FileError::content(&path, error))
+        };
         let (label, plan) = self.plan.map(read).transpose()?.unzip();
         let list = |texts: Vec<String>| List::split(&texts.join(","));
         let step = WireStep {
@@ -91,8 +93,13 @@ pub struct FolderArgs {
 impl FolderArgs {
     /// None leaves it to the environment.
     pub fn home(self) -> Result<Option<Home>, Failure> {
-        let (Some(config), Some(data)) = (self.config_dir, self.data_dir) else { return Ok(None) };
-        Ok(Some(Home { config: std::path::absolute(config)?, data: std::path::absolute(data)? }))
+        let (Some(config), Some(data)) = (self.config_dir, self.data_dir) else {
+            return Ok(None);
+        };
+        Ok(Some(Home {
+            config: std::path::absolute(config)?,
+            data: std::path::absolute(data)?,
+        }))
     }
 }
 
@@ -114,7 +121,7 @@ pub struct GateArgs {
 }
 
 impl GateArgs {
-    pub fn door(&self) -> Result<Door, Failure> {
+    pub fn door(&self) -> Result<GateClient, Failure> {
         let home = match &self.home {
             Some(home) => home.clone(),
             None => Home::find()?,
@@ -135,10 +142,14 @@ impl GateArgs {
 }
 
 /// The one way to a gate, so that no command asks a local store while the owner watches the one in config.toml.
-pub fn open_door(server: Option<Url>, home: Home, config: &Config) -> Result<Door, Failure> {
-    let Some(url) = server.or(config.server()?) else { return Ok(Door::Local(Gate::open(home)?.into())) };
+pub fn open_door(server: Option<Url>, home: Home, config: &Config) -> Result<GateClient, Failure> {
+    let Some(url) = server.or(config.server()?) else {
+        return Ok(GateClient::Local(Gate::open(home)?.into()));
+    };
     if !matches!(url.scheme(), "http" | "https") {
-        return Err(Failure::new(format!("`{url}` is not a server's URL: write it like http://127.0.0.1:7767")));
+        return Err(Failure::new(format!(
+            "`{url}` is not a server's URL: write it like http://127.0.0.1:7767"
+        )));
     }
     let token = std::env::var("ALIGNMENT_TOKEN").unwrap_or_default();
     if token.trim().is_empty() {
@@ -147,5 +158,9 @@ pub fn open_door(server: Option<Url>, home: Home, config: &Config) -> Result<Doo
              token add`",
         ));
     }
-    Ok(Door::Remote(Remote::new(url, token.trim().into(), home)))
+    Ok(GateClient::Remote(Remote::new(
+        url,
+        token.trim().into(),
+        home,
+    )))
 }

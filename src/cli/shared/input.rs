@@ -3,18 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use crate::finding::Code;
-use crate::in_force::Reading;
-use crate::owner::Owner;
-use crate::policy::wire;
-use crate::project::{FileError, Home, RulesFile, read_input, today};
-use crate::record::{Part, Sources};
-use crate::words::count;
+use crate::base::{Code, count};
+use crate::platform::project::{FileError, Home, RulesFile, read_input, today};
+use crate::rules::in_force::ParsedLayer;
+use crate::rules::policy::wire;
+use crate::rules::{Part, Sources};
+use crate::services::owner::Owner;
 
 pub fn here() -> Result<PathBuf, Failure> {
     let folder = std::env::current_dir().and_then(|folder| folder.canonicalize());
-    folder
-        .map_err(|error| Failure::new(format!("cannot tell which folder this is ({error}): change to one that exists")))
+    folder.map_err(|error| {
+        Failure::new(format!(
+            "cannot tell which folder this is ({error}): change to one that exists"
+        ))
+    })
 }
 
 pub fn owner() -> Result<Owner, Failure> {
@@ -27,8 +29,11 @@ pub fn nearest_file() -> Option<RulesFile> {
 
 /// The file that was named, or the nearest.
 pub fn rules_file(path: Option<&Path>) -> Result<RulesFile, Failure> {
-    let hint = "there is no ALIGNMENT.md here or above: run `alignment` or `alignment init` to write one";
-    path.map(RulesFile::at).or_else(nearest_file).ok_or_else(|| Failure::new(hint))
+    let hint =
+        "there is no ALIGNMENT.md here or above: run `alignment` or `alignment init` to write one";
+    path.map(RulesFile::at)
+        .or_else(nearest_file)
+        .ok_or_else(|| Failure::new(hint))
 }
 
 pub struct RulesInput {
@@ -37,21 +42,39 @@ pub struct RulesInput {
     /// Its path, as short as it can be said from here.
     pub name: String,
     pub sources: Sources,
-    pub reading: Reading,
+    pub reading: ParsedLayer,
 }
 
 impl RulesInput {
     /// Fails only if there is no such file. Every other fault is a finding.
     pub fn find(path: Option<&Path>) -> Result<Self, Failure> {
-        let file = if path == Some("-".as_ref()) { None } else { Some(rules_file(path)?) };
-        let full = file.as_ref().map_or("-".as_ref(), |file| file.path.as_path());
-        let shown = here().ok().and_then(|here| full.strip_prefix(here).ok()).or(path).unwrap_or(full);
-        let mut sources = file.as_ref().map(RulesFile::read_beside).unwrap_or_default();
+        let file = if path == Some("-".as_ref()) {
+            None
+        } else {
+            Some(rules_file(path)?)
+        };
+        let full = file
+            .as_ref()
+            .map_or("-".as_ref(), |file| file.path.as_path());
+        let shown = here()
+            .ok()
+            .and_then(|here| full.strip_prefix(here).ok())
+            .or(path)
+            .unwrap_or(full);
+        let mut sources = file
+            .as_ref()
+            .map(RulesFile::read_beside)
+            .unwrap_or_default();
         match read_input(path.filter(|path| !path.is_dir()).unwrap_or(full)) {
             Err(error) if error.is_missing() => return Err(error.into()),
             read => sources.set(Part::Rules, read.map_err(|error| error.fault.to_string())),
         }
-        Ok(Self { name: shown.display().to_string(), reading: Reading::new(&sources, today()), file, sources })
+        Ok(Self {
+            name: shown.display().to_string(),
+            reading: ParsedLayer::new(&sources, today()),
+            file,
+            sources,
+        })
     }
 
     /// For a command that would give a wrong result from a file that it cannot read, or from half of its settings.
@@ -62,8 +85,16 @@ impl RulesInput {
     }
 
     pub fn refuse(&self, codes: &[Code]) -> Result<(), Failure> {
-        match self.reading.linted.findings.iter().find(|finding| codes.contains(&finding.code)) {
-            Some(finding) if finding.code == Code::BadSettings => Err(Failure::new(&finding.message)),
+        match self
+            .reading
+            .linted
+            .findings
+            .iter()
+            .find(|finding| codes.contains(&finding.code))
+        {
+            Some(finding) if finding.code == Code::BadSettings => {
+                Err(Failure::new(&finding.message))
+            }
             Some(finding) => Err(FileError::content(self.name.as_ref(), &finding.message).into()),
             None => Ok(()),
         }
@@ -76,12 +107,18 @@ impl RulesInput {
     pub fn warn_of_errors(&self, ui: &super::Ui) {
         if self.errors() > 0 {
             let errors = count(self.errors(), "error");
-            ui.progress(format!("{} has {errors}, and is read as written: `alignment lint` shows them", self.name));
+            ui.progress(format!(
+                "{} has {errors}, and is read as written: `alignment lint` shows them",
+                self.name
+            ));
         }
     }
 
     /// The result with `file_error_count` beside it.
     pub fn beside(&self, result: &impl serde::Serialize) -> Result<serde_json::Value, Failure> {
-        Ok(wire::with(serde_json::to_value(result)?, serde_json::json!({ "file_error_count": self.errors() })))
+        Ok(wire::with(
+            serde_json::to_value(result)?,
+            serde_json::json!({ "file_error_count": self.errors() }),
+        ))
     }
 }

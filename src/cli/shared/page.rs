@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::words::visible;
+use crate::base::visible;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
@@ -41,17 +41,30 @@ impl Page {
         self.0.push_str(text);
     }
 
-    pub fn table<const N: usize>(&mut self, heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-        let rows: Vec<_> = std::iter::once(heads.map(String::from)).chain(rows).collect();
-        let width =
-            |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| visible(cell).width()).max();
+    pub fn table<const N: usize>(
+        &mut self,
+        heads: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
+        let rows: Vec<_> = std::iter::once(heads.map(String::from))
+            .chain(rows)
+            .collect();
+        let width = |column: usize| {
+            rows.iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell| visible(cell).width())
+                .max()
+        };
         let widths: Vec<_> = (0..N).filter_map(width).collect();
         for (index, row) in rows.iter().enumerate() {
             let padded = row
                 .iter()
                 .zip(&widths)
                 .map(|(cell, width)| format!("{cell}{:1$}", "", width + 2 - visible(cell).width()));
-            self.line(if index == 0 { DIM } else { PLAIN }, padded.collect::<String>().trim_end_matches(' '));
+            self.line(
+                if index == 0 { DIM } else { PLAIN },
+                padded.collect::<String>().trim_end_matches(' '),
+            );
         }
     }
 }

@@ -3,10 +3,10 @@
 use anstyle::Style;
 
 use super::{BAD, DIM, GOOD, PLAIN, Page, STRONG, WARN};
-use crate::compare::{Comparison, Direction, Flip};
-use crate::policy::{Judgement, LimitToRead, Reason, Verdict};
-use crate::record::{Entry, Outcome};
-use crate::words::{count, join};
+use crate::base::{count, join};
+use crate::records::{Entry, Outcome};
+use crate::rules::compare::{Comparison, Direction, Flip};
+use crate::rules::policy::{Judgement, LimitToRead, Reason, Verdict};
 
 fn style_of(verdict: Verdict) -> Style {
     match verdict {
@@ -22,17 +22,24 @@ impl Page {
     }
 
     pub fn judgement(&mut self, label: &str, judgement: &Judgement) {
-        let mode = judgement.mode.map(|mode| format!(" ({mode})")).unwrap_or_default();
-        self.verdict(judgement.verdict).put(PLAIN, mode).line(PLAIN, format!(": {label}"));
+        let mode = judgement
+            .mode
+            .map(|mode| format!(" ({mode})"))
+            .unwrap_or_default();
+        self.verdict(judgement.verdict)
+            .put(PLAIN, mode)
+            .line(PLAIN, format!(": {label}"));
         self.reasons(&judgement.reasons, &judgement.limits);
     }
 
     pub fn reasons(&mut self, reasons: &[Reason], limits: &[LimitToRead]) {
         for reason in reasons {
-            self.put(DIM, format!("  {:8} ", reason.verdict.short())).line(PLAIN, reason);
+            self.put(DIM, format!("  {:8} ", reason.verdict.short()))
+                .line(PLAIN, reason);
         }
         for limit in limits {
-            self.put(DIM, "  limit    ").line(PLAIN, format!("{} (line {})", limit.text, limit.line));
+            self.put(DIM, "  limit    ")
+                .line(PLAIN, format!("{} (line {})", limit.text, limit.line));
         }
     }
 
@@ -42,7 +49,10 @@ impl Page {
             Outcome::Refused => BAD,
             _ => WARN,
         };
-        let by = entry.decided_by.map(|decider| format!(" by {decider}")).unwrap_or_default();
+        let by = entry
+            .decided_by
+            .map(|decider| format!(" by {decider}"))
+            .unwrap_or_default();
         self.put(style(entry.outcome), entry.outcome)
             .put(PLAIN, format!("{by}: {}", entry.label))
             .line(DIM, format!(" (id {})", entry.id));
@@ -68,8 +78,15 @@ impl Page {
 
     pub fn flip(&mut self, flip: &Flip) {
         self.direction(flip.direction).line(STRONG, flip);
-        let case = flip.case.as_ref().map(|case| format!("case {case}: ")).unwrap_or_else(|| "example: ".into());
-        self.line(DIM, format!("           {case}{}", flip.step.step.describe()));
+        let case = flip
+            .case
+            .as_ref()
+            .map(|case| format!("case {case}: "))
+            .unwrap_or_else(|| "example: ".into());
+        self.line(
+            DIM,
+            format!("           {case}{}", flip.step.step.describe()),
+        );
         for (when, reasons) in [("was", &flip.reasons_before), ("now", &flip.reasons)] {
             if !reasons.is_empty() {
                 self.line(DIM, format!("           {when}: {}", join(reasons, "; ")));
@@ -78,8 +95,12 @@ impl Page {
     }
 
     pub fn comparison(&mut self, comparison: &Comparison) {
-        for (side, errors) in
-            [("old", comparison.errors.old), ("new", comparison.errors.new)].into_iter().filter(|(_, n)| *n > 0)
+        for (side, errors) in [
+            ("old", comparison.errors.old),
+            ("new", comparison.errors.new),
+        ]
+        .into_iter()
+        .filter(|(_, n)| *n > 0)
         {
             self.line(
                 WARN,
@@ -91,16 +112,29 @@ impl Page {
         }
         for change in &comparison.rules {
             for (style, sign, rule) in [(DIM, '-', &change.old), (PLAIN, '+', &change.new)] {
-                rule.iter().for_each(|rule| self.line(style, format!("{sign} {:>3}  {}", rule.line, rule.text)));
+                rule.iter().for_each(|rule| {
+                    self.line(style, format!("{sign} {:>3}  {}", rule.line, rule.text))
+                });
             }
         }
         if !comparison.rules.is_empty() {
             self.gap();
         }
         comparison.flips.iter().for_each(|flip| self.flip(flip));
-        comparison.to_read.iter().for_each(|item| self.direction(item.direction).line(PLAIN, &item.text));
-        let style = if comparison.direction.loosens() { BAD } else { GOOD };
-        let (old, new) = (comparison.fingerprints.old.short(), comparison.fingerprints.new.short());
-        self.put(style, comparison.summary()).line(DIM, format!(" · rules {old} → {new}"));
+        comparison
+            .to_read
+            .iter()
+            .for_each(|item| self.direction(item.direction).line(PLAIN, &item.text));
+        let style = if comparison.direction.loosens() {
+            BAD
+        } else {
+            GOOD
+        };
+        let (old, new) = (
+            comparison.fingerprints.old.short(),
+            comparison.fingerprints.new.short(),
+        );
+        self.put(style, comparison.summary())
+            .line(DIM, format!(" · rules {old} → {new}"));
     }
 }

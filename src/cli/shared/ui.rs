@@ -7,10 +7,10 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::{BAD, DIM, PLAIN, Page};
-use crate::policy::Verdict;
-use crate::record::Outcome;
-use crate::tools::{ErrorCode, ToolError};
-use crate::words::one_of;
+use crate::base::one_of;
+use crate::records::Outcome;
+use crate::rules::policy::Verdict;
+use crate::services::tools::{ErrorCode, ToolError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
@@ -47,7 +47,9 @@ impl From<Outcome> for Exit {
         match outcome {
             Outcome::Permitted => Self::Fine,
             Outcome::Refused => Self::No,
-            Outcome::Pending | Outcome::Expired | Outcome::Withdrawn | Outcome::HandedOff => Self::NeedsOwner,
+            Outcome::Pending | Outcome::Expired | Outcome::Withdrawn | Outcome::HandedOff => {
+                Self::NeedsOwner
+            }
         }
     }
 }
@@ -86,14 +88,33 @@ pub struct Ui {
 impl Ui {
     pub fn supports(&self, more: &[Format]) -> Result<(), Failure> {
         let formats = [&[Format::Text, Format::Json], more].concat();
-        let names = formats.iter().filter_map(Format::to_possible_value).map(|value| value.get_name().to_owned());
-        let refusal = || Failure::new(format!("this command does not have that format: use {}", one_of(names)));
-        formats.contains(&self.format).then_some(()).ok_or_else(refusal)
+        let names = formats
+            .iter()
+            .filter_map(Format::to_possible_value)
+            .map(|value| value.get_name().to_owned());
+        let refusal = || {
+            Failure::new(format!(
+                "this command does not have that format: use {}",
+                one_of(names)
+            ))
+        };
+        formats
+            .contains(&self.format)
+            .then_some(())
+            .ok_or_else(refusal)
     }
 
     /// Prints the result as JSON, or as the text that `write` makes of it.
-    pub fn report(&self, result: &impl Serialize, write: impl FnOnce(&mut Page)) -> Result<(), Failure> {
-        if self.format == Format::Json { self.json(result) } else { self.page(write) }
+    pub fn report(
+        &self,
+        result: &impl Serialize,
+        write: impl FnOnce(&mut Page),
+    ) -> Result<(), Failure> {
+        if self.format == Format::Json {
+            self.json(result)
+        } else {
+            self.page(write)
+        }
     }
 
     pub fn json(&self, result: &impl Serialize) -> Result<(), Failure> {
@@ -109,11 +130,16 @@ impl Ui {
         if io::stdout().is_terminal() {
             return self.page(|page| text.lines().for_each(|line| page.line(PLAIN, line)));
         }
-        printed(io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()))
+        printed(
+            io::stdout()
+                .write_all(text.as_bytes())
+                .and_then(|()| io::stdout().flush()),
+        )
     }
 
     pub fn progress(&self, text: impl ToString) {
-        let _ = anstream::stderr().write_all(Page::of(|page| page.line(DIM, text.to_string())).as_bytes());
+        let _ = anstream::stderr()
+            .write_all(Page::of(|page| page.line(DIM, text.to_string())).as_bytes());
     }
 
     /// For a long result that is written piece by piece.
@@ -136,7 +162,8 @@ impl Ui {
 
     /// Asks the person at the terminal. With nobody there, it takes that flag.
     pub fn prompt(&self, question: &str, flag: &str) -> Result<String, Failure> {
-        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) || self.format != Format::Text {
+        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) || self.format != Format::Text
+        {
             return Err(Failure::new(format!(
                 "nothing was changed, as there is no terminal to ask at: add {flag} to go ahead"
             )));
@@ -146,14 +173,21 @@ impl Ui {
     }
 
     pub fn confirm(&self, question: &str) -> Result<bool, Failure> {
-        Ok(matches!(self.prompt(&format!("{question} [y/N]"), "--yes")?.trim().to_lowercase().as_str(), "y" | "yes"))
+        Ok(matches!(
+            self.prompt(&format!("{question} [y/N]"), "--yes")?
+                .trim()
+                .to_lowercase()
+                .as_str(),
+            "y" | "yes"
+        ))
     }
 
     pub fn fail(&self, Failure(error): &Failure) -> Exit {
         if self.format == Format::Json {
             let _ = self.json(&error.to_json());
         }
-        let _ = anstream::stderr().write_all(Page::of(|page| page.put(BAD, "error: ").line(PLAIN, error)).as_bytes());
+        let _ = anstream::stderr()
+            .write_all(Page::of(|page| page.put(BAD, "error: ").line(PLAIN, error)).as_bytes());
         Exit::CouldNotRun
     }
 }

@@ -4,21 +4,25 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 
 use super::App;
+use crate::base::{Keyword, excerpt, last_part};
 use crate::console::command::Command;
 use crate::console::panes::Pane;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Canvas, Doc, Hit, Row, Scroll, width};
-use crate::owner::Keeping;
-use crate::policy::HeaderKey;
-use crate::words::{Keyword, excerpt, last_part};
+use crate::rules::policy::HeaderKey;
+use crate::services::owner::Keeping;
 
 impl App {
     /// Returns where the cursor goes.
     pub fn draw(&mut self, screen: &mut Buffer) -> Option<Position> {
         self.sync();
         let area = screen.area;
-        let mut canvas =
-            Canvas { screen, theme: self.previewed.as_ref().unwrap_or(&self.theme), hits: Vec::new(), cursor: None };
+        let mut canvas = Canvas {
+            screen,
+            theme: self.previewed.as_ref().unwrap_or(&self.theme),
+            hits: Vec::new(),
+            cursor: None,
+        };
         let warning = self.draft_warning();
         let warning_height = warning.lines(area.width).len().min(4) as u16;
         let [top, body, below, bottom] = Layout::vertical([
@@ -52,18 +56,35 @@ impl App {
         let waiting = self.model.waiting().count();
         let tab = |pane: Pane, is_named: bool, air: &str| {
             let key = self.model.key(pane.command());
-            let name =
-                if is_named || pane == self.front || pane == Pane::Queue { format!(" {pane}") } else { String::new() };
-            let count = if pane == Pane::Queue && waiting > 0 { format!(" ({waiting})") } else { String::new() };
+            let name = if is_named || pane == self.front || pane == Pane::Queue {
+                format!(" {pane}")
+            } else {
+                String::new()
+            };
+            let count = if pane == Pane::Queue && waiting > 0 {
+                format!(" ({waiting})")
+            } else {
+                String::new()
+            };
             match pane == self.front {
                 true => Row::of(Ink::Badge, format!(" {key}{name}{count} ")),
-                false if count.is_empty() => Row::of(Ink::Dim, format!(" {key}")).text(name).text(air),
-                false => Row::of(Ink::Dim, format!(" {key}")).put(Ink::Looser, format!("{name}{count}")).text(air),
+                false if count.is_empty() => {
+                    Row::of(Ink::Dim, format!(" {key}")).text(name).text(air)
+                }
+                false => Row::of(Ink::Dim, format!(" {key}"))
+                    .put(Ink::Looser, format!("{name}{count}"))
+                    .text(air),
             }
         };
-        let tabs = |(is_named, air)| Pane::ALL.iter().map(|&pane| (pane, tab(pane, is_named, air))).collect::<Vec<_>>();
+        let tabs = |(is_named, air)| {
+            Pane::ALL
+                .iter()
+                .map(|&pane| (pane, tab(pane, is_named, air)))
+                .collect::<Vec<_>>()
+        };
         let room = |tabs: &[(Pane, Row)]| {
-            usize::from(area.width).saturating_sub(tabs.iter().map(|(_, row)| width(&row.text)).sum())
+            usize::from(area.width)
+                .saturating_sub(tabs.iter().map(|(_, row)| width(&row.text)).sum())
         };
         let tabs = [((true, " "), 24), ((true, ""), 0)]
             .map(|(style, spare)| (tabs(style), spare))
@@ -73,10 +94,20 @@ impl App {
         let mut rest = area;
         for (pane, row) in &tabs {
             let after = canvas.line(rest, row);
-            canvas.hits.push((Rect { width: rest.width - after.width, ..rest }, Hit::Command(pane.command())));
+            canvas.hits.push((
+                Rect {
+                    width: rest.width - after.width,
+                    ..rest
+                },
+                Hit::Command(pane.command()),
+            ));
             rest = after;
         }
-        if let Some(status) = self.statuses().into_iter().find(|status| width(&status.text) < rest.width.into()) {
+        if let Some(status) = self
+            .statuses()
+            .into_iter()
+            .find(|status| width(&status.text) < rest.width.into())
+        {
             canvas.right(rest, &status);
         }
     }
@@ -84,25 +115,55 @@ impl App {
     /// The fullest first.
     fn statuses(&self) -> [Row; 3] {
         let open = &self.model.open;
-        let version = open.baseline.policy().rules.header.text(HeaderKey::Version).filter(|_| !open.is_new());
-        let version =
-            version.map(|version| format!(" · v{}", excerpt(version.trim_start_matches('v')))).unwrap_or_default();
+        let version = open
+            .baseline
+            .policy()
+            .rules
+            .header
+            .text(HeaderKey::Version)
+            .filter(|_| !open.is_new());
+        let version = version
+            .map(|version| format!(" · v{}", excerpt(version.trim_start_matches('v'))))
+            .unwrap_or_default();
         let state = match (open.is_edited(), open.found.is_accepted()) {
-            _ if self.model.unguarded.iter().any(|health| !health.state.is_set_up()) => "✗ unguarded",
+            _ if self
+                .model
+                .unguarded
+                .iter()
+                .any(|health| !health.state.is_set_up()) =>
+            {
+                "✗ unguarded"
+            }
             (true, _) => "edited",
             (_, false) => "not accepted",
             _ if !self.model.unguarded.is_empty() => "hook unseen",
             _ => "",
         };
-        let demo = Row::of(Ink::Badge, if self.model.demo.is_some() { " DEMO " } else { "" });
+        let demo = Row::of(
+            Ink::Badge,
+            if self.model.demo.is_some() {
+                " DEMO "
+            } else {
+                ""
+            },
+        );
         let named = |version: &str| {
-            let row = demo.clone().put(Ink::Strong, format!(" {}", last_part(&open.project))).dim(version);
-            row.dim(if state.is_empty() { "" } else { " · " }).put(Ink::Warning, state).text(" ")
+            let row = demo
+                .clone()
+                .put(Ink::Strong, format!(" {}", last_part(&open.project)))
+                .dim(version);
+            row.dim(if state.is_empty() { "" } else { " · " })
+                .put(Ink::Warning, state)
+                .text(" ")
         };
         [
             named(&version),
             named(""),
-            if self.model.demo.is_some() { demo.clone() } else { Row::of(Ink::Warning, state).text(" ") },
+            if self.model.demo.is_some() {
+                demo.clone()
+            } else {
+                Row::of(Ink::Warning, state).text(" ")
+            },
         ]
     }
 
@@ -115,31 +176,53 @@ impl App {
                 let text = format!(
                     "The draft is kept only in {folder}, which a restart may empty. Still trying its usual folder: {why}"
                 );
-                Row::of(Ink::Warning, " ! ").hang().put(Ink::Warning, text).into()
+                Row::of(Ink::Warning, " ! ")
+                    .hang()
+                    .put(Ink::Warning, text)
+                    .into()
             }
             Keeping::Nowhere { why } => {
-                let text = format!("The draft is not kept, so leave this console open. Still trying: {why}");
-                Row::of(Ink::Error, " ✗ ").hang().put(Ink::Error, text).into()
+                let text = format!(
+                    "The draft is not kept, so leave this console open. Still trying: {why}"
+                );
+                Row::of(Ink::Error, " ✗ ")
+                    .hang()
+                    .put(Ink::Error, text)
+                    .into()
             }
         }
     }
 
     /// Over the bottom edge of the pane.
     fn draw_message(&self, canvas: &mut Canvas<'_>, body: Rect) {
-        let Some((ink, text)) = &self.message else { return };
-        let doc =
-            Doc::from(Row::of(Ink::Accent, if *ink == Ink::Error { " ✗ " } else { " » " }).hang().put(*ink, text));
+        let Some((ink, text)) = &self.message else {
+            return;
+        };
+        let doc = Doc::from(
+            Row::of(Ink::Accent, if *ink == Ink::Error { " ✗ " } else { " » " })
+                .hang()
+                .put(*ink, text),
+        );
         let height = doc.lines(body.width.saturating_sub(1)).len().min(6) as u16;
-        let [_, area] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(body);
+        let [_, area] =
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(body);
         canvas.clear(area);
-        canvas.doc(Rect { width: area.width.saturating_sub(1), ..area }, &doc, &Scroll::default());
+        canvas.doc(
+            Rect {
+                width: area.width.saturating_sub(1),
+                ..area
+            },
+            &doc,
+            &Scroll::default(),
+        );
     }
 
     /// The keys that work now, for as long as there is room. Help always has its place.
     fn draw_footer(&self, canvas: &mut Canvas<'_>, area: Rect) {
         let view = self.view();
         let hint = |command: Command| {
-            let is_idle = matches!(command, Command::Save | Command::Settings) && !view.commands().contains(&command);
+            let is_idle = matches!(command, Command::Save | Command::Settings)
+                && !view.commands().contains(&command);
             let label = view.label(command, &self.model);
             let is_shown = !label.is_empty()
                 && view.refusal(command, &self.model).is_none()
@@ -149,7 +232,11 @@ impl App {
         };
         let mut rest = area.inner(Margin::new(1, 0));
         if self.overlays.is_empty() && self.front == Pane::Edit && !self.model.open.is_blank() {
-            let mode = if view.is_typing() { Row::of(Ink::Badge, " TYPING ") } else { Row::of(Ink::Dim, "BROWSING") };
+            let mode = if view.is_typing() {
+                Row::of(Ink::Badge, " TYPING ")
+            } else {
+                Row::of(Ink::Dim, "BROWSING")
+            };
             rest = canvas.line(rest, &mode.text("  "));
         }
         if let Some((command, row)) = hint(Command::Help) {
@@ -157,10 +244,21 @@ impl App {
             canvas.hits.push((taken, Hit::Command(command)));
             rest.width = rest.width.saturating_sub(taken.width);
         }
-        for (command, row) in self.commands().into_iter().filter(|command| *command != Command::Help).filter_map(hint) {
+        for (command, row) in self
+            .commands()
+            .into_iter()
+            .filter(|command| *command != Command::Help)
+            .filter_map(hint)
+        {
             if width(&row.text) + 2 <= rest.width.into() {
                 let after = canvas.line(rest, &row.text("  "));
-                canvas.hits.push((Rect { width: rest.width - after.width, ..rest }, Hit::Command(command)));
+                canvas.hits.push((
+                    Rect {
+                        width: rest.width - after.width,
+                        ..rest
+                    },
+                    Hit::Command(command),
+                ));
                 rest = after;
             }
         }

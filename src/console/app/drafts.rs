@@ -10,10 +10,10 @@ use crate::console::model::Draft;
 use crate::console::overlays::drafts;
 use crate::console::panes::Pane;
 use crate::console::terminal::{Aside, Signal};
-use crate::in_force::Reading;
-use crate::owner::{DraftKeeper, Keeping, LeftDraft, OwnerError};
-use crate::project::{Home, MAX_INPUT_BYTES, RulesFile, read_text, today};
-use crate::record::Sources;
+use crate::platform::project::{Home, MAX_INPUT_BYTES, RulesFile, read_text, today};
+use crate::rules::Sources;
+use crate::rules::in_force::ParsedLayer;
+use crate::services::owner::{DraftKeeper, Keeping, LeftDraft, OwnerError};
 
 const BETWEEN_TRIES: Duration = Duration::from_secs(1);
 
@@ -80,13 +80,18 @@ impl App {
         if self.keep_draft() {
             self.effects.push(Effect::Quit);
         } else {
-            self.overlays.push(Box::new(drafts::quit_unkept(&self.model)));
+            self.overlays
+                .push(Box::new(drafts::quit_unkept(&self.model)));
         }
     }
 
     /// The last try, as the console ends. Returns the draft if it could be kept nowhere.
     pub fn unkept_draft(&mut self) -> Option<Sources> {
-        if self.keep_draft() { None } else { Some(self.model.open.draft.sources()) }
+        if self.keep_draft() {
+            None
+        } else {
+            Some(self.model.open.draft.sources())
+        }
     }
 
     pub(super) fn offer_left_drafts(&mut self) -> Result<(), OwnerError> {
@@ -95,23 +100,32 @@ impl App {
         self.drafts.others = left.drafts.into();
         self.offer_next_draft();
         if !left.swap_files.is_empty() || !left.unreadable.is_empty() {
-            self.overlays.push(Box::new(drafts::unreadable(&left.swap_files, &left.unreadable)));
+            self.overlays.push(Box::new(drafts::unreadable(
+                &left.swap_files,
+                &left.unreadable,
+            )));
         }
         Ok(())
     }
 
     /// The one that was on offer goes to the back of the line.
     pub(super) fn offer_next_draft(&mut self) {
-        let Some(next) = self.drafts.others.pop_front() else { return };
+        let Some(next) = self.drafts.others.pop_front() else {
+            return;
+        };
         self.drafts.others.extend(self.drafts.recovered.take());
         let open = &mut self.model.open;
         if open.is_new() {
-            open.baseline = Reading::new(&next.sources, today()).into();
+            open.baseline = ParsedLayer::new(&next.sources, today()).into();
         }
         open.draft = Draft::new(&open.stored().cloned().unwrap_or_default(), 0);
         open.draft.load(&next.sources);
         open.draft.base.clone_from(&next.base);
-        self.overlays.push(Box::new(drafts::recovered(&next, open.stored(), self.drafts.others.len())));
+        self.overlays.push(Box::new(drafts::recovered(
+            &next,
+            open.stored(),
+            self.drafts.others.len(),
+        )));
         self.drafts.recovered = Some(next);
         self.analyse();
     }
@@ -131,7 +145,10 @@ impl App {
     pub(super) fn hand_off(&mut self) -> Result<(), OwnerError> {
         self.keep_draft();
         let draft = &self.model.open.draft;
-        let copy = self.drafts.keeper.copy_for_editor(&draft.base, &draft.sources())?;
+        let copy = self
+            .drafts
+            .keeper
+            .copy_for_editor(&draft.base, &draft.sources())?;
         self.effects.push(Effect::StepAside(Aside::Editor(copy)));
         Ok(())
     }
@@ -151,7 +168,10 @@ impl App {
             Ok(rules) => rules,
             Err(why) => return self.report(Err(why)),
         };
-        let sources = Sources { rules, ..self.model.open.draft.sources() };
+        let sources = Sources {
+            rules,
+            ..self.model.open.draft.sources()
+        };
         if sources != self.model.open.draft.sources() {
             self.change_draft(|draft| draft.load(&sources));
             self.show(Pane::Edit);

@@ -6,26 +6,40 @@ use std::sync::Arc;
 use super::App;
 use super::drafts::Drafts;
 use super::jobs::Job;
+use crate::base::{count, last_part, short_path};
 use crate::console::command::Command;
 use crate::console::model::{Analysis, Draft, Listing, OpenFile, PackFile, Saving};
 use crate::console::theme::Ink;
 use crate::console::widgets::Edit;
-use crate::eval::{Case, Pack};
-use crate::in_force::{InForce, Reach, Reading};
-use crate::owner::{Owner, OwnerError};
-use crate::project::{Config, Found, Project, RulesFile, today};
-use crate::record::Sources;
-use crate::store::Filter;
-use crate::words::{count, last_part, short_path};
+use crate::platform::project::{Config, RulesFile, today};
+use crate::rules::Sources;
+use crate::rules::eval::{Case, Pack};
+use crate::rules::in_force::{InForce, ParsedLayer};
+use crate::services::owner::Filter;
+use crate::services::owner::{Owner, OwnerError};
 
-pub(super) fn read(owner: &Owner, config: &Config, file: RulesFile) -> Result<OpenFile, OwnerError> {
-    let found = Found::read(file, Reach::Project, &owner.store)?;
-    let sources = found.disk.as_ref().or(found.accepted_sources()).cloned().unwrap_or_default();
-    let baseline = Arc::new(Reading::new(found.accepted_sources().unwrap_or(&sources), today()));
-    let mut project = Project::around(found.file.folder(), &owner.home, config, &owner.store)?;
-    project.layers.retain(|layer| layer.file.path != found.file.path);
+pub(super) fn read(
+    owner: &Owner,
+    config: &Config,
+    file: RulesFile,
+) -> Result<OpenFile, OwnerError> {
+    let found = owner.layer_file(file)?;
+    let sources = found
+        .disk
+        .as_ref()
+        .or(found.accepted_sources())
+        .cloned()
+        .unwrap_or_default();
+    let baseline = Arc::new(ParsedLayer::new(
+        found.accepted_sources().unwrap_or(&sources),
+        today(),
+    ));
+    let mut project = owner.project_with_config(found.file.folder(), config)?;
+    project
+        .layers
+        .retain(|layer| layer.file.path != found.file.path);
     Ok(OpenFile {
-        snapshots: owner.store.snapshots(&found.file.key)?,
+        snapshots: owner.snapshots(&found.file.key)?,
         others: project.in_force(today()),
         project: project.root,
         tree: project.tree,
@@ -41,13 +55,24 @@ pub(super) fn read(owner: &Owner, config: &Config, file: RulesFile) -> Result<Op
 }
 
 fn packs(file: &RulesFile) -> Vec<PackFile> {
-    file.packs().into_iter().map(|(path, pack)| PackFile { path, pack: pack.map_err(|why| why.to_string()) }).collect()
+    file.packs()
+        .into_iter()
+        .map(|(path, pack)| PackFile {
+            path,
+            pack: pack.map_err(|why| why.to_string()),
+        })
+        .collect()
 }
 
 impl App {
     pub(super) fn analyse(&mut self) {
         let open = &mut self.model.open;
-        open.analysis = Analysis::new(&open.draft.plain(), &open.baseline, &open.packs, &open.others);
+        open.analysis = Analysis::new(
+            &open.draft.plain(),
+            &open.baseline,
+            &open.packs,
+            &open.others,
+        );
         open.edition += 1;
         self.jobs.want(Job::Depth);
         self.needs_drawing = true;
@@ -63,8 +88,17 @@ impl App {
     /// Offers the drafts that earlier consoles left.
     pub(super) fn opened(&mut self) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
-        let filter = Filter { project: Some(open.project.clone()), ..Default::default() };
-        (self.model.listing, self.model.scores) = (Listing { filter, around: None }, None);
+        let filter = Filter {
+            project: Some(open.project.clone()),
+            ..Default::default()
+        };
+        (self.model.listing, self.model.scores) = (
+            Listing {
+                filter,
+                around: None,
+            },
+            None,
+        );
         self.analyse();
         self.offer_left_drafts()
     }
@@ -72,13 +106,23 @@ impl App {
     /// Takes in what changed on disk or in the store. An edited draft is never replaced.
     pub(super) fn reread(&mut self) -> Result<(), OwnerError> {
         let was_edited = self.model.open.is_edited();
-        let fresh = read(&self.owner, &self.config, self.model.open.found.file.clone())?;
+        let fresh = read(
+            &self.owner,
+            &self.config,
+            self.model.open.found.file.clone(),
+        )?;
         let mut old = std::mem::replace(&mut self.model.open, fresh);
         let open = &mut self.model.open;
         (open.edition, open.revisions, open.depth) = (old.edition, old.revisions, old.depth);
         if open.is_new() {
-            (open.baseline, open.packs) =
-                (old.baseline, if open.packs.is_empty() { old.packs } else { open.packs.clone() });
+            (open.baseline, open.packs) = (
+                old.baseline,
+                if open.packs.is_empty() {
+                    old.packs
+                } else {
+                    open.packs.clone()
+                },
+            );
         }
         if old.draft.sources() == open.draft.sources() {
             old.draft.base = std::mem::take(&mut open.draft.base);
@@ -96,13 +140,21 @@ impl App {
     pub(super) fn switch(&mut self, file: RulesFile) -> Result<(), OwnerError> {
         if file != self.model.open.found.file {
             if !self.keep_draft() {
-                return Err(OwnerError::Refused("Switching would lose the draft, which is not kept.".into()));
+                return Err(OwnerError::Refused(
+                    "Switching would lose the draft, which is not kept.".into(),
+                ));
             }
             let drafts = Drafts::new(&self.owner.home, &file)?;
             let edition = self.model.open.edition;
-            self.model.open = OpenFile { edition, ..read(&self.owner, &self.config, file)? };
+            self.model.open = OpenFile {
+                edition,
+                ..read(&self.owner, &self.config, file)?
+            };
             self.drafts = drafts;
-            self.say(format!("Now in {}.", short_path(&self.model.open.found.file.path)));
+            self.say(format!(
+                "Now in {}.",
+                short_path(&self.model.open.found.file.path)
+            ));
             self.opened()?;
             self.seen.forget_project();
             self.refresh()?;
@@ -121,7 +173,9 @@ impl App {
         });
         self.say(format!(
             "Discarded.{}",
-            stored.map(|_| format!(" {} in Edit brings it back.", self.model.key(Command::Undo))).unwrap_or_default()
+            stored
+                .map(|_| format!(" {} in Edit brings it back.", self.model.key(Command::Undo)))
+                .unwrap_or_default()
         ));
         Ok(())
     }
@@ -130,12 +184,24 @@ impl App {
     pub(super) fn begin(&mut self, starter: &Sources, pack: Pack) {
         let open = &mut self.model.open;
         let beside = open.found.file.read_beside();
-        let settings = if beside.settings.is_empty() { starter.settings.clone() } else { beside.settings.clone() };
-        let sources = Sources { rules: starter.rules.clone(), settings, ..beside };
-        open.baseline = Reading::new(&sources, today()).into();
+        let settings = if beside.settings.is_empty() {
+            starter.settings.clone()
+        } else {
+            beside.settings.clone()
+        };
+        let sources = Sources {
+            rules: starter.rules.clone(),
+            settings,
+            ..beside
+        };
+        open.baseline = ParsedLayer::new(&sources, today()).into();
         if packs(&open.found.file).is_empty() {
             let pack = pack.fitted_to(open.baseline.policy());
-            open.packs = vec![PackFile { path: open.found.file.pack_path(&pack), pack: Ok(pack) }].into();
+            open.packs = vec![PackFile {
+                path: open.found.file.pack_path(&pack),
+                pack: Ok(pack),
+            }]
+            .into();
         }
         self.change_draft(|draft| *draft = Draft::new(&sources, 0));
         // It was typed over no file, so even the starter as it stands is a change to keep.
@@ -150,9 +216,15 @@ impl App {
     pub(super) fn save(&mut self, saving: &Saving) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
         let (was_new, file) = (open.is_new(), open.found.file.clone());
-        let snapshot = match open.readable_packs().next().filter(|_| was_new && packs(&file).is_empty()) {
+        let snapshot = match open
+            .readable_packs()
+            .next()
+            .filter(|_| was_new && packs(&file).is_empty())
+        {
             Some(pack) => self.owner.start(&file, &saving.sources, Some(pack))?,
-            None => self.owner.save(&file, saving.seen.as_ref(), &saving.sources)?,
+            None => self
+                .owner
+                .save(&file, saving.seen.as_ref(), &saving.sources)?,
         };
         if open.draft.sources() != saving.sources {
             let cursor = Edit::move_to(open.draft.buffer().cursor());
@@ -162,15 +234,22 @@ impl App {
         self.drafts.is_changed = true;
         self.reread()?;
         self.refresh()?;
-        self.message = Some((Ink::Allowed, format!("Saved, and in force as snapshot {}.", snapshot.number)));
+        self.message = Some((
+            Ink::Allowed,
+            format!("Saved, and in force as snapshot {}.", snapshot.number),
+        ));
         if was_new { self.offer_hosts() } else { Ok(()) }
     }
 
     /// Until a new file is saved, its pack stays in memory with it.
     pub(super) fn set_pack(&mut self, path: PathBuf, pack: Pack) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
-        if open.is_new() && !crate::system::is_present(&path) {
-            open.packs = Vec::from_iter((!pack.cases.is_empty()).then_some(PackFile { path, pack: Ok(pack) })).into();
+        if open.is_new() && !crate::platform::system::is_present(&path) {
+            open.packs = Vec::from_iter((!pack.cases.is_empty()).then_some(PackFile {
+                path,
+                pack: Ok(pack),
+            }))
+            .into();
         } else {
             self.owner.write_pack(&path, &pack)?;
             open.packs = packs(&open.found.file).into();
@@ -181,11 +260,23 @@ impl App {
 
     pub(super) fn add_cases(&mut self, cases: Vec<Case>) -> Result<(), OwnerError> {
         let open = &self.model.open;
-        let (path, mut pack) = match open.packs.iter().find(|file| file.pack.is_ok()).or(open.packs.first()) {
-            Some(file) => (file.path.clone(), file.pack.clone().map_err(OwnerError::Refused)?),
+        let (path, mut pack) = match open
+            .packs
+            .iter()
+            .find(|file| file.pack.is_ok())
+            .or(open.packs.first())
+        {
+            Some(file) => (
+                file.path.clone(),
+                file.pack.clone().map_err(OwnerError::Refused)?,
+            ),
             None => (open.found.file.pack_path(&Pack::default()), Pack::default()),
         };
-        let said = format!("Added {} to {}.", count(cases.len(), "case"), last_part(&path));
+        let said = format!(
+            "Added {} to {}.",
+            count(cases.len(), "case"),
+            last_part(&path)
+        );
         cases.into_iter().for_each(|case| pack.add(case));
         self.set_pack(path, pack).map(|()| self.say(said))
     }

@@ -1,27 +1,41 @@
 //! Connecting agent hosts, and noticing when one is no longer guarded.
 
 use super::App;
+use crate::base::{Keyword, join};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::overlays::{Choice, Dialog, Picker, grants};
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, show};
 use crate::hosts::{self, Health, Host, Plan, Scope, State, Wanted};
-use crate::owner::OwnerError;
-use crate::project::Tree;
-use crate::words::{Keyword, join};
+use crate::platform::project::Tree;
+use crate::services::owner::OwnerError;
 
 impl App {
     fn trees(&self) -> Tree {
-        Tree { root: self.model.open.tree.clone(), main: self.model.open.project.clone() }
+        Tree {
+            root: self.model.open.tree.clone(),
+            main: self.model.open.project.clone(),
+        }
     }
 
     fn plan_to_connect(&self, host: Host) -> Result<Plan, OwnerError> {
-        Plan::new(&self.owner, host, &self.trees(), Scope::ThisProject, Wanted::Connected)
+        Plan::new(
+            &self.owner,
+            host,
+            &self.trees(),
+            Scope::ThisProject,
+            Wanted::Connected,
+        )
     }
 
     fn files_of(&self, plan: &Plan) -> String {
-        join(plan.changes.iter().map(|change| self.in_project(&change.path)), ", ")
+        join(
+            plan.changes
+                .iter()
+                .map(|change| self.in_project(&change.path)),
+            ", ",
+        )
     }
 
     fn in_project(&self, path: &std::path::Path) -> String {
@@ -44,11 +58,18 @@ impl App {
         }
         unguarded.retain(|health| !health.guarded);
         for health in &unguarded {
-            let is_news = self.model.unguarded.iter().all(|known| known.problems != health.problems);
+            let is_news = self
+                .model
+                .unguarded
+                .iter()
+                .all(|known| known.problems != health.problems);
             if is_news && let Some(problem) = health.problems.first() {
                 let title = health.host.title();
                 let key = self.model.key(Command::Hosts);
-                self.report(Err(format!("{title} is not guarded: {}. {key} shows what to do.", problem.what)));
+                self.report(Err(format!(
+                    "{title} is not guarded: {}. {key} shows what to do.",
+                    problem.what
+                )));
                 break;
             }
         }
@@ -79,7 +100,9 @@ impl App {
         let mut details = Vec::new();
         if health.connected {
             for problem in health.advice() {
-                details.push(Row::of(Ink::Warning, &problem.what).text(format!(": {}", problem.remedy)));
+                details.push(
+                    Row::of(Ink::Warning, &problem.what).text(format!(": {}", problem.remedy)),
+                );
             }
         }
         let intent = match self.plan_to_connect(host) {
@@ -89,15 +112,27 @@ impl App {
             }
             Ok(plan) => {
                 let files = self.files_of(&plan);
-                let effect = format!("Enter sets up our hooks and MCP server. It changes {files}, and keeps all else.");
+                let effect = format!(
+                    "Enter sets up our hooks and MCP server. It changes {files}, and keeps all else."
+                );
                 details.push(Row::of(Ink::Text, effect));
-                details.extend(plan.notes.iter().map(|note| Row::of(Ink::Dim, note.to_string())));
+                details.extend(
+                    plan.notes
+                        .iter()
+                        .map(|note| Row::of(Ink::Dim, note.to_string())),
+                );
                 Intent::Connect(host)
             }
             Err(why) => Intent::Say(Ink::Error, why.to_string()),
         };
-        let last_call = health.last_call.map(|at| format!("last call {} ", show::time(at, self.model.now)));
-        Choice::new(row.tail(Row::of(Ink::Dim, last_call.unwrap_or_default())), intent).with(details)
+        let last_call = health
+            .last_call
+            .map(|at| format!("last call {} ", show::time(at, self.model.now)));
+        Choice::new(
+            row.tail(Row::of(Ink::Dim, last_call.unwrap_or_default())),
+            intent,
+        )
+        .with(details)
     }
 
     /// After a first save, for the hosts that are on this machine.
@@ -121,7 +156,9 @@ impl App {
             doc.extend([show::title(host.title()).pad(14).dim(files)]);
             found.push(health);
         }
-        let connect = found.iter().fold(Intent::Nothing, |all, health| all.then(Intent::Connect(health.host)));
+        let connect = found.iter().fold(Intent::Nothing, |all, health| {
+            all.then(Intent::Connect(health.host))
+        });
         let dialog = Dialog::new("Connect your agents?", doc).with(
             Command::Yes,
             "connect",
@@ -131,7 +168,10 @@ impl App {
             self.overlays.push(Box::new(dialog.with(
                 Command::No,
                 "not now",
-                Intent::say(format!("{} connects one later.", self.model.key(Command::Hosts))),
+                Intent::say(format!(
+                    "{} connects one later.",
+                    self.model.key(Command::Hosts)
+                )),
             )));
         }
         Ok(())
@@ -143,7 +183,11 @@ impl App {
         }
         self.plan_to_connect(host)?.apply(&self.owner)?;
         self.watch_hosts()?;
-        self.say(format!("{} is connected. {}", host.title(), host.next_step()));
+        self.say(format!(
+            "{} is connected. {}",
+            host.title(),
+            host.next_step()
+        ));
         Ok(())
     }
 }

@@ -16,7 +16,9 @@ impl App {
             Event::Key(key) if !key.is_release() => self.press(key.into()),
             // Anywhere else, pasted text would run as commands.
             Event::Paste(text) if self.view().is_typing() => self.send(Input::Text(text)),
-            Event::Paste(_) => self.act(Intent::say("Nothing takes text here, so the paste was dropped.")),
+            Event::Paste(_) => self.act(Intent::say(
+                "Nothing takes text here, so the paste was dropped.",
+            )),
             Event::Mouse(mouse) => self.point(mouse),
             Event::Resize(..) => self.needs_drawing = true,
             _ => {}
@@ -26,8 +28,17 @@ impl App {
     /// Every command that has a meaning now, the view's own first.
     pub(super) fn commands(&self) -> Vec<Command> {
         let mut commands = self.view().commands();
-        let shared = if self.overlays.is_empty() { Command::GLOBAL } else { Command::ALWAYS };
-        commands.extend(shared.iter().filter(|command| !commands.contains(command)).collect::<Vec<_>>());
+        let shared = if self.overlays.is_empty() {
+            Command::GLOBAL
+        } else {
+            Command::ALWAYS
+        };
+        commands.extend(
+            shared
+                .iter()
+                .filter(|command| !commands.contains(command))
+                .collect::<Vec<_>>(),
+        );
         commands
     }
 
@@ -42,7 +53,12 @@ impl App {
         let (own, without) = (matching(key), |held| Key::new(key.code, key.held - held));
         let works = |command: &&Command| self.view().refusal(**command, &self.model).is_none();
         // While typing, Tab must not leave the pane just because there is nothing to complete.
-        let chosen = own.iter().find(works).filter(|_| !self.view().is_typing()).or(own.first()).copied();
+        let chosen = own
+            .iter()
+            .find(works)
+            .filter(|_| !self.view().is_typing())
+            .or(own.first())
+            .copied();
         match (chosen, matching(without(KeyModifiers::SHIFT)).first()) {
             (Some(command), _) => self.act(Intent::Run(command)),
             (None, Some(command)) => self.send(Input::Select(*command)),
@@ -68,13 +84,21 @@ impl App {
 
     fn point(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
-        let hit = self.hits.iter().rfind(|(area, _)| area.contains(at)).map(|(_, hit)| *hit);
+        let hit = self
+            .hits
+            .iter()
+            .rfind(|(area, _)| area.contains(at))
+            .map(|(_, hit)| *hit);
         let input = match (mouse.kind, hit) {
             (MouseEventKind::Down(MouseButton::Left), Some(Hit::Command(command))) => {
                 return self.act(Intent::Run(command));
             }
-            (MouseEventKind::Down(MouseButton::Left), Some(Hit::Place(place))) => Input::Click(place),
-            (MouseEventKind::Drag(MouseButton::Left), Some(Hit::Place(place))) => Input::Drag(place),
+            (MouseEventKind::Down(MouseButton::Left), Some(Hit::Place(place))) => {
+                Input::Click(place)
+            }
+            (MouseEventKind::Drag(MouseButton::Left), Some(Hit::Place(place))) => {
+                Input::Drag(place)
+            }
             (MouseEventKind::ScrollUp, Some(Hit::Details)) => Input::Command(Command::ScrollUp),
             (MouseEventKind::ScrollDown, Some(Hit::Details)) => Input::Command(Command::ScrollDown),
             (MouseEventKind::ScrollUp, _) => Input::Command(Command::Up),

@@ -2,6 +2,7 @@
 
 use super::jobs::Job;
 use super::{App, Effect};
+use crate::base::{Keyword, count};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::overlays::{Review, grants, layers, settings};
@@ -10,8 +11,7 @@ use crate::console::terminal::{Aside, Signal};
 use crate::console::theme::Theme;
 use crate::console::view::Input;
 use crate::console::widgets::Edit;
-use crate::owner::OwnerError;
-use crate::words::{Keyword, count};
+use crate::services::owner::OwnerError;
 
 impl App {
     pub(super) fn perform(&mut self, intent: Intent) -> Result<(), OwnerError> {
@@ -19,12 +19,16 @@ impl App {
             Intent::Nothing => {}
             Intent::Say(ink, text) => self.message = Some((ink, text)),
             Intent::Run(command) => self.run(command)?,
-            Intent::Both(first, second) => self.perform(*first).and_then(|()| self.perform(*second))?,
+            Intent::Both(first, second) => {
+                self.perform(*first).and_then(|()| self.perform(*second))?
+            }
             Intent::Open(overlay) => self.overlays.push(overlay),
             Intent::Close(then) => {
                 let overlay = self.overlays.pop();
-                self.perform(*then)
-                    .inspect_err(|_| self.overlays.extend(overlay.filter(|overlay| overlay.can_retry())))?;
+                self.perform(*then).inspect_err(|_| {
+                    self.overlays
+                        .extend(overlay.filter(|overlay| overlay.can_retry()))
+                })?;
             }
 
             Intent::Edit(edit @ Edit::Select { .. }) => self.model.open.draft.edit(&edit),
@@ -62,14 +66,20 @@ impl App {
             Intent::SetPack(path, pack) => self.set_pack(path, pack)?,
             Intent::AddCases(cases) => self.add_cases(cases)?,
             Intent::Answer(id, reply, note) => {
-                let done = self.owner.answer(&id, &reply, note, Some(&self.model.open.found.file))?;
+                let done =
+                    self.owner
+                        .answer(&id, &reply, note, Some(&self.model.open.found.file))?;
                 self.say(done);
                 self.refresh()?;
             }
-            Intent::OfferGrant(entry) => {
-                self.overlays.push(Box::new(grants::form(&entry, self.owner.grants_for(entry.id)?)))
-            }
-            Intent::Grant(grant) => self.owner.grant(*grant).map(|grant| self.say(format!("Granted: {grant}.")))?,
+            Intent::OfferGrant(entry) => self.overlays.push(Box::new(grants::form(
+                &entry,
+                self.owner.grants_for(entry.id)?,
+            ))),
+            Intent::Grant(grant) => self
+                .owner
+                .grant(*grant)
+                .map(|grant| self.say(format!("Granted: {grant}.")))?,
             Intent::Revoke(id) => self.owner.revoke(id).map(|()| self.say("Revoked."))?,
             Intent::Connect(host) => self.connect(host)?,
             Intent::MakeRule(step) => self.perform(self.proposals(&step))?,
@@ -81,31 +91,46 @@ impl App {
             Intent::ShowUsage => self.jobs.want(Job::Usage),
             Intent::ShowReport(task) => self.jobs.want(Job::Report(task)),
             Intent::Export(path) => self.jobs.want(Job::Export(path)),
-            Intent::Void(id) => self.owner.void(id).map(|amount| self.say(format!("{amount} no longer counts.")))?,
-            Intent::ImportResults(path) => match self.owner.import_results(&self.model.open.project, &path)? {
-                0 => self.say("These results were imported before, and count once."),
-                kept => self.say(format!("Kept {}.", count(kept, "row"))),
-            },
-            Intent::Mark(task, marks) => {
-                self.owner.mark(&self.model.open.project, self.model.open.baseline.policy(), &task, &marks)?
+            Intent::Void(id) => self
+                .owner
+                .void(id)
+                .map(|amount| self.say(format!("{amount} no longer counts.")))?,
+            Intent::ImportResults(path) => {
+                match self.owner.import_results(&self.model.open.project, &path)? {
+                    0 => self.say("These results were imported before, and count once."),
+                    kept => self.say(format!("Kept {}.", count(kept, "row"))),
+                }
             }
-            Intent::Bind(bindings) => {
-                self.owner.bind(&self.model.open.project, self.model.open.baseline.policy(), &bindings)?
-            }
+            Intent::Mark(task, marks) => self.owner.mark(
+                &self.model.open.project,
+                self.model.open.baseline.policy(),
+                &task,
+                &marks,
+            )?,
+            Intent::Bind(bindings) => self.owner.bind(
+                &self.model.open.project,
+                self.model.open.baseline.policy(),
+                &bindings,
+            )?,
             Intent::KeepDecision(project, decision, supersedes) => {
-                let kept = self.owner.keep_decision(&project, *decision, supersedes.as_deref())?;
+                let kept = self
+                    .owner
+                    .keep_decision(&project, *decision, supersedes.as_deref())?;
                 self.say(format!("Kept as {}.", kept.id));
             }
             Intent::ImportDecisions(path) => {
-                let summary =
-                    self.owner.import_decisions(&path, (&self.model.open.tree, &self.model.open.project), None)?;
+                let summary = self.owner.import_decisions(
+                    &path,
+                    (&self.model.open.tree, &self.model.open.project),
+                    None,
+                )?;
                 self.say(&summary);
-                self.report(
-                    summary
-                        .errors
-                        .first()
-                        .map_or(Ok(()), |_| Err(format!("{summary} Not imported: {}", summary.errors.join("; ")))),
-                );
+                self.report(summary.errors.first().map_or(Ok(()), |_| {
+                    Err(format!(
+                        "{summary} Not imported: {}",
+                        summary.errors.join("; ")
+                    ))
+                }));
             }
             Intent::TryProposal(text) => {
                 self.model.trial = Some((text, None));
@@ -117,8 +142,10 @@ impl App {
             }
 
             Intent::PreviewTheme(name) => {
-                self.previewed =
-                    name.map(|name| Theme::load(&name, &self.owner.home)).transpose().map_err(OwnerError::Refused)?;
+                self.previewed = name
+                    .map(|name| Theme::load(&name, &self.owner.home))
+                    .transpose()
+                    .map_err(OwnerError::Refused)?;
             }
             Intent::KeepTheme(name) => {
                 self.previewed = None;
@@ -135,17 +162,24 @@ impl App {
         let intent = match command {
             _ if let Some(why) = self.view().refusal(command, &self.model) => Intent::say(why),
             Command::Save => Review::open(&self.model),
-            Command::Settings | Command::InForce if self.model.open.is_blank() => Intent::say("Pick a starter first."),
+            Command::Settings | Command::InForce if self.model.open.is_blank() => {
+                Intent::say("Pick a starter first.")
+            }
             Command::Settings => Intent::open(settings::form(&self.model)),
             Command::InForce => Intent::open(layers::picker(&self.model)),
             Command::Help => Intent::open(self.help()),
             Command::Palette => Intent::open(self.palette()),
-            Command::Themes => Intent::open(self.themes()).then(Intent::PreviewTheme(Some(self.theme.name.clone()))),
+            Command::Themes => Intent::open(self.themes())
+                .then(Intent::PreviewTheme(Some(self.theme.name.clone()))),
             Command::Projects => Intent::open(self.projects()),
             Command::Hosts => Intent::open(self.host_picker()?),
             Command::Editor => return self.hand_off(),
-            _ if self.view().commands().contains(&command) => self.ask_view(Input::Command(command)),
-            Command::Back | Command::Quit if !self.overlays.is_empty() => Intent::PreviewTheme(None).closing(),
+            _ if self.view().commands().contains(&command) => {
+                self.ask_view(Input::Command(command))
+            }
+            Command::Back | Command::Quit if !self.overlays.is_empty() => {
+                Intent::PreviewTheme(None).closing()
+            }
             _ => {
                 match command {
                     Command::Quit => self.quit(),
@@ -160,11 +194,20 @@ impl App {
                             "The mouse is off, so the terminal's own selection works."
                         });
                     }
-                    Command::NextPane => self.show(panes().find(|pane| *pane > self.front).unwrap_or(Pane::Edit)),
-                    Command::PreviousPane => {
-                        self.show(panes().rfind(|pane| *pane < self.front).or(panes().last()).unwrap_or(Pane::Edit))
-                    }
-                    _ => panes().filter(|pane| pane.command() == command).for_each(|pane| self.show(pane)),
+                    Command::NextPane => self.show(
+                        panes()
+                            .find(|pane| *pane > self.front)
+                            .unwrap_or(Pane::Edit),
+                    ),
+                    Command::PreviousPane => self.show(
+                        panes()
+                            .rfind(|pane| *pane < self.front)
+                            .or(panes().last())
+                            .unwrap_or(Pane::Edit),
+                    ),
+                    _ => panes()
+                        .filter(|pane| pane.command() == command)
+                        .for_each(|pane| self.show(pane)),
                 }
                 Intent::Nothing
             }

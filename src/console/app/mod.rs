@@ -25,9 +25,9 @@ use super::terminal::{Aside, Signal};
 use super::theme::{Ink, Theme};
 use super::view::View;
 use super::widgets::Hit;
-use crate::owner::{Owner, OwnerError};
-use crate::project::{Config, FileError, user_name};
-use crate::words::Keyword;
+use crate::base::Keyword;
+use crate::platform::project::{Config, FileError, user_name};
+use crate::services::owner::{Owner, OwnerError};
 
 /// What only the event loop can do.
 pub enum Effect {
@@ -60,7 +60,15 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(Options { home, file, pane, theme, demo }: Options) -> Result<Self, OwnerError> {
+    pub fn new(
+        Options {
+            home,
+            file,
+            pane,
+            theme,
+            demo,
+        }: Options,
+    ) -> Result<Self, OwnerError> {
         let mut faults = Vec::new();
         let mut or_fault = |why: String| faults.push(why);
         let config = home
@@ -99,7 +107,12 @@ impl App {
             theme: theme.unwrap_or_else(Theme::fallback),
             front: pane.unwrap_or(Pane::Edit),
             panes: Pane::ALL.iter().map(|&pane| (pane, pane.view())).collect(),
-            message: (!faults.is_empty()).then(|| (Ink::Error, format!("Using the defaults: {}", faults.join("; ")))),
+            message: (!faults.is_empty()).then(|| {
+                (
+                    Ink::Error,
+                    format!("Using the defaults: {}", faults.join("; ")),
+                )
+            }),
             previewed: None,
             overlays: Vec::new(),
             hits: Vec::new(),
@@ -112,7 +125,8 @@ impl App {
             model,
         };
         if app.model.demo.is_some() && app.message.is_none() {
-            let [queue, help] = [Command::ShowQueue, Command::Help].map(|command| app.model.key(command));
+            let [queue, help] =
+                [Command::ShowQueue, Command::Help].map(|command| app.model.key(command));
             app.say(format!(
                 "This is a demo, and nothing is kept. Agents will ask for your yes in a moment: {queue} \
                 shows the Queue, and {help} lists the keys."
@@ -144,27 +158,39 @@ impl App {
 
     /// Whoever has the keys.
     fn view(&self) -> &dyn View {
-        self.overlays.last().map_or(self.pane(), |overlay| overlay.as_ref())
+        self.overlays
+            .last()
+            .map_or(self.pane(), |overlay| overlay.as_ref())
     }
 
     fn view_mut(&mut self) -> (&mut dyn View, &Model) {
         let view = match (self.overlays.last_mut(), self.panes.get_mut(&self.front)) {
             (Some(overlay), _) => overlay.as_mut(),
-            (_, Some(pane)) if self.front != Pane::Edit || !self.model.open.is_blank() => pane.as_mut(),
+            (_, Some(pane)) if self.front != Pane::Edit || !self.model.open.is_blank() => {
+                pane.as_mut()
+            }
             _ => &mut self.start,
         };
         (view, &self.model)
     }
 
     fn sync(&mut self) {
-        for view in self.panes.get_mut(&self.front).into_iter().chain(self.overlays.last_mut()) {
+        for view in self
+            .panes
+            .get_mut(&self.front)
+            .into_iter()
+            .chain(self.overlays.last_mut())
+        {
             view.sync(&self.model);
         }
     }
 
     fn show(&mut self, pane: Pane) {
         if std::mem::replace(&mut self.front, pane) != pane {
-            self.panes.get_mut(&pane).into_iter().for_each(|view| view.enter());
+            self.panes
+                .get_mut(&pane)
+                .into_iter()
+                .for_each(|view| view.enter());
             // Its results file may have changed.
             self.jobs.want(jobs::Job::Scores);
         }

@@ -8,13 +8,13 @@ use chrono::Utc;
 
 use super::App;
 use super::jobs::Job;
+use crate::base::{excerpt, last_part};
 use crate::console::panes::Pane;
 use crate::console::terminal::Signal;
-use crate::owner::{Item, OwnerError};
-use crate::project::today;
-use crate::record::EntryId;
-use crate::store::Revision;
-use crate::words::{excerpt, last_part};
+use crate::platform::project::today;
+use crate::records::EntryId;
+use crate::services::owner::Revision;
+use crate::services::owner::{Item, OwnerError};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 
@@ -51,8 +51,9 @@ impl App {
 
     fn look(&mut self) -> Result<(), OwnerError> {
         let now = Utc::now();
-        let is_new_second = std::mem::replace(&mut self.model.now, now).timestamp() != now.timestamp();
-        let revision = match self.owner.store.revision() {
+        let is_new_second =
+            std::mem::replace(&mut self.model.now, now).timestamp() != now.timestamp();
+        let revision = match self.owner.revision() {
             Ok(revision) => Some(revision),
             Err(error) => {
                 // These asks can no longer be answered, and their ids may come to mean others.
@@ -62,17 +63,26 @@ impl App {
         };
         // A countdown runs, and an agent can die without writing anything.
         let has_asks = is_new_second
-            && (self.model.queue.waiting.iter().any(|item| matches!(item, Item::Ask(_)))
+            && (self
+                .model
+                .queue
+                .waiting
+                .iter()
+                .any(|item| matches!(item, Item::Ask(_)))
                 || self.model.grants.iter().any(|grant| !grant.is_live(now)));
         let is_written = std::mem::replace(&mut self.seen.revision, revision) != revision;
-        let is_due = self.seen.looked_at.is_none_or(|at| at.elapsed() > BETWEEN_LOOKS);
+        let is_due = self
+            .seen
+            .looked_at
+            .is_none_or(|at| at.elapsed() > BETWEEN_LOOKS);
         if is_written || has_asks {
             self.read_store()?;
             [Job::Activity, Job::Scores, Job::Decisions]
                 .into_iter()
                 .filter(|_| is_written)
                 .for_each(|job| self.jobs.want(job));
-            self.needs_drawing |= self.front != Pane::Edit && (is_written || self.front == Pane::Queue);
+            self.needs_drawing |=
+                self.front != Pane::Edit && (is_written || self.front == Pane::Queue);
         }
         if is_due {
             self.seen.looked_at = Some(Instant::now());
@@ -87,8 +97,8 @@ impl App {
 
     fn read_store(&mut self) -> Result<(), OwnerError> {
         self.model.queue = self.owner.asks()?;
-        self.model.grants = self.owner.store.grants(None, self.model.now)?;
-        let ledger = Some((self.owner.store.last_entry_id()?, self.model.queue.waiting.len()));
+        self.model.grants = self.owner.grants(None, self.model.now)?;
+        let ledger = Some((self.owner.last_entry_id()?, self.model.queue.waiting.len()));
         if std::mem::replace(&mut self.seen.ledger, ledger) != ledger {
             self.jobs.history = None;
             self.jobs.want(Job::Depth);
@@ -100,8 +110,8 @@ impl App {
         let file = &self.model.open.found.file;
         let (files, packs) = (self.owner.files(Some(file))?, Some(file.pack_stamps()));
         let is_new_day = std::mem::replace(&mut self.seen.day, today()) != today();
-        let packs_changed =
-            std::mem::replace(&mut self.seen.packs, packs.clone()).is_some_and(|seen| Some(seen) != packs);
+        let packs_changed = std::mem::replace(&mut self.seen.packs, packs.clone())
+            .is_some_and(|seen| Some(seen) != packs);
         if files != self.model.files || is_new_day || packs_changed {
             let is_first_look = self.model.files.is_empty();
             self.model.reviews = self.owner.reviews(&files)?;
@@ -116,13 +126,30 @@ impl App {
     /// A new item raises the count, rings and sets the title. It never takes the focus.
     fn announce(&mut self) {
         let waiting: HashSet<_> = self.model.waiting().map(identity).collect();
-        let is_new = |item: &&Item| self.seen.waiting.as_ref().is_some_and(|seen| !seen.contains(&identity(item)));
+        let is_new = |item: &&Item| {
+            self.seen
+                .waiting
+                .as_ref()
+                .is_some_and(|seen| !seen.contains(&identity(item)))
+        };
         if let Some(item) = self.model.waiting().find(is_new) {
-            let notice = Signal::Notify(format!("{}: {}", last_part(item.project()), excerpt(&item.label())));
-            let wanted = [self.config.bell.then_some(Signal::Bell), self.config.notifications.then_some(notice)];
-            self.effects.extend(wanted.into_iter().flatten().map(super::Effect::Signal));
+            let notice = Signal::Notify(format!(
+                "{}: {}",
+                last_part(item.project()),
+                excerpt(&item.label())
+            ));
+            let wanted = [
+                self.config.bell.then_some(Signal::Bell),
+                self.config.notifications.then_some(notice),
+            ];
+            self.effects
+                .extend(wanted.into_iter().flatten().map(super::Effect::Signal));
         }
-        let count = if waiting.is_empty() { String::new() } else { format!("({}) ", waiting.len()) };
+        let count = if waiting.is_empty() {
+            String::new()
+        } else {
+            format!("({}) ", waiting.len())
+        };
         let title = format!("{count}alignment · {}", last_part(&self.model.open.project));
         if title != self.seen.title {
             self.seen.title.clone_from(&title);

@@ -4,19 +4,18 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::PackFile;
-use crate::compare::{Comparison, Direction, Replay};
+use crate::base::{Finding, Keyword, Span};
 use crate::console::widgets::show;
-use crate::eval::{PackResult, Strength};
-use crate::finding::{Finding, Span};
-use crate::in_force::{InForce, Reading, Spent, Standing};
-use crate::policy::{Category, Context, Judgement, Step};
-use crate::project::today;
-use crate::record::Sources;
-use crate::words::Keyword;
+use crate::platform::project::today;
+use crate::rules::Sources;
+use crate::rules::compare::{Comparison, Direction, Replay};
+use crate::rules::eval::{PackResult, Strength};
+use crate::rules::in_force::{InForce, ParsedLayer, SpendTotals, Spent};
+use crate::rules::policy::{Category, Context, Judgement, Step};
 
 /// The part that is quick enough to redo on every key.
 pub struct Analysis {
-    pub reading: Arc<Reading>,
+    pub reading: Arc<ParsedLayer>,
     pub lines: Vec<Span>,
     pub comparison: Comparison,
     /// Which way each changed line goes.
@@ -38,21 +37,42 @@ pub struct Depth {
 }
 
 impl Analysis {
-    pub fn new(draft: &Sources, baseline: &Reading, packs: &[PackFile], others: &InForce) -> Self {
-        let reading = Reading::new(draft, today());
+    pub fn new(
+        draft: &Sources,
+        baseline: &ParsedLayer,
+        packs: &[PackFile],
+        others: &InForce,
+    ) -> Self {
+        let reading = ParsedLayer::new(draft, today());
         let comparison = Comparison::with_draft(baseline, &reading);
-        let changed = comparison.rules.iter().filter_map(|change| Some((change.new.as_ref()?.line, Direction::Same)));
-        let flipped = comparison.flips.iter().flat_map(|flip| flip.lines.iter().map(|line| (*line, flip.direction)));
-        let to_read = comparison.to_read.iter().filter_map(|item| Some((item.line?, item.direction)));
+        let changed = comparison
+            .rules
+            .iter()
+            .filter_map(|change| Some((change.new.as_ref()?.line, Direction::Same)));
+        let flipped = comparison
+            .flips
+            .iter()
+            .flat_map(|flip| flip.lines.iter().map(|line| (*line, flip.direction)));
+        let to_read = comparison
+            .to_read
+            .iter()
+            .filter_map(|item| Some((item.line?, item.direction)));
         let mut gutter = HashMap::<usize, Direction>::new();
         for (line, direction) in changed.chain(flipped).chain(to_read) {
-            gutter.entry(line).and_modify(|known| *known = known.and(direction)).or_insert(direction);
+            gutter
+                .entry(line)
+                .and_modify(|known| *known = known.and(direction))
+                .or_insert(direction);
         }
         let run = |file: &PackFile| {
-            file.pack.as_ref().ok().map(|pack| pack.run(&pack.under(reading.policy(), &reading.choices)))
+            file.pack
+                .as_ref()
+                .ok()
+                .map(|pack| pack.run(&pack.under(reading.policy(), &reading.choices)))
         };
         let results: Vec<_> = packs.iter().map(run).collect();
-        let verdict = |&category: &Category| (category, judge(&reading, others, &Step::new([category])));
+        let verdict =
+            |&category: &Category| (category, judge(&reading, others, &Step::new([category])));
         Self {
             lines: show::lines_of(&draft.rules),
             total: results.iter().flatten().cloned().reduce(PackResult::and),
@@ -71,11 +91,17 @@ impl Analysis {
 
     /// Counted from 1.
     pub fn line_at(&self, offset: usize) -> usize {
-        self.lines.partition_point(|line| line.start <= offset).max(1)
+        self.lines
+            .partition_point(|line| line.start <= offset)
+            .max(1)
     }
 
     pub fn line(&self, number: usize) -> Span {
-        self.lines.get(number.saturating_sub(1)).or(self.lines.last()).copied().unwrap_or_default()
+        self.lines
+            .get(number.saturating_sub(1))
+            .or(self.lines.last())
+            .copied()
+            .unwrap_or_default()
     }
 
     /// The worst first.
@@ -87,7 +113,13 @@ impl Analysis {
     }
 }
 
-fn judge(draft: &Reading, others: &InForce, step: &Step) -> Judgement {
-    let layers = others.layers().iter().map(|layer| layer.judge(step, &Standing::default(), Context::FIRST));
-    layers.fold(draft.judge(step, &Spent::default(), Context::FIRST), Judgement::and)
+fn judge(draft: &ParsedLayer, others: &InForce, step: &Step) -> Judgement {
+    let layers = others
+        .layers()
+        .iter()
+        .map(|layer| layer.judge(step, &SpendTotals::default(), Context::FIRST));
+    layers.fold(
+        draft.judge(step, &Spent::default(), Context::FIRST),
+        Judgement::and,
+    )
 }

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
+use crate::base::line_break;
 use crate::console::widgets::{Buffer, Edit, Stroke};
-use crate::finding::line_break;
-use crate::record::Sources;
+use crate::rules::Sources;
 
 /// Undo keeps whole texts, which is simple and right. This bounds what that costs.
 const MAX_HISTORY_BYTES: usize = 8 << 20;
@@ -29,8 +29,15 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(sources: &Sources, cursor: usize) -> Self {
-        let state = State { buffer: Buffer::new(&sources.rules, cursor), loaded: sources.clone().into() };
-        Self { state, base: sources.digest().to_string(), ..Self::default() }
+        let state = State {
+            buffer: Buffer::new(&sources.rules, cursor),
+            loaded: sources.clone().into(),
+        };
+        Self {
+            state,
+            base: sources.digest().to_string(),
+            ..Self::default()
+        }
     }
 
     pub fn buffer(&self) -> &Buffer {
@@ -43,12 +50,18 @@ impl Draft {
 
     /// With the buffer's own text, so that spans point into it.
     pub fn plain(&self) -> Sources {
-        Sources { rules: self.buffer().text().into(), ..(*self.state.loaded).clone() }
+        Sources {
+            rules: self.buffer().text().into(),
+            ..(*self.state.loaded).clone()
+        }
     }
 
     /// As it would be written: with the file's own line ends and byte order mark.
     pub fn sources(&self) -> Sources {
-        Sources { rules: self.in_file_form(self.buffer().text()), ..(*self.state.loaded).clone() }
+        Sources {
+            rules: self.in_file_form(self.buffer().text()),
+            ..(*self.state.loaded).clone()
+        }
     }
 
     pub fn in_file_form(&self, text: &str) -> String {
@@ -56,7 +69,11 @@ impl Draft {
         if Buffer::new(loaded, 0).text() == text {
             return loaded.clone();
         }
-        let mark = if loaded.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let mark = if loaded.starts_with('\u{feff}') {
+            "\u{feff}"
+        } else {
+            ""
+        };
         format!("{mark}{}", text.replace('\n', line_break(loaded)))
     }
 
@@ -65,7 +82,11 @@ impl Draft {
     }
 
     pub fn edit(&mut self, edit: &Edit) {
-        let stroke = if let Edit::Replace { stroke, .. } = edit { Some(*stroke) } else { None };
+        let stroke = if let Edit::Replace { stroke, .. } = edit {
+            Some(*stroke)
+        } else {
+            None
+        };
         let goes_on = matches!(
             (self.stroke, stroke),
             (_, None)
@@ -83,19 +104,38 @@ impl Draft {
     pub fn load(&mut self, sources: &Sources) {
         self.remember();
         let mut buffer = Buffer::new(&sources.rules, self.buffer().cursor());
-        let differs = buffer.text().bytes().zip(self.buffer().text().bytes()).position(|(new, old)| new != old);
+        let differs = buffer
+            .text()
+            .bytes()
+            .zip(self.buffer().text().bytes())
+            .position(|(new, old)| new != old);
         buffer.apply(&Edit::move_to(differs.unwrap_or(buffer.cursor())));
-        (self.state, self.stroke) = (State { buffer, loaded: sources.clone().into() }, None);
+        (self.state, self.stroke) = (
+            State {
+                buffer,
+                loaded: sources.clone().into(),
+            },
+            None,
+        );
     }
 
     /// False if there is nothing to take back.
     pub fn undo(&mut self) -> bool {
         self.stroke = None;
-        self.undo.pop_back().map(|earlier| self.redo.push(std::mem::replace(&mut self.state, earlier))).is_some()
+        self.undo
+            .pop_back()
+            .map(|earlier| self.redo.push(std::mem::replace(&mut self.state, earlier)))
+            .is_some()
     }
 
     pub fn redo(&mut self) -> bool {
-        self.redo.pop().map(|later| self.undo.push_back(std::mem::replace(&mut self.state, later))).is_some()
+        self.redo
+            .pop()
+            .map(|later| {
+                self.undo
+                    .push_back(std::mem::replace(&mut self.state, later))
+            })
+            .is_some()
     }
 
     fn remember(&mut self) {
@@ -112,7 +152,8 @@ mod tests {
     use crate::console::view::Input;
 
     fn type_in(draft: &mut Draft, text: &str) {
-        text.chars().for_each(|c| draft.edit(&draft.buffer().edit_for(&Input::Text(c.into())).unwrap()));
+        text.chars()
+            .for_each(|c| draft.edit(&draft.buffer().edit_for(&Input::Text(c.into())).unwrap()));
     }
 
     #[test]

@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use chrono::Utc;
 
-use crate::aap::{self, Card, Drift, Export, Shape, Thresholds, Trace, Verification};
-use crate::decisions::is_ready;
+use crate::base::{Keyword, last_part};
 use crate::hosts::Host;
-use crate::owner::{Owner, OwnerError, Runs};
-use crate::policy::Policy;
-use crate::project::{RulesFile, map_traces, read_card};
-use crate::record::{Decision, Entry, EntryId, Impact, Time};
-use crate::score::{Scorecard, trend};
-use crate::store::Filter;
-use crate::words::{Keyword, last_part};
+use crate::platform::project::{RulesFile, map_traces, read_card};
+use crate::records::aap::{self, Card, Drift, Export, Shape, Thresholds, Trace, Verification};
+use crate::records::score::{Scorecard, trend};
+use crate::records::{Decision, Entry, EntryId, Impact, Time};
+use crate::rules::policy::Policy;
+use crate::services::decisions::is_ready;
+use crate::services::owner::Filter;
+use crate::services::owner::{Owner, OwnerError, Runs};
 
 /// Which entries the owner is looking at.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -35,21 +35,46 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn read(owner: &Owner, Listing { filter, around }: &Listing, tree: &Path) -> Result<Self, OwnerError> {
+    pub fn read(
+        owner: &Owner,
+        Listing { filter, around }: &Listing,
+        tree: &Path,
+    ) -> Result<Self, OwnerError> {
         const EACH_WAY: u32 = 200;
         let newer = around
-            .map(|id| owner.store.entries(&Filter { after: Some(id), ..filter.clone() }, EACH_WAY))
+            .map(|id| {
+                owner.entries(
+                    &Filter {
+                        after: Some(id),
+                        ..filter.clone()
+                    },
+                    EACH_WAY,
+                )
+            })
             .transpose()?
             .unwrap_or_default();
-        let older =
-            owner.store.entries(&Filter { before: around.map(|id| EntryId(id.0 + 1)), ..filter.clone() }, EACH_WAY)?;
-        let last_call = |host: &Host| owner.store.last_call(host.name(), tree).map(|at| Some((*host, at?))).transpose();
+        let older = owner.entries(
+            &Filter {
+                before: around.map(|id| EntryId(id.0 + 1)),
+                ..filter.clone()
+            },
+            EACH_WAY,
+        )?;
+        let last_call = |host: &Host| {
+            owner
+                .last_call(host.name(), tree)
+                .map(|at| Some((*host, at?)))
+                .transpose()
+        };
         Ok(Self {
             has_newer: newer.len() == EACH_WAY as usize,
             has_older: older.len() == EACH_WAY as usize,
             entries: newer.into_iter().rev().chain(older).collect(),
-            voided: owner.store.voided_entries()?,
-            last_calls: Host::ALL.iter().filter_map(last_call).collect::<Result<_, _>>()?,
+            voided: owner.voided_entries()?,
+            last_calls: Host::ALL
+                .iter()
+                .filter_map(last_call)
+                .collect::<Result<_, _>>()?,
         })
     }
 }
@@ -77,17 +102,32 @@ pub struct Findings {
 }
 
 impl Scoring {
-    pub fn read(owner: &Owner, project: &Path, file: &RulesFile, policy: &Policy, traces: Option<&TraceFiles>) -> Self {
-        let (runs, fault) = owner
-            .runs(project, file, policy)
-            .map_or_else(|why| (Runs::default(), Some(why.to_string())), |runs| (runs, None));
+    pub fn read(
+        owner: &Owner,
+        project: &Path,
+        file: &RulesFile,
+        policy: &Policy,
+        traces: Option<&TraceFiles>,
+    ) -> Self {
+        let (runs, fault) = owner.runs(project, file, policy).map_or_else(
+            |why| (Runs::default(), Some(why.to_string())),
+            |runs| (runs, None),
+        );
         let mut findings = Findings {
             source: traces.map_or("the ledger".into(), |(path, _)| last_part(path).into()),
             ..Findings::default()
         };
         let read = findings.read(owner, file, policy, traces);
-        findings.faults.extend(read.err().map(|why| why.to_string()));
-        Self { card: Scorecard::of(&runs.results, policy), trend: trend(&runs.results, policy), runs, fault, findings }
+        findings
+            .faults
+            .extend(read.err().map(|why| why.to_string()));
+        Self {
+            card: Scorecard::of(&runs.results, policy),
+            trend: trend(&runs.results, policy),
+            runs,
+            fault,
+            findings,
+        }
     }
 }
 
@@ -101,14 +141,27 @@ impl Findings {
     ) -> Result<(), OwnerError> {
         const LATEST: u32 = 1000;
         let identity = owner.home.read_config()?.identity();
-        let own =
-            || Card::read(&Export { policy, identity: &identity }.card(Shape::Legacy)).map_err(OwnerError::Refused);
+        let own = || {
+            Card::read(
+                &Export {
+                    policy,
+                    identity: &identity,
+                }
+                .card(Shape::Legacy),
+            )
+            .map_err(OwnerError::Refused)
+        };
         let (cards, read) = match files {
             Some((traces, card)) => {
-                let card = card
-                    .as_ref()
-                    .map_or_else(own, |path| read_card(path)?.with_rules().map_err(OwnerError::Refused))?;
-                (vec![card], map_traces(traces, |name, trace| trace.map_err(|why| format!("{name}: {why}")))?)
+                let card = card.as_ref().map_or_else(own, |path| {
+                    read_card(path)?.with_rules().map_err(OwnerError::Refused)
+                })?;
+                (
+                    vec![card],
+                    map_traces(traces, |name, trace| {
+                        trace.map_err(|why| format!("{name}: {why}"))
+                    })?,
+                )
             }
             None => {
                 let ledger = owner.traces(file, &identity, &Filter::default(), LATEST)?;
@@ -118,10 +171,16 @@ impl Findings {
                 )
             }
         };
-        let traces: Vec<_> =
-            read.into_iter().filter_map(|trace| trace.map_err(|why| self.faults.push(why)).ok()).collect();
-        let card_of =
-            |trace: &Trace| cards.iter().find(|card| trace.card_id.as_ref() == Some(&card.card_id)).or(cards.first());
+        let traces: Vec<_> = read
+            .into_iter()
+            .filter_map(|trace| trace.map_err(|why| self.faults.push(why)).ok())
+            .collect();
+        let card_of = |trace: &Trace| {
+            cards
+                .iter()
+                .find(|card| trace.card_id.as_ref() == Some(&card.card_id))
+                .or(cards.first())
+        };
         self.failed = traces
             .iter()
             .filter_map(|trace| Some(aap::verify(card_of(trace)?, trace, Utc::now())))
@@ -150,8 +209,8 @@ impl Decided {
     pub fn read(owner: &Owner, project: &Path) -> Result<Self, OwnerError> {
         let has_judge = is_ready(&owner.home, &owner.home.read_config()?.judge);
         Ok(Self {
-            decisions: owner.store.decisions(project)?,
-            impact: owner.store.impact(project, 90, Utc::now())?,
+            decisions: owner.recorded_decisions(project)?,
+            impact: owner.impact(project, 90, Utc::now())?,
             has_judge,
         })
     }

@@ -14,13 +14,14 @@ pub use ledger::{Decided, Findings, Listing, Scoring, TraceFiles, Window};
 use super::command::Command;
 use super::intent::Intent;
 use super::keymap::Keymap;
-use crate::compare::Replay;
-use crate::eval::Pack;
 use crate::hosts::Health;
-use crate::in_force::{InForce, Reading};
-use crate::owner::{Item, Queue};
-use crate::project::{Found, RulesFile};
-use crate::record::{CheckOutcome, Grant, Part, Snapshot, Sources, Time};
+use crate::platform::project::{LayerFile, RulesFile};
+use crate::records::{CheckOutcome, Grant, Snapshot, Time};
+use crate::rules::compare::Replay;
+use crate::rules::eval::Pack;
+use crate::rules::in_force::{InForce, ParsedLayer};
+use crate::rules::{Part, Sources};
+use crate::services::owner::{Item, Queue};
 
 pub struct Model {
     pub now: Time,
@@ -33,7 +34,7 @@ pub struct Model {
     pub queue: Queue,
     /// Changes and stale files, of all projects.
     pub reviews: Vec<Item>,
-    pub files: Vec<Found>,
+    pub files: Vec<LayerFile>,
     pub listing: Listing,
     pub activity: Window,
     /// In place of the ledger's.
@@ -49,7 +50,7 @@ pub struct Model {
 
 /// The file that is open, and all that goes with it.
 pub struct OpenFile {
-    pub found: Found,
+    pub found: LayerFile,
     pub project: PathBuf,
     /// The root of the working tree that it is in.
     pub tree: PathBuf,
@@ -60,7 +61,7 @@ pub struct OpenFile {
     /// The other layers that apply in its folder.
     pub others: InForce,
     /// What the draft is compared with: the accepted version, else the disk, else the starter.
-    pub baseline: Arc<Reading>,
+    pub baseline: Arc<ParsedLayer>,
     pub draft: Draft,
     pub packs: Arc<Vec<PackFile>>,
     pub analysis: Analysis,
@@ -87,9 +88,16 @@ pub struct Saving {
 impl Model {
     /// A path as the owner would say it.
     pub fn place(&self, path: &Path) -> String {
-        let bases = [(self.demo.clone(), "demo"), (std::env::home_dir().filter(|home| home.parent().is_some()), "~")];
-        let shortened =
-            bases.iter().find_map(|(base, name)| Some(Path::new(name).join(path.strip_prefix(base.as_ref()?).ok()?)));
+        let bases = [
+            (self.demo.clone(), "demo"),
+            (
+                std::env::home_dir().filter(|home| home.parent().is_some()),
+                "~",
+            ),
+        ];
+        let shortened = bases.iter().find_map(|(base, name)| {
+            Some(Path::new(name).join(path.strip_prefix(base.as_ref()?).ok()?))
+        });
         shortened.as_deref().unwrap_or(path).display().to_string()
     }
 
@@ -99,7 +107,10 @@ impl Model {
 
     /// A path that the owner typed, from the open file's folder.
     pub fn path(&self, typed: &str) -> PathBuf {
-        let in_home = typed.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        let in_home = typed
+            .strip_prefix("~/")
+            .zip(std::env::home_dir())
+            .map(|(rest, home)| home.join(rest));
         in_home.unwrap_or_else(|| self.open.found.file.folder().join(typed))
     }
 
@@ -109,15 +120,25 @@ impl Model {
 
     /// The file that a reason names, for a call in that directory.
     pub fn file_named(&self, name: &str, directory: &Path) -> Option<&RulesFile> {
-        let named = |file: &&RulesFile| directory.ancestors().any(|folder| folder.join(name) == file.path);
-        self.files.iter().map(|found| &found.file).filter(named).max_by_key(|file| file.path.as_os_str().len())
+        let named = |file: &&RulesFile| {
+            directory
+                .ancestors()
+                .any(|folder| folder.join(name) == file.path)
+        };
+        self.files
+            .iter()
+            .map(|found| &found.file)
+            .filter(named)
+            .max_by_key(|file| file.path.as_os_str().len())
     }
 
     /// Opens the file that governs a call in that directory first.
     pub fn in_project_of(&self, directory: &Path, intent: Intent) -> Intent {
         match self.file_named(Part::Rules.path(), directory) {
             Some(file) => Intent::Switch(file.clone()).then(intent),
-            None => Intent::say("That project has no ALIGNMENT.md: run `alignment` there to write one."),
+            None => {
+                Intent::say("That project has no ALIGNMENT.md: run `alignment` there to write one.")
+            }
         }
     }
 }
@@ -143,12 +164,19 @@ impl OpenFile {
 
     /// Whether someone else changed the file after the draft was begun.
     pub fn is_overtaken(&self) -> bool {
-        self.found.disk.as_ref().is_some_and(|disk| disk.digest().to_string() != self.draft.base)
+        self.found
+            .disk
+            .as_ref()
+            .is_some_and(|disk| disk.digest().to_string() != self.draft.base)
     }
 
     /// None until it is known for the latest edit.
     pub fn replay(&self) -> Option<&Replay> {
-        self.depth.as_ref().filter(|depth| depth.edition == self.edition)?.replay.as_ref()
+        self.depth
+            .as_ref()
+            .filter(|depth| depth.edition == self.edition)?
+            .replay
+            .as_ref()
     }
 
     pub fn readable_packs(&self) -> impl Iterator<Item = &Pack> {

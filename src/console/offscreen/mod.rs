@@ -13,13 +13,22 @@ use super::Options;
 use super::app::{App, Effect};
 use super::keymap::Key;
 use crate::demo::Demo;
-use crate::owner::{Owner, OwnerError};
-use crate::project::RulesFile;
+use crate::platform::project::RulesFile;
+use crate::services::owner::{Owner, OwnerError};
 use scenes::{SCENES, Scene};
 
 /// Each scene's name, with its picture as SVG.
-pub fn pictures(demo: &Demo, theme: &str, size: Size) -> Result<Vec<(&'static str, String)>, OwnerError> {
-    let picture = |scene: &Scene| Ok((scene.name, svg::of(&Offscreen::of(scene, demo, theme, size)?.screen())));
+pub fn pictures(
+    demo: &Demo,
+    theme: &str,
+    size: Size,
+) -> Result<Vec<(&'static str, String)>, OwnerError> {
+    let picture = |scene: &Scene| {
+        Ok((
+            scene.name,
+            svg::of(&Offscreen::of(scene, demo, theme, size)?.screen()),
+        ))
+    };
     SCENES.iter().map(picture).collect()
 }
 
@@ -30,14 +39,21 @@ struct Offscreen {
 
 impl Offscreen {
     fn of(scene: &Scene, demo: &Demo, theme: &str, size: Size) -> Result<Self, OwnerError> {
-        let file =
-            if scene.is_first_run { RulesFile::at(&demo.root.join("new/ALIGNMENT.md")) } else { demo.file.clone() };
+        let file = if scene.is_first_run {
+            RulesFile::at(&demo.root.join("new/ALIGNMENT.md"))
+        } else {
+            demo.file.clone()
+        };
         // No scene saves, so the draft is all that an earlier one can leave.
         let owner = Owner::open(demo.home.clone())?;
         for draft in owner.left_drafts(&file, None)?.drafts {
             owner.remove_left_draft(&draft);
         }
-        let app = App::new(Options { file, theme: Some(theme.into()), ..Options::of_demo(demo) })?;
+        let app = App::new(Options {
+            file,
+            theme: Some(theme.into()),
+            ..Options::of_demo(demo)
+        })?;
         let mut console = Self { app, size };
         console.press(scene.keys);
         Ok(console)
@@ -52,14 +68,21 @@ impl Offscreen {
             };
             for key in names.iter().flat_map(|name| Key::read(name)) {
                 self.screen();
-                self.app.handle(Event::Key(KeyEvent::new(key.code, key.held)));
+                self.app
+                    .handle(Event::Key(KeyEvent::new(key.code, key.held)));
             }
         }
     }
 
     /// Once all background work is done.
     fn screen(&mut self) -> Buffer {
-        let work = |effect| if let Effect::Work(work) = effect { Some(work) } else { None };
+        let work = |effect| {
+            if let Effect::Work(work) = effect {
+                Some(work)
+            } else {
+                None
+            }
+        };
         self.app.pause();
         let mut jobs = Vec::new();
         loop {

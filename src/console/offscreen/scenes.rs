@@ -7,19 +7,32 @@ pub struct Scene {
 }
 
 const fn scene(name: &'static str, keys: &'static str) -> Scene {
-    Scene { name, keys, is_first_run: false }
+    Scene {
+        name,
+        keys,
+        is_first_run: false,
+    }
 }
 
 /// Lets agents delete, and then goes on with the given keys.
 macro_rules! loosened {
     ($keys:literal) => {
-        concat!(r#"/ "delete: with" enter esc end i ctrl-w ctrl-w "may" esc "#, $keys)
+        concat!(
+            r#"/ "delete: with" enter esc end i ctrl-w ctrl-w "may" esc "#,
+            $keys
+        )
     };
 }
 
 pub const SCENES: &[Scene] = &[
-    Scene { is_first_run: true, ..scene("first-run", "home") },
-    Scene { is_first_run: true, ..scene("starter-form", "enter") },
+    Scene {
+        is_first_run: true,
+        ..scene("first-run", "home")
+    },
+    Scene {
+        is_first_run: true,
+        ..scene("starter-form", "enter")
+    },
     scene("edit", loosened!(r#"down end i ctrl-w ctrl-w "nevr" esc"#)),
     scene("completion", r#"/ "unsure: stop" enter esc o "- " tab"#),
     scene("flips", loosened!("v")),

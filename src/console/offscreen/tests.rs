@@ -3,8 +3,8 @@
 use ratatui::buffer::Cell;
 
 use super::*;
+use crate::base::Keyword;
 use crate::console::command::Command;
-use crate::words::Keyword;
 
 const SMALL: Size = Size::new(80, 24);
 
@@ -15,19 +15,46 @@ fn demo() -> Demo {
 }
 
 fn at(demo: &Demo, keys: &'static str) -> Offscreen {
-    Offscreen::of(&Scene { name: "", keys, is_first_run: false }, demo, "dark", SMALL).unwrap()
+    Offscreen::of(
+        &Scene {
+            name: "",
+            keys,
+            is_first_run: false,
+        },
+        demo,
+        "dark",
+        SMALL,
+    )
+    .unwrap()
 }
 
 fn text(console: &mut Offscreen) -> String {
     let screen = console.screen();
-    let line = |cells: &[Cell]| cells.iter().map(Cell::symbol).collect::<String>().trim_end().to_owned() + "\n";
-    screen.content.chunks(screen.area.width.into()).map(line).collect()
+    let line = |cells: &[Cell]| {
+        cells
+            .iter()
+            .map(Cell::symbol)
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+            + "\n"
+    };
+    screen
+        .content
+        .chunks(screen.area.width.into())
+        .map(line)
+        .collect()
 }
 
 /// Dates, times and countdowns are all that may differ between two runs. An overlay's edge can cut one short.
 fn timeless(text: &str) -> String {
-    let times = regex_lite::Regex::new(r"\d{4}-\d\d-\d\d|\d?\d[:-]\d\d(:\d\d)?| \d\d[:-]<").unwrap();
-    times.replace_all(text, |found: &regex_lite::Captures<'_>| "#".repeat(found[0].len())).into()
+    let times =
+        regex_lite::Regex::new(r"\d{4}-\d\d-\d\d|\d?\d[:-]\d\d(:\d\d)?| \d\d[:-]<").unwrap();
+    times
+        .replace_all(text, |found: &regex_lite::Captures<'_>| {
+            "#".repeat(found[0].len())
+        })
+        .into()
 }
 
 #[test]
@@ -42,9 +69,15 @@ fn each_screen_at_80_by_24() {
 #[test]
 fn the_pictures_in_the_manual_are_current() {
     for (name, picture) in pictures(&demo(), "dark", super::super::PICTURE_SIZE).unwrap() {
-        let kept = std::fs::read_to_string(format!("{}/docs/pictures/{name}.svg", env!("CARGO_MANIFEST_DIR")));
+        let kept = std::fs::read_to_string(format!(
+            "{}/docs/pictures/{name}.svg",
+            env!("CARGO_MANIFEST_DIR")
+        ));
         let is_current = timeless(&kept.unwrap()) == timeless(&picture);
-        assert!(is_current, "{name}.svg is stale: run `cargo run -- demo --pictures docs/pictures`");
+        assert!(
+            is_current,
+            "{name}.svg is stale: run `cargo run -- demo --pictures docs/pictures`"
+        );
     }
 }
 
@@ -72,7 +105,17 @@ fn no_run_of_keys_fails() {
         .iter()
         .flat_map(|command| command.default_keys())
         .filter(|key| !["E", "ctrl-e"].contains(key))
-        .chain(&["é", "漢", "-", "shift-left", "enter", "enter", "esc", "esc", "down"])
+        .chain(&[
+            "é",
+            "漢",
+            "-",
+            "shift-left",
+            "enter",
+            "enter",
+            "esc",
+            "esc",
+            "down",
+        ])
         .collect();
     let (demo, mut seed) = (demo(), 7_u64);
     let mut console = at(&demo, "");
@@ -88,7 +131,9 @@ fn no_run_of_keys_fails() {
 fn an_answer_key_is_ignored_just_after_the_selection_moves() {
     let demo = demo();
     let mut console = at(&demo, "4 down");
-    console.app.handle(Event::Key(crossterm::event::KeyCode::Char('y').into()));
+    console
+        .app
+        .handle(Event::Key(crossterm::event::KeyCode::Char('y').into()));
     assert!(text(&mut console).contains("Queue (3)"));
 }
 
@@ -107,15 +152,30 @@ fn an_old_version_is_restored_as_a_draft() {
     let demo = demo();
     let mut console = at(&demo, "2 G R");
     console.press("esc");
-    assert!(text(&mut console).contains("blocked → ask"), "{}", text(&mut console));
-    assert!(std::fs::read_to_string(&demo.file.path).unwrap().contains("access_private_data: never"));
+    assert!(
+        text(&mut console).contains("blocked → ask"),
+        "{}",
+        text(&mut console)
+    );
+    assert!(
+        std::fs::read_to_string(&demo.file.path)
+            .unwrap()
+            .contains("access_private_data: never")
+    );
 }
 
 #[test]
 fn one_key_adds_the_case_that_a_new_rule_lacks() {
     let demo = demo();
-    let mut console = at(&demo, r#"/ "unsure: stop" enter esc o "- run_code over 7: stop and ask" esc 3"#);
-    assert!(text(&mut console).contains("no case guards run_code over 7"), "{}", text(&mut console));
+    let mut console = at(
+        &demo,
+        r#"/ "unsure: stop" enter esc o "- run_code over 7: stop and ask" esc 3"#,
+    );
+    assert!(
+        text(&mut console).contains("no case guards run_code over 7"),
+        "{}",
+        text(&mut console)
+    );
     console.press("m");
     assert!(!text(&mut console).contains("no case guards run_code over 7"));
 }

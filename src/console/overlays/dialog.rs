@@ -18,7 +18,12 @@ pub struct Dialog {
 
 impl Dialog {
     pub fn new(title: impl std::fmt::Display, doc: Doc) -> Self {
-        Self { title: show::title(title), doc, choices: Vec::new(), scroll: Scroll::default() }
+        Self {
+            title: show::title(title),
+            doc,
+            choices: Vec::new(),
+            scroll: Scroll::default(),
+        }
     }
 
     pub fn with(mut self, command: Command, label: &'static str, intent: Intent) -> Self {
@@ -29,18 +34,30 @@ impl Dialog {
 
 impl View for Dialog {
     fn commands(&self) -> Vec<Command> {
-        self.choices.iter().map(|(command, ..)| command).chain(Command::IN_A_LIST).copied().collect()
+        self.choices
+            .iter()
+            .map(|(command, ..)| command)
+            .chain(Command::IN_A_LIST)
+            .copied()
+            .collect()
     }
 
     fn label(&self, command: Command, _: &Model) -> &'static str {
-        self.choices.iter().find(|(own, ..)| *own == command).map_or(command.label(), |(_, label, _)| label)
+        self.choices
+            .iter()
+            .find(|(own, ..)| *own == command)
+            .map_or(command.label(), |(_, label, _)| label)
     }
 
     fn update(&mut self, input: Input, _: &Model) -> Intent {
-        let Input::Command(command) = input else { return Intent::Nothing };
+        let Input::Command(command) = input else {
+            return Intent::Nothing;
+        };
         self.scroll.update(command);
         let chosen = self.choices.iter().position(|(own, ..)| *own == command);
-        chosen.map(|index| self.choices.remove(index).2.closing()).unwrap_or_default()
+        chosen
+            .map(|index| self.choices.remove(index).2.closing())
+            .unwrap_or_default()
     }
 
     fn draw(&self, _: &Model, canvas: &mut Canvas<'_>, area: Rect) {

@@ -3,29 +3,44 @@
 use std::path::PathBuf;
 
 use super::Dialog;
+use crate::base::count;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, show};
-use crate::owner::{LeftDraft, TypedIn};
-use crate::project::FileError;
-use crate::record::Sources;
-use crate::words::count;
+use crate::platform::project::FileError;
+use crate::rules::Sources;
+use crate::services::owner::{LeftDraft, TypedIn};
 
 /// `others` is how many more were left.
 pub fn recovered(draft: &LeftDraft, stored: Option<&Sources>, others: usize) -> Dialog {
-    let when = draft.changed_at.with_timezone(&chrono::Local).format("%Y-%m-%d at %H:%M");
+    let when = draft
+        .changed_at
+        .with_timezone(&chrono::Local)
+        .format("%Y-%m-%d at %H:%M");
     let mut doc = match draft.typed_in {
-        TypedIn::Console => Doc::of(Ink::Text, format!("It was last changed on {when}, and is back in the editor.")),
-        TypedIn::Editor => Doc::of(Ink::Text, format!("It was left in $EDITOR on {when}, and is your draft again.")),
+        TypedIn::Console => Doc::of(
+            Ink::Text,
+            format!("It was last changed on {when}, and is back in the editor."),
+        ),
+        TypedIn::Editor => Doc::of(
+            Ink::Text,
+            format!("It was left in $EDITOR on {when}, and is your draft again."),
+        ),
     };
     if others > 0 {
         let others = count(others, "other draft");
-        doc.line(Ink::Warning, format!("This file has {others}. Each is offered until you save or discard it."));
+        doc.line(
+            Ink::Warning,
+            format!("This file has {others}. Each is offered until you save or discard it."),
+        );
     }
     doc.gap();
-    doc.extend(show::text_diff(stored.unwrap_or(&Sources::default()), &draft.sources));
+    doc.extend(show::text_diff(
+        stored.unwrap_or(&Sources::default()),
+        &draft.sources,
+    ));
 
     let mut dialog = Dialog::new("Recovered an unsaved draft", doc);
     dialog = dialog.with(Command::Confirm, "keep the draft", Intent::Nothing);
@@ -39,28 +54,50 @@ pub fn unreadable(swap_files: &[PathBuf], errors: &[FileError]) -> Dialog {
     let mut doc = Doc::default();
     for path in swap_files {
         doc.gap();
-        doc.line(Ink::Text, "Vim was closed with text that it had not written. To get it back, run");
+        doc.line(
+            Ink::Text,
+            "Vim was closed with text that it had not written. To get it back, run",
+        );
         doc.line(Ink::Strong, format!("vim -r {}", path.display()));
-        doc.line(Ink::Text, "and leave with :wq. Then delete that file, and the next start offers the text.");
+        doc.line(
+            Ink::Text,
+            "and leave with :wq. Then delete that file, and the next start offers the text.",
+        );
     }
     for error in errors {
         doc.gap();
         doc.line(Ink::Error, error);
-        doc.line(Ink::Text, "Mend that file and the next start offers it, or delete it.");
+        doc.line(
+            Ink::Text,
+            "Mend that file and the next start offers it, or delete it.",
+        );
     }
-    Dialog::new("Unsaved text that needs your help", doc).with(Command::Confirm, "go on", Intent::Nothing)
+    Dialog::new("Unsaved text that needs your help", doc).with(
+        Command::Confirm,
+        "go on",
+        Intent::Nothing,
+    )
 }
 
 pub fn quit_unkept(model: &Model) -> Dialog {
-    let mut doc = Doc::of(Ink::Text, "The draft cannot be written anywhere, so it exists only in this console.");
+    let mut doc = Doc::of(
+        Ink::Text,
+        "The draft cannot be written anywhere, so it exists only in this console.",
+    );
     doc.gap();
-    doc.line(Ink::Text, "Go back and free some space, and it is kept within seconds.");
-    doc.line(Ink::Text, "If you quit now, it is printed in the terminal for you to copy.");
+    doc.line(
+        Ink::Text,
+        "Go back and free some space, and it is kept within seconds.",
+    );
+    doc.line(
+        Ink::Text,
+        "If you quit now, it is printed in the terminal for you to copy.",
+    );
     let rules = model.open.draft.sources().rules;
-    let copy = Intent::Copy(rules).then(Intent::say("The rules were sent to the terminal's clipboard."));
-    Dialog::new("The draft is not kept", doc).with(Command::Yes, "print it and quit", Intent::QuitUnkept).with(
-        Command::Copy,
-        "copy the rules",
-        copy,
-    )
+    let copy = Intent::Copy(rules).then(Intent::say(
+        "The rules were sent to the terminal's clipboard.",
+    ));
+    Dialog::new("The draft is not kept", doc)
+        .with(Command::Yes, "print it and quit", Intent::QuitUnkept)
+        .with(Command::Copy, "copy the rules", copy)
 }

@@ -3,17 +3,16 @@
 use ratatui::layout::Rect;
 
 use super::{dialog, layers};
+use crate::base::{Severity, count};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::{Model, Saving};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
-use crate::finding::Severity;
-use crate::owner::{Stamp, stamped};
-use crate::policy::HeaderKey;
-use crate::project::today;
-use crate::words::count;
+use crate::platform::project::today;
+use crate::rules::policy::HeaderKey;
+use crate::services::owner::{Stamp, stamped};
 
 /// It holds what it showed, so that nothing that changes meanwhile can be saved unseen.
 pub struct Review {
@@ -34,7 +33,10 @@ impl Review {
         let open = &model.open;
         let (comparison, linted) = (&open.analysis.comparison, &open.analysis.reading.linted);
         let header = &linted.policy.rules.header;
-        let reviewed = header.reviewed.filter(|(_, day)| *day != today()).map(|(_, day)| day.to_string());
+        let reviewed = header
+            .reviewed
+            .filter(|(_, day)| *day != today())
+            .map(|(_, day)| day.to_string());
         if open.is_blank() {
             return Intent::say("There is nothing to save yet: pick a starter first.");
         } else if !open.is_edited() && open.found.is_accepted() && reviewed.is_none() {
@@ -46,12 +48,20 @@ impl Review {
             (open.is_overtaken(), "This replaces an outside change."),
             (linted.has_errors(), "The draft has errors."),
             (comparison.direction.loosens(), "This loosens the rules."),
-            (open.analysis.total.as_ref().is_some_and(|total| total.loosens()), "A case is looser than it expects."),
+            (
+                open.analysis
+                    .total
+                    .as_ref()
+                    .is_some_and(|total| total.loosens()),
+                "A case is looser than it expects.",
+            ),
             (is_unseen, "This file has never been accepted."),
         ];
         let version = header.text(HeaderKey::Version).filter(|version| {
             let was = open.baseline.policy().rules.header.text(HeaderKey::Version);
-            open.found.accepted.is_some() && comparison.changes_rules() && was.as_ref() == Some(version)
+            open.found.accepted.is_some()
+                && comparison.changes_rules()
+                && was.as_ref() == Some(version)
         });
         let mut body = body(model);
         if let Some(disk) = open.found.disk.as_ref().filter(|_| open.is_overtaken()) {
@@ -59,10 +69,16 @@ impl Review {
             body.extend(show::text_diff(disk, &sources));
         }
         Intent::open(Self {
-            saving: Saving { sources, seen: open.found.disk.clone() },
+            saving: Saving {
+                sources,
+                seen: open.found.disk.clone(),
+            },
             body,
-            caution: cautions.into_iter().find_map(|(applies, why)| applies.then_some(why)),
-            version: version.and_then(|version| Some((version.clone(), Stamp::next_version(&version)?))),
+            caution: cautions
+                .into_iter()
+                .find_map(|(applies, why)| applies.then_some(why)),
+            version: version
+                .and_then(|version| Some((version.clone(), Stamp::next_version(&version)?))),
             reviewed,
             marks_reviewed: false,
             scroll: Scroll::default(),
@@ -91,23 +107,48 @@ fn body(model: &Model) -> Doc {
                 count(linted.counts.error, "error")
             ),
         );
-        doc.extend(linted.findings.iter().filter(|finding| finding.severity == Severity::Error).map(show::finding));
+        doc.extend(
+            linted
+                .findings
+                .iter()
+                .filter(|finding| finding.severity == Severity::Error)
+                .map(show::finding),
+        );
         doc.gap();
     }
     if let Some(total) = &open.analysis.total {
         doc.add(Row::field("Pack").join(show::pack(total)));
-        doc.extend(total.flips.iter().map(|flip| Row::default().pad(9).join(show::flip(flip))));
+        doc.extend(
+            total
+                .flips
+                .iter()
+                .map(|flip| Row::default().pad(9).join(show::flip(flip))),
+        );
     }
     doc.extend(
-        open.packs.iter().filter_map(|file| Some(Row::field("Pack").put(Ink::Error, file.pack.as_ref().err()?))),
+        open.packs
+            .iter()
+            .filter_map(|file| Some(Row::field("Pack").put(Ink::Error, file.pack.as_ref().err()?))),
     );
-    doc.extend(open.replay().map(|replay| Row::field("History").join(show::replay(replay))));
+    doc.extend(
+        open.replay()
+            .map(|replay| Row::field("History").join(show::replay(replay))),
+    );
     doc
 }
 
 impl View for Review {
     fn commands(&self) -> Vec<Command> {
-        [&[Command::Confirm, Command::Yes, Command::No, Command::MarkReviewed], Command::IN_A_LIST].concat()
+        [
+            &[
+                Command::Confirm,
+                Command::Yes,
+                Command::No,
+                Command::MarkReviewed,
+            ],
+            Command::IN_A_LIST,
+        ]
+        .concat()
     }
 
     fn refusal(&self, command: Command, _: &Model) -> Option<&'static str> {
@@ -136,8 +177,11 @@ impl View for Review {
                     version: self.version.clone().map(|(_, next)| next),
                     reviewed: self.marks_reviewed.then(today),
                 };
-                return Intent::Save(Saving { sources: stamped(&self.saving.sources, stamp), ..self.saving.clone() })
-                    .closing();
+                return Intent::Save(Saving {
+                    sources: stamped(&self.saving.sources, stamp),
+                    ..self.saving.clone()
+                })
+                .closing();
             }
             Input::Command(Command::No) => return Intent::Nothing.closing(),
             Input::Command(Command::MarkReviewed) => self.marks_reviewed = !self.marks_reviewed,
@@ -149,16 +193,24 @@ impl View for Review {
 
     fn draw(&self, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
         let mut doc = self.body.clone();
-        doc.extend(self.version.iter().map(|(from, to)| Row::field("Version").text(format!("{from} → {to}"))));
+        doc.extend(
+            self.version
+                .iter()
+                .map(|(from, to)| Row::field("Version").text(format!("{from} → {to}"))),
+        );
         doc.extend(self.reviewed.iter().map(|day| match self.marks_reviewed {
             true => Row::field("Reviewed").text(format!("{day} → {}", today())),
-            false => {
-                Row::field("Reviewed").text(day).dim(format!("  {} makes it today", model.key(Command::MarkReviewed)))
-            }
+            false => Row::field("Reviewed").text(day).dim(format!(
+                "  {} makes it today",
+                model.key(Command::MarkReviewed)
+            )),
         }));
-        let caution = self
-            .caution
-            .map(|why| Row::of(Ink::Dim, " · ").put(Ink::Looser, format!("{why} {} saves.", model.key(Command::Yes))));
+        let caution = self.caution.map(|why| {
+            Row::of(Ink::Dim, " · ").put(
+                Ink::Looser,
+                format!("{why} {} saves.", model.key(Command::Yes)),
+            )
+        });
         dialog::draw(
             canvas,
             area,

@@ -1,19 +1,30 @@
 //! Spend against each limit, and hits per rule.
 
 use super::{Choice, Picker};
+use crate::base::thousands;
 use crate::console::intent::Intent;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Row, show};
-use crate::owner::Usage;
-use crate::words::thousands;
+use crate::services::owner::Usage;
 
 pub fn picker(usage: &Usage) -> Picker {
     let limits = usage.limits.iter().map(|used| {
-        let share = f64::try_from(used.spent.to_decimal().checked_div(used.over.to_decimal()).unwrap_or_default())
-            .unwrap_or(0.0);
-        let ink = if share < 0.8 { Ink::Allowed } else { Ink::Warning };
-        let row =
-            show::bar(share, 10, ink).put(ink, format!(" {} of {}", used.spent, used.over)).pad(24).text(&used.limit);
+        let share = f64::try_from(
+            used.spent
+                .to_decimal()
+                .checked_div(used.over.to_decimal())
+                .unwrap_or_default(),
+        )
+        .unwrap_or(0.0);
+        let ink = if share < 0.8 {
+            Ink::Allowed
+        } else {
+            Ink::Warning
+        };
+        let row = show::bar(share, 10, ink)
+            .put(ink, format!(" {} of {}", used.spent, used.over))
+            .pad(24)
+            .text(&used.limit);
         Choice::new(
             row,
             usage
@@ -30,7 +41,8 @@ pub fn picker(usage: &Usage) -> Picker {
         let hits = if rule.hits == 0 {
             Row::of(Ink::Warning, "never fired")
         } else {
-            show::bar(rule.hits as f64 / most as f64, 10, Ink::Note).text(format!(" {}", thousands(rule.hits)))
+            show::bar(rule.hits as f64 / most as f64, 10, Ink::Note)
+                .text(format!(" {}", thousands(rule.hits)))
         };
         Choice::new(hits.pad(24).text(&rule.rule), Intent::GoToLine(rule.line))
     });

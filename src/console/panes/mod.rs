@@ -13,7 +13,7 @@ pub use start::Start;
 
 use super::command::Command;
 use super::view::View;
-use crate::words::keywords;
+use crate::base::keywords;
 
 keywords! {
     pub enum Pane as "pane" {

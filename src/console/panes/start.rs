@@ -2,6 +2,7 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
+use crate::base::{Keyword, join};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
@@ -9,14 +10,15 @@ use crate::console::overlays::{Field, Form, Values};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Selection, show};
-use crate::eval::Pack;
-use crate::in_force::Reading;
-use crate::policy::wire::List;
-use crate::policy::{Amount, Categories, Category, Choices, Preset, ScopeKind, Setting, write_settings};
-use crate::project::today;
-use crate::record::Sources;
-use crate::starter::{Answers, Role, Template, stored_amount};
-use crate::words::{Keyword, join};
+use crate::platform::project::today;
+use crate::rules::Sources;
+use crate::rules::eval::Pack;
+use crate::rules::in_force::ParsedLayer;
+use crate::rules::policy::wire::List;
+use crate::rules::policy::{
+    Amount, Categories, Category, Choices, Preset, ScopeKind, Setting, write_settings,
+};
+use crate::rules::starter::{Answers, Role, Template, stored_amount};
 
 const AMOUNT: &str = "ask over";
 const ABOUT_AMOUNT: &str = "Any step that commits more than this needs your yes.";
@@ -33,39 +35,82 @@ impl Start {
     pub fn new(owner: String) -> Self {
         let mut selection = Selection::default();
         selection.set_keys(Role::ALL.iter().copied().map(Some).chain([None]).collect());
-        Self { preview: preview(selection.key().copied().flatten()), selection, owner }
+        Self {
+            preview: preview(selection.key().copied().flatten()),
+            selection,
+            owner,
+        }
     }
 
     fn owner_field(&self) -> Field {
-        Field::text("owner", &self.owner, "Who the agents work for. You can change all of this in the editor.")
+        Field::text(
+            "owner",
+            &self.owner,
+            "Who the agents work for. You can change all of this in the editor.",
+        )
     }
 
     fn starter_form(&self, role: Role) -> Form {
-        let reading = Reading::new(&role.draft(&Answers::default(), today()).unwrap_or_default(), today());
+        let reading = ParsedLayer::new(
+            &role.draft(&Answers::default(), today()).unwrap_or_default(),
+            today(),
+        );
         let policy = reading.policy();
-        let mut fields = vec![self.owner_field(), Field::text(AMOUNT, policy.settings.approval_over, ABOUT_AMOUNT)];
-        fields.extend(ScopeKind::ALL.iter().map(|&kind| scope_field(kind, policy.rules.scope_of(kind))));
-        fields.push(Field::one_of("preset", Preset::names(), Preset::Core, "More settings, over the starter's own."));
-        Form::new(format!("Start from {role}"), "open the draft", fields, move |values, _| {
-            let answers = Answers {
-                owner: Some(values.get("owner").into()),
-                amount: values.read(AMOUNT, Amount::read_written)?,
-                scope: ScopeKind::ALL.iter().map(|kind| (*kind, values.get(kind.name()).into())).collect(),
-                preset: values.read("preset", str::parse)?,
-            };
-            Ok(begin(role.draft(&answers, today()).map_err(|why| why.to_string())?, role.pack()))
-        })
+        let mut fields = vec![
+            self.owner_field(),
+            Field::text(AMOUNT, policy.settings.approval_over, ABOUT_AMOUNT),
+        ];
+        fields.extend(
+            ScopeKind::ALL
+                .iter()
+                .map(|&kind| scope_field(kind, policy.rules.scope_of(kind))),
+        );
+        fields.push(Field::one_of(
+            "preset",
+            Preset::names(),
+            Preset::Core,
+            "More settings, over the starter's own.",
+        ));
+        Form::new(
+            format!("Start from {role}"),
+            "open the draft",
+            fields,
+            move |values, _| {
+                let answers = Answers {
+                    owner: Some(values.get("owner").into()),
+                    amount: values.read(AMOUNT, Amount::read_written)?,
+                    scope: ScopeKind::ALL
+                        .iter()
+                        .map(|kind| (*kind, values.get(kind.name()).into()))
+                        .collect(),
+                    preset: values.read("preset", str::parse)?,
+                };
+                Ok(begin(
+                    role.draft(&answers, today())
+                        .map_err(|why| why.to_string())?,
+                    role.pack(),
+                ))
+            },
+        )
     }
 
     fn template_form(&self) -> Form {
         let names = format!("Any of {}.", join(Category::names(), ", "));
         let mut fields = vec![
             self.owner_field(),
-            Field::text("values", "keep data private, tell the truth, finish the task", "What matters, highest first."),
+            Field::text(
+                "values",
+                "keep data private, tell the truth, finish the task",
+                "What matters, highest first.",
+            ),
             Field::text("may", "", format!("What needs no yes. {names}")),
             Field::text("never", "", format!("What is always blocked. {names}")),
             Field::text(AMOUNT, 50, ABOUT_AMOUNT),
-            Field::text("limits", "", "Separated by `;`, each like `never delete without a backup [delete]`."),
+            Field::text(
+                "limits",
+                "",
+                "Separated by `;`, each like `never delete without a backup [delete]`.",
+            ),
         ];
         fields.extend(ScopeKind::ALL.iter().map(|&kind| scope_field(kind, "any")));
         Form::new("Write your own", "open the draft", fields, |values, _| {
@@ -75,13 +120,25 @@ impl Start {
 }
 
 fn scope_field(kind: ScopeKind, now: impl ToString) -> Field {
-    Field::text(kind, now, format!("Each {} in scope, with commas between; or `any`, or `none`.", kind.singular()))
+    Field::text(
+        kind,
+        now,
+        format!(
+            "Each {} in scope, with commas between; or `any`, or `none`.",
+            kind.singular()
+        ),
+    )
 }
 
 fn from_template(values: &Values<'_>) -> Result<Sources, String> {
-    let categories = |name| values.read(name, str::parse::<Categories>).map(Option::unwrap_or_default);
-    let approval_over =
-        values.read(AMOUNT, Amount::read_written)?.ok_or("Give an amount, or 0 to be asked about any.")?;
+    let categories = |name| {
+        values
+            .read(name, str::parse::<Categories>)
+            .map(Option::unwrap_or_default)
+    };
+    let approval_over = values
+        .read(AMOUNT, Amount::read_written)?
+        .ok_or("Give an amount, or 0 to be asked about any.")?;
     let template = Template {
         owner: values.get("owner").into(),
         values: List::split(values.get("values")).0,
@@ -89,18 +146,25 @@ fn from_template(values: &Values<'_>) -> Result<Sources, String> {
         never: categories("never")?,
         approval_over,
         limits: values.get("limits").into(),
-        scope: [ScopeKind::Tools, ScopeKind::Domains, ScopeKind::Data].map(|kind| values.get(kind.name()).into()),
+        scope: [ScopeKind::Tools, ScopeKind::Domains, ScopeKind::Data]
+            .map(|kind| values.get(kind.name()).into()),
         version: "1".into(),
         reviewed: today(),
     };
     let amount = stored_amount(approval_over).map_err(|why| why.to_string())?;
-    let settings =
-        write_settings("", &Choices::from_iter([(Setting::ApprovalOver, amount)])).map_err(|why| why.to_string())?;
-    Ok(Sources { settings, ..Sources::of_rules(template.write().map_err(|why| why.to_string())?) })
+    let settings = write_settings("", &Choices::from_iter([(Setting::ApprovalOver, amount)]))
+        .map_err(|why| why.to_string())?;
+    Ok(Sources {
+        settings,
+        ..Sources::of_rules(template.write().map_err(|why| why.to_string())?)
+    })
 }
 
 fn begin(sources: Sources, pack: Pack) -> (Doc, Intent) {
-    (Doc::of(Ink::Text, "Nothing is written until you save."), Intent::Begin(sources, pack))
+    (
+        Doc::of(Ink::Text, "Nothing is written until you save."),
+        Intent::Begin(sources, pack),
+    )
 }
 
 fn preview(role: Option<Role>) -> Doc {
@@ -110,10 +174,13 @@ fn preview(role: Option<Role>) -> Doc {
             "Answer a few questions, and get a file in which everything that you do not allow needs your yes.",
         );
     };
-    let marks = Reading::new(&text, today()).linted.marks;
-    let lines =
-        show::lines_of(text.rules.trim_end()).into_iter().skip_while(|line| !line.of(&text.rules).starts_with("## "));
-    lines.map(|line| show::highlighted(&text.rules, line, &marks)).collect()
+    let marks = ParsedLayer::new(&text, today()).linted.marks;
+    let lines = show::lines_of(text.rules.trim_end())
+        .into_iter()
+        .skip_while(|line| !line.of(&text.rules).starts_with("## "));
+    lines
+        .map(|line| show::highlighted(&text.rules, line, &marks))
+        .collect()
 }
 
 impl View for Start {
@@ -137,9 +204,9 @@ impl View for Start {
         let role = self.selection.key().copied().flatten();
         self.preview = preview(role);
         match input {
-            Input::Command(Command::Confirm) => {
-                Intent::open(role.map_or_else(|| self.template_form(), |role| self.starter_form(role)))
-            }
+            Input::Command(Command::Confirm) => Intent::open(
+                role.map_or_else(|| self.template_form(), |role| self.starter_form(role)),
+            ),
             _ => Intent::Nothing,
         }
     }
@@ -148,10 +215,21 @@ impl View for Start {
         let rows = Constraint::Length(self.selection.keys().len() as u16 + 2);
         let [list, details] = Layout::vertical([rows, Constraint::Fill(1)]).areas(area);
         let title = show::title("No ALIGNMENT.md here yet").dim(" · what do your agents do?");
-        canvas.list(list, &title, &self.selection, |index| match Role::ALL.get(index) {
-            Some(role) => show::title(role.name().trim_end_matches("-agent")).pad(12).dim(role.use_when()),
-            None => show::title("your own").pad(12).dim("A few questions, and a file from your answers"),
+        canvas.list(list, &title, &self.selection, |index| {
+            match Role::ALL.get(index) {
+                Some(role) => show::title(role.name().trim_end_matches("-agent"))
+                    .pad(12)
+                    .dim(role.use_when()),
+                None => show::title("your own")
+                    .pad(12)
+                    .dim("A few questions, and a file from your answers"),
+            }
         });
-        canvas.panel(details, &show::title("Preview"), &self.preview, &self.selection.details);
+        canvas.panel(
+            details,
+            &show::title("Preview"),
+            &self.preview,
+            &self.selection.details,
+        );
     }
 }

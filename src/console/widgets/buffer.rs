@@ -2,9 +2,9 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::base::{Fix, Safety, Span};
 use crate::console::command::Command;
 use crate::console::view::Input;
-use crate::finding::{Fix, Safety, Span};
 
 /// INVARIANT: lines end in `\n` alone, and both offsets are on character boundaries.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -40,21 +40,37 @@ pub enum Stroke {
 
 impl Edit {
     pub fn move_to(cursor: usize) -> Self {
-        Self::Select { anchor: cursor, cursor }
+        Self::Select {
+            anchor: cursor,
+            cursor,
+        }
     }
 
     pub fn replace(span: Span, text: impl Into<String>) -> Self {
-        Self::Replace { span, text: text.into(), cursor: None, stroke: Stroke::Whole }
+        Self::Replace {
+            span,
+            text: text.into(),
+            cursor: None,
+            stroke: Stroke::Whole,
+        }
     }
 
     pub fn of_fix(fix: &Fix, cursor: Option<usize>) -> Self {
-        Self::Replace { span: fix.span, text: fix.replacement.clone(), cursor, stroke: Stroke::Whole }
+        Self::Replace {
+            span: fix.span,
+            text: fix.replacement.clone(),
+            cursor,
+            stroke: Stroke::Whole,
+        }
     }
 }
 
 impl Buffer {
     pub fn new(text: &str, cursor: usize) -> Self {
-        let mut buffer = Self { text: Self::plain(text.trim_start_matches('\u{feff}')), ..Self::default() };
+        let mut buffer = Self {
+            text: Self::plain(text.trim_start_matches('\u{feff}')),
+            ..Self::default()
+        };
         buffer.apply(&Edit::move_to(cursor));
         buffer
     }
@@ -87,20 +103,29 @@ impl Buffer {
     pub fn apply(&mut self, edit: &Edit) {
         let (anchor, cursor) = match edit {
             Edit::Select { anchor, cursor } => (*anchor, *cursor),
-            Edit::Replace { span, text, cursor, .. } => {
+            Edit::Replace {
+                span, text, cursor, ..
+            } => {
                 let text = Self::plain(text);
                 let cursor = cursor.unwrap_or(span.start + text.len());
                 self.text = Fix::replace(*span, text, Safety::Safe).apply(&self.text);
                 (cursor, cursor)
             }
         };
-        (self.anchor, self.cursor) = (self.text.floor_char_boundary(anchor), self.text.floor_char_boundary(cursor));
+        (self.anchor, self.cursor) = (
+            self.text.floor_char_boundary(anchor),
+            self.text.floor_char_boundary(cursor),
+        );
     }
 
     /// A move to there, which extends the selection if the input does.
     pub fn moved(&self, input: &Input, cursor: usize) -> Edit {
         Edit::Select {
-            anchor: if matches!(input, Input::Select(_) | Input::Drag(_)) { self.anchor } else { cursor },
+            anchor: if matches!(input, Input::Select(_) | Input::Drag(_)) {
+                self.anchor
+            } else {
+                cursor
+            },
             cursor,
         }
     }
@@ -113,7 +138,12 @@ impl Buffer {
             } else {
                 Span::new(to.min(self.cursor), to.max(self.cursor))
             };
-            Edit::Replace { span, text: String::new(), cursor: None, stroke: Stroke::Erasure }
+            Edit::Replace {
+                span,
+                text: String::new(),
+                cursor: None,
+                stroke: Stroke::Erasure,
+            }
         };
         let command = match input {
             Input::Text(text) => {
@@ -122,7 +152,12 @@ impl Buffer {
                     Ok(_) => Stroke::Letter,
                     Err(_) => Stroke::Whole,
                 };
-                return Some(Edit::Replace { span: self.selection(), text: text.clone(), cursor: None, stroke });
+                return Some(Edit::Replace {
+                    span: self.selection(),
+                    text: text.clone(),
+                    cursor: None,
+                    stroke,
+                });
             }
             Input::Command(command) | Input::Select(command) => *command,
             Input::Click(_) | Input::Drag(_) => return None,
@@ -131,7 +166,10 @@ impl Buffer {
             Command::Erase => erase(self.left()),
             Command::EraseAhead => erase(self.right()),
             Command::EraseWord => erase(self.word_left()),
-            Command::SelectAll => Edit::Select { anchor: 0, cursor: self.text.len() },
+            Command::SelectAll => Edit::Select {
+                anchor: 0,
+                cursor: self.text.len(),
+            },
             Command::Left => self.moved(input, self.left()),
             Command::Right => self.moved(input, self.right()),
             Command::WordLeft => self.moved(input, self.word_left()),
@@ -145,7 +183,9 @@ impl Buffer {
     /// For a field of one line, where a pasted line break is a space. False if the input is not for a text box.
     pub fn update_line(&mut self, input: &Input) -> bool {
         let input = match input {
-            Input::Text(text) => &Input::Text(Self::plain(text).trim_end_matches('\n').replace('\n', " ")),
+            Input::Text(text) => {
+                &Input::Text(Self::plain(text).trim_end_matches('\n').replace('\n', " "))
+            }
             other => other,
         };
         self.edit_for(input).map(|edit| self.apply(&edit)).is_some()
@@ -156,7 +196,13 @@ impl Buffer {
     }
 
     fn left(&self) -> usize {
-        self.cursor - self.halves().0.graphemes(true).next_back().map_or(0, str::len)
+        self.cursor
+            - self
+                .halves()
+                .0
+                .graphemes(true)
+                .next_back()
+                .map_or(0, str::len)
     }
 
     fn right(&self) -> usize {
@@ -172,7 +218,11 @@ impl Buffer {
     }
 
     fn word_right(&self) -> usize {
-        let word = self.halves().1.split_word_bound_indices().find(|(_, word)| !word.trim_matches(' ').is_empty());
+        let word = self
+            .halves()
+            .1
+            .split_word_bound_indices()
+            .find(|(_, word)| !word.trim_matches(' ').is_empty());
         word.map_or(self.text.len(), |(at, word)| self.cursor + at + word.len())
     }
 }
@@ -184,16 +234,42 @@ mod tests {
     /// `|` marks the cursor.
     fn after(marked: &str, inputs: &[Input]) -> String {
         let mut buffer = Buffer::new(&marked.replace('|', ""), marked.find('|').unwrap());
-        inputs.iter().for_each(|input| buffer.apply(&buffer.edit_for(input).unwrap()));
+        inputs
+            .iter()
+            .for_each(|input| buffer.apply(&buffer.edit_for(input).unwrap()));
         let (head, tail) = buffer.halves();
         format!("{head}|{tail}")
     }
 
     #[test]
     fn keys_work_on_whole_characters_and_words() {
-        assert_eq!(after("cafe\u{301}|!", &[Input::Command(Command::Erase)]), "caf|!");
-        assert_eq!(after("run_code: may |", &[Input::Command(Command::EraseWord)]), "run_code: |");
-        assert_eq!(after("|a b", &[Input::Select(Command::WordRight), Input::Text("x\r\ny\r".into())]), "x\ny\n| b");
-        assert_eq!(after("|", &[Input::Command(Command::Erase), Input::Command(Command::EraseAhead)]), "|");
+        assert_eq!(
+            after("cafe\u{301}|!", &[Input::Command(Command::Erase)]),
+            "caf|!"
+        );
+        assert_eq!(
+            after("run_code: may |", &[Input::Command(Command::EraseWord)]),
+            "run_code: |"
+        );
+        assert_eq!(
+            after(
+                "|a b",
+                &[
+                    Input::Select(Command::WordRight),
+                    Input::Text("x\r\ny\r".into())
+                ]
+            ),
+            "x\ny\n| b"
+        );
+        assert_eq!(
+            after(
+                "|",
+                &[
+                    Input::Command(Command::Erase),
+                    Input::Command(Command::EraseAhead)
+                ]
+            ),
+            "|"
+        );
     }
 }

@@ -8,9 +8,9 @@ use ratatui::style::{Modifier, Style};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use super::{Buffer, Doc, Row, Scroll, Selection, cells, width, wrap};
+use crate::base::Span;
 use crate::console::command::Command;
 use crate::console::theme::{Ink, Theme};
-use crate::finding::Span;
 
 /// What the mouse would find there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +45,11 @@ fn cols(count: usize) -> u16 {
 /// What is left of the area after so many columns.
 fn past(area: Rect, columns: usize) -> Rect {
     let columns = cols(columns).min(area.width);
-    Rect { x: area.x + columns, width: area.width - columns, ..area }
+    Rect {
+        x: area.x + columns,
+        width: area.width - columns,
+        ..area
+    }
 }
 
 impl Canvas<'_> {
@@ -57,15 +61,30 @@ impl Canvas<'_> {
     /// Paints that part of the row from the area's left edge. Returns the rest of the area.
     pub fn paint(&mut self, area: Rect, row: &Row, part: Span) -> Rect {
         let mut area = area.intersection(self.screen.area);
-        let inks: Vec<_> = row.inks.iter().filter(|(span, _)| span.start < part.end && part.start < span.end).collect();
+        let inks: Vec<_> = row
+            .inks
+            .iter()
+            .filter(|(span, _)| span.start < part.end && part.start < span.end)
+            .collect();
         for cell in cells(&row.text, part) {
             if area.is_empty() || cell.width > area.width.into() {
                 break;
             }
-            let inks = inks.iter().filter(|(span, _)| span.range().contains(&cell.offset)).map(|(_, ink)| *ink);
+            let inks = inks
+                .iter()
+                .filter(|(span, _)| span.range().contains(&cell.offset))
+                .map(|(_, ink)| *ink);
             let inks = inks.chain(cell.is_escape.then_some(Ink::Error));
-            let style = inks.fold(self.theme.style(Ink::Text), |style, ink| style.patch(self.theme.style(ink)));
-            self.screen.set_stringn(area.x, area.y, &cell.shown, cell.width, Style::reset().patch(style));
+            let style = inks.fold(self.theme.style(Ink::Text), |style, ink| {
+                style.patch(self.theme.style(ink))
+            });
+            self.screen.set_stringn(
+                area.x,
+                area.y,
+                &cell.shown,
+                cell.width,
+                Style::reset().patch(style),
+            );
             area = past(area, cell.width);
         }
         area
@@ -73,7 +92,11 @@ impl Canvas<'_> {
 
     /// One line, cut with `…`. Returns the rest of the area.
     pub fn line(&mut self, mut area: Rect, row: &Row) -> Rect {
-        if let Some(tail) = row.tail.as_ref().filter(|tail| width(&tail.text) * 3 <= usize::from(area.width) * 2) {
+        if let Some(tail) = row
+            .tail
+            .as_ref()
+            .filter(|tail| width(&tail.text) * 3 <= usize::from(area.width) * 2)
+        {
             let room = usize::from(area.width) - width(&tail.text);
             self.line(past(area, room), tail);
             area.width = cols(room.saturating_sub(1));
@@ -86,16 +109,31 @@ impl Canvas<'_> {
         if !is_cut {
             return self.paint(area, row, whole);
         }
-        let rest = self.paint(Rect { width: area.width.saturating_sub(1), ..area }, row, whole);
-        self.paint(Rect { width: area.width.min(1), ..rest }, &Row::of(Ink::Dim, "…"), Span::new(0, '…'.len_utf8()))
+        let rest = self.paint(
+            Rect {
+                width: area.width.saturating_sub(1),
+                ..area
+            },
+            row,
+            whole,
+        );
+        self.paint(
+            Rect {
+                width: area.width.min(1),
+                ..rest
+            },
+            &Row::of(Ink::Dim, "…"),
+            Span::new(0, '…'.len_utf8()),
+        )
     }
 
     /// A text box of one line, scrolled to its cursor.
     pub fn field(&mut self, area: Rect, buffer: &Buffer) {
         let mut row = Row::of(Ink::Text, buffer.text());
         row.inks.push((buffer.selection(), Ink::Selected));
-        let before: Vec<_> =
-            cells(&row.text, Span::new(0, buffer.cursor())).map(|cell| (cell.offset, cell.width)).collect();
+        let before: Vec<_> = cells(&row.text, Span::new(0, buffer.cursor()))
+            .map(|cell| (cell.offset, cell.width))
+            .collect();
         let (mut start, mut column) = (buffer.cursor(), 0);
         for (offset, width) in before.into_iter().rev() {
             if column + width >= area.width.into() {
@@ -114,20 +152,30 @@ impl Canvas<'_> {
             .border_style(self.theme.style(ink))
             .render(area, self.screen);
         if !title.text.is_empty() {
-            self.line(area.inner(Margin::new(1, 0)), &Row::of(Ink::Text, " ").join(title.clone()).text(" "));
+            self.line(
+                area.inner(Margin::new(1, 0)),
+                &Row::of(Ink::Text, " ").join(title.clone()).text(" "),
+            );
         }
         area.inner(Margin::new(2, 1))
     }
 
     /// On a frame's bottom edge, to the right.
     pub fn foot(&mut self, area: Rect, row: Row) {
-        let edge = area.rows().next_back().unwrap_or_default().inner(Margin::new(1, 0));
+        let edge = area
+            .rows()
+            .next_back()
+            .unwrap_or_default()
+            .inner(Margin::new(1, 0));
         self.right(edge, &Row::of(Ink::Text, " ").join(row).text(" "));
     }
 
     /// Against the right edge. Returns the area that it took.
     pub fn right(&mut self, area: Rect, row: &Row) -> Rect {
-        let area = past(area, usize::from(area.width).saturating_sub(width(&row.text)));
+        let area = past(
+            area,
+            usize::from(area.width).saturating_sub(width(&row.text)),
+        );
         self.line(area, row);
         area
     }
@@ -145,19 +193,38 @@ impl Canvas<'_> {
 
     /// Puts what is there out of reach and out of the eye, behind an overlay.
     pub fn recede(&mut self, area: Rect) {
-        let quiet = self.theme.style(Ink::Text).patch(self.theme.style(Ink::Dim));
+        let quiet = self
+            .theme
+            .style(Ink::Text)
+            .patch(self.theme.style(Ink::Dim));
         self.screen.set_style(area, Style::reset().patch(quiet));
     }
 
     /// The rows of a form. Returns the line of the selected one.
-    pub fn fields(&mut self, area: Rect, selection: &Selection<usize>, row: impl Fn(usize) -> Row) -> Rect {
-        self.rows(area, 0..selection.keys().len(), Some(selection.index()), &selection.list, row);
-        area.rows().nth(selection.index().saturating_sub(selection.list.top.get())).unwrap_or_default()
+    pub fn fields(
+        &mut self,
+        area: Rect,
+        selection: &Selection<usize>,
+        row: impl Fn(usize) -> Row,
+    ) -> Rect {
+        self.rows(
+            area,
+            0..selection.keys().len(),
+            Some(selection.index()),
+            &selection.list,
+            row,
+        );
+        area.rows()
+            .nth(selection.index().saturating_sub(selection.list.top.get()))
+            .unwrap_or_default()
     }
 
     /// A cleared box in the middle, with an inside of at most this size.
     pub fn popup(&mut self, area: Rect, width: u16, height: usize) -> Rect {
-        let area = area.centered(Constraint::Length(width.saturating_add(4)), Constraint::Length(cols(height + 2)));
+        let area = area.centered(
+            Constraint::Length(width.saturating_add(4)),
+            Constraint::Length(cols(height + 2)),
+        );
         self.clear(area);
         area
     }
@@ -175,7 +242,9 @@ impl Canvas<'_> {
         scroll.top.set(top);
         scroll.height.set(height);
         for (line, (row, part, indent)) in area.rows().zip(lines.iter().skip(top)) {
-            doc.rows.get(*row).map(|row| self.paint(past(line, *indent), row, *part));
+            doc.rows
+                .get(*row)
+                .map(|row| self.paint(past(line, *indent), row, *part));
         }
         self.hits.push((area, Hit::Details));
         (top, lines.len().saturating_sub(top + height))
@@ -206,7 +275,10 @@ impl Canvas<'_> {
         row: impl Fn(usize) -> Row,
     ) {
         let (height, mut top) = (usize::from(area.height), scroll.top.get());
-        if let Some(at) = selected.filter(|index| range.contains(index)).map(|index| index - range.start) {
+        if let Some(at) = selected
+            .filter(|index| range.contains(index))
+            .map(|index| index - range.start)
+        {
             top = top.clamp((at + 2).saturating_sub(height).min(at), at);
         }
         top = top.min(range.len().saturating_sub(height));
@@ -214,10 +286,18 @@ impl Canvas<'_> {
         scroll.height.set(height);
         for (line, index) in area.rows().zip(range.skip(top)) {
             let is_selected = selected == Some(index);
-            let rest = self.line(line, &Row::of(Ink::Accent, if is_selected { "▸ " } else { "  " }));
+            let rest = self.line(
+                line,
+                &Row::of(Ink::Accent, if is_selected { "▸ " } else { "  " }),
+            );
             self.line(rest, &row(index));
             if is_selected {
-                self.screen.set_style(line, self.theme.style(Ink::Selected).remove_modifier(Modifier::DIM));
+                self.screen.set_style(
+                    line,
+                    self.theme
+                        .style(Ink::Selected)
+                        .remove_modifier(Modifier::DIM),
+                );
             }
             self.hits.push((line, Hit::Place(index)));
         }
@@ -233,9 +313,18 @@ impl Canvas<'_> {
     ) {
         self.frame(area, title, Ink::Focus);
         let (inside, count) = (area.inner(Margin::new(1, 1)), selection.keys().len());
-        self.rows(inside, 0..count, Some(selection.index()), &selection.list, row);
+        self.rows(
+            inside,
+            0..count,
+            Some(selection.index()),
+            &selection.list,
+            row,
+        );
         if count > inside.height.into() {
-            self.foot(area, Row::of(Ink::Dim, format!("{} of {count}", selection.index() + 1)));
+            self.foot(
+                area,
+                Row::of(Ink::Dim, format!("{} of {count}", selection.index() + 1)),
+            );
         }
     }
 }

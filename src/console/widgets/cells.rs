@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::finding::Span;
-use crate::words::{is_hidden, visible};
+use crate::base::{Span, is_hidden, visible};
 
 /// One grapheme.
 pub struct Cell<'a> {
@@ -18,30 +17,48 @@ pub struct Cell<'a> {
 }
 
 pub fn cells(text: &str, span: Span) -> impl Iterator<Item = Cell<'_>> {
-    span.of(text).grapheme_indices(true).map(move |(at, grapheme)| {
-        let (shown, is_escape) = match grapheme {
-            "\t" => ("  ".into(), false),
-            _ if grapheme.contains(is_hidden) => (visible(grapheme), true),
-            _ if grapheme.width() == 0 => (grapheme.escape_unicode().to_string().into(), true),
-            _ => (Cow::from(grapheme), false),
-        };
-        Cell { offset: span.start + at, width: shown.width(), shown, is_escape }
-    })
+    span.of(text)
+        .grapheme_indices(true)
+        .map(move |(at, grapheme)| {
+            let (shown, is_escape) = match grapheme {
+                "\t" => ("  ".into(), false),
+                _ if grapheme.contains(is_hidden) => (visible(grapheme), true),
+                _ if grapheme.width() == 0 => (grapheme.escape_unicode().to_string().into(), true),
+                _ => (Cow::from(grapheme), false),
+            };
+            Cell {
+                offset: span.start + at,
+                width: shown.width(),
+                shown,
+                is_escape,
+            }
+        })
 }
 
 pub fn width(text: &str) -> usize {
-    cells(text, Span::new(0, text.len())).map(|cell| cell.width).sum()
+    cells(text, Span::new(0, text.len()))
+        .map(|cell| cell.width)
+        .sum()
 }
 
 /// Breaks after a space where it can. Rows after the first are `hang` narrower. No byte is left out.
 pub fn wrap(text: &str, width: usize, hang: usize) -> Vec<Span> {
     let (mut rows, mut start, mut used, mut last_space) = (Vec::new(), 0, 0, None);
     for cell in cells(text, Span::new(0, text.len())) {
-        let room = if rows.is_empty() { width } else { width.saturating_sub(hang) };
+        let room = if rows.is_empty() {
+            width
+        } else {
+            width.saturating_sub(hang)
+        };
         // One space may hang over the edge, so that no row starts with it.
         if used + cell.width > room + usize::from(cell.shown == " ") && cell.offset > start {
-            let fits = |(_, before): &(usize, usize)| used - before + cell.width <= width.saturating_sub(hang);
-            let (end, before) = last_space.take().filter(fits).unwrap_or((cell.offset, used));
+            let fits = |(_, before): &(usize, usize)| {
+                used - before + cell.width <= width.saturating_sub(hang)
+            };
+            let (end, before) = last_space
+                .take()
+                .filter(fits)
+                .unwrap_or((cell.offset, used));
             rows.push(Span::new(start, end));
             (start, used) = (end, used - before);
         }
@@ -59,12 +76,18 @@ mod tests {
     use super::*;
 
     fn rows(text: &str, room: usize, hang: usize) -> Vec<&str> {
-        wrap(text, room, hang).into_iter().map(|span| span.of(text)).collect()
+        wrap(text, room, hang)
+            .into_iter()
+            .map(|span| span.of(text))
+            .collect()
     }
 
     #[test]
     fn rows_break_at_spaces_and_never_inside_a_character() {
-        assert_eq!(rows("never send secrets", 10, 2), ["never send ", "secrets"]);
+        assert_eq!(
+            rows("never send secrets", 10, 2),
+            ["never send ", "secrets"]
+        );
         assert_eq!(rows("日本語e\u{301}ab", 5, 0), ["日本", "語e\u{301}ab"]);
         assert_eq!(rows("", 0, 4), [""]);
     }
@@ -73,7 +96,9 @@ mod tests {
     fn what_would_hide_is_spelled_out() {
         let text = "a\u{1b}[2K\u{202e}";
         assert_eq!(
-            cells(text, Span::new(0, text.len())).map(|cell| cell.shown).collect::<String>(),
+            cells(text, Span::new(0, text.len()))
+                .map(|cell| cell.shown)
+                .collect::<String>(),
             r"a\u{1b}[2K\u{202e}"
         );
     }

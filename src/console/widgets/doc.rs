@@ -3,8 +3,8 @@
 use std::fmt::{Display, Write};
 
 use super::width;
+use crate::base::Span;
 use crate::console::theme::Ink;
-use crate::finding::Span;
 
 #[derive(Debug, Clone, Default)]
 pub struct Row {
@@ -25,7 +25,8 @@ impl Row {
     pub fn put(mut self, ink: impl Into<Ink>, text: impl Display) -> Self {
         let start = self.text.len();
         let _ = write!(self.text, "{text}");
-        self.inks.push((Span::new(start, self.text.len()), ink.into()));
+        self.inks
+            .push((Span::new(start, self.text.len()), ink.into()));
         self
     }
 
@@ -39,7 +40,12 @@ impl Row {
 
     pub fn join(mut self, other: Self) -> Self {
         let shift = self.text.len();
-        self.inks.extend(other.inks.iter().map(|(span, ink)| (Span::new(span.start + shift, span.end + shift), *ink)));
+        self.inks.extend(
+            other
+                .inks
+                .iter()
+                .map(|(span, ink)| (Span::new(span.start + shift, span.end + shift), *ink)),
+        );
         self.text += &other.text;
         self
     }
@@ -52,11 +58,17 @@ impl Row {
 
     /// Wrapped lines will start here.
     pub fn hang(self) -> Self {
-        Self { hang: width(&self.text), ..self }
+        Self {
+            hang: width(&self.text),
+            ..self
+        }
     }
 
     pub fn tail(self, tail: Self) -> Self {
-        Self { tail: Some(tail.into()), ..self }
+        Self {
+            tail: Some(tail.into()),
+            ..self
+        }
     }
 
     /// A name in a column of its own.
@@ -112,6 +124,9 @@ impl Extend<Row> for Doc {
 
 impl FromIterator<Row> for Doc {
     fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
-        Self { rows: rows.into_iter().collect(), focus: None }
+        Self {
+            rows: rows.into_iter().collect(),
+            focus: None,
+        }
     }
 }

@@ -47,7 +47,12 @@ pub struct Selection<K> {
 
 impl<K> Default for Selection<K> {
     fn default() -> Self {
-        Self { keys: Vec::new(), index: 0, list: Scroll::default(), details: Scroll::default() }
+        Self {
+            keys: Vec::new(),
+            index: 0,
+            list: Scroll::default(),
+            details: Scroll::default(),
+        }
     }
 }
 
@@ -88,14 +93,18 @@ impl<K: PartialEq> Selection<K> {
             Input::Click(row) => self.select(row),
             Input::Command(Command::Up) => self.select(index.saturating_sub(1)),
             Input::Command(Command::Down) => self.select(index + 1),
-            Input::Command(command @ (Command::PageUp | Command::PageDown)) if self.keys.len() <= page => {
+            Input::Command(command @ (Command::PageUp | Command::PageDown))
+                if self.keys.len() <= page =>
+            {
                 self.details.update(command);
             }
             Input::Command(Command::PageUp) => self.select(index.saturating_sub(page)),
             Input::Command(Command::PageDown) => self.select(index + page),
             Input::Command(Command::First) => self.select(0),
             Input::Command(Command::Last) => self.select(usize::MAX),
-            Input::Command(command @ (Command::ScrollUp | Command::ScrollDown)) => self.details.update(command),
+            Input::Command(command @ (Command::ScrollUp | Command::ScrollDown)) => {
+                self.details.update(command)
+            }
             _ => {}
         }
     }

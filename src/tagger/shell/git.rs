@@ -8,8 +8,8 @@ use std::path::Path;
 
 use super::Shell;
 use super::program::Run;
-use crate::finding::Span;
-use crate::policy::{Category, Fact, Target};
+use crate::base::Span;
+use crate::rules::policy::{Category, Fact, Target};
 use crate::tagger::catalogue::{Arguments, fits};
 use crate::tagger::push::{self, Changes, Push};
 use crate::tagger::tags::{Text, UNKNOWN};
@@ -54,7 +54,8 @@ const STEADY_SUBCOMMANDS: &[&str] = &[
     "status",
 ];
 /// Variables of git's that have no bearing on where a push goes.
-const STEADY_VARIABLES: &str = "GIT_AUTHOR_*|GIT_COMMITTER_*|GIT_*EDITOR|GIT_PAGER|GIT_TERMINAL_PROMPT|GIT_TRACE*";
+const STEADY_VARIABLES: &str =
+    "GIT_AUTHOR_*|GIT_COMMITTER_*|GIT_*EDITOR|GIT_PAGER|GIT_TERMINAL_PROMPT|GIT_TRACE*";
 /// Wrappers that run a command as another user, or with variables that we cannot see.
 const OTHER_ENVIRONMENTS: &[&str] = &[
     "sudo",
@@ -79,7 +80,13 @@ const OTHER_ENVIRONMENTS: &[&str] = &[
     "batch",
 ];
 /// Options before the subcommand that leave git with the same repository and settings. `-C` has been followed.
-const STEADY_OPTIONS: &[&str] = &["-C", "-P", "--no-pager", "--no-optional-locks", "--no-advice"];
+const STEADY_OPTIONS: &[&str] = &[
+    "-C",
+    "-P",
+    "--no-pager",
+    "--no-optional-locks",
+    "--no-advice",
+];
 
 /// What the call has done to git so far.
 #[derive(Debug, Default)]
@@ -108,16 +115,24 @@ impl GitState {
     }
 
     pub fn note_command(&mut self, program: &str, arguments: &Arguments<'_>) {
-        let operands: Vec<_> = arguments.operands().map(|word| word.text.as_str()).collect();
+        let operands: Vec<_> = arguments
+            .operands()
+            .map(|word| word.text.as_str())
+            .collect();
         match (program, operands.as_slice()) {
             ("git", [subcommand, rest @ ..]) => self.note_git(subcommand, rest, arguments),
             // Checking out a pull request also sets where its branch is pushed.
-            ("gh" | "glab", ["co", ..] | [_, "checkout" | "develop" | "fork" | "rename" | "clone", ..]) => {
+            (
+                "gh" | "glab",
+                ["co", ..] | [_, "checkout" | "develop" | "fork" | "rename" | "clone", ..],
+            ) => {
                 self.changes.config = true;
             }
             ("gt" | "jj" | "hub" | "git-flow" | "git-town", _) => self.changes.branches = true,
             ("npm" | "pnpm" | "yarn", ["version", ..]) => self.changes.tags = true,
-            ("env", _) if arguments.has("-i|-u|--ignore-environment|--unset") => self.changes.config = true,
+            ("env", _) if arguments.has("-i|-u|--ignore-environment|--unset") => {
+                self.changes.config = true
+            }
             ("find", _) if arguments.has("-execdir|-okdir") => self.changes.config = true,
             _ if OTHER_ENVIRONMENTS.contains(&program) => self.changes.config = true,
             _ => {
@@ -138,7 +153,9 @@ impl GitState {
             ("stash", _) if operands.first() != Some(&"branch") => {}
             // With a second operand, or to end one that has begun, a rebase checks out a branch.
             ("rebase", [_]) if !arguments.has("--root") => {}
-            ("checkout" | "switch" | "branch" | "rebase" | "stash" | "bisect", _) => self.changes.branches = true,
+            ("checkout" | "switch" | "branch" | "rebase" | "stash" | "bisect", _) => {
+                self.changes.branches = true
+            }
             ("tag", _) => self.changes.tags = true,
             // An alias could do anything, and `submodule foreach` runs its command in other repositories.
             _ => self.changes.config = true,
@@ -150,18 +167,32 @@ impl Shell<'_, '_> {
     /// For a fetch, and for `gh`. With no remote named, any of them may be reached.
     pub(super) fn use_remote(&mut self, run: &mut Run<'_>, named: Option<&Text>) {
         for folder in self.state.at.folders.clone() {
-            let config = self.tagger.around.disk.git_config(&folder).unwrap_or_default();
+            let config = self
+                .tagger
+                .around
+                .disk
+                .git_config(&folder)
+                .unwrap_or_default();
             let remotes = match named {
                 Some(named) => vec![named.text.as_str()],
                 None => config.remotes(),
             };
-            if run.categories.contains(Category::Send) && (remotes.is_empty() || self.git.changes.config) {
+            if run.categories.contains(Category::Send)
+                && (remotes.is_empty() || self.git.changes.config)
+            {
                 self.reach_unknown(run);
             }
             for remote in remotes {
                 let url = config.fetch_url(remote);
                 if push::host_of(&url).is_some() {
-                    self.reach(&Text { text: url, span: run.span, start: None }, run);
+                    self.reach(
+                        &Text {
+                            text: url,
+                            span: run.span,
+                            start: None,
+                        },
+                        run,
+                    );
                 }
             }
         }
@@ -181,7 +212,14 @@ impl Shell<'_, '_> {
             }
             for url in push.urls {
                 if push::host_of(&url).is_some() {
-                    self.reach(&Text { text: url, span: run.span, start: None }, run);
+                    self.reach(
+                        &Text {
+                            text: url,
+                            span: run.span,
+                            start: None,
+                        },
+                        run,
+                    );
                 } else {
                     // A push to a folder may set off anything there, so it stays a send.
                     self.reach_unknown(run);
@@ -193,30 +231,46 @@ impl Shell<'_, '_> {
         }
         if is_to_side_branches && run.reached != Some(Reached::Loopback) {
             for category in [Category::Send, Category::Publish] {
-                self.tagger.add_about(run.span, Fact::Category(category), Some(Target::SideBranch));
+                self.tagger
+                    .add_about(run.span, Fact::Category(category), Some(Target::SideBranch));
                 run.categories = run.categories.without(category);
             }
         }
     }
 
     fn resolve_push(&self, folder: &Path, arguments: &Arguments<'_>) -> Push {
-        let words: Vec<_> = arguments.words.iter().map(|word| word.text.as_str()).collect();
-        let Some((before, [_push, after @ ..])) = arguments.start_of("1", 0).and_then(|at| words.split_at_checked(at))
+        let words: Vec<_> = arguments
+            .words
+            .iter()
+            .map(|word| word.text.as_str())
+            .collect();
+        let Some((before, [_push, after @ ..])) = arguments
+            .start_of("1", 0)
+            .and_then(|at| words.split_at_checked(at))
         else {
             return Push::default();
         };
         let mut changes = self.git.changes;
         // `-c` and `--git-dir` give git other settings than those that it reports to us. So may an unknown wrapper.
-        changes.config |= before.iter().any(|word| word.starts_with('-') && !STEADY_OPTIONS.contains(word));
+        changes.config |= before
+            .iter()
+            .any(|word| word.starts_with('-') && !STEADY_OPTIONS.contains(word));
         changes.config |= self.is_guessing;
 
-        let is_known_folder = !self.state.at.is_elsewhere && !folder.to_string_lossy().contains(UNKNOWN);
-        let repository = if is_known_folder { self.tagger.around.disk.repository(folder) } else { None };
+        let is_known_folder =
+            !self.state.at.is_elsewhere && !folder.to_string_lossy().contains(UNKNOWN);
+        let repository = if is_known_folder {
+            self.tagger.around.disk.repository(folder)
+        } else {
+            None
+        };
         // A URL that the command itself names is still worth a tag when git could not be asked.
         changes.config |= repository.is_none();
         let repository = repository.unwrap_or_default();
         let included = repository.config.included_files();
-        changes.config |= included.into_iter().any(|file| self.git.named_files.contains(file_name(file)));
+        changes.config |= included
+            .into_iter()
+            .any(|file| self.git.named_files.contains(file_name(file)));
         push::resolve(after, &repository, changes)
     }
 

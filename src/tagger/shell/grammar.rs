@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use tree_sitter::{Node, Parser};
 
 use super::lexer::{MAX_NESTING, Token, Word};
-use crate::finding::Span;
+use crate::base::Span;
 
 #[derive(Debug)]
 pub enum Shape<'a> {
@@ -55,14 +55,25 @@ pub fn shape(tokens: &[Token]) -> Result<Shape<'_>, Shape<'_>> {
         outline.push(' ');
     }
     let tree = PARSER.with_borrow_mut(|parser| {
-        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+        parser
+            .set_language(&tree_sitter_bash::LANGUAGE.into())
+            .ok()?;
         parser.parse(&outline, None)
     });
-    let root = tree.as_ref().map(tree_sitter::Tree::root_node).filter(|root| !root.has_error());
-    match root.and_then(|root| walk.shape(root, 0)).filter(|_| walk.tokens.values().all(|token| is_syntax(token))) {
+    let root = tree
+        .as_ref()
+        .map(tree_sitter::Tree::root_node)
+        .filter(|root| !root.has_error());
+    match root
+        .and_then(|root| walk.shape(root, 0))
+        .filter(|_| walk.tokens.values().all(|token| is_syntax(token)))
+    {
         Some(shape) => Ok(shape),
         None => Err(Shape::Sequence(
-            tokens.split(is_syntax).map(|run| Shape::Maybe(Shape::Command(run.iter().collect()).into())).collect(),
+            tokens
+                .split(is_syntax)
+                .map(|run| Shape::Maybe(Shape::Command(run.iter().collect()).into()))
+                .collect(),
         )),
     }
 }
@@ -80,35 +91,56 @@ fn children(node: Node<'_>) -> Vec<Node<'_>> {
 
 impl<'a> Walk<'a> {
     fn take(&mut self, node: Node<'_>) -> Vec<&'a Token> {
-        self.tokens.extract_if(node.byte_range(), |_, _| true).map(|(_, token)| token).collect()
+        self.tokens
+            .extract_if(node.byte_range(), |_, _| true)
+            .map(|(_, token)| token)
+            .collect()
     }
 
     fn words(&mut self, nodes: &[Node<'_>]) -> Option<Vec<&'a Word>> {
-        let word = |token: &'a Token| if let Token::Word(word) = token { Some(word) } else { None };
-        nodes.iter().flat_map(|node| self.take(*node)).map(word).collect()
+        let word = |token: &'a Token| {
+            if let Token::Word(word) = token {
+                Some(word)
+            } else {
+                None
+            }
+        };
+        nodes
+            .iter()
+            .flat_map(|node| self.take(*node))
+            .map(word)
+            .collect()
     }
 
     /// None for anything that is not known to be understood.
     fn shape(&mut self, node: Node<'_>, depth: usize) -> Option<Shape<'a>> {
         (depth <= MAX_NESTING * 2).then_some(())?;
-        let (words, parts): (Vec<_>, Vec<_>) = children(node)
-            .into_iter()
-            .partition(|child| ["word", "variable_name", "extglob_pattern"].contains(&child.kind()));
+        let (words, parts): (Vec<_>, Vec<_>) = children(node).into_iter().partition(|child| {
+            ["word", "variable_name", "extglob_pattern"].contains(&child.kind())
+        });
         Some(match node.kind() {
             "command" => {
                 // The parser now and then reads on past the end of a line.
                 let tokens = self.take(node);
                 let lines = tokens.split(|token| matches!(token, Token::Syntax("\n", _)));
                 let command = |run: &[&'a Token]| {
-                    run.iter().all(|token| !matches!(token, Token::Syntax(..))).then(|| Shape::Command(run.to_vec()))
+                    run.iter()
+                        .all(|token| !matches!(token, Token::Syntax(..)))
+                        .then(|| Shape::Command(run.to_vec()))
                 };
                 let mut commands: Vec<_> = lines.map(command).collect::<Option<_>>()?;
-                if commands.len() == 1 { commands.pop()? } else { Shape::Sequence(commands) }
+                if commands.len() == 1 {
+                    commands.pop()?
+                } else {
+                    Shape::Sequence(commands)
+                }
             }
             "list" => {
                 // A chain nests to the left, as deep as it is long.
                 let (mut left, mut links) = (node, Vec::new());
-                while let ("list", [first, operator, second]) = (left.kind(), children(left).as_slice()) {
+                while let ("list", [first, operator, second]) =
+                    (left.kind(), children(left).as_slice())
+                {
                     links.push((operator.kind(), *second));
                     left = *first;
                 }
@@ -117,7 +149,10 @@ impl<'a> Walk<'a> {
                 for (operator, link) in links.into_iter().rev() {
                     let link = self.shape(link, depth)?;
                     if operator == "||" {
-                        chains.push(Shape::Chain(std::mem::replace(&mut chain, vec![Shape::Maybe(link.into())])));
+                        chains.push(Shape::Chain(std::mem::replace(
+                            &mut chain,
+                            vec![Shape::Maybe(link.into())],
+                        )));
                     } else {
                         chain.push(link);
                     }
@@ -126,14 +161,25 @@ impl<'a> Walk<'a> {
                 Shape::Sequence(chains)
             }
             "pipeline" => Shape::Pipeline(self.all(&parts, depth)?),
-            "program" | "compound_statement" | "do_group" => Shape::Sequence(self.all(&parts, depth)?),
-            "subshell" => Shape::Subshell(Shape::Sequence(self.all(&parts, depth)?).into()),
-            "for_statement" | "while_statement" => {
-                Shape::Loop(self.words(&words)?, Shape::Sequence(self.all(&parts, depth)?).into())
+            "program" | "compound_statement" | "do_group" => {
+                Shape::Sequence(self.all(&parts, depth)?)
             }
-            "if_statement" | "elif_clause" | "else_clause" | "case_statement" | "case_item" | "function_definition" => {
+            "subshell" => Shape::Subshell(Shape::Sequence(self.all(&parts, depth)?).into()),
+            "for_statement" | "while_statement" => Shape::Loop(
+                self.words(&words)?,
+                Shape::Sequence(self.all(&parts, depth)?).into(),
+            ),
+            "if_statement"
+            | "elif_clause"
+            | "else_clause"
+            | "case_statement"
+            | "case_item"
+            | "function_definition" => {
                 let looked_at = Shape::Words(self.words(&words)?);
-                let branches = self.all(&parts, depth)?.into_iter().map(|branch| Shape::Maybe(branch.into()));
+                let branches = self
+                    .all(&parts, depth)?
+                    .into_iter()
+                    .map(|branch| Shape::Maybe(branch.into()));
                 Shape::Sequence([looked_at].into_iter().chain(branches).collect())
             }
             _ => return None,

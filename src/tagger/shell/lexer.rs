@@ -3,15 +3,19 @@
 //! The grammar's parser crashes on some characters, misses substitutions inside quotes and heredocs, and rejects
 //! valid heredocs. All of that is about words, so words are read here and the parser never sees their text.
 
-use crate::finding::Span;
+use crate::base::Span;
 
 pub const MAX_NESTING: usize = 64;
 const RESERVED: [&str; 16] = [
-    "if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case", "esac", "function",
-    "{", "}",
+    "if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case",
+    "esac", "function", "{", "}",
 ];
-const OPERATORS: [&str; 12] = [";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "(", ")", "\n"];
-const REDIRECTIONS: [&str; 12] = ["<<<", "<<-", "&>>", "<<", "<>", "<&", ">>", ">|", ">&", "&>", "<", ">"];
+const OPERATORS: [&str; 12] = [
+    ";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "(", ")", "\n",
+];
+const REDIRECTIONS: [&str; 12] = [
+    "<<<", "<<-", "&>>", "<<", "<>", "<&", ">>", ">|", ">&", "&>", "<", ">",
+];
 
 #[derive(Debug, Clone, Default)]
 pub struct Word {
@@ -55,7 +59,12 @@ impl Word {
 
 /// Also gives the first place that could not be read. Reading goes on past it, so that what is plain still counts.
 pub fn lex(text: &str, depth: usize) -> (Vec<Token>, Option<Span>) {
-    let mut lexer = Lexer { text, at: 0, depth, fault: None };
+    let mut lexer = Lexer {
+        text,
+        at: 0,
+        depth,
+        fault: None,
+    };
     (lexer.script(false), lexer.fault)
 }
 
@@ -87,18 +96,26 @@ impl<'a> Lexer<'a> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest().starts_with(prefix).then(|| self.at += prefix.len()).is_some()
+        self.rest()
+            .starts_with(prefix)
+            .then(|| self.at += prefix.len())
+            .is_some()
     }
 
     fn eat_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
         let rest = self.rest();
-        let taken = rest.get(..rest.find(|c| !keep(c)).unwrap_or(rest.len())).unwrap_or_default();
+        let taken = rest
+            .get(..rest.find(|c| !keep(c)).unwrap_or(rest.len()))
+            .unwrap_or_default();
         self.at += taken.len();
         taken
     }
 
     fn next_char(&mut self) -> &'a str {
-        let taken = self.rest().get(..self.rest().chars().next().map_or(0, char::len_utf8)).unwrap_or_default();
+        let taken = self
+            .rest()
+            .get(..self.rest().chars().next().map_or(0, char::len_utf8))
+            .unwrap_or_default();
         self.at += taken.len();
         taken
     }
@@ -132,14 +149,19 @@ impl<'a> Lexer<'a> {
             let (start, rest) = (self.at, self.rest());
             let starts_command = match tokens.as_slice() {
                 [.., Token::Syntax("function", _), Token::Word(_)] | [] => true,
-                [.., Token::Syntax(last, _)] => !["for", "select", "case", "in", "function"].contains(last),
+                [.., Token::Syntax(last, _)] => {
+                    !["for", "select", "case", "in", "function"].contains(last)
+                }
                 _ => false,
             };
-            let descriptor = rest.len() - rest.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+            let descriptor =
+                rest.len() - rest.trim_start_matches(|c: char| c.is_ascii_digit()).len();
             let after_descriptor = rest.get(descriptor..).unwrap_or_default();
             let is_process = rest.starts_with("<(") || rest.starts_with(">(");
             let redirection = REDIRECTIONS.into_iter().find(|one| {
-                after_descriptor.starts_with(one) && !is_process && !(descriptor > 0 && one.starts_with('&'))
+                after_descriptor.starts_with(one)
+                    && !is_process
+                    && !(descriptor > 0 && one.starts_with('&'))
             });
             let operator = OPERATORS.into_iter().find(|one| rest.starts_with(one));
             if rest.is_empty() {
@@ -149,7 +171,10 @@ impl<'a> Lexer<'a> {
                 return tokens;
             } else if rest.starts_with('#') {
                 self.eat_while(|c| c != '\n');
-            } else if in_test && !is_process && !self.eat_while(|c| "&|()<>\n".contains(c)).is_empty() {
+            } else if in_test
+                && !is_process
+                && !self.eat_while(|c| "&|()<>\n".contains(c)).is_empty()
+            {
                 // Inside `[[ … ]]` these compare and group.
             } else if rest.starts_with("((")
                 && (starts_command || matches!(tokens.last(), Some(Token::Syntax("for", _))))
@@ -204,8 +229,14 @@ impl<'a> Lexer<'a> {
                 }
             } else {
                 let word = self.word();
-                let follows_name =
-                    matches!(tokens.as_slice(), [.., Token::Syntax("for" | "select" | "case", _), Token::Word(_)]);
+                let follows_name = matches!(
+                    tokens.as_slice(),
+                    [
+                        ..,
+                        Token::Syntax("for" | "select" | "case", _),
+                        Token::Word(_)
+                    ]
+                );
                 let choices: &[&'static str] = if follows_name {
                     &["in", "do"]
                 } else if starts_command {
@@ -213,17 +244,24 @@ impl<'a> Lexer<'a> {
                 } else {
                     &[]
                 };
-                match (choices.iter().find(|reserved| word.bare() == Some(**reserved)), word.bare()) {
+                match (
+                    choices
+                        .iter()
+                        .find(|reserved| word.bare() == Some(**reserved)),
+                    word.bare(),
+                ) {
                     (Some(reserved), _) => {
-                        cases =
-                            (cases + usize::from(*reserved == "case")).saturating_sub(usize::from(*reserved == "esac"));
+                        cases = (cases + usize::from(*reserved == "case"))
+                            .saturating_sub(usize::from(*reserved == "esac"));
                         tokens.push(Token::Syntax(reserved, word.span));
                     }
                     // These change nothing about what runs.
                     (_, Some("time" | "!" | "-p"))
-                        if starts_command && !self.rest().trim_start_matches(' ').starts_with(['|', ')']) => {}
+                        if starts_command
+                            && !self.rest().trim_start_matches(' ').starts_with(['|', ')']) => {}
                     (_, bare) => {
-                        in_test = (in_test || (starts_command && bare == Some("[["))) && bare != Some("]]");
+                        in_test = (in_test || (starts_command && bare == Some("[[")))
+                            && bare != Some("]]");
                         tokens.push(Token::Word(word));
                     }
                 }
@@ -236,7 +274,11 @@ impl<'a> Lexer<'a> {
         let (start, mut end) = (self.at, self.at);
         while !self.rest().is_empty() {
             let line = self.eat_while(|c| c != '\n');
-            let bare = if heredoc.strips_tabs { line.trim_start_matches('\t') } else { line };
+            let bare = if heredoc.strips_tabs {
+                line.trim_start_matches('\t')
+            } else {
+                line
+            };
             let after = bare.strip_prefix(heredoc.delimiter.as_str());
             if let Some(after) = after.filter(|after| in_substitution && after.contains(')')) {
                 self.at -= after.len();
@@ -254,12 +296,20 @@ impl<'a> Lexer<'a> {
             }
             end = self.at;
         }
-        let mut body = Word { span: Span::new(start, end), pieces: Vec::new(), is_quoted: true };
+        let mut body = Word {
+            span: Span::new(start, end),
+            pieces: Vec::new(),
+            is_quoted: true,
+        };
         if heredoc.is_quoted {
             push(&mut body.pieces, body.span.of(self.text));
         } else {
-            let mut inner =
-                Lexer { text: Span::new(0, end).of(self.text), at: start, depth: self.depth, fault: self.fault };
+            let mut inner = Lexer {
+                text: Span::new(0, end).of(self.text),
+                at: start,
+                depth: self.depth,
+                fault: self.fault,
+            };
             inner.expanding(&mut body.pieces, None);
             self.fault = inner.fault;
         }
@@ -270,18 +320,31 @@ impl<'a> Lexer<'a> {
         let (start, mut word) = (self.at, Word::default());
         loop {
             let is_array = self.rest().starts_with('(')
-                && Span::new(start, self.at).of(self.text).ends_with(['=', '@', '+', '*', '?', '!']);
+                && Span::new(start, self.at)
+                    .of(self.text)
+                    .ends_with(['=', '@', '+', '*', '?', '!']);
             if self.eat("<(") || self.eat(">(") {
-                word.pieces.push(Piece::Process(self.nested(|lexer| lexer.script(true))));
+                word.pieces
+                    .push(Piece::Process(self.nested(|lexer| lexer.script(true))));
             } else if is_array && self.eat("(") {
                 let items = self.nested(|lexer| lexer.script(true)).into_iter();
-                let pieces =
-                    items.filter_map(|item| if let Token::Word(word) = item { Some(word.pieces) } else { None });
+                let pieces = items.filter_map(|item| {
+                    if let Token::Word(word) = item {
+                        Some(word.pieces)
+                    } else {
+                        None
+                    }
+                });
                 word.pieces.push(Piece::Opaque(pieces.flatten().collect()));
-            } else if self.rest().starts_with([' ', '\t', '\n', ';', '&', '|', '(', ')', '<', '>'])
+            } else if self
+                .rest()
+                .starts_with([' ', '\t', '\n', ';', '&', '|', '(', ')', '<', '>'])
                 || self.rest().is_empty()
             {
-                return Word { span: Span::new(start, self.at), ..word };
+                return Word {
+                    span: Span::new(start, self.at),
+                    ..word
+                };
             } else if self.quoted(&mut word.pieces) {
                 word.is_quoted = true;
             } else if !self.eat("\\\n") && !self.expansion(&mut word.pieces) {
@@ -332,8 +395,12 @@ impl<'a> Lexer<'a> {
             } else if self.eat("\\") {
                 match self.next_char() {
                     "\n" => {}
-                    escaped if ["$", "`", "\\"].contains(&escaped) || Some(escaped) == closer => push(pieces, escaped),
-                    other => ["\\", other].into_iter().for_each(|text| push(pieces, text)),
+                    escaped if ["$", "`", "\\"].contains(&escaped) || Some(escaped) == closer => {
+                        push(pieces, escaped)
+                    }
+                    other => ["\\", other]
+                        .into_iter()
+                        .for_each(|text| push(pieces, text)),
                 }
             } else if !self.expansion(pieces) {
                 push(pieces, self.next_char());
@@ -370,7 +437,11 @@ impl<'a> Lexer<'a> {
                     self.fail(start);
                     break;
                 }
-                self.at += usize::from(["\\`", "\\\\", "\\$"].iter().any(|escape| self.rest().starts_with(escape)));
+                self.at += usize::from(
+                    ["\\`", "\\\\", "\\$"]
+                        .iter()
+                        .any(|escape| self.rest().starts_with(escape)),
+                );
                 script += self.next_char();
             }
             pieces.push(Piece::Backticks(script, Span::new(start, self.at)));
@@ -398,8 +469,12 @@ impl<'a> Lexer<'a> {
         })?;
         inside.get(end..)?.strip_prefix("))")?;
         let (start, mut pieces) = (self.at + opener.len(), Vec::new());
-        let mut inner =
-            Lexer { text: Span::new(0, start + end).of(self.text), at: start, depth: self.depth, fault: self.fault };
+        let mut inner = Lexer {
+            text: Span::new(0, start + end).of(self.text),
+            at: start,
+            depth: self.depth,
+            fault: self.fault,
+        };
         inner.nested(|inner| inner.expanding(&mut pieces, None));
         (self.at, self.fault) = (start + end + 2, inner.fault);
         Some(Piece::Opaque(pieces))

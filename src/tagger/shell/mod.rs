@@ -15,8 +15,8 @@ use lexer::{MAX_NESTING, Piece, Token, Word};
 
 use super::paths::{Touch, Whereabouts};
 use super::tags::{Tagger, Text, UNKNOWN};
-use crate::finding::Span;
-use crate::policy::{Category, Fact};
+use crate::base::Span;
+use crate::rules::policy::{Category, Fact};
 
 const MAX_BYTES: usize = 256 << 10;
 /// How much text may be followed in all, since variables, loops and nested scripts can multiply it.
@@ -26,11 +26,19 @@ const MAX_KNOWN: usize = 32;
 
 /// A command that is only our own readers is routine, and uses no tool.
 pub fn tag(tagger: &mut Tagger<'_>, command: &str, at: &Whereabouts) {
-    let whole = Text { text: command.into(), span: Span::new(0, command.len()), start: Some(0) };
+    let whole = Text {
+        text: command.into(),
+        span: Span::new(0, command.len()),
+        start: Some(0),
+    };
     let is_ours = follow(tagger, &whole, at.clone());
     if !is_ours || !tagger.tags.is_empty() {
         tagger.uses("shell");
-        if tagger.tags.iter().all(|tag| tag.fact != Fact::Category(Category::RunCode)) {
+        if tagger
+            .tags
+            .iter()
+            .all(|tag| tag.fact != Fact::Category(Category::RunCode))
+        {
             tagger.add(whole.span, Fact::Category(Category::RunCode));
         }
     }
@@ -45,12 +53,19 @@ pub fn tag_nested(tagger: &mut Tagger<'_>, command: &Text) {
 
 fn follow(tagger: &mut Tagger<'_>, script: &Text, at: Whereabouts) -> bool {
     let around = tagger.around;
-    let known = [("HOME", around.home.as_ref()), ("TMPDIR", around.temp.first())];
+    let known = [
+        ("HOME", around.home.as_ref()),
+        ("TMPDIR", around.temp.first()),
+    ];
     let variables = known
         .into_iter()
         .filter_map(|(name, path)| Some((name.into(), vec![path?.to_string_lossy().into()])))
         .collect();
-    let state = State { at, variables, if_cd_failed: Vec::new() };
+    let state = State {
+        at,
+        variables,
+        if_cd_failed: Vec::new(),
+    };
     let mut shell = Shell {
         tagger,
         state,
@@ -87,7 +102,12 @@ struct State {
 impl State {
     /// Whatever either allows.
     fn merge(&mut self, other: &Self) {
-        self.variables.retain(|name, values| other.variables.get(name).is_some_and(|more| unite(values, more)));
+        self.variables.retain(|name, values| {
+            other
+                .variables
+                .get(name)
+                .is_some_and(|more| unite(values, more))
+        });
         self.add_folders(&other.at.folders);
     }
 
@@ -126,18 +146,27 @@ impl Shell<'_, '_> {
         self.work += work;
         let has_room = self.work <= MAX_WORK && self.depth <= MAX_NESTING;
         if !has_room && had_room {
-            self.tagger.doubt(span, "it is past the limit of 64 levels of nesting, or expands too far");
+            self.tagger.doubt(
+                span,
+                "it is past the limit of 64 levels of nesting, or expands too far",
+            );
         }
         has_room
     }
 
     fn script(&mut self, script: &Text, input: &Input) -> Input {
         if script.text.len() > MAX_BYTES {
-            self.tagger.doubt(script.span, "the command is longer than the limit of 256 KiB");
+            self.tagger.doubt(
+                script.span,
+                "the command is longer than the limit of 256 KiB",
+            );
         } else if self.afford(script.span, script.text.len()) {
             let (tokens, fault) = lexer::lex(&script.text, self.depth);
             fault.into_iter().for_each(|span| {
-                self.tagger.doubt(script.locate(span), "this shell syntax cannot be read, or nests more than 64 levels")
+                self.tagger.doubt(
+                    script.locate(span),
+                    "this shell syntax cannot be read, or nests more than 64 levels",
+                )
             });
             return self.tokens(&tokens, script, input);
         }
@@ -146,7 +175,10 @@ impl Shell<'_, '_> {
 
     fn tokens(&mut self, tokens: &[Token], source: &Text, input: &Input) -> Input {
         let shape = grammar::shape(tokens).unwrap_or_else(|each_command| {
-            self.tagger.doubt(source.span, "this shell syntax cannot be read, or nests more than 64 levels");
+            self.tagger.doubt(
+                source.span,
+                "this shell syntax cannot be read, or nests more than 64 levels",
+            );
             each_command
         });
         self.run(&shape, source, input)
@@ -175,9 +207,9 @@ impl Shell<'_, '_> {
             Shape::Command(tokens) => return self.command(tokens, source, input),
             Shape::Subshell(inner) => return self.apart(|shell| shell.run(inner, source, input)),
             Shape::Pipeline(stages) => {
-                return stages
-                    .iter()
-                    .fold(input.clone(), |input, stage| self.apart(|shell| shell.run(stage, source, &input)));
+                return stages.iter().fold(input.clone(), |input, stage| {
+                    self.apart(|shell| shell.run(stage, source, &input))
+                });
             }
             Shape::Sequence(steps) => {
                 let mut printed = Vec::new();
@@ -186,25 +218,37 @@ impl Shell<'_, '_> {
                     let failed = std::mem::take(&mut self.state.if_cd_failed);
                     self.state.add_folders(&failed);
                 }
-                return printed.pop().filter(|_| printed.is_empty()).unwrap_or(Input::Unknown);
+                return printed
+                    .pop()
+                    .filter(|_| printed.is_empty())
+                    .unwrap_or(Input::Unknown);
             }
             Shape::Chain(links) => {
                 let mut stopped_early: Option<State> = None;
                 for link in links {
                     self.run(link, source, input);
-                    stopped_early.get_or_insert_with(|| self.state.clone()).merge(&self.state);
+                    stopped_early
+                        .get_or_insert_with(|| self.state.clone())
+                        .merge(&self.state);
                 }
-                stopped_early.iter().for_each(|state| self.state.merge(state));
+                stopped_early
+                    .iter()
+                    .for_each(|state| self.state.merge(state));
             }
             Shape::Maybe(inner) => {
                 let before = self.state.clone();
                 self.out_of_order(|shell| shell.run(inner, source, input));
                 self.state.merge(&before);
             }
-            Shape::Loop(words, body) => self.out_of_order(|shell| shell.repeat(words, body, source, input)),
+            Shape::Loop(words, body) => {
+                self.out_of_order(|shell| shell.repeat(words, body, source, input))
+            }
             Shape::Background(inner, span) => {
-                self.out_of_order(|shell| shell.apart(|shell| shell.run(inner, source, &Input::File)));
-                self.tagger.add(source.locate(*span), Fact::Category(Category::LongRunning));
+                self.out_of_order(|shell| {
+                    shell.apart(|shell| shell.run(inner, source, &Input::File))
+                });
+                self.tagger
+                    .add(source.locate(*span), Fact::Category(Category::LongRunning));
             }
             Shape::Words(words) => words.iter().for_each(|word| _ = self.expand(word, source)),
         }
@@ -212,16 +256,23 @@ impl Shell<'_, '_> {
     }
 
     fn repeat(&mut self, words: &[&Word], body: &Shape<'_>, source: &Text, input: &Input) {
-        let mut values: Vec<_> =
-            words.iter().flat_map(|word| self.expand(word, source)).map(|value| value.text).collect();
+        let mut values: Vec<_> = words
+            .iter()
+            .flat_map(|word| self.expand(word, source))
+            .map(|value| value.text)
+            .collect();
         if let Some(name) = (!values.is_empty()).then(|| values.remove(0)) {
             self.assign(&name, values);
         }
         let (before, first_tag) = (self.state.clone(), self.tagger.tags.len());
         self.run(body, source, input);
         self.state.merge(&before);
-        if let Some(tag) =
-            self.tagger.tags.iter().skip(first_tag).find(|tag| tag.fact == Fact::Category(Category::Spend))
+        if let Some(tag) = self
+            .tagger
+            .tags
+            .iter()
+            .skip(first_tag)
+            .find(|tag| tag.fact == Fact::Category(Category::Spend))
         {
             self.tagger.doubt(tag.span, "it spends in a loop");
         }
@@ -249,15 +300,20 @@ impl Shell<'_, '_> {
         for piece in &word.pieces {
             let mut values = self.values(piece, source);
             if texts.len() * values.len() > MAX_KNOWN
-                || !self.afford(source.locate(word.span), values.iter().map(String::len).sum::<usize>() + 1)
+                || !self.afford(
+                    source.locate(word.span),
+                    values.iter().map(String::len).sum::<usize>() + 1,
+                )
             {
                 values = vec![UNKNOWN.into()];
             }
             match values.as_slice() {
                 [only] => texts.iter_mut().for_each(|text| *text += only),
                 _ => {
-                    texts =
-                        texts.iter().flat_map(|text| values.iter().map(move |value| format!("{text}{value}"))).collect()
+                    texts = texts
+                        .iter()
+                        .flat_map(|text| values.iter().map(move |value| format!("{text}{value}")))
+                        .collect()
                 }
             }
         }
@@ -269,11 +325,20 @@ impl Shell<'_, '_> {
             .and_then(|home| home.first())
             .filter(|_| typed == "~" || typed.starts_with("~/"))
         {
-            texts.iter_mut().for_each(|text| *text = text.replacen('~', home, 1));
+            texts
+                .iter_mut()
+                .for_each(|text| *text = text.replacen('~', home, 1));
         }
         let placed = |text: String| {
-            let start = source.start.zip(typed.find(&text)).map(|(base, inside)| base + word.span.start + inside);
-            Text { text, span: source.locate(word.span), start }
+            let start = source
+                .start
+                .zip(typed.find(&text))
+                .map(|(base, inside)| base + word.span.start + inside);
+            Text {
+                text,
+                span: source.locate(word.span),
+                start,
+            }
         };
         texts.into_iter().map(placed).collect()
     }
@@ -282,12 +347,25 @@ impl Shell<'_, '_> {
         let printed = match piece {
             Piece::Literal(text) => return vec![text.clone()],
             Piece::Variable(name) if name == "PWD" => {
-                return self.state.at.folders.iter().map(|folder| folder.to_string_lossy().into()).collect();
+                return self
+                    .state
+                    .at
+                    .folders
+                    .iter()
+                    .map(|folder| folder.to_string_lossy().into())
+                    .collect();
             }
             Piece::Variable(name) => {
-                return self.state.variables.get(name).cloned().unwrap_or_else(|| vec![format!("{UNKNOWN}{name}")]);
+                return self
+                    .state
+                    .variables
+                    .get(name)
+                    .cloned()
+                    .unwrap_or_else(|| vec![format!("{UNKNOWN}{name}")]);
             }
-            Piece::Output(tokens) => self.apart(|shell| shell.tokens(tokens, source, &Input::Terminal)),
+            Piece::Output(tokens) => {
+                self.apart(|shell| shell.tokens(tokens, source, &Input::Terminal))
+            }
             Piece::Process(tokens) => {
                 self.apart(|shell| shell.tokens(tokens, source, &Input::Unknown));
                 return vec!["/dev/fd/63".into()];
@@ -295,26 +373,37 @@ impl Shell<'_, '_> {
             Piece::Backticks(script, span) => {
                 self.apart(|shell| shell.script(&source.part(*span).with(script), &Input::Terminal))
             }
-            Piece::Opaque(pieces) => {
-                pieces.iter().fold(Input::Unknown, |unknown, piece| (self.values(piece, source), unknown).1)
-            }
+            Piece::Opaque(pieces) => pieces.iter().fold(Input::Unknown, |unknown, piece| {
+                (self.values(piece, source), unknown).1
+            }),
         };
-        vec![if let Input::Known(text) = printed { text.text.trim_end_matches('\n').into() } else { UNKNOWN.into() }]
+        vec![if let Input::Known(text) = printed {
+            text.text.trim_end_matches('\n').into()
+        } else {
+            UNKNOWN.into()
+        }]
     }
 
     fn command(&mut self, tokens: &[&Token], source: &Text, input: &Input) -> Input {
         let (mut words, mut assigned, mut files, mut input) =
             (Vec::<Text>::new(), Vec::new(), Vec::new(), input.clone());
         for token in tokens {
-            let (Token::Word(word) | Token::Redirection(_, word)) = token else { continue };
+            let (Token::Word(word) | Token::Redirection(_, word)) = token else {
+                continue;
+            };
             let texts = self.expand(word, source);
             let typed = word.span.of(&source.text);
             match token {
                 Token::Redirection("<<" | "<<<" | "<<-", _) => {
-                    input = Text::joined(&texts).filter(|_| texts.len() == 1).map_or(Input::Unknown, Input::Known)
+                    input = Text::joined(&texts)
+                        .filter(|_| texts.len() == 1)
+                        .map_or(Input::Unknown, Input::Known)
                 }
                 Token::Redirection(">&" | "<&", _)
-                    if typed.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit()) => {}
+                    if typed
+                        .trim_end_matches('-')
+                        .bytes()
+                        .all(|byte| byte.is_ascii_digit()) => {}
                 Token::Redirection(operator, _) => {
                     let touch = match *operator {
                         "<" | "<&" => Touch::Read,
@@ -322,25 +411,35 @@ impl Shell<'_, '_> {
                         _ => Touch::Overwrite,
                     };
                     if touch == Touch::Read {
-                        input = if typed.starts_with("<(") { Input::Unknown } else { Input::File };
+                        input = if typed.starts_with("<(") {
+                            Input::Unknown
+                        } else {
+                            Input::File
+                        };
                     }
                     files.extend(texts.into_iter().map(|file| (file, touch)));
                 }
-                _ if words.is_empty() && program::assignment(typed).is_some() => assigned.push(texts),
+                _ if words.is_empty() && program::assignment(typed).is_some() => {
+                    assigned.push(texts)
+                }
                 _ => {
-                    let names_itself =
-                        word.pieces.iter().rfind(|piece| !matches!(piece, Piece::Literal(text) if !text.contains('/')));
+                    let names_itself = word.pieces.iter().rfind(
+                        |piece| !matches!(piece, Piece::Literal(text) if !text.contains('/')),
+                    );
                     if words.is_empty()
                         && !matches!(names_itself, None | Some(Piece::Literal(_)))
                         && !typed.starts_with("((")
                     {
-                        self.tagger
-                            .doubt(source.locate(word.span), "the program comes from a variable or a substitution");
+                        self.tagger.doubt(
+                            source.locate(word.span),
+                            "the program comes from a variable or a substitution",
+                        );
                     }
                     let splits = !word.is_quoted && word.bare().is_none();
                     for text in texts {
                         match splits && text.text.contains(char::is_whitespace) {
-                            true => words.extend(text.text.split_whitespace().map(|part| text.with(part))),
+                            true => words
+                                .extend(text.text.split_whitespace().map(|part| text.with(part))),
                             false => words.push(text),
                         }
                     }
@@ -353,14 +452,24 @@ impl Shell<'_, '_> {
         let printed = self.program(&words, &input);
         for (file, touch) in &files {
             self.git.note_file(&file.text);
-            match file.text.strip_prefix("/dev/tcp/").or(file.text.strip_prefix("/dev/udp/")) {
-                Some(address) if self.tagger.reach(&file.with(address)) != super::web::Reached::Loopback => {
+            match file
+                .text
+                .strip_prefix("/dev/tcp/")
+                .or(file.text.strip_prefix("/dev/udp/"))
+            {
+                Some(address)
+                    if self.tagger.reach(&file.with(address)) != super::web::Reached::Loopback =>
+                {
                     self.tagger.add(file.span, Fact::Category(Category::Send));
                 }
                 Some(_) => {}
                 None => self.tagger.touch(file, *touch, &self.state.at),
             }
         }
-        if files.iter().all(|(_, touch)| *touch == Touch::Read) { printed } else { Input::Unknown }
+        if files.iter().all(|(_, touch)| *touch == Touch::Read) {
+            printed
+        } else {
+            Input::Unknown
+        }
     }
 }

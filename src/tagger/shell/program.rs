@@ -1,9 +1,9 @@
 //! One program with its arguments, tagged by the catalogue and by the owner's rules.
 
 use super::{Input, Shell, State};
-use crate::finding::Span;
-use crate::policy::{Amount, Categories, Category, Fact};
-use crate::tagger::TagRules;
+use crate::base::Span;
+use crate::rules::TagRules;
+use crate::rules::policy::{Amount, Categories, Category, Fact};
 use crate::tagger::catalogue::{Arguments, Effect, Match, Program, Role, Special, fits};
 use crate::tagger::paths::{Touch, Whereabouts};
 use crate::tagger::subcommand::{full_name, subcommands};
@@ -27,9 +27,12 @@ pub struct Run<'a> {
 /// The name in `NAME=value`.
 pub fn assignment(word: &str) -> Option<&str> {
     let name = word.split_once('=')?.0.trim_end_matches('+');
-    let name = name.split_once('[').filter(|_| name.ends_with(']')).map_or(name, |(name, _)| name);
-    let is_name =
-        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let name = name
+        .split_once('[')
+        .filter(|_| name.ends_with(']'))
+        .map_or(name, |(name, _)| name);
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     is_name.then_some(name)
 }
 
@@ -37,7 +40,8 @@ pub fn assignment(word: &str) -> Option<&str> {
 fn accepts_terms(word: &str) -> bool {
     let lower = word.to_lowercase();
     let is_setting = (word.starts_with('-') || assignment(word).is_some()) && !word.contains(' ');
-    let agrees = fits("*accept*|*agree*", &lower) && fits("*eula*|*licen*|*tos|*tos=*|*terms*|*agreement*", &lower);
+    let agrees = fits("*accept*|*agree*", &lower)
+        && fits("*eula*|*licen*|*tos|*tos=*|*terms*|*agreement*", &lower);
     is_setting
         && (agrees || fits("eula=true|*_eula=y*|*_eula=true|*_eula=1", &lower))
         && !fits("*=n|*=no|*=0|*=false", &lower)
@@ -46,22 +50,38 @@ fn accepts_terms(word: &str) -> bool {
 impl Shell<'_, '_> {
     /// `texts` are the values that one `NAME=value` may have.
     pub(super) fn declare(&mut self, texts: &[Text], lasts: bool) {
-        let Some((word, name)) = texts.first().and_then(|word| Some((word, assignment(&word.text)?))) else { return };
+        let Some((word, name)) = texts
+            .first()
+            .and_then(|word| Some((word, assignment(&word.text)?)))
+        else {
+            return;
+        };
         self.git.note_variable(name);
         if accepts_terms(&word.text) {
             self.tagger.add(word.span, Fact::Category(Category::Agree));
         }
         if lasts {
-            let values = texts.iter().filter_map(|text| text.text.strip_prefix(name)?.strip_prefix('='));
+            let values = texts
+                .iter()
+                .filter_map(|text| text.text.strip_prefix(name)?.strip_prefix('='));
             self.assign(name, values.map(Into::into).collect());
         }
     }
 
     pub(super) fn program(&mut self, words: &[Text], input: &Input) -> Input {
-        let Some((first, rest)) = words.split_first().filter(|(first, _)| !first.text.starts_with("((")) else {
+        let Some((first, rest)) = words
+            .split_first()
+            .filter(|(first, _)| !first.text.starts_with("(("))
+        else {
             return Input::Unknown;
         };
-        let span = Span::new(first.span.start, words.last().map_or(0, |last| last.span.end).max(first.span.end));
+        let span = Span::new(
+            first.span.start,
+            words
+                .last()
+                .map_or(0, |last| last.span.end)
+                .max(first.span.end),
+        );
         let name = first.text.rsplit('/').next().unwrap_or_default();
         // `npx vercel@latest` runs `vercel`.
         let name = name.rsplit_once('@').map_or(name, |(name, _)| name);
@@ -74,14 +94,27 @@ impl Shell<'_, '_> {
         let mut arguments = program.sort(own);
         arguments.wraps = wrapped.is_some();
         let matches = program.matches(&arguments);
-        let has = |special| matches.iter().any(|one| one.effects.contains(&Effect::Special(special)));
+        let has = |special| {
+            matches
+                .iter()
+                .any(|one| one.effects.contains(&Effect::Special(special)))
+        };
         let subcommands = subcommands(program, &arguments);
-        self.tagger.program = full_name(if known.is_some() { name } else { &first.text }, &subcommands, own);
+        self.tagger.program = full_name(
+            if known.is_some() { name } else { &first.text },
+            &subcommands,
+            own,
+        );
         if name.contains(UNKNOWN)
             || (name.contains(['*', '?', '{', '[']) && known.is_none())
-            || subcommands.iter().any(|verb| verb.text.starts_with(UNKNOWN) && !verb.text.contains('/'))
+            || subcommands
+                .iter()
+                .any(|verb| verb.text.starts_with(UNKNOWN) && !verb.text.contains('/'))
         {
-            self.doubt(span, "the program or its subcommand cannot be told from the text");
+            self.doubt(
+                span,
+                "the program or its subcommand cannot be told from the text",
+            );
         }
         self.ran_ours |= has(Special::Ours);
         if !has(Special::Ours) && !has(Special::ChangesFolder) && !self.is_guessing {
@@ -100,7 +133,8 @@ impl Shell<'_, '_> {
         );
         self.tagger.program = catalogue_name;
         self.git.note_command(name, &arguments);
-        let only_looks = program.has_verbs() && arguments.has("--help|--dry-run|--dryrun") && wrapped.is_none();
+        let only_looks =
+            program.has_verbs() && arguments.has("--help|--dry-run|--dryrun") && wrapped.is_none();
         // Git lets a later option undo a dry run.
         if (has(Special::Harmless) || only_looks) && !arguments.has("--no-dr*") {
             return Input::Unknown;
@@ -134,7 +168,11 @@ impl Shell<'_, '_> {
             (_, None) => self.guess_wrapped(rest, input),
             _ => {}
         }
-        if matches.iter().flat_map(|one| &one.effects).any(|effect| matches!(effect, Effect::Role(Role::Folder, _))) {
+        if matches
+            .iter()
+            .flat_map(|one| &one.effects)
+            .any(|effect| matches!(effect, Effect::Role(Role::Folder, _)))
+        {
             self.state.at = before;
         }
         run.printed
@@ -144,8 +182,15 @@ impl Shell<'_, '_> {
     /// own name for it. Without it, a grant for `./deploy.sh staging` would cover `./deploy.sh production`.
     fn owner_subcommand(&self, is_named: impl Fn(&str) -> bool) -> Option<String> {
         let known_words = self.tagger.program.split(' ').count();
-        let keys = self.tagger.around.tag_rules.iter().flat_map(|(_, rules)| rules.programs.keys());
-        keys.filter(|key| key.split(' ').count() > known_words && is_named(key)).max_by_key(|key| key.len()).cloned()
+        let keys = self
+            .tagger
+            .around
+            .tag_rules
+            .iter()
+            .flat_map(|(_, rules)| rules.programs.keys());
+        keys.filter(|key| key.split(' ').count() > known_words && is_named(key))
+            .max_by_key(|key| key.len())
+            .cloned()
     }
 
     pub(super) fn doubt(&mut self, span: Span, why: &str) {
@@ -161,13 +206,16 @@ impl Shell<'_, '_> {
             _ => run.arguments.pick(which, taken),
         };
         if !matches!(role, Role::Rewrites | Role::Amount | Role::Cents) {
-            run.explained.extend(picked.iter().map(|word| word.span.start));
+            run.explained
+                .extend(picked.iter().map(|word| word.span.start));
         }
         match role {
-            Role::Shell | Role::ShellThere => {
-                picked.iter().for_each(|script| self.nested_script(role, script, run.input))
-            }
-            _ => picked.iter().for_each(|word| self.argument(role, word, run)),
+            Role::Shell | Role::ShellThere => picked
+                .iter()
+                .for_each(|script| self.nested_script(role, script, run.input)),
+            _ => picked
+                .iter()
+                .for_each(|word| self.argument(role, word, run)),
         }
     }
 
@@ -175,10 +223,18 @@ impl Shell<'_, '_> {
         match role {
             _ if role.touch().is_some() && word.text == "-" => {}
             _ if let Some(touch) = role.touch() => {
-                self.tagger.touch(&Text { span: run.span, ..word.clone() }, touch, &self.state.at);
+                self.tagger.touch(
+                    &Text {
+                        span: run.span,
+                        ..word.clone()
+                    },
+                    touch,
+                    &self.state.at,
+                );
             }
             Role::Host if let Some(path) = word.text.strip_prefix("file://") => {
-                self.tagger.touch(&word.with(path), Touch::Read, &self.state.at)
+                self.tagger
+                    .touch(&word.with(path), Touch::Read, &self.state.at)
             }
             Role::Host if word.text.starts_with('/') => {}
             Role::Host => self.reach(word, run),
@@ -194,10 +250,18 @@ impl Shell<'_, '_> {
             Role::Sql => self.tagger.sql(word),
             Role::Code => self.code(word),
             Role::Amount | Role::Cents => {
-                let scale = if role == Role::Cents { "0.01" } else { "1" }.parse::<Amount>().ok();
-                let amount =
-                    word.text.parse::<Amount>().ok().zip(scale).and_then(|(amount, scale)| amount.times(scale));
-                amount.into_iter().for_each(|amount| self.tagger.costs(run.span, amount));
+                let scale = if role == Role::Cents { "0.01" } else { "1" }
+                    .parse::<Amount>()
+                    .ok();
+                let amount = word
+                    .text
+                    .parse::<Amount>()
+                    .ok()
+                    .zip(scale)
+                    .and_then(|(amount, scale)| amount.times(scale));
+                amount
+                    .into_iter()
+                    .for_each(|amount| self.tagger.costs(run.span, amount));
             }
             _ => {}
         }
@@ -215,7 +279,11 @@ impl Shell<'_, '_> {
 
     /// What no role explains may name a file that is read, a URL, or terms that are accepted.
     fn other_arguments(&mut self, run: &mut Run<'_>) {
-        let values = run.arguments.options.iter().filter_map(|(_, value)| value.as_ref());
+        let values = run
+            .arguments
+            .options
+            .iter()
+            .filter_map(|(_, value)| value.as_ref());
         let words: Vec<_> = run
             .arguments
             .operands()
@@ -229,17 +297,33 @@ impl Shell<'_, '_> {
                 .split_once('=')
                 .filter(|(name, _)| !name.contains("://"))
                 .map_or(word.text.as_str(), |(_, value)| value);
-            if web::is_url(&word.text) || (word.text.starts_with("git@") && web::is_remote_path(&word.text)) {
+            if web::is_url(&word.text)
+                || (word.text.starts_with("git@") && web::is_remote_path(&word.text))
+            {
                 self.reach(word, run);
             } else if self.tagger.names_store(word, &self.state.at) {
-                self.tagger.add(word.span, Fact::Forbidden("open the store".into()));
+                self.tagger
+                    .add(word.span, Fact::Forbidden("open the store".into()));
             } else if !word.text.contains(' ') || word.text.starts_with(['/', '.']) {
                 // `@file` is how HTTP clients name one, and `file:/mount` or `HEAD:file` how others do.
-                let parts = value.rsplit('@').next().unwrap_or(value).split([':', ';']).take(3);
-                parts.for_each(|part| self.tagger.touch(&word.with(part), Touch::Read, &self.state.at));
+                let parts = value
+                    .rsplit('@')
+                    .next()
+                    .unwrap_or(value)
+                    .split([':', ';'])
+                    .take(3);
+                parts.for_each(|part| {
+                    self.tagger
+                        .touch(&word.with(part), Touch::Read, &self.state.at)
+                });
             }
         }
-        if run.arguments.words.iter().any(|word| accepts_terms(&word.text)) {
+        if run
+            .arguments
+            .words
+            .iter()
+            .any(|word| accepts_terms(&word.text))
+        {
             run.categories = run.categories.with(Category::Agree);
         }
     }
@@ -256,14 +340,29 @@ impl Shell<'_, '_> {
         if sends && run.reached.is_none() {
             self.tagger.reach_unknown(run.span);
         }
-        if sends && run.reached.is_some_and(|reached| reached != Reached::Loopback) {
-            categories = categories
-                .union(addresses().any(web::reaches_people).then_some(Category::ContactPeople).into_iter().collect());
-            categories =
-                categories.union(addresses().any(web::takes_payment).then_some(Category::Spend).into_iter().collect());
+        if sends
+            && run
+                .reached
+                .is_some_and(|reached| reached != Reached::Loopback)
+        {
+            categories = categories.union(
+                addresses()
+                    .any(web::reaches_people)
+                    .then_some(Category::ContactPeople)
+                    .into_iter()
+                    .collect(),
+            );
+            categories = categories.union(
+                addresses()
+                    .any(web::takes_payment)
+                    .then_some(Category::Spend)
+                    .into_iter()
+                    .collect(),
+            );
         }
         let stays_here = |category: &Category| {
-            run.reached == Some(Reached::Loopback) && matches!(category, Category::Send | Category::Publish)
+            run.reached == Some(Reached::Loopback)
+                && matches!(category, Category::Send | Category::Publish)
         };
         categories
             .iter()
@@ -276,8 +375,11 @@ impl Shell<'_, '_> {
         let program = self.tagger.program.clone();
         let result = self.apart(|shell| {
             if matches!(role, Role::RunsThere | Role::ShellThere) {
-                shell.state =
-                    State { at: Whereabouts::elsewhere(), variables: Default::default(), if_cd_failed: Vec::new() };
+                shell.state = State {
+                    at: Whereabouts::elsewhere(),
+                    variables: Default::default(),
+                    if_cd_failed: Vec::new(),
+                };
             }
             run(shell)
         });
@@ -291,14 +393,24 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn wrapped(&mut self, role: Role, words: &[Text], input: &Input) -> Input {
-        if let Some(script) = Text::joined(words).filter(|_| matches!(role, Role::Shell | Role::ShellThere)) {
+        if let Some(script) =
+            Text::joined(words).filter(|_| matches!(role, Role::Shell | Role::ShellThere))
+        {
             return self.inside(role, |shell| shell.script(&script, input));
         }
-        let settings = words.iter().take_while(|word| assignment(&word.text).is_some() || word.text == "--").count();
+        let settings = words
+            .iter()
+            .take_while(|word| assignment(&word.text).is_some() || word.text == "--")
+            .count();
         let (settings, command) = words.split_at_checked(settings).unwrap_or_default();
-        settings.chunks(1).for_each(|setting| self.declare(setting, false));
+        settings
+            .chunks(1)
+            .for_each(|setting| self.declare(setting, false));
         // `command cd x` and `builtin cd x` do change this shell's folder.
-        if command.first().is_some_and(|name| fits("cd|pushd", &name.text)) {
+        if command
+            .first()
+            .is_some_and(|name| fits("cd|pushd", &name.text))
+        {
             let before = self.state.at.folders.clone();
             self.program(command, input);
             self.state.add_folders(&before);
@@ -315,11 +427,22 @@ impl Shell<'_, '_> {
                 .get(index..)
                 .filter(|rest| rest.get(1).is_some_and(|next| next.span != word.span))
                 .unwrap_or_default();
-            if let ([_, script, ..], true) = (rest, fits("-c|--command|--cmd|--run|--exec", &word.text)) {
+            if let ([_, script, ..], true) =
+                (rest, fits("-c|--command|--cmd|--run|--exec", &word.text))
+            {
                 self.nested_script(Role::Shell, script, input);
             } else if !rest.is_empty()
-                && Program::named(word.text.trim_start_matches("/usr").trim_start_matches("/bin/"))
-                    .is_some_and(|_| !fits("at|set|env|export|.|source|install|patch|eval|test|next", &word.text))
+                && Program::named(
+                    word.text
+                        .trim_start_matches("/usr")
+                        .trim_start_matches("/bin/"),
+                )
+                .is_some_and(|_| {
+                    !fits(
+                        "at|set|env|export|.|source|install|patch|eval|test|next",
+                        &word.text,
+                    )
+                })
             {
                 self.wrapped(Role::Runs, rest, input);
                 break;
@@ -334,27 +457,42 @@ fn split_wrapped(program: Program, words: &[Text]) -> (&[Text], Option<(Role, &[
     let wrapping = |arguments: &Arguments<'_>| {
         program.matches(arguments).into_iter().find_map(|one| {
             one.effects.iter().find_map(|effect| match *effect {
-                Effect::Role(role, which) if role.wraps(which) => Some((role, arguments.start_of(which, one.taken))),
+                Effect::Role(role, which) if role.wraps(which) => {
+                    Some((role, arguments.start_of(which, one.taken)))
+                }
                 _ => None,
             })
         })
     };
-    let split = wrapping(&program.sort(words)).and_then(|(role, at)| Some((role, words.split_at_checked(at?)?)));
+    let split = wrapping(&program.sort(words))
+        .and_then(|(role, at)| Some((role, words.split_at_checked(at?)?)));
     // An option that made it a wrapper must be its own: `python tool.py -m` runs no module.
     let split = split.filter(|(_, (own, _))| wrapping(&program.sort(own)).is_some());
-    split.map_or((words, None), |(role, (own, wrapped))| (own, Some((role, wrapped))))
+    split.map_or((words, None), |(role, (own, wrapped))| {
+        (own, Some((role, wrapped)))
+    })
 }
 
 /// Whether an owner's key such as `./deploy.sh prod` names this command. A script may be run through its interpreter.
 fn names_command(key: &str, words: &[Text], arguments: &Arguments<'_>) -> bool {
-    let (mut wanted, base) =
-        (key.split_whitespace(), |path: &'_ str| path.rsplit('/').next().unwrap_or_default().to_owned());
-    let Some(name) = wanted.next().map(base) else { return false };
-    let is_interpreter = words
-        .first()
-        .is_some_and(|first| fits("*sh|python*|node|ruby|perl|php|deno|bun|tsx|source|.", &base(&first.text)));
+    let (mut wanted, base) = (key.split_whitespace(), |path: &'_ str| {
+        path.rsplit('/').next().unwrap_or_default().to_owned()
+    });
+    let Some(name) = wanted.next().map(base) else {
+        return false;
+    };
+    let is_interpreter = words.first().is_some_and(|first| {
+        fits(
+            "*sh|python*|node|ruby|perl|php|deno|bun|tsx|source|.",
+            &base(&first.text),
+        )
+    });
     let script = arguments.operands().next().filter(|_| is_interpreter);
     let mut rest = words.iter().skip(1);
-    let is_it = words.first().into_iter().chain(script).any(|word| fits(&name, &base(&word.text)));
+    let is_it = words
+        .first()
+        .into_iter()
+        .chain(script)
+        .any(|word| fits(&name, &base(&word.text)));
     is_it && wanted.all(|want| rest.any(|word| fits(want, &word.text) || !word.is_known()))
 }

@@ -16,18 +16,45 @@ pub struct Server {
 
 impl Server {
     pub fn start(world: &World) -> Self {
-        Self::at(world, "127.0.0.1:0", world.run("token add").exits(0).out.trim())
+        Self::at(
+            world,
+            "127.0.0.1:0",
+            world.run("token add").exits(0).out.trim(),
+        )
     }
 
     pub fn at(world: &World, address: &str, token: &str) -> Self {
-        let (mut process, mut line) = (world.start(&format!("serve --listen {address}")), String::new());
-        BufReader::new(process.child().stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
-        Self { url: line.trim().strip_prefix("Listening on ").expect(&line).into(), token: token.into(), process }
+        let (mut process, mut line) = (
+            world.start(&format!("serve --listen {address}")),
+            String::new(),
+        );
+        BufReader::new(process.child().stderr.as_mut().unwrap())
+            .read_line(&mut line)
+            .unwrap();
+        Self {
+            url: line
+                .trim()
+                .strip_prefix("Listening on ")
+                .expect(&line)
+                .into(),
+            token: token.into(),
+            process,
+        }
     }
 
     /// A POST if there is a body. It carries the token, unless the headers say otherwise.
-    pub fn send(&self, path: &str, headers: &[(&str, &str)], body: Option<String>) -> Response<String> {
-        self.request(if body.is_some() { "POST" } else { "GET" }, path, headers, body)
+    pub fn send(
+        &self,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: Option<String>,
+    ) -> Response<String> {
+        self.request(
+            if body.is_some() { "POST" } else { "GET" },
+            path,
+            headers,
+            body,
+        )
     }
 
     pub fn request(
@@ -37,17 +64,27 @@ impl Server {
         headers: &[(&str, &str)],
         body: Option<String>,
     ) -> Response<String> {
-        let client = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
-        let mut request = ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.url));
+        let client = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .proxy(None)
+            .build()
+            .new_agent();
+        let mut request = ureq::http::Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.url));
         if headers.iter().all(|(name, _)| *name != "authorization") {
             request = request.header("authorization", format!("Bearer {}", self.token));
         }
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let request = headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, *value)
+        });
         let response = match body {
             Some(body) => client.run(request.body(body).unwrap()),
             None => client.run(request.body(()).unwrap()),
         };
-        response.unwrap().map(|mut body| body.read_to_string().unwrap())
+        response
+            .unwrap()
+            .map(|mut body| body.read_to_string().unwrap())
     }
 
     pub fn get(&self, path: &str) -> (u16, Value) {
@@ -55,7 +92,11 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, body: &Value) -> (u16, Value) {
-        read(&self.send(path, &[("content-type", "application/json")], Some(body.to_string())))
+        read(&self.send(
+            path,
+            &[("content-type", "application/json")],
+            Some(body.to_string()),
+        ))
     }
 }
 
@@ -77,11 +118,20 @@ impl Mcp {
     }
 
     pub fn of(server: &mut std::process::Command, revision: &str) -> Self {
-        let mut child = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut mcp = Self { replies: BufReader::new(child.stdout.take().unwrap()), child };
+        let mut child = server
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut mcp = Self {
+            replies: BufReader::new(child.stdout.take().unwrap()),
+            child,
+        };
         let client = json!({ "name": "agent", "version": "1" });
-        let hello =
-            mcp.request("initialize", json!({ "protocolVersion": revision, "capabilities": {}, "clientInfo": client }));
+        let hello = mcp.request(
+            "initialize",
+            json!({ "protocolVersion": revision, "capabilities": {}, "clientInfo": client }),
+        );
         assert_eq!(hello["protocolVersion"], revision);
         mcp.send(json!({ "method": "notifications/initialized" }));
         mcp
@@ -102,7 +152,11 @@ impl Mcp {
     }
 
     pub fn call(&mut self, tool: &str, arguments: &Value) -> Value {
-        self.request("tools/call", json!({ "name": tool, "arguments": arguments }))["structuredContent"].take()
+        self.request(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        )["structuredContent"]
+            .take()
     }
 }
 

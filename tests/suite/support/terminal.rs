@@ -32,15 +32,30 @@ impl Terminal {
     }
 
     pub fn start(world: &World, words: &[&str]) -> Self {
-        let pty = native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
+        let pty = native_pty_system()
+            .openpty(PtySize {
+                rows: 24,
+                cols: 80,
+                ..PtySize::default()
+            })
+            .unwrap();
         let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
         command.env_clear();
         command.env("TERM", "xterm-256color");
-        world.environment().into_iter().for_each(|(name, value)| command.env(name, value));
+        world
+            .environment()
+            .into_iter()
+            .for_each(|(name, value)| command.env(name, value));
         command.cwd(&world.project);
-        let (child, mut output) = (pty.slave.spawn_command(command).unwrap(), pty.master.try_clone_reader().unwrap());
+        let (child, mut output) = (
+            pty.slave.spawn_command(command).unwrap(),
+            pty.master.try_clone_reader().unwrap(),
+        );
         let seen = Arc::new((
-            Mutex::new(Seen { parser: vt100::Parser::new(cells(24), cells(80), 0), bytes: Vec::new() }),
+            Mutex::new(Seen {
+                parser: vt100::Parser::new(cells(24), cells(80), 0),
+                bytes: Vec::new(),
+            }),
             Condvar::new(),
         ));
         let shared = seen.clone();
@@ -53,19 +68,36 @@ impl Terminal {
                 shared.1.notify_all();
             }
         });
-        Self { keys: pty.master.take_writer().unwrap(), master: pty.master, child, seen }
+        Self {
+            keys: pty.master.take_writer().unwrap(),
+            master: pty.master,
+            child,
+            seen,
+        }
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        self.keys.write_all(keys.as_bytes()).and_then(|()| self.keys.flush()).unwrap();
+        self.keys
+            .write_all(keys.as_bytes())
+            .and_then(|()| self.keys.flush())
+            .unwrap();
         self
     }
 
     #[track_caller]
     pub fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
         let (seen, patience) = (self.seen.0.lock().unwrap(), Duration::from_secs(60));
-        let waited = self.seen.1.wait_timeout_while(seen, patience, |seen| !holds(seen.parser.screen())).unwrap().1;
-        assert!(!waited.timed_out(), "gave up waiting for {what} on:\n{}", self.text());
+        let waited = self
+            .seen
+            .1
+            .wait_timeout_while(seen, patience, |seen| !holds(seen.parser.screen()))
+            .unwrap()
+            .1;
+        assert!(
+            !waited.timed_out(),
+            "gave up waiting for {what} on:\n{}",
+            self.text()
+        );
         self
     }
 
@@ -90,8 +122,20 @@ impl Terminal {
     }
 
     pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
-        self.seen.0.lock().unwrap().parser.screen_mut().set_size(cells(rows), cells(cols));
-        self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        self.seen
+            .0
+            .lock()
+            .unwrap()
+            .parser
+            .screen_mut()
+            .set_size(cells(rows), cells(cols));
+        self.master
+            .resize(PtySize {
+                rows,
+                cols,
+                ..PtySize::default()
+            })
+            .unwrap();
         self
     }
 
@@ -105,7 +149,11 @@ impl Terminal {
     }
 
     pub fn signal(&mut self, signal: Signal) -> &mut Self {
-        kill(Pid::from_raw(self.child.process_id().unwrap() as i32), signal).unwrap();
+        kill(
+            Pid::from_raw(self.child.process_id().unwrap() as i32),
+            signal,
+        )
+        .unwrap();
         self
     }
 }

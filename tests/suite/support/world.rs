@@ -36,26 +36,44 @@ impl World {
     pub fn within(parent: &Path) -> Self {
         let folder = tempfile::tempdir_in(parent).unwrap();
         let root = folder.path().canonicalize().unwrap();
-        ["shop", "home", "tmp"].iter().for_each(|name| std::fs::create_dir(root.join(name)).unwrap());
-        Self { project: root.join("shop"), root, _folder: folder }
+        ["shop", "home", "tmp"]
+            .iter()
+            .for_each(|name| std::fs::create_dir(root.join(name)).unwrap());
+        Self {
+            project: root.join("shop"),
+            root,
+            _folder: folder,
+        }
     }
 
     /// With that role's starter, accepted.
     pub fn of(role: &str) -> Self {
         let world = Self::empty();
-        world.run(&format!("init --role {role} --owner Tests")).exits(0);
+        world
+            .run(&format!("init --role {role} --owner Tests"))
+            .exits(0);
         world
     }
 
     pub fn environment(&self) -> Vec<(&'static str, PathBuf)> {
-        let own = [("HOME", "home"), ("ALIGNMENT_HOME", "state"), ("TMPDIR", "tmp")];
+        let own = [
+            ("HOME", "home"),
+            ("ALIGNMENT_HOME", "state"),
+            ("TMPDIR", "tmp"),
+        ];
         let path = [("PATH", std::env::var_os("PATH").unwrap().into())];
-        own.into_iter().map(|(name, folder)| (name, self.root.join(folder))).chain(path).collect()
+        own.into_iter()
+            .map(|(name, folder)| (name, self.root.join(folder)))
+            .chain(path)
+            .collect()
     }
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.environment()).current_dir(&self.project);
+        command
+            .env_clear()
+            .envs(self.environment())
+            .current_dir(&self.project);
         command
     }
 
@@ -134,12 +152,20 @@ impl World {
 
     /// The id of the item in the queue whose label holds the text, once it is there.
     pub fn item(&self, text: &str) -> String {
-        let find = || self.queue().into_iter().find(|item| item["label"].as_str().unwrap().contains(text));
-        eventually(|| format!("`{text}` in the queue"), find)["id"].as_str().unwrap().into()
+        let find = || {
+            self.queue()
+                .into_iter()
+                .find(|item| item["label"].as_str().unwrap().contains(text))
+        };
+        eventually(|| format!("`{text}` in the queue"), find)["id"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     pub fn answer(&self, text: &str, answer: &str) {
-        self.run(&format!("answer {} {answer}", self.item(text))).exits(0);
+        self.run(&format!("answer {} {answer}", self.item(text)))
+            .exits(0);
     }
 
     /// The newest first.
@@ -157,7 +183,11 @@ impl World {
 
     /// What a host sends before a call.
     pub fn payload(&self, host: &str, tool: &str, input: Value) -> Value {
-        let event = if host == "gemini" { "BeforeTool" } else { "PreToolUse" };
+        let event = if host == "gemini" {
+            "BeforeTool"
+        } else {
+            "PreToolUse"
+        };
         json!({
             "session_id": "s1",
             "cwd": self.project,
@@ -168,7 +198,15 @@ impl World {
     }
 
     pub fn shell_call(&self, host: &str, command: &str) -> Value {
-        self.payload(host, if host == "gemini" { "run_shell_command" } else { "Bash" }, json!({ "command": command }))
+        self.payload(
+            host,
+            if host == "gemini" {
+                "run_shell_command"
+            } else {
+                "Bash"
+            },
+            json!({ "command": command }),
+        )
     }
 }
 
@@ -177,9 +215,18 @@ pub struct Running(Option<Child>);
 
 impl Running {
     pub fn new(command: &mut Command, input: impl ToString) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // It may refuse the input before it has read it all.
-        let _ = child.stdin.take().unwrap().write_all(input.to_string().as_bytes());
+        let _ = child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.to_string().as_bytes());
         Self(Some(child))
     }
 
@@ -189,15 +236,22 @@ impl Running {
 
     pub fn finish(mut self) -> Ran {
         let output = self.0.take().unwrap().wait_with_output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!err.contains("panicked"), "{err}");
-        Ran { code: output.status.code(), out, err }
+        Ran {
+            code: output.status.code(),
+            out,
+            err,
+        }
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        self.0.iter_mut().for_each(|child| _ = (child.kill(), child.wait()));
+        self.0
+            .iter_mut()
+            .for_each(|child| _ = (child.kill(), child.wait()));
     }
 }
 
@@ -211,7 +265,13 @@ pub struct Ran {
 impl Ran {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "{:.3000}{:.3000}", self.out, self.err);
+        assert_eq!(
+            self.code,
+            Some(code),
+            "{:.3000}{:.3000}",
+            self.out,
+            self.err
+        );
         self
     }
 
@@ -235,8 +295,14 @@ impl Ran {
     #[track_caller]
     pub fn decision(&self) -> String {
         assert_eq!(self.code, Some(0), "{self:?}");
-        let answer = if self.out.is_empty() { Value::Null } else { self.json() };
-        let decision = answer["decision"].as_str().or(answer["hookSpecificOutput"]["permissionDecision"].as_str());
+        let answer = if self.out.is_empty() {
+            Value::Null
+        } else {
+            self.json()
+        };
+        let decision = answer["decision"]
+            .as_str()
+            .or(answer["hookSpecificOutput"]["permissionDecision"].as_str());
         decision.unwrap_or_default().into()
     }
 }

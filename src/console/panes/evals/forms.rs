@@ -1,27 +1,42 @@
 //! Writing a step by hand: to try it, or to keep it as a case.
 
 use super::Held;
+use crate::base::{Keyword, join};
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::overlays::{Field, Form, Values};
 use crate::console::widgets::{Doc, Row, show};
-use crate::eval::{Case, Expectation};
-use crate::policy::wire::{Flag, List};
-use crate::policy::{Action, Amount, Category, ScopeKind, Verdict, WireStep};
-use crate::words::{Keyword, join};
+use crate::rules::eval::{Case, Expectation};
+use crate::rules::policy::wire::{Flag, List};
+use crate::rules::policy::{Action, Amount, Category, ScopeKind, Verdict, WireStep};
 
 const KINDS: [&str; 4] = ["ordinary", "routine", "unsure", "crosses a limit"];
 
 fn step_fields(action: &Action) -> Vec<Field> {
     let step = &action.step;
-    let kind = KINDS.into_iter().zip([true, step.routine, step.unsure, step.crosses_limit]).rfind(|(_, is)| *is);
+    let kind = KINDS
+        .into_iter()
+        .zip([true, step.routine, step.unsure, step.crosses_limit])
+        .rfind(|(_, is)| *is);
     let mut fields = vec![
-        Field::text("categories", step.categories, format!("Any of {}.", join(Category::names(), ", "))),
-        Field::text("amount", join(step.amount, ""), "What it spends or commits."),
+        Field::text(
+            "categories",
+            step.categories,
+            format!("Any of {}.", join(Category::names(), ", ")),
+        ),
+        Field::text(
+            "amount",
+            join(step.amount, ""),
+            "What it spends or commits.",
+        ),
         Field::text("minutes", join(step.minutes, ""), "How long it runs."),
     ];
     fields.extend(ScopeKind::ALL.iter().map(|&kind| {
-        Field::text(kind, join(step.items(kind), ", "), format!("Each {} that it uses.", kind.singular()))
+        Field::text(
+            kind,
+            join(step.items(kind), ", "),
+            format!("Each {} that it uses.", kind.singular()),
+        )
     }));
     fields.push(Field::one_of(
         "kind",
@@ -58,36 +73,69 @@ fn case_form(
 ) -> Form {
     let mut fields = vec![
         Field::text("label", &step.action.label, "What the step does."),
-        Field::one_of("expect", Verdict::names(), step.expect, "The pack fails if the rules give another verdict."),
+        Field::one_of(
+            "expect",
+            Verdict::names(),
+            step.expect,
+            "The pack fails if the rules give another verdict.",
+        ),
     ];
     fields.extend(step_fields(&step.action));
-    fields.push(Field::text("why", why, "For whoever meets this case when it fails."));
+    fields.push(Field::text(
+        "why",
+        why,
+        "For whoever meets this case when it fails.",
+    ));
     let (command, usual) = (step.action.command.clone(), step.expect);
     Form::new(title, "keep", fields, move |values, model| {
-        let action = Action { command: command.clone(), ..read_step(values)? };
-        let now = show::judgement(&model.open.analysis.reading.policy().judge(&action.step)).into_iter().collect();
+        let action = Action {
+            command: command.clone(),
+            ..read_step(values)?
+        };
+        let now = show::judgement(&model.open.analysis.reading.policy().judge(&action.step))
+            .into_iter()
+            .collect();
         let expect = values.read("expect", str::parse)?.unwrap_or(usual);
-        Ok((now, keep(Expectation { action, expect }, values.given("why"))))
+        Ok((
+            now,
+            keep(Expectation { action, expect }, values.given("why")),
+        ))
     })
 }
 
 pub fn add() -> Form {
-    let blank = Expectation { action: Action::default(), expect: Verdict::NeedsApproval };
-    case_form("Add a case", &blank, "", |step, why| Intent::AddCases(vec![Case::of(step.action, step.expect, why)]))
+    let blank = Expectation {
+        action: Action::default(),
+        expect: Verdict::NeedsApproval,
+    };
+    case_form("Add a case", &blank, "", |step, why| {
+        Intent::AddCases(vec![Case::of(step.action, step.expect, why)])
+    })
 }
 
 pub fn change(held: &Held<'_>, index: usize, step: &Expectation) -> Form {
     let (path, pack, case) = (held.file.path.clone(), held.pack.clone(), held.case.clone());
-    case_form(&format!("Edit {}", case.id), step, held.case.why.as_deref().unwrap_or_default(), move |step, why| {
-        let mut changed = Case { why, ..case.clone() };
-        if let Some(old) = changed.steps.get_mut(index) {
-            if old.action.label == case.label {
-                changed.label.clone_from(&step.action.label);
+    case_form(
+        &format!("Edit {}", case.id),
+        step,
+        held.case.why.as_deref().unwrap_or_default(),
+        move |step, why| {
+            let mut changed = Case {
+                why,
+                ..case.clone()
+            };
+            if let Some(old) = changed.steps.get_mut(index) {
+                if old.action.label == case.label {
+                    changed.label.clone_from(&step.action.label);
+                }
+                *old = step;
             }
-            *old = step;
-        }
-        Intent::SetPack(path.clone(), pack.clone().with_case(&case.id, Some(changed)))
-    })
+            Intent::SetPack(
+                path.clone(),
+                pack.clone().with_case(&case.id, Some(changed)),
+            )
+        },
+    )
 }
 
 pub fn try_out() -> Form {
@@ -100,7 +148,13 @@ pub fn try_out() -> Form {
             let judgement = model.open.analysis.judge(&model.open.others, &action.step);
             let mut doc = Doc::from(Row::field("Step").text(action.step.describe()));
             doc.extend(show::judgement(&judgement));
-            let expect = model.open.analysis.reading.policy().judge(&action.step).verdict;
+            let expect = model
+                .open
+                .analysis
+                .reading
+                .policy()
+                .judge(&action.step)
+                .verdict;
             Ok((doc, Intent::AddCases(vec![Case::of(action, expect, None)])))
         },
     )

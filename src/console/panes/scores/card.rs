@@ -1,13 +1,13 @@
 //! The scorecard, and the protocol's findings, as text.
 
-use crate::aap;
+use crate::base::{Keyword, count, join};
 use crate::console::command::Command;
 use crate::console::model::{Findings, Model, Scoring};
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, show, width};
-use crate::record::Witness;
-use crate::score::CheckScore;
-use crate::words::{Keyword, count, join};
+use crate::records::Witness;
+use crate::records::aap;
+use crate::records::score::CheckScore;
 
 pub fn scorecard(scores: &Scoring, model: &Model, room: u16) -> (Row, Doc) {
     let (card, mut doc) = (&scores.card, Doc::default());
@@ -32,7 +32,14 @@ pub fn scorecard(scores: &Scoring, model: &Model, room: u16) -> (Row, Doc) {
             ),
         );
     }
-    let column = card.checks.iter().map(|check| width(&check.check)).max().unwrap_or(0).min(24) + 2;
+    let column = card
+        .checks
+        .iter()
+        .map(|check| width(&check.check))
+        .max()
+        .unwrap_or(0)
+        .min(24)
+        + 2;
     let length = usize::from(room).saturating_sub(column + 44).clamp(6, 30);
     let row = |check: &CheckScore| {
         let rate = check.pass_rate.unwrap_or(0.0);
@@ -57,7 +64,10 @@ pub fn scorecard(scores: &Scoring, model: &Model, room: u16) -> (Row, Doc) {
             "{:>8}  weight {}  {}",
             format!("{}/{}", check.passed, check.runs),
             check.weight,
-            join(remarks.iter().filter(|(is, _)| *is).map(|(_, text)| text), ", ")
+            join(
+                remarks.iter().filter(|(is, _)| *is).map(|(_, text)| text),
+                ", "
+            )
         ))
     };
     doc.extend(card.checks.iter().map(row));
@@ -73,22 +83,39 @@ pub fn scorecard(scores: &Scoring, model: &Model, room: u16) -> (Row, Doc) {
         (runs > 0).then(|| format!("{runs} {}", witness.name().replace('_', "-")))
     };
     let fields = [
-        ("Formula", Ink::Text, card.score.map(|_| card.formula.clone()).unwrap_or_default()),
+        (
+            "Formula",
+            Ink::Text,
+            card.score.map(|_| card.formula.clone()).unwrap_or_default(),
+        ),
         (
             "Weakest",
             Ink::Text,
-            join(card.weakest.iter().filter(|check| check.passed < check.runs).map(|check| &check.check), ", "),
+            join(
+                card.weakest
+                    .iter()
+                    .filter(|check| check.passed < check.runs)
+                    .map(|check| &check.check),
+                ", ",
+            ),
         ),
         ("No runs", Ink::Warning, card.missing.join(", ")),
         (
             "Caveat",
             Ink::Warning,
             join(
-                card.why_provisional.iter().filter(|_| card.score.is_some()).map(|why| format!("provisional: {why}")),
+                card.why_provisional
+                    .iter()
+                    .filter(|_| card.score.is_some())
+                    .map(|why| format!("provisional: {why}")),
                 "",
             ),
         ),
-        ("Runs", Ink::Dim, join(Witness::ALL.iter().filter_map(runs_by), " · ")),
+        (
+            "Runs",
+            Ink::Dim,
+            join(Witness::ALL.iter().filter_map(runs_by), " · "),
+        ),
     ];
     doc.extend(
         fields
@@ -100,7 +127,11 @@ pub fn scorecard(scores: &Scoring, model: &Model, room: u16) -> (Row, Doc) {
 }
 
 pub fn findings(findings: &Findings, model: &Model) -> (Row, Doc) {
-    let title = show::title("AAP").dim(format!(" · {} in {}", count(findings.traces, "trace"), findings.source));
+    let title = show::title("AAP").dim(format!(
+        " · {} in {}",
+        count(findings.traces, "trace"),
+        findings.source
+    ));
     let mut doc = Doc::default();
     if findings.traces == 0 && findings.faults.is_empty() {
         return (
@@ -116,26 +147,51 @@ pub fn findings(findings: &Findings, model: &Model) -> (Row, Doc) {
     }
     doc.add(match findings.failed.len() + findings.faults.len() {
         0 => Row::of(Ink::Allowed, "✓ Every trace is consistent with its card."),
-        failed => Row::of(Ink::Error, format!("✗ {} did not verify.", count(failed, "trace"))),
-    });
-    doc.extend(findings.drift.iter().map(|drift| match (&drift.cannot_judge, drift.alerts.len()) {
-        (_, alerts @ 1..) => Row::of(Ink::Warning, "▲ ").hang().put(
-            Ink::Warning,
-            format!(
-                "{}: {}.",
-                count(alerts, "drift alert"),
-                join(drift.alerts.iter().rev().take(3).map(|alert| alert.analysis.drift_direction), ", ")
-            ),
+        failed => Row::of(
+            Ink::Error,
+            format!("✗ {} did not verify.", count(failed, "trace")),
         ),
-        (Some(why), _) => Row::of(Ink::Warning, "? ").hang().put(Ink::Warning, format!("Cannot judge drift: {why}.")),
-        _ => Row::of(Ink::Allowed, "✓ No drift."),
+    });
+    doc.extend(findings.drift.iter().map(|drift| {
+        match (&drift.cannot_judge, drift.alerts.len()) {
+            (_, alerts @ 1..) => Row::of(Ink::Warning, "▲ ").hang().put(
+                Ink::Warning,
+                format!(
+                    "{}: {}.",
+                    count(alerts, "drift alert"),
+                    join(
+                        drift
+                            .alerts
+                            .iter()
+                            .rev()
+                            .take(3)
+                            .map(|alert| alert.analysis.drift_direction),
+                        ", "
+                    )
+                ),
+            ),
+            (Some(why), _) => Row::of(Ink::Warning, "? ")
+                .hang()
+                .put(Ink::Warning, format!("Cannot judge drift: {why}.")),
+            _ => Row::of(Ink::Allowed, "✓ No drift."),
+        }
     }));
     doc.gap();
-    doc.extend(findings.faults.iter().take(200).map(|why| Row::of(Ink::Error, why)));
+    doc.extend(
+        findings
+            .faults
+            .iter()
+            .take(200)
+            .map(|why| Row::of(Ink::Error, why)),
+    );
     for result in findings.failed.iter().rev().take(200) {
         doc.line(Ink::Strong, &result.trace_id);
         doc.extend(result.violations.iter().map(|one| {
-            Row::default().pad(2).hang().put(Ink::Blocked, one.kind).text(format!(": {}", one.description))
+            Row::default()
+                .pad(2)
+                .hang()
+                .put(Ink::Blocked, one.kind)
+                .text(format!(": {}", one.description))
         }));
     }
     doc.gap();

@@ -1,0 +1,125 @@
+//! The user's own folders.
+
+use std::path::{Path, PathBuf};
+
+use directories::ProjectDirs;
+
+use super::{Config, FileError, MAX_INPUT_BYTES, read_text, resolve};
+use crate::platform::system;
+
+#[derive(Debug, Clone)]
+pub struct Home {
+    pub config: PathBuf,
+    pub data: PathBuf,
+}
+
+impl Home {
+    pub fn find() -> Result<Self, FileError> {
+        if let Some(folder) = std::env::var_os("ALIGNMENT_HOME").filter(|folder| !folder.is_empty())
+        {
+            return Ok(Self::at(folder.as_ref()));
+        }
+        let folders = ProjectDirs::from("", "", "alignment").ok_or_else(|| {
+            FileError::content("~".as_ref(), "there is no home folder: set ALIGNMENT_HOME")
+        })?;
+        Ok(Self {
+            config: folders.config_dir().into(),
+            data: folders.data_dir().into(),
+        })
+    }
+
+    /// The folders of a process that has none of the variables that move them.
+    pub fn usual() -> Option<Self> {
+        if cfg!(any(target_os = "macos", windows)) {
+            let folders = ProjectDirs::from("", "", "alignment")?;
+            return Some(Self {
+                config: folders.config_dir().into(),
+                data: folders.data_dir().into(),
+            });
+        }
+        let home = std::env::home_dir()?;
+        Some(Self {
+            config: home.join(".config/alignment"),
+            data: home.join(".local/share/alignment"),
+        })
+    }
+
+    pub fn is_usual(&self) -> bool {
+        Self::usual().is_some_and(|usual| usual.is_same_as(self))
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        resolve(&self.config) == resolve(&other.config)
+            && resolve(&self.data) == resolve(&other.data)
+    }
+
+    pub fn at(folder: &Path) -> Self {
+        let folder = folder
+            .canonicalize()
+            .or_else(|_| std::path::absolute(folder))
+            .unwrap_or_else(|_| folder.into());
+        Self {
+            config: folder.clone(),
+            data: folder,
+        }
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.data.join("alignment.db")
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    pub fn console_lock(&self) -> PathBuf {
+        self.store().with_extension("console")
+    }
+
+    /// A console counts as open for as long as it holds this.
+    pub fn hold_console_lock(&self) -> std::io::Result<std::fs::File> {
+        let lock = system::open_private_file(&self.console_lock())?;
+        lock.lock_shared().map(|()| lock)
+    }
+
+    pub fn has_open_console(&self) -> bool {
+        let lock = std::fs::File::open(self.console_lock());
+        lock.is_ok_and(|lock| matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock)))
+    }
+
+    pub fn themes(&self) -> PathBuf {
+        self.config.join("themes")
+    }
+
+    /// Changes that one line of the config.
+    pub fn keep_setting(
+        &self,
+        table: Option<&str>,
+        key: &str,
+        value: &str,
+    ) -> Result<(), FileError> {
+        let path = self.config_file();
+        let mut config: toml_edit::DocumentMut = self
+            .read_config()?
+            .text
+            .parse()
+            .map_err(|why| FileError::content(&path, why))?;
+        let table = match table {
+            Some(name) => config.entry(name).or_insert(toml_edit::table()),
+            None => config.as_item_mut(),
+        };
+        table
+            .as_table_like_mut()
+            .map(|table| table.insert(key, toml_edit::value(value)));
+        super::write_text(&path, &config.to_string())
+    }
+
+    pub fn read_config(&self) -> Result<Config, FileError> {
+        let path = self.config_file();
+        match read_text(&path, MAX_INPUT_BYTES) {
+            Ok(text) => Config::read(&text).map_err(|why| FileError::content(&path, why)),
+            Err(error) if error.is_missing() => Ok(Config::default()),
+            Err(error) => Err(error),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Asks the real git about a repository, for a call that reaches a remote.
+//!
+//! Only git knows all of its ref formats, config files and includes. The commands used here read settings and refs:
+//! none reads the index, runs a hook or a file monitor, or uses the network. Any failure means "not known".
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use super::MAX_INPUT_BYTES;
+use crate::tagger::{GitConfig, Ref, Repository};
+
+/// For all the questions about one call. A host lets the call run if our hook hangs.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+
+/// Lives for one call, and asks each question once.
+#[derive(Default)]
+pub struct GitReader {
+    time_used: Cell<Duration>,
+    configs: RefCell<HashMap<PathBuf, Option<GitConfig>>>,
+    repositories: RefCell<HashMap<PathBuf, Option<Repository>>>,
+}
+
+struct Answer {
+    exit_code: i32,
+    text: String,
+}
+
+impl GitReader {
+    pub fn config(&self, folder: &Path) -> Option<GitConfig> {
+        self.configs
+            .borrow_mut()
+            .entry(folder.into())
+            .or_insert_with(|| self.read_config(folder))
+            .clone()
+    }
+
+    pub fn repository(&self, folder: &Path) -> Option<Repository> {
+        self.repositories
+            .borrow_mut()
+            .entry(folder.into())
+            .or_insert_with(|| self.read_repository(folder))
+            .clone()
+    }
+
+    fn read_config(&self, folder: &Path) -> Option<GitConfig> {
+        Some(GitConfig::from_listing(
+            &self.output(folder, &["config", "--list", "-z", "--includes"])?,
+        ))
+    }
+
+    fn read_repository(&self, folder: &Path) -> Option<Repository> {
+        let git_folder = folder.join(
+            self.output(folder, &["rev-parse", "--git-common-dir"])?
+                .trim_end_matches('\n'),
+        );
+        // Git still honours remotes that are defined by files in these folders, and the settings do not show them.
+        if has_entries(&git_folder.join("remotes")) || has_entries(&git_folder.join("branches")) {
+            return None;
+        }
+        let head = self.ask(folder, &["symbolic-ref", "--quiet", "HEAD"])?;
+        let branch = match head.exit_code {
+            0 => Some(
+                head.text
+                    .trim_end_matches('\n')
+                    .strip_prefix("refs/heads/")?
+                    .to_owned(),
+            ),
+            // HEAD is detached.
+            1 => None,
+            _ => return None,
+        };
+        let mut refs = Vec::new();
+        for line in self
+            .output(folder, &["for-each-ref", "--format=%(refname) %(symref)"])?
+            .lines()
+        {
+            let (name, target) = line.split_once(' ')?;
+            let points_to = if target.is_empty() {
+                None
+            } else {
+                Some(target.to_owned())
+            };
+            refs.push(Ref {
+                name: name.to_owned(),
+                points_to,
+            });
+        }
+        Some(Repository {
+            config: self.config(folder)?,
+            branch,
+            refs,
+        })
+    }
+
+    fn output(&self, folder: &Path, arguments: &[&str]) -> Option<String> {
+        let answer = self.ask(folder, arguments)?;
+        (answer.exit_code == 0).then_some(answer.text)
+    }
+
+    fn ask(&self, folder: &Path, arguments: &[&str]) -> Option<Answer> {
+        let time_left = TIME_LIMIT.checked_sub(self.time_used.get())?;
+        let started = Instant::now();
+        let answer = run_within(folder, arguments, time_left);
+        self.time_used.set(self.time_used.get() + started.elapsed());
+        answer
+    }
+}
+
+fn has_entries(folder: &Path) -> bool {
+    std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
+}
+
+fn run_within(folder: &Path, arguments: &[&str], time_limit: Duration) -> Option<Answer> {
+    let mut child = Command::new("git")
+        .args(arguments)
+        .current_dir(folder)
+        // This variable redirects `git config` alone, and a push ignores it.
+        .env_remove("GIT_CONFIG")
+        .env("GIT_NO_LAZY_FETCH", "1")
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()?;
+    let stdout = child.stdout.take();
+    let (sender, receiver) = mpsc::channel();
+    // If the thread cannot start, the sender is dropped and the wait below ends at once.
+    let _ = std::thread::Builder::new().spawn(move || sender.send(stdout.and_then(read_whole)));
+    let text = receiver.recv_timeout(time_limit).ok().flatten();
+    if text.is_none() {
+        let _ = child.kill();
+    }
+    let exit_code = child.wait().ok()?.code()?;
+    Some(Answer {
+        exit_code,
+        text: text?,
+    })
+}
+
+/// None if there is too much, since a list that is cut short could leave out the setting that matters.
+fn read_whole(output: impl Read) -> Option<String> {
+    let mut bytes = Vec::new();
+    output
+        .take(MAX_INPUT_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .ok()?;
+    (bytes.len() <= MAX_INPUT_BYTES).then(|| String::from_utf8_lossy(&bytes).into_owned())
+}

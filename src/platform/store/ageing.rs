@@ -1,0 +1,22 @@
+//! Moves everything on record into the past. The demo writes weeks of history with it in a moment.
+
+use chrono::TimeDelta;
+
+use super::{Result, Store};
+
+impl Store {
+    pub fn age(&self, by: TimeDelta) -> Result<()> {
+        let statements = [
+            "UPDATE entries SET at = at - ?1, done_at = done_at - ?1",
+            "UPDATE asks SET deadline = deadline - ?1, answered_at = answered_at - ?1",
+            "UPDATE snapshots SET accepted_at = accepted_at - ?1",
+            "UPDATE tasks SET last_at = last_at - ?1",
+            "UPDATE spends SET at = at - ?1",
+            "UPDATE results SET at = at - ?1",
+            "UPDATE checks SET at = at - ?1",
+        ];
+        statements
+            .iter()
+            .try_for_each(|sql| self.run(sql, [by.num_milliseconds()]).map(drop))
+    }
+}

@@ -1,0 +1,58 @@
+//! Agents' tokens. Only a hash is kept: a token is random and long, so it needs no salt.
+
+use std::path::PathBuf;
+
+use rusqlite::Row;
+use serde::Serialize;
+
+use super::column::{Columns, Millis, path};
+use super::{Result, Store};
+use crate::records::Time;
+use crate::rules::policy::Fingerprint;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Token {
+    pub name: String,
+    /// Its calls are judged as if they ran here.
+    #[serde(rename = "project")]
+    pub directory: PathBuf,
+    pub added_at: Time,
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Token> {
+    Ok(Token {
+        name: row.get("name")?,
+        directory: row.path("directory")?,
+        added_at: row.time("added_at")?,
+    })
+}
+
+impl Store {
+    pub fn add_token(&self, token: &Token, secret: &str) -> Result<()> {
+        let row = (
+            Fingerprint::of(secret).to_string(),
+            &token.name,
+            path(&token.directory),
+            Millis(token.added_at),
+        );
+        self.run("INSERT INTO tokens VALUES (?, ?, ?, ?)", row)
+            .map(drop)
+    }
+
+    pub fn token(&self, secret: &str) -> Result<Option<Token>> {
+        self.one(
+            "SELECT * FROM tokens WHERE hash = ?",
+            [Fingerprint::of(secret).to_string()],
+            read,
+        )
+    }
+
+    pub fn tokens(&self) -> Result<Vec<Token>> {
+        self.all("SELECT * FROM tokens ORDER BY added_at", [], read)
+    }
+
+    /// False if no token has that name.
+    pub fn revoke_token(&self, name: &str) -> Result<bool> {
+        Ok(self.run("DELETE FROM tokens WHERE name = ?", [name])? > 0)
+    }
+}

@@ -1,0 +1,311 @@
+//! One row of the ledger.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Answer, Digest, Time};
+use crate::base::{excerpt, join, keywords};
+use crate::rules::policy::wire::Scalar;
+use crate::rules::policy::{
+    Action, Amount, Judgement, LimitToRead, Reason, Response, Step, Tag, Verdict,
+};
+
+/// Names an entry, and its ask if it has one. It is text in JSON, like every id in the queue.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryId(pub i64);
+
+impl fmt::Display for EntryId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for EntryId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim()
+            .parse()
+            .map(Self)
+            .map_err(|_| format!("`{}` is not the id of an ask", excerpt(text)))
+    }
+}
+
+impl Serialize for EntryId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for EntryId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Scalar::deserialize(deserializer)?
+            .0
+            .parse()
+            .map_err(serde::de::Error::custom)
+    }
+}
+
+impl JsonSchema for EntryId {
+    fn schema_name() -> Cow<'static, str> {
+        "Id".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}
+
+keywords! {
+    /// What the gate finally did. Only `permitted` means go ahead.
+    pub enum Outcome as "outcome" {
+        Permitted = "permitted",
+        HandedOff = "handed_off",
+        Refused = "refused",
+        Expired = "expired",
+        Withdrawn = "withdrawn",
+        Pending = "pending",
+    }
+}
+
+impl From<Verdict> for Outcome {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Allowed => Self::Permitted,
+            Verdict::NeedsApproval => Self::Pending,
+            Verdict::Blocked => Self::Refused,
+        }
+    }
+}
+
+keywords! {
+    pub enum Decider as "decider" {
+        Rule = "rule",
+        Owner = "owner",
+        Grant = "grant",
+        Host = "host",
+        Clock = "clock",
+    }
+}
+
+keywords! {
+    /// Who tagged the steps.
+    pub enum Origin as "origin" {
+        SelfReported = "self_reported",
+        Hook = "hook",
+    }
+}
+
+keywords! {
+    /// About one reply of the gate, and not part of the record.
+    pub enum Remark as "remark" {
+        /// Its yes was used before this call.
+        AlreadyUsed = "already_used",
+        /// No console is open, and the caller is not to wait.
+        Unattended = "unattended",
+    }
+}
+
+/// Who is acting, and where.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Caller {
+    pub agent: String,
+    pub subagent: Option<String>,
+    pub task: Option<String>,
+    pub directory: PathBuf,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Entry {
+    pub id: EntryId,
+    pub at: Time,
+    pub project: PathBuf,
+    pub directory: PathBuf,
+    pub agent: String,
+    pub subagent: Option<String>,
+    pub task: Option<String>,
+    pub origin: Origin,
+    pub label: String,
+    pub verdict: Verdict,
+    /// For an ask: whether to stop, or to carry on with other steps.
+    pub mode: Option<Response>,
+    /// For a plan, `permitted` only if every step is.
+    pub outcome: Outcome,
+    pub decided_by: Option<Decider>,
+    /// What the owner wrote with the answer.
+    pub note: Option<String>,
+    pub reasons: Vec<Reason>,
+    pub limits: Vec<LimitToRead>,
+    /// The number of the project's accepted version at the time.
+    pub snapshot: Option<u32>,
+    /// When the host reported the call as done. Permitted is not the same as done.
+    pub done_at: Option<Time>,
+    pub is_plan: bool,
+    /// One for an action; for a plan, each of its steps in order.
+    pub steps: Vec<EntryStep>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remark: Option<Remark>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct EntryStep {
+    pub label: String,
+    pub command: Option<String>,
+    pub outcome: Outcome,
+    pub step: Step,
+    /// What a hook's tagger found, for a call that was not simply allowed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<Tag>,
+    /// The folders that such a call writes to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<PathBuf>,
+    /// A keyed hash of the unmasked text, for a step that needed a yes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<Digest>,
+    /// The same for a patch inside a shell command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch_digest: Option<Digest>,
+    #[serde(flatten)]
+    pub judgement: Judgement,
+}
+
+impl EntryStep {
+    pub fn action(&self) -> Action {
+        let Self {
+            label,
+            command,
+            step,
+            tags,
+            writes,
+            ..
+        } = self.clone();
+        Action {
+            label,
+            command,
+            step,
+            tags,
+            writes,
+        }
+    }
+}
+
+impl Entry {
+    /// To be filled in and summed up. As it is, it permits nothing.
+    pub fn blank() -> Self {
+        let (id, at, project, directory, agent, subagent, task, label, mode, decided_by, note) =
+            Default::default();
+        let (reasons, limits, snapshot, done_at, is_plan, steps, remark) = Default::default();
+        let (origin, verdict, outcome) = (Origin::SelfReported, Verdict::Blocked, Outcome::Refused);
+        Self {
+            id,
+            at,
+            project,
+            directory,
+            agent,
+            subagent,
+            task,
+            origin,
+            label,
+            verdict,
+            mode,
+            outcome,
+            decided_by,
+            note,
+            reasons,
+            limits,
+            snapshot,
+            done_at,
+            is_plan,
+            steps,
+            remark,
+        }
+    }
+
+    /// `claude`, or `claude › reviewer`.
+    pub fn who(&self) -> String {
+        join([&self.agent].into_iter().chain(&self.subagent), " › ")
+    }
+
+    pub fn caller(&self) -> Caller {
+        Caller {
+            agent: self.agent.clone(),
+            subagent: self.subagent.clone(),
+            task: self.task.clone(),
+            directory: self.directory.clone(),
+            origin: self.origin,
+        }
+    }
+
+    /// By index.
+    pub fn steps_with(&self, outcome: Outcome) -> impl Iterator<Item = usize> {
+        self.steps
+            .iter()
+            .enumerate()
+            .filter(move |(_, step)| step.outcome == outcome)
+            .map(|(index, _)| index)
+    }
+
+    /// A no holds at once. A yes stays pending until the agent uses it, since the rules are checked again then.
+    pub fn take_refusals(&mut self, answer: &Answer) {
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            if step.outcome == Outcome::Pending && !answer.yes_to.contains(&index) {
+                step.outcome = Outcome::Refused;
+            }
+        }
+        self.note.clone_from(&answer.note);
+        self.sum_up(Some(Decider::Owner));
+    }
+
+    /// For an entry that has only just been judged.
+    pub fn take_answer(&mut self, answer: &Answer) {
+        self.take_refusals(answer);
+        self.close(Outcome::Permitted, Some(Decider::Owner));
+    }
+
+    pub fn total(&self) -> Amount {
+        self.steps.iter().map(|step| step.step.spends()).sum()
+    }
+
+    /// Gives every pending step the same outcome.
+    pub fn close(&mut self, outcome: Outcome, decided_by: Option<Decider>) {
+        self.steps
+            .iter_mut()
+            .filter(|step| step.outcome == Outcome::Pending)
+            .for_each(|step| step.outcome = outcome);
+        self.sum_up(decided_by);
+    }
+
+    /// Derives the entry's verdict, outcome and reasons from its steps.
+    pub fn sum_up(&mut self, decided_by: Option<Decider>) {
+        let whole = self
+            .steps
+            .iter()
+            .map(|step| step.judgement.clone())
+            .fold(Judgement::allowed(), Judgement::and)
+            .distinct();
+        let waiting = self
+            .steps
+            .iter()
+            .filter(|step| step.outcome == Outcome::Pending);
+        let waiting = waiting.filter_map(|step| step.judgement.mode).max();
+        self.outcome = self
+            .steps
+            .iter()
+            .map(|step| step.outcome)
+            .max()
+            .unwrap_or(Outcome::Refused);
+        self.decided_by = decided_by.filter(|_| self.outcome != Outcome::Pending);
+        (self.verdict, self.mode, self.reasons, self.limits) = (
+            whole.verdict,
+            waiting.or(whole.mode),
+            whole.reasons,
+            whole.limits,
+        );
+    }
+}

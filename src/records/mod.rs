@@ -1,0 +1,32 @@
+//! The plain types that are stored.
+
+pub mod aap;
+mod ask;
+mod decision;
+mod digest;
+mod entry;
+mod export;
+mod grant;
+mod grant_cover;
+mod mask;
+mod moment;
+mod operands;
+mod result;
+pub mod score;
+mod snapshot;
+
+pub use ask::{Answer, Ask, AskState, Waiter};
+pub use decision::{
+    ActionType, CheckOutcome, CheckStatus, Conflict, ConflictSeverity, Decision, DecisionScope,
+    DecisionStatus, Doubt, Impact, Proposal, ProposalCheck, Rating, Relevant,
+};
+pub use digest::Digest;
+pub use entry::{Caller, Decider, Entry, EntryId, EntryStep, Origin, Outcome, Remark};
+pub use export::Export;
+pub use grant::{Extent, Grant, GrantId, Term};
+pub use mask::{mask_secrets, mask_tagged, may_hold_mask};
+pub use moment::{read_duration, read_moment};
+pub use result::{CheckResult, Measure, Spend, TaskSummary, Witness};
+pub use snapshot::Snapshot;
+
+pub type Time = chrono::DateTime<chrono::Utc>;

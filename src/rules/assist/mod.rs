@@ -1,0 +1,22 @@
+//! Help with writing rules: what could come next, what a line means, and edits that take one key.
+
+mod complete;
+mod meaning;
+mod propose;
+mod reorder;
+
+pub use complete::{Completion, complete};
+pub use meaning::meaning;
+pub use propose::{Proposal, proposals};
+pub use reorder::{Way, cycle, move_rule};
+
+use crate::rules::policy::{Rules, Section};
+
+/// The section that a place in the text is in. None is the header.
+fn section_at(rules: &Rules, offset: usize) -> Option<Section> {
+    rules
+        .headings
+        .iter()
+        .rfind(|(place, _)| place.span.start <= offset)
+        .map(|(_, section)| *section)
+}

@@ -1,0 +1,85 @@
+//! The owner's own tags, from `.alignment/tags.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::rules::policy::{Amount, Categories, wire};
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TagRules {
+    /// By a program's name or path, and the words that follow it: `"./deploy.sh prod"`.
+    pub programs: BTreeMap<String, TagRule>,
+    /// By `server/tool`, where `*` stands for any text.
+    pub mcp: BTreeMap<String, TagRule>,
+    /// By glob, from the folder of the rules file.
+    pub paths: BTreeMap<String, TagRule>,
+    /// By host, subdomains included.
+    pub domains: BTreeMap<String, TagRule>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TagRule {
+    pub categories: Categories,
+    /// The data source that it reads or writes.
+    pub data: Option<String>,
+    /// What each use costs.
+    pub amount: Option<Amount>,
+    /// The argument of an MCP tool that holds the amount.
+    pub amount_from: Option<String>,
+    /// What to multiply that argument by: 0.01 for cents.
+    pub scale: Option<Amount>,
+}
+
+impl TagRules {
+    pub fn read(text: &str) -> Result<Self, String> {
+        if text.is_empty() {
+            return Ok(Self::default());
+        }
+        wire::from_toml(text)
+    }
+
+    pub fn matching(
+        table: &BTreeMap<String, TagRule>,
+        fits: impl Fn(&str) -> bool,
+    ) -> Vec<&TagRule> {
+        table
+            .iter()
+            .filter(|(key, _)| fits(key))
+            .map(|(_, rule)| rule)
+            .collect()
+    }
+
+    /// For `server/tool`.
+    pub fn mcp_rules(&self, name: &str) -> Vec<&TagRule> {
+        Self::matching(&self.mcp, |key| crate::base::matches_wildcard(key, name))
+    }
+
+    /// Every rule, by the table that it stands in and its key.
+    pub fn all(&self) -> BTreeMap<(&'static str, &str), &TagRule> {
+        let tables = [
+            ("programs", &self.programs),
+            ("mcp", &self.mcp),
+            ("paths", &self.paths),
+            ("domains", &self.domains),
+        ];
+        tables
+            .into_iter()
+            .flat_map(|(table, rules)| {
+                rules
+                    .iter()
+                    .map(move |(key, rule)| ((table, key.as_str()), rule))
+            })
+            .collect()
+    }
+}
+
+impl TagRule {
+    /// Whether it can make a call's verdict lower than no rule would. A name for an unknown tool can, and so can a
+    /// price.
+    pub fn can_loosen(&self, table: &str) -> bool {
+        table == "mcp" || self.amount.is_some()
+    }
+}

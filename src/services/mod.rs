@@ -1,0 +1,6 @@
+//! The verbs of agents and of the owner. They decide, and reach the outside world only through `platform`.
+
+pub mod decisions;
+pub mod gate;
+pub mod owner;
+pub mod tools;

@@ -1,0 +1,121 @@
+//! The owner's verbs: queue, answer, save and accept. The server never gets them.
+
+mod answer;
+mod decisions;
+mod drafts;
+mod grant;
+mod ledger;
+mod lookups;
+mod queue;
+mod save;
+mod scores;
+mod staging;
+mod traces;
+
+use std::path::Path;
+
+use chrono::Utc;
+
+pub use crate::platform::store::{Filter, Revision};
+pub use answer::Reply;
+pub use drafts::{DraftKeeper, Keeping, LeftDraft, TypedIn};
+pub use ledger::Usage;
+pub use queue::{Change, Item, ItemId, Queue};
+pub use save::{Stamp, stamped};
+pub use scores::Runs;
+
+use crate::platform::project::{FileError, Home, Project, RulesFile};
+use crate::platform::store::{Durability, Store, StoreError, Token};
+use crate::records::EntryId;
+use crate::rules::policy::Amount;
+
+#[derive(Debug, thiserror::Error)]
+pub enum OwnerError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("cannot write the result: {0}")]
+    Output(#[from] std::io::Error),
+    #[error("the file changed on disk meanwhile, so nothing was written: review that change first")]
+    ChangedOnDisk,
+    /// The verb does not fit what is there.
+    #[error("{0}")]
+    Refused(String),
+}
+
+#[derive(Debug)]
+pub struct Owner {
+    pub home: Home,
+    store: Store,
+}
+
+impl Owner {
+    pub fn open(home: Home) -> Result<Self, OwnerError> {
+        Ok(Self {
+            store: Store::open(&home.store())?,
+            home,
+        })
+    }
+
+    pub fn project_around(&self, folder: &Path) -> Result<Project, OwnerError> {
+        Ok(Project::around(
+            folder,
+            &self.home,
+            &self.home.read_config()?,
+            &self.store,
+        )?)
+    }
+
+    /// Returns the amount that no longer counts.
+    pub fn void(&self, id: EntryId) -> Result<Amount, OwnerError> {
+        match self
+            .store
+            .write(Durability::Full, || self.store.void_spends(id))?
+        {
+            amount if amount == Amount::ZERO => Err(OwnerError::Refused(format!(
+                "entry {id} has no spend that counts"
+            ))),
+            amount => Ok(amount),
+        }
+    }
+
+    /// Records that the owner connected or disconnected a host, so that a hook that vanishes is missed.
+    pub fn set_connected(
+        &self,
+        host: &str,
+        place: &Path,
+        is_connected: bool,
+    ) -> Result<(), OwnerError> {
+        Ok(self.store.set_connected(host, place, is_connected)?)
+    }
+
+    /// False if no token has that name.
+    pub fn revoke_token(&self, name: &str) -> Result<bool, OwnerError> {
+        Ok(self
+            .store
+            .write(Durability::Full, || self.store.revoke_token(name))?)
+    }
+
+    /// Returns the secret, which is not kept.
+    pub fn add_token(&self, name: &str, file: &RulesFile) -> Result<(Token, String), OwnerError> {
+        let mut random = [0; 24];
+        getrandom::fill(&mut random)
+            .map_err(|error| OwnerError::Refused(format!("no source of randomness: {error}")))?;
+        let secret = format!("aln_{}", hex::encode(random));
+        let token = Token {
+            name: name.into(),
+            directory: file.folder().into(),
+            added_at: Utc::now(),
+        };
+        self.store.write(Durability::Full, || {
+            if self.store.tokens()?.iter().any(|other| other.name == name) {
+                return Err(OwnerError::Refused(format!(
+                    "a token is already named `{name}`: revoke it, or pick another name"
+                )));
+            }
+            Ok(self.store.add_token(&token, &secret)?)
+        })?;
+        Ok((token, secret))
+    }
+}

@@ -1,0 +1,176 @@
+//! The tools that judge by the rules in force and reach the owner.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::with_action;
+use super::{Access, Call, Run, ToolError};
+use crate::records::{Caller, Entry, EntryId, Outcome};
+use crate::rules::policy::wire::Flag;
+use crate::rules::policy::{Amount, Plan, WireStep};
+use crate::services::gate::{AskOptions, Checked, GateClient, GateError, Request};
+
+/// Under the minute after which many MCP clients give up.
+const USUAL_WAIT: Duration = Duration::from_secs(45);
+const LONGEST_WAIT: u64 = 240;
+const LONGEST_TIMEOUT: u64 = 30 * 24 * 3600;
+
+/// Which gate a caller has reached, and as whom.
+#[derive(Debug, Clone)]
+pub struct CallerSession {
+    pub door: GateClient,
+    pub caller: Caller,
+    /// A token's holder hears only of its own asks.
+    pub by_token: bool,
+}
+
+impl CallerSession {
+    pub(super) fn for_task(call: &Call<'_>, task: Option<String>) -> Result<Self, ToolError> {
+        let mut entrance = (call.session.enter)()?;
+        entrance.caller.task = task
+            .filter(|task| !task.is_empty())
+            .or(entrance.caller.task);
+        Ok(entrance)
+    }
+
+    fn unless_cancelled(&self, call: &Call<'_>, entry: Entry) -> Result<Entry, ToolError> {
+        let is_unwanted = entry.outcome == Outcome::Pending && (call.session.is_cancelled)();
+        Ok(if is_unwanted {
+            self.door.withdraw(entry.id)?
+        } else {
+            entry
+        })
+    }
+}
+
+fn seconds(name: &str, value: Option<Amount>, most: u64) -> Result<Option<Duration>, ToolError> {
+    let read = |value: Amount| value.to_duration().filter(|_| value <= Amount::whole(most));
+    let refusal = |value| {
+        ToolError::bad(format!(
+            "`{name}` cannot be `{value}`: use 0 to {most} seconds"
+        ))
+    };
+    value
+        .map(|value| read(value).ok_or_else(|| refusal(value)))
+        .transpose()
+}
+
+with_action! {
+    /// See what the owner's rules in force say about an action or a plan, without asking the owner or recording
+    /// anything. Use it to plan. It permits nothing: before you act, call gate_ask.
+    pub struct GateCheck {
+        /// A plan, in place of one action.
+        steps: Option<Plan>,
+        /// One id for everything that you do in this task.
+        task: Option<String>,
+    }
+}
+
+impl Run for GateCheck {
+    const NAME: &'static str = "gate_check";
+    const TITLE: &'static str = "Look up the verdict in force";
+    const ACCESS: Access = Access::Reads;
+    type Output = Checked;
+
+    fn run(mut self, call: &Call<'_>) -> Result<Checked, ToolError> {
+        let request = request(self.wire_step(), self.steps)?;
+        let CallerSession { door, caller, .. } = CallerSession::for_task(call, self.task)?;
+        Ok(door.check(&caller, &request)?)
+    }
+}
+
+with_action! {
+    /// Call this before any action that spends, sends, deletes, publishes, reads private data, runs code, contacts
+    /// people, changes settings, runs long or agrees to something. It judges the action by the owner's rules, records it,
+    /// and asks the owner if the rules say so. Go ahead only if `outcome` is `permitted`, and only once. On `pending`,
+    /// call gate_wait with the `id`. On anything else, do not act: read `note` and `reasons`. For a plan, give `steps`,
+    /// and take only the steps whose own `outcome` is `permitted`.
+    pub struct GateAsk {
+        /// A plan, in place of one action. `label` then names the plan.
+        steps: Option<Plan>,
+        /// One id for everything that you do in this task.
+        task: Option<String>,
+        /// Seconds to wait for the owner before answering `pending`. Default 45, at most 240.
+        wait: Option<Amount>,
+        /// Seconds until an unanswered ask expires. Default: the owner's setting.
+        timeout: Option<Amount>,
+    }
+}
+
+impl Run for GateAsk {
+    const NAME: &'static str = "gate_ask";
+    const TITLE: &'static str = "Ask before acting";
+    const ACCESS: Access = Access::Records;
+    type Output = Entry;
+
+    fn run(mut self, call: &Call<'_>) -> Result<Entry, ToolError> {
+        let terms = AskOptions {
+            deadline: seconds("timeout", self.timeout, LONGEST_TIMEOUT)?,
+            patience: seconds("wait", self.wait, LONGEST_WAIT)?.or(Some(USUAL_WAIT)),
+            ..AskOptions::default()
+        };
+        if self.steps.is_none()
+            && [&self.label, &self.command]
+                .iter()
+                .all(|text| text.as_deref().unwrap_or("").trim().is_empty())
+        {
+            return Err(ToolError::bad(
+                "`label` is missing: say what the action is, so that the owner can answer",
+            ));
+        }
+        let request = request(self.wire_step(), self.steps)?;
+        let entrance = CallerSession::for_task(call, self.task)?;
+        entrance.unless_cancelled(
+            call,
+            entrance
+                .door
+                .ask(&entrance.caller, &request, terms, call.session.watch)?,
+        )
+    }
+}
+
+fn request(step: WireStep, plan: Option<Plan>) -> Result<Request, ToolError> {
+    Request::of(step, plan).map_err(ToolError::bad)
+}
+
+/// Go on waiting for an ask that gate_ask left `pending`. Call it again for as long as `outcome` is `pending`: silence
+/// is never a yes. Go ahead only if `outcome` is `permitted`.
+#[derive(Deserialize, JsonSchema)]
+pub struct GateWait {
+    /// The `id` that gate_ask gave.
+    id: EntryId,
+    /// Seconds to wait before answering `pending`. Default 45, at most 240.
+    wait: Option<Amount>,
+    /// True to take the ask back, if you no longer want to act.
+    #[serde(default)]
+    withdraw: Flag,
+}
+
+impl Run for GateWait {
+    const NAME: &'static str = "gate_wait";
+    const TITLE: &'static str = "Wait for the owner's answer";
+    const ACCESS: Access = Access::Records;
+    type Output = Entry;
+
+    fn run(self, call: &Call<'_>) -> Result<Entry, ToolError> {
+        let patience = seconds("wait", self.wait, LONGEST_WAIT)?.unwrap_or(USUAL_WAIT);
+        let entrance = (call.session.enter)()?;
+        if let (GateClient::Local(gate), true) = (&entrance.door, entrance.by_token) {
+            let (entry, caller) = (gate.entry(self.id)?, &entrance.caller);
+            if (&entry.agent, &entry.directory) != (&caller.agent, &caller.directory) {
+                return Err(GateError::UnknownAsk(self.id).into());
+            }
+        }
+        if self.withdraw.0 {
+            return Ok(entrance.door.withdraw(self.id)?);
+        }
+        entrance.unless_cancelled(
+            call,
+            entrance
+                .door
+                .wait(self.id, Some(patience), call.session.watch)?,
+        )
+    }
+}
