@@ -114,15 +114,13 @@ fn details(entry: &Entry, model: &Model) -> Doc {
         .map_or("no accepted version".into(), |number| {
             format!("version #{number}")
         });
-    doc.add(
-        Row::field("When").dim(format!(
+    doc.add(Row::field("When").dim(format!(
             "{} · {version}",
             entry
                 .at
                 .with_timezone(&chrono::Local)
                 .format("%Y-%m-%d %H:%M:%S")
-        )),
-    );
+        )));
     doc.extend(entry.task.iter().map(|task| Row::field("Task").dim(task)));
     doc
 }

@@ -39,7 +39,7 @@ impl Owner {
                 .find(|item| item.id() == *id),
             reply,
         ) {
-            (_, Reply::YesTo(_)) => Err(OwnerError::Refused(
+            (_, Reply::YesTo(_)) => Err(OwnerError::Invalid(
                 "only a plan has steps to choose from".into(),
             )),
             (Some(Item::Change(Change { found, .. })), Reply::Yes) => {
@@ -71,7 +71,7 @@ impl Owner {
             (Some(_), _) => Err(OwnerError::Refused(
                 "a stale file waits until it is reviewed: answer yes once you have read it".into(),
             )),
-            (None, _) => Err(OwnerError::Refused(format!(
+            (None, _) => Err(OwnerError::NotFound(format!(
                 "`{id}` no longer waits: it was answered, or the file changed again"
             ))),
         }
@@ -84,14 +84,13 @@ impl Owner {
         reply: &Reply,
         note: Option<String>,
     ) -> Result<Ask, OwnerError> {
-        let refused = |why: String| Err(OwnerError::Refused(why));
         self.store.write(Durability::Full, || {
             let now = Utc::now();
             self.store.expire_asks(now)?;
             let Some(mut ask) = self.store.ask(id)? else {
-                return refused(format!(
+                return Err(OwnerError::NotFound(format!(
                     "there is no ask with the id {id}: `alignment queue` lists them"
-                ));
+                )));
             };
             let asked = ask.asked_steps();
             let yes_to = match reply {
@@ -103,21 +102,21 @@ impl Owner {
                 Some((_, earlier)) if earlier.yes_to == yes_to => return Ok(ask),
                 Some((_, earlier)) => {
                     let word = if earlier.is_yes() { "yes" } else { "no" };
-                    return refused(format!(
+                    return Err(OwnerError::Conflict(format!(
                         "ask {id} was already answered {word}, and an answer is final"
-                    ));
+                    )));
                 }
                 None if !ask.can_be_answered(now) => {
-                    return refused(format!(
+                    return Err(OwnerError::Conflict(format!(
                         "ask {id} is {} and can no longer be answered",
                         ask.state
-                    ));
+                    )));
                 }
                 None if !yes_to.is_subset(&asked) => {
-                    return refused(format!(
+                    return Err(OwnerError::Invalid(format!(
                         "the steps of ask {id} that wait for a yes are {}",
                         join(asked.iter().map(|step| step + 1), ", ")
-                    ));
+                    )));
                 }
                 None => {}
             }

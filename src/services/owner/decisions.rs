@@ -49,7 +49,7 @@ impl Owner {
     ) -> Result<Decision, OwnerError> {
         (!decision.title.trim().is_empty())
             .then_some(())
-            .ok_or_else(|| OwnerError::Refused("a decision needs a title".into()))?;
+            .ok_or_else(|| OwnerError::Invalid("a decision needs a title".into()))?;
         self.store.write(Durability::Full, || {
             if decision.id.is_empty() {
                 decision.id = self.store.next_decision_id()?;
@@ -61,7 +61,7 @@ impl Owner {
                     .into_iter()
                     .find(|old| old.id == id && old.id != decision.id);
                 let old = old.ok_or_else(|| {
-                    OwnerError::Refused(format!(
+                    OwnerError::NotFound(format!(
                         "there is no other decision `{}`: `alignment decisions list` shows them",
                         excerpt(id)
                     ))
@@ -150,14 +150,14 @@ impl Owner {
                 .check(id)?
                 .filter(|check| check.outcome.is_flag());
             let check = check.ok_or_else(|| {
-                OwnerError::Refused(format!(
+                OwnerError::NotFound(format!(
                     "no flag has the id `{}`: `alignment queue` lists them",
                     excerpt(id)
                 ))
             })?;
             match check.rating.filter(|_| check.is_ruled) {
                 Some(earlier) if earlier != rating => {
-                    return Err(OwnerError::Refused(format!(
+                    return Err(OwnerError::Conflict(format!(
                         "that flag was already ruled {earlier}, and a ruling is final"
                     )));
                 }

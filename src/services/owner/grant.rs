@@ -13,10 +13,9 @@ impl Owner {
     /// The grants that would answer this ask from now on, the narrowest first.
     pub fn grants_for(&self, id: EntryId) -> Result<Vec<Grant>, OwnerError> {
         let refused = |why: &str| OwnerError::Refused(why.into());
-        let entry = self
-            .store
-            .entry(id)?
-            .ok_or_else(|| refused("there is no such ask: `alignment queue` lists them"))?;
+        let entry = self.store.entry(id)?.ok_or_else(|| {
+            OwnerError::NotFound("there is no such ask: `alignment queue` lists them".into())
+        })?;
         let step = entry
             .steps
             .first()
@@ -72,7 +71,7 @@ impl Owner {
 
     pub fn grant(&self, grant: Grant) -> Result<Grant, OwnerError> {
         if grant.covers.categories.contains(Category::Spend) && grant.covers.amount.is_none() {
-            return Err(OwnerError::Refused(
+            return Err(OwnerError::Invalid(
                 "a grant to spend needs the most that one use may spend: add --amount".into(),
             ));
         }
@@ -86,7 +85,7 @@ impl Owner {
             .store
             .write(Durability::Full, || self.store.revoke_grant(id))?;
         was_there.then_some(()).ok_or_else(|| {
-            OwnerError::Refused(format!(
+            OwnerError::NotFound(format!(
                 "no grant {} holds: `alignment grant list` shows them",
                 id.0
             ))

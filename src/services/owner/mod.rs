@@ -39,6 +39,15 @@ pub enum OwnerError {
     Output(#[from] std::io::Error),
     #[error("the file changed on disk meanwhile, so nothing was written: review that change first")]
     ChangedOnDisk,
+    /// There is no such ask, entry, grant, item, check or task.
+    #[error("{0}")]
+    NotFound(String),
+    /// The verb contradicts an earlier answer, takes a name that is in use, or comes too late.
+    #[error("{0}")]
+    Conflict(String),
+    /// An argument is wrong.
+    #[error("{0}")]
+    Invalid(String),
     /// The verb does not fit what is there.
     #[error("{0}")]
     Refused(String),
@@ -73,7 +82,7 @@ impl Owner {
             .store
             .write(Durability::Full, || self.store.void_spends(id))?
         {
-            amount if amount == Amount::ZERO => Err(OwnerError::Refused(format!(
+            amount if amount == Amount::ZERO => Err(OwnerError::NotFound(format!(
                 "entry {id} has no spend that counts"
             ))),
             amount => Ok(amount),
@@ -110,7 +119,7 @@ impl Owner {
         };
         self.store.write(Durability::Full, || {
             if self.store.tokens()?.iter().any(|other| other.name == name) {
-                return Err(OwnerError::Refused(format!(
+                return Err(OwnerError::Conflict(format!(
                     "a token is already named `{name}`: revoke it, or pick another name"
                 )));
             }

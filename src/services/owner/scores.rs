@@ -40,7 +40,7 @@ fn read_file(path: &Path, at: Time) -> Result<(String, Vec<CheckResult>), FileEr
 fn known(policy: &Policy, check: &str) -> Result<(), OwnerError> {
     let names = || policy.rules.checks.iter().map(|known| known.name.as_str());
     let unknown = || {
-        OwnerError::Refused(format!(
+        OwnerError::NotFound(format!(
             "the file has no check `{}`: it has {}",
             excerpt(check),
             one_of(names())
@@ -159,7 +159,7 @@ impl Owner {
         };
         let task = task.map_or_else(latest, |task| Ok(Some(task.into())))?;
         let task = task.ok_or_else(|| {
-            OwnerError::Refused("no task is on record here: an agent names one with --task".into())
+            OwnerError::NotFound("no task is on record here: an agent names one with --task".into())
         })?;
         let mut entries = self.store.entries(
             &Filter {
@@ -170,7 +170,7 @@ impl Owner {
         )?;
         entries.reverse();
         let (first, last) = entries.first().zip(entries.last()).ok_or_else(|| {
-            OwnerError::Refused(format!(
+            OwnerError::NotFound(format!(
                 "the ledger has no task `{}`: see `alignment log`",
                 excerpt(&task)
             ))
