@@ -1,9 +1,13 @@
+//! `alignment accept`: puts the file on disk in force. A looser version never goes in without a yes.
+
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::shared::{Exit, Failure, Format, GOOD, PLAIN, RulesInput, Ui, WARN, owner, rules_file};
-use crate::base::{Code, count};
+use super::shared::{
+    Exit, Failure, Format, GOOD, PLAIN, Page, RulesInput, Ui, WARN, owner, rules_file,
+};
+use crate::base::count;
 use crate::services::owner::Change;
 
 /// Put the file on disk in force, after showing what that loosens
@@ -19,48 +23,36 @@ pub struct Accept {
 
 impl Accept {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let (owner, file) = (owner()?, rules_file(self.file.as_deref())?);
-        let Change { found, comparison } = Change::of(owner.layer_file(file.clone())?);
-        if found.disk.is_some() || found.accepted.is_none() {
-            RulesInput::find(Some(&file.path))?
-                .refuse(&[Code::UnreadableFile, Code::NotARulesFile])?;
+        let owner = owner()?;
+        let file = rules_file(self.file.as_deref())?;
+        let change = Change::of(owner.layer_file(file.clone())?);
+        let layer = &change.found;
+        // The removal of an accepted file can be accepted too, and then there is nothing to read.
+        let is_removal = layer.disk.is_none() && layer.accepted.is_some();
+        if !is_removal {
+            RulesInput::find(Some(&file.path))?.require_rules()?;
         }
-        if ui.format == Format::Text && !found.is_accepted() {
-            ui.page(|page| match (&found.accepted, &found.disk) {
-                (None, Some(disk)) => {
-                    disk.rules
-                        .lines()
-                        .chain(disk.settings.lines())
-                        .chain(disk.tags.lines())
-                        .for_each(|line| page.line(PLAIN, line));
-                    page.line(
-                        WARN,
-                        format!(
-                            "This file has never been accepted, and has {}.",
-                            count(comparison.errors.new, "error")
-                        ),
-                    );
-                }
-                (_, None) => page.line(WARN, "The file is gone. Accepting that ends its rules."),
-                _ => page.comparison(&comparison),
-            })?;
+
+        let is_changed = !layer.is_accepted();
+        if is_changed && ui.format == Format::Text {
+            ui.page(|page| show_change(page, &change))?;
         }
-        let needs_a_yes =
-            found.accepted.is_none() || comparison.direction.loosens() || comparison.errors.new > 0;
-        if needs_a_yes && !found.is_accepted() && !self.yes && !ui.confirm("Accept?")? {
+        if is_changed && needs_confirmation(&change) && !self.yes && !ui.confirm("Accept?")? {
             return Ok(Exit::No);
         }
-        let number = owner.accept(&file, found.disk.as_ref())?.number;
+
+        // This accepts the text that was shown, so an edit made during the question cannot slip in.
+        let number = owner.accept(&file, layer.disk.as_ref())?.number;
         let result = json!({
             "snapshot": number,
-            "changed": !found.is_accepted(),
-            "direction": comparison.direction,
-            "flips": comparison.flips,
+            "changed": is_changed,
+            "direction": change.comparison.direction,
+            "flips": change.comparison.flips,
         });
-        let verb = if found.is_accepted() {
-            "Already accepted"
-        } else {
+        let verb = if is_changed {
             "Accepted"
+        } else {
+            "Already accepted"
         };
         ui.report(&result, |page| {
             page.put(GOOD, verb)
@@ -68,4 +60,30 @@ impl Accept {
         })?;
         Ok(Exit::Fine)
     }
+}
+
+fn needs_confirmation(change: &Change) -> bool {
+    change.found.accepted.is_none()
+        || change.comparison.direction.loosens()
+        || change.comparison.errors.new > 0
+}
+
+/// Shows what would be accepted. A first version has nothing to be compared with, so it is shown whole.
+fn show_change(page: &mut Page, change: &Change) {
+    let Some(disk) = &change.found.disk else {
+        page.line(WARN, "The file is gone. Accepting that ends its rules.");
+        return;
+    };
+    if change.found.accepted.is_some() {
+        page.comparison(&change.comparison);
+        return;
+    }
+    for text in [&disk.rules, &disk.settings, &disk.tags] {
+        page.lines(PLAIN, text.lines());
+    }
+    let errors = count(change.comparison.errors.new, "error");
+    page.line(
+        WARN,
+        format!("This file has never been accepted, and has {errors}."),
+    );
 }

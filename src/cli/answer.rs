@@ -1,9 +1,11 @@
+//! `alignment answer`: the owner's yes or no to an item in the queue.
+
 use std::num::NonZeroUsize;
 
 use clap::ValueEnum;
 use serde_json::json;
 
-use super::shared::{Exit, Failure, PLAIN, Ui, nearest_file, owner};
+use super::shared::{Exit, Failure, Ui, nearest_file, owner};
 use crate::services::owner::{ItemId, Reply};
 
 /// Answer an item in the queue
@@ -38,22 +40,29 @@ enum Word {
 
 impl Answer {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let reply = match (self.answer, self.steps.as_slice()) {
-            (Word::Yes, []) => Reply::Yes,
-            (Word::Yes, steps) => Reply::YesTo(steps.iter().map(|step| step.get() - 1).collect()),
-            (Word::No, []) => Reply::No,
-            (Word::No, _) => {
-                return Err(Failure::new(
-                    "--steps names the steps that get a yes: use it with `yes`",
-                ));
-            }
+        let reply = self.reply()?;
+        let message = owner()?.answer(&self.id, &reply, self.note, nearest_file().as_ref())?;
+        let word = match self.answer {
+            Word::Yes => "yes",
+            Word::No => "no",
         };
-        let done = owner()?.answer(&self.id, &reply, self.note, nearest_file().as_ref())?;
-        let word = if reply == Reply::No { "no" } else { "yes" };
-        ui.report(
-            &json!({ "id": self.id.to_string(), "answer": word, "message": done }),
-            |page| page.line(PLAIN, &done),
-        )?;
+        let result = json!({ "id": self.id.to_string(), "answer": word, "message": message });
+        ui.report_line(&result, &message)?;
         Ok(Exit::Fine)
+    }
+
+    fn reply(&self) -> Result<Reply, Failure> {
+        match self.answer {
+            Word::Yes if self.steps.is_empty() => Ok(Reply::Yes),
+            Word::Yes => {
+                let indexes = self.steps.iter().map(|number| number.get() - 1);
+                Ok(Reply::YesTo(indexes.collect()))
+            }
+            Word::No if self.steps.is_empty() => Ok(Reply::No),
+            // "No to step 2" could be taken for a yes to the others.
+            Word::No => Err(Failure::bad_argument(
+                "--steps names the steps that get a yes: use it with `yes`",
+            )),
+        }
     }
 }

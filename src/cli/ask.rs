@@ -1,3 +1,5 @@
+//! `alignment ask`: an agent's request to the gate. It exits 0 only if the action is permitted.
+
 use std::cell::Cell;
 use std::time::Duration;
 
@@ -26,42 +28,30 @@ pub struct Ask {
 
 impl Ask {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let ActionArgs {
-            label,
-            command,
-            plan,
-            ..
-        } = &self.action;
-        if plan.is_none()
-            && [label, command]
-                .iter()
-                .all(|text| text.as_deref().unwrap_or("").trim().is_empty())
-        {
-            return Err(Failure::new(
+        if !self.action.is_described() {
+            return Err(Failure::bad_argument(
                 "--label is missing: say what the action is, so that the owner can answer",
             ));
         }
-        let terms = AskOptions {
+        let options = AskOptions {
             deadline: self.timeout,
             patience: self.no_wait.then_some(Duration::ZERO),
             ..AskOptions::default()
         };
         let request = self.action.request()?;
-        finish(
-            ui,
-            &self
-                .gate
-                .door()?
-                .ask(&self.gate.caller()?, &request, terms, &announce(ui))?,
-        )
+        let client = self.gate.client()?;
+        let caller = self.gate.caller()?;
+        let entry = client.ask(&caller, &request, options, &announce_wait(ui))?;
+        report_outcome(ui, &entry)
     }
 }
 
-/// Says once what it waits for.
-pub fn announce(ui: &Ui) -> impl Fn(&Entry) -> bool {
-    let told = Cell::new(None);
+/// A watcher that says once for each ask that it is waiting, and never cancels the wait.
+pub fn announce_wait(ui: &Ui) -> impl Fn(&Entry) -> bool {
+    let announced = Cell::new(None);
     move |entry| {
-        if told.replace(Some(entry.id)) != Some(entry.id) {
+        if announced.get() != Some(entry.id) {
+            announced.set(Some(entry.id));
             ui.progress(format!(
                 "Waiting for the owner, who can answer in the console or with `alignment answer {} yes`",
                 entry.id
@@ -71,7 +61,8 @@ pub fn announce(ui: &Ui) -> impl Fn(&Entry) -> bool {
     }
 }
 
-pub fn finish(ui: &Ui, entry: &Entry) -> Result<Exit, Failure> {
+/// Prints the entry, and returns the exit code of its outcome.
+pub fn report_outcome(ui: &Ui, entry: &Entry) -> Result<Exit, Failure> {
     ui.report(entry, |page| page.entry(entry))?;
     if entry.outcome == Outcome::Pending {
         ui.progress(format!(

@@ -1,10 +1,15 @@
+//! `alignment check`: the verdict on an action or a plan. It never runs or records anything.
+
 use std::path::PathBuf;
 
-use super::shared::{ActionArgs, DIM, Exit, Failure, GateArgs, PLAIN, Page, RulesInput, Ui};
+use super::shared::{
+    ActionArgs, DIM, Exit, Failure, GateArgs, PLAIN, Page, RulesInput, Ui, find_home,
+};
 use crate::base::{count, excerpt, join};
 use crate::platform::project;
+use crate::records::Caller;
 use crate::rules::policy::{Context, Tag};
-use crate::services::gate::{Checked, Request};
+use crate::services::gate::{Checked, GateClient, Request};
 use crate::tagger::Call;
 
 /// Show the verdict on an action or a plan, without running or recording it
@@ -28,65 +33,91 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let (mut request, caller) = (self.action.request()?, self.gate.caller()?);
-        let quoted = |word: &String| {
-            if word.contains(' ') && self.shell.len() > 1 {
-                format!("'{}'", word.replace('\'', "'\\''"))
-            } else {
-                word.clone()
-            }
+        let mut request = self.action.request()?;
+        let caller = self.gate.caller()?;
+        let command = command_line(&self.shell);
+        let call = if self.shell.is_empty() {
+            None
+        } else {
+            Some(Call::Shell {
+                command: command.clone(),
+                in_background: false,
+                folder: None,
+            })
         };
-        let command = join(self.shell.iter().map(quoted), " ");
-        let call = (!self.shell.is_empty()).then(|| Call::Shell {
-            command: command.clone(),
-            in_background: false,
-            folder: None,
-        });
-        let (checked, result) = match self.file {
-            Some(path) => {
-                let input = RulesInput::read(Some(&path))?;
-                input.warn_of_errors(ui);
-                if let Some(call) = &call {
-                    request = Request::Action(project::tag_by(
-                        call,
-                        &caller.directory,
-                        [&input.sources],
-                        &project::Home::find()?,
-                    ));
-                }
-                let linted = &input.reading.linted;
-                let checked = match &request {
-                    Request::Action(action) => {
-                        Checked::action(linted.judge(&action.step, Context::FIRST), action)
-                    }
-                    Request::Plan { plan, .. } => Checked::Plan(linted.judge_plan(plan)),
-                };
-                (checked.clone(), input.beside(&checked)?)
+
+        let Some(path) = &self.file else {
+            let client = self.gate.client()?;
+            if let Some(call) = &call {
+                request = Request::Action(client.tag(&caller, call)?.action);
             }
-            None => {
-                let door = self.gate.door()?;
-                if let Some(call) = &call {
-                    request = Request::Action(door.tag(&caller, call)?.action);
-                }
-                let checked = match (door.check(&caller, &request)?, &request) {
-                    // A gate on another machine is sent the step alone.
-                    (
-                        Checked::Action {
-                            judgement, tags, ..
-                        },
-                        Request::Action(action),
-                    ) if tags.is_empty() => Checked::action(judgement, action),
-                    (checked, _) => checked,
-                };
-                (checked.clone(), serde_json::to_value(checked)?)
-            }
+            let checked = check_at_gate(&client, &caller, &request)?;
+            ui.report(&checked, |page| show_checked(page, &checked, &command))?;
+            return Ok(checked.verdict().into());
         };
-        ui.report(&result, |page| text(page, &checked, &command))?;
+
+        let input = RulesInput::read(Some(path))?;
+        input.warn_of_errors(ui);
+        if let Some(call) = &call {
+            let action = project::tag_by(call, &caller.directory, [&input.sources], &find_home()?);
+            request = Request::Action(action);
+        }
+        let checked = check_as_written(&input, &request);
+        ui.report(&input.with_error_count(&checked)?, |page| {
+            show_checked(page, &checked, &command)
+        })?;
         Ok(checked.verdict().into())
     }
 }
 
-fn text(page: &mut Page, checked: &Checked, command: &str) {
+/// The words after `--` as one command. A single word is the whole command already.
+fn command_line(words: &[String]) -> String {
+    match words {
+        [command] => command.clone(),
+        _ => join(words.iter().map(|word| quote_if_spaced(word)), " "),
+    }
+}
+
+/// Puts back the quotes that the user's shell took off, so that the word stays one word.
+fn quote_if_spaced(word: &str) -> String {
+    if word.contains(' ') {
+        format!("'{}'", word.replace('\'', "'\\''"))
+    } else {
+        word.to_owned()
+    }
+}
+
+/// Judges by the rules in force.
+fn check_at_gate(
+    client: &GateClient,
+    caller: &Caller,
+    request: &Request,
+) -> Result<Checked, Failure> {
+    let checked = client.check(caller, request)?;
+    let Request::Action(action) = request else {
+        return Ok(checked);
+    };
+    match checked {
+        // A gate on another machine is sent the step without its tags, so they are put back here.
+        Checked::Action {
+            judgement, tags, ..
+        } if tags.is_empty() => Ok(Checked::action(judgement, action)),
+        complete => Ok(complete),
+    }
+}
+
+/// Judges by one file alone, as the first action of a task.
+fn check_as_written(input: &RulesInput, request: &Request) -> Checked {
+    let linted = &input.parsed.linted;
+    match request {
+        Request::Action(action) => {
+            Checked::action(linted.judge(&action.step, Context::FIRST), action)
+        }
+        Request::Plan { plan, .. } => Checked::Plan(linted.judge_plan(plan)),
+    }
+}
+
+fn show_checked(page: &mut Page, checked: &Checked, command: &str) {
     match checked {
         Checked::Action {
             judgement,

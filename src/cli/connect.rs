@@ -1,9 +1,12 @@
+//! `alignment connect` and `disconnect`: add the hook to an agent host's config, or take it out.
+
 use clap::Args;
 use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 
 use super::shared::{BAD, Exit, Failure, GOOD, PLAIN, Page, STRONG, Ui, WARN, here, owner};
 use crate::hosts::{Host, Plan, Scope, Wanted};
+use crate::platform::project::Project;
 
 /// Make an agent host pass every tool call through the gate
 #[derive(Debug, Args)]
@@ -43,18 +46,18 @@ struct Target {
 
 impl Connect {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        self.target.set(ui, Wanted::Connected)
+        self.target.change_to(ui, Wanted::Connected)
     }
 }
 
 impl Disconnect {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        self.target.set(ui, Wanted::Disconnected)
+        self.target.change_to(ui, Wanted::Disconnected)
     }
 }
 
 impl Target {
-    fn set(self, ui: &Ui, wanted: Wanted) -> Result<Exit, Failure> {
+    fn change_to(self, ui: &Ui, wanted: Wanted) -> Result<Exit, Failure> {
         let owner = owner()?;
         let project = owner.project_around(&here()?)?;
         let scope = if self.user {
@@ -72,21 +75,23 @@ impl Target {
         ui.report(&result, |page| {
             show_changes(page, &plan);
             page.line(PLAIN, self.summary(&plan, wanted));
-            for note in &notes {
-                page.line(PLAIN, note);
-            }
+            page.lines(PLAIN, &notes);
             if wanted == Wanted::Connected && !self.dry_run {
-                let next_step = self.host.next_step();
-                page.line(PLAIN, format!("{next_step} `alignment doctor` then says whether it is guarded."));
-                if project.layers.is_empty() {
-                    page.line(
-                        WARN,
-                        "No ALIGNMENT.md applies here yet, so the hook says nothing: run `alignment` to write one.",
-                    );
-                }
+                self.show_next_steps(page, &project);
             }
         })?;
         Ok(Exit::Fine)
+    }
+
+    fn show_next_steps(&self, page: &mut Page, project: &Project) {
+        let next_step = self.host.next_step();
+        page.line(
+            PLAIN,
+            format!("{next_step} `alignment doctor` then says whether it is guarded."),
+        );
+        if project.layers.is_empty() {
+            page.line(WARN, "No ALIGNMENT.md applies here yet, so the hook says nothing: run `alignment` to write one.");
+        }
     }
 
     fn summary(&self, plan: &Plan, wanted: Wanted) -> String {
@@ -108,6 +113,7 @@ impl Target {
     }
 }
 
+/// Shows the lines that each config file gains and loses.
 fn show_changes(page: &mut Page, plan: &Plan) {
     for change in &plan.changes {
         page.line(STRONG, change.path.display());

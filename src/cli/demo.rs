@@ -1,6 +1,8 @@
-use std::path::PathBuf;
+//! `alignment demo`: the console on a throwaway project. It never touches the owner's own store.
 
-use super::open::needs_terminal;
+use std::path::{Path, PathBuf};
+
+use super::open::require_terminal;
 use super::shared::{Exit, Failure, Ui};
 use crate::console::{self, Options, PICTURE_SIZE, Pane};
 use crate::platform::project::write_text;
@@ -26,28 +28,36 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let Some(folder) = self.pictures else {
-            needs_terminal()?;
-            let mut demo = crate::demo::Demo::new()?;
-            demo.start_agents();
-            console::open(Options {
-                pane: self.pane,
-                theme: self.theme,
-                ..Options::of_demo(&demo)
-            })?;
-            ui.progress(
-                "The demo is gone. Run `alignment` in a project of your own to write its rules.",
-            );
-            return Ok(Exit::Fine);
-        };
+        match &self.pictures {
+            Some(folder) => self.write_pictures(ui, folder)?,
+            None => self.open_console(ui)?,
+        }
+        Ok(Exit::Fine)
+    }
+
+    fn open_console(&self, ui: &Ui) -> Result<(), Failure> {
+        require_terminal()?;
+        let mut demo = crate::demo::Demo::new()?;
+        demo.start_agents();
+        console::open(Options {
+            pane: self.pane,
+            theme: self.theme.clone(),
+            ..Options::of_demo(&demo)
+        })?;
+        ui.progress(
+            "The demo is gone. Run `alignment` in a project of your own to write its rules.",
+        );
+        Ok(())
+    }
+
+    fn write_pictures(&self, ui: &Ui, folder: &Path) -> Result<(), Failure> {
         let demo = crate::demo::Demo::new()?;
         demo.ask_at_once()?;
-        for (name, picture) in
-            console::pictures(&demo, self.theme.as_deref().unwrap_or("dark"), PICTURE_SIZE)?
-        {
+        let theme = self.theme.as_deref().unwrap_or("dark");
+        for (name, picture) in console::pictures(&demo, theme, PICTURE_SIZE)? {
             write_text(&folder.join(name).with_extension("svg"), &picture)?;
         }
         ui.progress(format!("Wrote the pictures to {}", folder.display()));
-        Ok(Exit::Fine)
+        Ok(())
     }
 }

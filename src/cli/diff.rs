@@ -1,10 +1,15 @@
+//! `alignment diff`: the verdicts that differ between two versions of a rules file.
+
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::shared::{DIM, Exit, Failure, Format, PLAIN, Page, RulesInput, STRONG, Ui, here, owner};
-use crate::base::{Code, count, join, thousands};
-use crate::platform::project::{RulesFile, today};
+use super::shared::{
+    DIM, Exit, Failure, Format, PLAIN, Page, RulesInput, STRONG, Ui, here, named_or_nearest, owner,
+    version_errors,
+};
+use crate::base::{count, join, thousands};
+use crate::platform::project::{Fault, FileError, RulesFile, today};
 use crate::rules::Sources;
 use crate::rules::compare::{Comparison, Direction, Replay, replay};
 use crate::rules::in_force::ParsedLayer;
@@ -32,6 +37,7 @@ pub struct Diff {
     replay: bool,
 }
 
+/// The result of the command.
 #[derive(Serialize)]
 struct Report {
     #[serde(flatten)]
@@ -42,97 +48,109 @@ struct Report {
 
 impl Diff {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let named = self
-            .new
-            .iter()
-            .chain(&self.old)
-            .map(Path::new)
-            .find(|path| self.new.is_some() && path.exists());
-        let file = match self.file.as_deref().or(named) {
-            Some(path) => RulesFile::at(path),
-            None => RulesFile::nearest_or_new(&here()?),
-        };
+        let file = named_or_nearest(self.named_file())?;
         let old = match &self.old {
-            Some(name) => version(name, &file)?,
-            None => accepted(&file)?,
+            Some(name) => read_version(name, &file)?,
+            None => read_accepted(&file)?,
         };
-        let new = version(
-            self.new.as_deref().unwrap_or(&file.path.to_string_lossy()),
-            &file,
-        )?;
-        let (old, new) = (
-            ParsedLayer::new(&old, today()),
-            ParsedLayer::new(&new, today()),
-        );
-        let history = || {
-            owner().and_then(|owner| Ok(owner.history(&owner.project_around(file.folder())?.root)?))
+        let new = match &self.new {
+            Some(name) => read_version(name, &file)?,
+            None => read_version(&file.path.to_string_lossy(), &file)?,
         };
-        let replay = self
-            .replay
-            .then(history)
-            .transpose()?
-            .map(|history| replay(&history, &old, &new));
+        let old = ParsedLayer::new(&old, today());
+        let new = ParsedLayer::new(&new, today());
 
-        let report = Report {
+        let mut report = Report {
             comparison: Comparison::between(&old, &new),
-            replay,
+            replay: None,
         };
-        ui.report(&report, |page| {
-            if ui.format == Format::Markdown {
-                report.markdown(page)
-            } else {
-                report.text(page)
-            }
+        if self.replay {
+            let owner = owner()?;
+            let project = owner.project_around(file.folder())?;
+            report.replay = Some(replay(&owner.history(&project.root)?, &old, &new));
+        }
+        ui.report(&report, |page| match ui.format {
+            Format::Markdown => report.show_markdown(page),
+            _ => report.show_text(page),
         })?;
         Ok(Exit::no_if(report.comparison.direction.loosens()))
     }
-}
 
-fn accepted(file: &RulesFile) -> Result<Sources, Failure> {
-    let hint = "no version of this file has been accepted: run `alignment accept`, or name a version such as git:HEAD";
-    Ok(owner()?
-        .latest_snapshot(&file.key)?
-        .ok_or_else(|| Failure::new(hint))?
-        .sources)
-}
-
-fn version(name: &str, file: &RulesFile) -> Result<Sources, Failure> {
-    let sources = match name.split_once(':') {
-        Some(("git", revision)) => match revision.split_once(':') {
-            Some((revision, path)) => RulesFile::read_path_at(&here()?, revision, path.as_ref())?,
-            None => file.read_at(revision)?,
-        },
-        Some(("snapshot", number)) => {
-            let snapshot = owner()?
-                .snapshots(&file.key)?
-                .into_iter()
-                .find(|snapshot| number.parse() == Ok(snapshot.number));
-            snapshot
-                .ok_or_else(|| {
-                    Failure::new(format!(
-                        "there is no {name}: `alignment snapshots` lists them"
-                    ))
-                })?
-                .sources
+    /// The file whose versions are meant: `--file`, or else one of two given versions that is a path.
+    fn named_file(&self) -> Option<&Path> {
+        if let Some(path) = &self.file {
+            return Some(path);
         }
-        _ => {
-            let input = RulesInput::find(Some(name.as_ref()))?;
-            input.refuse(&[Code::UnreadableFile, Code::NotARulesFile])?;
-            input.sources
-        }
-    };
-    match sources.unreadable.first() {
-        Some((part, why)) => Err(Failure::new(format!("{name}: {}: {why}", part.path()))),
-        None => Ok(sources),
+        // A single version is compared with the nearest file, even if it is a path itself.
+        let new = Path::new(self.new.as_ref()?);
+        let old = Path::new(self.old.as_ref()?);
+        [new, old].into_iter().find(|path| path.exists())
     }
 }
 
+fn read_accepted(file: &RulesFile) -> Result<Sources, Failure> {
+    match owner()?.latest_snapshot(&file.key)? {
+        Some(snapshot) => Ok(snapshot.sources),
+        None => Err(Failure::not_found(
+            "no version of this file has been accepted: run `alignment accept`, or name a version such as git:HEAD",
+        )),
+    }
+}
+
+/// Reads the version that `name` stands for: `git:REV[:PATH]`, `snapshot:N` or a path.
+fn read_version(name: &str, file: &RulesFile) -> Result<Sources, Failure> {
+    let sources = match name.split_once(':') {
+        Some(("git", revision)) => read_from_git(revision, file)?,
+        Some(("snapshot", number)) => read_snapshot(number, file)?,
+        _ => {
+            let input = RulesInput::find(Some(name.as_ref()))?;
+            input.require_rules()?;
+            input.sources
+        }
+    };
+    // A part that cannot be read could hide a loosening.
+    if let Some((part, reason)) = sources.unreadable.first() {
+        return Err(Failure::bad_file(format!(
+            "{name}: {}: {reason}",
+            part.path()
+        )));
+    }
+    Ok(sources)
+}
+
+fn read_from_git(revision: &str, file: &RulesFile) -> Result<Sources, Failure> {
+    let sources = match revision.split_once(':') {
+        Some((revision, path)) => RulesFile::read_path_at(&here()?, revision, path.as_ref()),
+        None => file.read_at(revision),
+    };
+    sources.map_err(git_failure)
+}
+
+/// An unknown revision, or one without the file, arrives as a complaint about content.
+fn git_failure(error: FileError) -> Failure {
+    match error.fault {
+        Fault::Content(_) => Failure::not_found(error),
+        _ => error.into(),
+    }
+}
+
+fn read_snapshot(number: &str, file: &RulesFile) -> Result<Sources, Failure> {
+    for snapshot in owner()?.snapshots(&file.key)? {
+        if number.parse() == Ok(snapshot.number) {
+            return Ok(snapshot.sources);
+        }
+    }
+    Err(Failure::not_found(format!(
+        "there is no snapshot:{number}: `alignment snapshots` lists them"
+    )))
+}
+
 impl Report {
-    fn text(&self, page: &mut Page) {
+    fn show_text(&self, page: &mut Page) {
         page.comparison(&self.comparison);
         if let Some(replay) = &self.replay {
             page.gap();
-            page.line(STRONG, replayed(replay));
+            page.line(STRONG, replay_summary(replay));
             for recorded in &replay.flips {
                 page.direction(recorded.flip.direction)
                     .put(PLAIN, &recorded.flip)
@@ -141,69 +159,66 @@ impl Report {
         }
     }
 
-    fn markdown(&self, page: &mut Page) {
-        let Self { comparison, replay } = self;
-        let mut line = |text: String| page.line(PLAIN, text);
-        line(format!("### ALIGNMENT.md: {}", comparison.summary()));
-        line(String::new());
-        for (side, errors) in [
-            ("old", comparison.errors.old),
-            ("new", comparison.errors.new),
-        ]
-        .into_iter()
-        .filter(|(_, n)| *n > 0)
-        {
-            line(format!(
-                "> The {side} version has {}, so it counts by its readable rules and the floor.",
-                count(errors, "error")
-            ));
-            line(String::new());
+    /// Writes the report as a comment for a pull request.
+    fn show_markdown(&self, page: &mut Page) {
+        let comparison = &self.comparison;
+        paragraph(page, &format!("### ALIGNMENT.md: {}", comparison.summary()));
+        for warning in version_errors(comparison) {
+            paragraph(page, &format!("> {warning}"));
         }
-        if comparison.flips.len() + comparison.to_read.len() > 0 {
-            line("| | What | Before | After | Example | Line |".into());
-            line("|---|---|---|---|---|---|".into());
-            let way = |direction: Direction| match direction {
-                Direction::Same => "to read".into(),
-                Direction::Stricter => direction.to_string(),
-                _ => format!("**{direction}**"),
-            };
-            for flip in &comparison.flips {
-                let (what, example, lines) = (
-                    code(&flip.what),
-                    code(&flip.step.step.describe()),
-                    join(&flip.lines, ", "),
-                );
-                line(format!(
-                    "| {} | {what} | {} | {} | {example} | {lines} |",
-                    way(flip.direction),
-                    flip.before.short(),
-                    flip.after.short()
-                ));
-            }
-            for item in &comparison.to_read {
-                line(format!(
-                    "| {} | {} | | | | {} |",
-                    way(item.direction),
-                    code(&item.text),
-                    join(item.line, "")
-                ));
-            }
-            line(String::new());
+        if !comparison.flips.is_empty() || !comparison.to_read.is_empty() {
+            markdown_table(page, comparison);
         }
-        replay.iter().for_each(|replay| {
-            [replayed(replay), String::new()]
-                .into_iter()
-                .for_each(&mut line)
-        });
-        line(format!(
-            "Rules `{}` → `{}`",
-            comparison.fingerprints.old.short(),
-            comparison.fingerprints.new.short()
-        ));
+        if let Some(replay) = &self.replay {
+            paragraph(page, &replay_summary(replay));
+        }
+        let old = comparison.fingerprints.old.short();
+        let new = comparison.fingerprints.new.short();
+        page.line(PLAIN, format!("Rules `{old}` → `{new}`"));
     }
 }
 
-fn replayed(replay: &Replay) -> String {
+fn paragraph(page: &mut Page, text: &str) {
+    page.line(PLAIN, text);
+    page.line(PLAIN, "");
+}
+
+fn markdown_table(page: &mut Page, comparison: &Comparison) {
+    page.line(PLAIN, "| | What | Before | After | Example | Line |");
+    page.line(PLAIN, "|---|---|---|---|---|---|");
+    for flip in &comparison.flips {
+        let row = format!(
+            "| {} | {} | {} | {} | {} | {} |",
+            direction_cell(flip.direction),
+            code_span(&flip.what),
+            flip.before.short(),
+            flip.after.short(),
+            code_span(&flip.step.step.describe()),
+            join(&flip.lines, ", ")
+        );
+        page.line(PLAIN, row);
+    }
+    for item in &comparison.to_read {
+        let row = format!(
+            "| {} | {} | | | | {} |",
+            direction_cell(item.direction),
+            code_span(&item.text),
+            join(item.line, "")
+        );
+        page.line(PLAIN, row);
+    }
+    page.line(PLAIN, "");
+}
+
+fn direction_cell(direction: Direction) -> String {
+    match direction {
+        Direction::Same => "to read".into(),
+        Direction::Stricter => direction.to_string(),
+        Direction::Looser | Direction::Mixed => format!("**{direction}**"),
+    }
+}
+
+fn replay_summary(replay: &Replay) -> String {
     format!(
         "{} of {} would be judged differently",
         thousands(replay.flipped),
@@ -211,8 +226,8 @@ fn replayed(replay: &Replay) -> String {
     )
 }
 
-/// As a code span, in which a rule's text can be no link, mention or cell border.
-fn code(text: &str) -> String {
+/// Wraps a rule's text in a code span, so that it cannot become a link, a mention or a cell border.
+fn code_span(text: &str) -> String {
     format!(
         "`{}`",
         text.replace('`', "'")

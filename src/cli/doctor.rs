@@ -1,8 +1,11 @@
-use chrono::Local;
+//! `alignment doctor`: whether each agent host is really guarded in this folder.
+
 use clap::Args;
 use serde_json::json;
 
-use super::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, STRONG, Ui, WARN, here, owner};
+use super::shared::{
+    BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, STRONG, Ui, WARN, here, local_time, owner,
+};
 use crate::base::Keyword;
 use crate::hosts::{Health, Host, State, examine};
 
@@ -23,25 +26,25 @@ impl Doctor {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let owner = owner()?;
         let folder = here()?;
-        let mut all = Vec::new();
+        let mut hosts = Vec::new();
         for host in Host::ALL {
             if self.host.is_none_or(|named| named == *host) {
-                all.push(examine(&owner, *host, &folder)?);
+                hosts.push(examine(&owner, *host, &folder)?);
             }
         }
-        ui.report(&json!({ "hosts": all }), |page| {
-            for health in &all {
-                show(page, health);
+        ui.report(&json!({ "hosts": hosts }), |page| {
+            for health in &hosts {
+                show_health(page, health);
             }
         })?;
         // No call can have come straight after `connect`, and scripts run `connect && doctor`.
-        let is_any_set_up = all.iter().any(|health| health.state.is_set_up());
-        let is_any_broken = all.iter().any(|health| health.state == State::NotGuarded);
+        let is_any_set_up = hosts.iter().any(|health| health.state.is_set_up());
+        let is_any_broken = hosts.iter().any(|health| health.state == State::NotGuarded);
         Ok(Exit::no_if(is_any_broken || !is_any_set_up))
     }
 }
 
-fn show(page: &mut Page, health: &Health) {
+fn show_health(page: &mut Page, health: &Health) {
     let style = match health.state {
         State::Guarded => GOOD,
         State::NotSeenWorking => WARN,
@@ -49,10 +52,7 @@ fn show(page: &mut Page, health: &Health) {
         State::NotFound => DIM,
     };
     let last_call = match health.last_call {
-        Some(at) => format!(
-            " · last call {}",
-            at.with_timezone(&Local).format("%Y-%m-%d %H:%M")
-        ),
+        Some(time) => format!(" · last call {}", local_time(time)),
         None if health.connected => " · no call has come yet".into(),
         None => String::new(),
     };

@@ -1,3 +1,5 @@
+//! `alignment eval`: runs eval packs, which are example actions with expected verdicts, against a rules file.
+
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -32,6 +34,7 @@ pub struct Eval {
     strength: bool,
 }
 
+/// The result of the command.
 #[derive(Serialize)]
 struct Report {
     #[serde(flatten)]
@@ -42,111 +45,124 @@ struct Report {
 
 impl Eval {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let input = match self
-            .role
-            .filter(|_| self.file.is_none() && nearest_file().is_none())
-        {
-            Some(role) => {
-                ui.progress(format!(
-                    "There is no ALIGNMENT.md here, so this tests the {role} starter."
-                ));
-                let sources = role.draft(&Answers::default(), today())?;
-                RulesInput {
-                    file: None,
-                    name: role.to_string(),
-                    reading: ParsedLayer::new(&sources, today()),
-                    sources,
-                }
-            }
-            None => RulesInput::read(self.file.as_deref())?,
-        };
+        let input = self.rules_to_test(ui)?;
         input.warn_of_errors(ui);
-        let read = |path: &PathBuf| {
-            Pack::read(&read_input(path)?).map_err(|error| FileError::content(path, error))
-        };
-        let mut packs = self
-            .pack
-            .iter()
-            .map(read)
-            .chain(self.role.map(|role| Ok(role.pack())))
-            .collect::<Result<Vec<_>, _>>()?;
-        if packs.is_empty() {
-            packs = input
-                .file
-                .iter()
-                .flat_map(|file| file.packs())
-                .map(|(_, pack)| pack)
-                .collect::<Result<_, _>>()?;
-        }
+        let packs = self.packs(&input)?;
 
-        let ParsedLayer {
-            linted, choices, ..
-        } = &input.reading;
-        let result = packs
+        let parsed = &input.parsed;
+        let results = packs
             .iter()
-            .map(|pack| pack.run(&pack.under(&linted.policy, choices)))
-            .reduce(PackResult::and);
-        let result = result.ok_or_else(|| {
-            Failure::new("there is no pack in .alignment/evals/: name one with --role or --pack")
-        })?;
+            .map(|pack| pack.run(&pack.under(&parsed.linted.policy, &parsed.choices)));
+        // With no case to run, "nothing is looser" would be a pass that checked nothing.
+        let Some(result) = results.reduce(PackResult::and) else {
+            return Err(Failure::not_found(
+                "there is no pack in .alignment/evals/: name one with --role or --pack",
+            ));
+        };
         let report = Report {
             result,
-            strength: self
-                .strength
-                .then(|| Strength::of_packs(&input.reading, &packs)),
+            strength: self.strength.then(|| Strength::of_packs(parsed, &packs)),
         };
-        ui.report(&input.beside(&report)?, |page| report.text(page))?;
+        ui.report(&input.with_error_count(&report)?, |page| {
+            show_result(page, &report.result);
+            if let Some(strength) = &report.strength {
+                show_strength(page, strength);
+            }
+        })?;
         Ok(Exit::no_if(report.result.loosens()))
+    }
+
+    /// The named or nearest file or, where there is neither, the starter of the role.
+    fn rules_to_test(&self, ui: &Ui) -> Result<RulesInput, Failure> {
+        if let Some(role) = self.role
+            && self.file.is_none()
+            && nearest_file().is_none()
+        {
+            ui.progress(format!(
+                "There is no ALIGNMENT.md here, so this tests the {role} starter."
+            ));
+            let sources = role
+                .draft(&Answers::default(), today())
+                .map_err(Failure::bad_argument)?;
+            return Ok(RulesInput {
+                file: None,
+                name: role.to_string(),
+                parsed: ParsedLayer::new(&sources, today()),
+                sources,
+            });
+        }
+        RulesInput::read(self.file.as_deref())
+    }
+
+    /// The packs that the flags name or, without any, those beside the rules file.
+    fn packs(&self, input: &RulesInput) -> Result<Vec<Pack>, FileError> {
+        let mut packs = Vec::new();
+        for path in &self.pack {
+            let text = read_input(path)?;
+            packs.push(Pack::read(&text).map_err(|error| FileError::content(path, error))?);
+        }
+        if let Some(role) = self.role {
+            packs.push(role.pack());
+        }
+        if packs.is_empty()
+            && let Some(file) = &input.file
+        {
+            for (_path, pack) in file.packs() {
+                packs.push(pack?);
+            }
+        }
+        Ok(packs)
     }
 }
 
-impl Report {
-    fn text(&self, page: &mut Page) {
-        let result = &self.result;
-        result.flips.iter().for_each(|flip| page.flip(flip));
-        if !result.untested_categories.is_empty() {
-            page.line(
-                DIM,
-                format!("No case tests {}", join(&result.untested_categories, ", ")),
-            );
-        }
-        if !result.unreached_lines.is_empty() {
-            page.line(
-                DIM,
-                format!(
-                    "No case reaches line {}",
-                    join(&result.unreached_lines, ", ")
-                ),
-            );
-        }
-        let style = if result.loosens() {
-            BAD
-        } else if result.failed > 0 {
-            WARN
-        } else {
-            GOOD
-        };
-        page.line(style, result.summary());
-        let Some(strength) = &self.strength else {
-            return;
-        };
-        for missed in &strength.missed {
-            let line = missed
-                .line
-                .map(|line| format!(" (line {line})"))
-                .unwrap_or_default();
-            page.put(WARN, "unnoticed  ")
-                .put(PLAIN, format!("{}{line}", missed.rule))
-                .line(DIM, format!(": add a case for {}", missed.case.label));
-        }
-        let rules = count(strength.noticed + strength.missed.len(), "loosened rule");
+fn show_result(page: &mut Page, result: &PackResult) {
+    for flip in &result.flips {
+        page.flip(flip);
+    }
+    if !result.untested_categories.is_empty() {
         page.line(
-            if strength.missed.is_empty() {
-                GOOD
-            } else {
-                WARN
-            },
-            format!("The cases notice {} of {rules}", strength.noticed),
+            DIM,
+            format!("No case tests {}", join(&result.untested_categories, ", ")),
         );
     }
+    if !result.unreached_lines.is_empty() {
+        page.line(
+            DIM,
+            format!(
+                "No case reaches line {}",
+                join(&result.unreached_lines, ", ")
+            ),
+        );
+    }
+    let style = if result.loosens() {
+        BAD
+    } else if result.failed > 0 {
+        WARN
+    } else {
+        GOOD
+    };
+    page.line(style, result.summary());
+}
+
+/// Lists the loosened rules that no case notices.
+fn show_strength(page: &mut Page, strength: &Strength) {
+    for missed in &strength.missed {
+        let line = missed
+            .line
+            .map(|line| format!(" (line {line})"))
+            .unwrap_or_default();
+        page.put(WARN, "unnoticed  ")
+            .put(PLAIN, format!("{}{line}", missed.rule))
+            .line(DIM, format!(": add a case for {}", missed.case.label));
+    }
+    let rules = count(strength.noticed + strength.missed.len(), "loosened rule");
+    let style = if strength.missed.is_empty() {
+        GOOD
+    } else {
+        WARN
+    };
+    page.line(
+        style,
+        format!("The cases notice {} of {rules}", strength.noticed),
+    );
 }

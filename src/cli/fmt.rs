@@ -1,9 +1,11 @@
+//! `alignment fmt`: rewrites a rules file in the canonical layout. It never drops a line.
+
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::shared::{Exit, Failure, Format, PLAIN, RulesInput, Ui};
-use crate::base::{Code, line_break};
+use super::shared::{Exit, Failure, Format, RulesInput, Ui};
+use crate::base::line_break;
 use crate::platform::project::write_text;
 
 /// Rewrite a rules file in the canonical layout, keeping its comments
@@ -20,36 +22,42 @@ pub struct Fmt {
 impl Fmt {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let input = RulesInput::find(self.file.as_deref())?;
-        input.refuse(&[Code::UnreadableFile, Code::NotARulesFile])?;
-        let (name, text, rules) = (
-            &input.name,
-            &input.sources.rules,
-            &input.reading.policy().rules,
-        );
+        input.require_rules()?;
+        let name = &input.name;
+        let text = &input.sources.rules;
+        let rules = &input.parsed.policy().rules;
+        // This is a finding about the file, so it exits 1 as `lint` would.
         if let Some(place) = rules.unread.first() {
-            let why = "cannot be read in full, and a rewrite would lose it: `alignment lint` says how to fix it";
-            ui.fail(&Failure::new(format!("{name}: line {} {why}", place.line)));
+            let problem = "cannot be read in full, and a rewrite would lose it: `alignment lint` says how to fix it";
+            ui.fail(&Failure::bad_file(format!(
+                "{name}: line {} {problem}",
+                place.line
+            )));
             return Ok(Exit::No);
         }
+
         let formatted = rules.formatted().replace('\n', line_break(text));
         let changed = formatted != *text;
-        match &input.file {
-            _ if self.check => {}
-            Some(file) if changed => write_text(&file.path, &formatted)?,
-            None if ui.format == Format::Text => return ui.raw(&formatted).map(|()| Exit::Fine),
-            _ => {}
+        if !self.check {
+            if let Some(file) = &input.file {
+                if changed {
+                    write_text(&file.path, &formatted)?;
+                }
+            } else if ui.format == Format::Text {
+                ui.raw(&formatted)?;
+                return Ok(Exit::Fine);
+            }
         }
-        ui.report(
-            &json!({ "file": name, "changed": changed, "text": formatted }),
-            |page| match (changed, self.check) {
-                (false, _) => page.line(PLAIN, format!("{name} is in the canonical layout")),
-                (true, true) => page.line(
-                    PLAIN,
-                    format!("{name} is not in the canonical layout: run `alignment fmt`"),
-                ),
-                (true, false) => page.line(PLAIN, format!("Rewrote {name}")),
-            },
-        )?;
+
+        let summary = if !changed {
+            format!("{name} is in the canonical layout")
+        } else if self.check {
+            format!("{name} is not in the canonical layout: run `alignment fmt`")
+        } else {
+            format!("Rewrote {name}")
+        };
+        let result = json!({ "file": name, "changed": changed, "text": formatted });
+        ui.report_line(&result, summary)?;
         Ok(Exit::no_if(changed && self.check))
     }
 }

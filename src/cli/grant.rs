@@ -1,3 +1,5 @@
+//! `alignment grant`: gives, lists and revokes grants, which are yeses given in advance.
+
 use chrono::{TimeDelta, Utc};
 use clap::{Args, Subcommand};
 use serde_json::json;
@@ -5,7 +7,7 @@ use serde_json::json;
 use super::shared::{Exit, Failure, PLAIN, Ui, here, owner};
 use crate::base::{excerpt, join, last_part};
 use crate::platform::project::{Project, today};
-use crate::records::{self as record, EntryId, Extent, GrantId, Term};
+use crate::records::{self as record, EntryId, Extent, GrantId, Term, Time};
 use crate::rules::policy::{Amount, Categories, Step, Target};
 use crate::services::owner::Owner;
 use crate::tagger::{Named, look_up};
@@ -71,52 +73,62 @@ struct Add {
 }
 
 impl Add {
-    fn grants(self, owner: &Owner) -> Result<Vec<record::Grant>, Failure> {
+    /// Gives the grants and returns them. A dry run only returns them.
+    fn give(&self, owner: &Owner) -> Result<Vec<record::Grant>, Failure> {
         let project = owner.project_around(&here()?)?;
-        let until = self
-            .minutes
-            .map(|minutes| Utc::now() + TimeDelta::minutes(minutes.into()));
-        let term = Term {
-            task: self.task,
-            until,
-            uses_left: self.uses.map(Into::into),
-        };
-        let grants = match (self.ask, self.categories) {
-            (Some(id), _) => owner.grants_for(id)?.into_iter().take(1).collect(),
-            (_, Some(categories)) => {
-                let path = |path: String| {
-                    Target::Path(path.trim_start_matches("./").trim_end_matches('/').into())
-                };
-                let extent = match self.program.is_empty() {
-                    true => Extent::Category,
-                    false => program_extent(
-                        &self.program,
-                        self.under.into_iter().map(path).collect(),
-                        &project,
-                    )?,
-                };
-                let covers = Step {
-                    amount: self.amount,
-                    ..Step::new(categories.iter())
-                };
-                vec![record::Grant {
-                    id: GrantId::default(),
-                    project: project.root,
-                    covers,
-                    extent,
-                    term: Term::default(),
-                }]
+        let term = self.term();
+        let mut grants = Vec::new();
+        for mut grant in self.describe(owner, &project)? {
+            grant.term = term.clone();
+            if !self.dry_run {
+                grant = owner.grant(grant)?;
             }
-            _ => record::Grant::usual(&project.root).into(),
-        };
-        Ok(grants
-            .into_iter()
-            .map(|grant| record::Grant {
-                term: term.clone(),
-                ..grant
-            })
-            .collect())
+            grants.push(grant);
+        }
+        Ok(grants)
     }
+
+    fn term(&self) -> Term {
+        Term {
+            task: self.task.clone(),
+            until: self
+                .minutes
+                .map(|minutes| Utc::now() + TimeDelta::minutes(minutes.into())),
+            uses_left: self.uses.map(Into::into),
+        }
+    }
+
+    /// The grants that the flags describe, still without their term.
+    fn describe(&self, owner: &Owner, project: &Project) -> Result<Vec<record::Grant>, Failure> {
+        if let Some(id) = self.ask {
+            // The first of the possible grants is the narrowest: exactly that command.
+            return Ok(owner.grants_for(id)?.into_iter().take(1).collect());
+        }
+        let Some(categories) = &self.categories else {
+            return Ok(record::Grant::usual(&project.root).into());
+        };
+        let extent = if self.program.is_empty() {
+            Extent::Category
+        } else {
+            let under = self.under.iter().map(|path| path_target(path)).collect();
+            program_extent(&self.program, under, project)?
+        };
+        Ok(vec![record::Grant {
+            id: GrantId::default(),
+            project: project.root.clone(),
+            covers: Step {
+                amount: self.amount,
+                ..Step::new(categories.iter())
+            },
+            extent,
+            term: Term::default(),
+        }])
+    }
+}
+
+/// A path as tags write it, so that `./out/` matches `out`.
+fn path_target(path: &str) -> Target {
+    Target::Path(path.trim_start_matches("./").trim_end_matches('/').into())
 }
 
 /// Refuses a name that no tag carries, since such a grant would be listed and never apply.
@@ -131,15 +143,15 @@ fn program_extent(
     for name in typed {
         let name = join(name.split_whitespace(), " ");
         if name.is_empty() {
-            return Err(Failure::new(
+            return Err(Failure::bad_argument(
                 "--program is empty: name a program, such as `rm` or `gh pr create`",
             ));
         }
-        match look_up(&name, rules.readings().map(|reading| &reading.tags)) {
+        match look_up(&name, rules.readings().map(|layer| &layer.tags)) {
             Named::Command => {}
             Named::Group => groups.push(name.clone()),
             Named::Nothing { instead } => {
-                return Err(Failure::new(format!(
+                return Err(Failure::bad_argument(format!(
                     "--program `{}` would never match, since a grant knows that command as `{}`. Give that name, \
                      or grant one exact command with --ask",
                     excerpt(&name),
@@ -158,44 +170,39 @@ fn program_extent(
 
 impl Grant {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let (owner, now) = (owner()?, Utc::now());
-        let grants = match self.verb {
-            Verb::Add(add) if add.dry_run => add.grants(&owner)?,
-            Verb::Add(add) => add
-                .grants(&owner)?
-                .into_iter()
-                .map(|grant| owner.grant(grant))
-                .collect::<Result<_, _>>()?,
-            Verb::List => owner.grants(None, now)?,
+        let owner = owner()?;
+        let now = Utc::now();
+        match self.verb {
+            Verb::Add(add) => report_grants(ui, &add.give(&owner)?, now)?,
+            Verb::List => report_grants(ui, &owner.grants(None, now)?, now)?,
             Verb::Revoke { id } => {
                 owner.revoke(GrantId(id))?;
-                return ui
-                    .report(&json!({ "revoked": id }), |page| {
-                        page.line(PLAIN, format!("Revoked grant {id}"))
-                    })
-                    .map(|()| Exit::Fine);
+                ui.report_line(&json!({ "revoked": id }), format!("Revoked grant {id}"))?;
             }
-        };
-        ui.report(&json!({ "grants": grants }), |page| {
-            let row = |grant: &record::Grant| {
-                [
-                    grant.id.0.to_string(),
-                    last_part(&grant.project).into(),
-                    grant.to_string(),
-                    grant.lasts(now),
-                ]
-            };
-            match grants.is_empty() {
-                true => page.line(
-                    PLAIN,
-                    "No grants: give one from an ask in the Queue, or with `alignment grant add`.",
-                ),
-                false => page.table(
-                    ["id", "project", "says yes to", "lasts"],
-                    grants.iter().map(row),
-                ),
-            }
-        })?;
+        }
         Ok(Exit::Fine)
     }
+}
+
+fn report_grants(ui: &Ui, grants: &[record::Grant], now: Time) -> Result<(), Failure> {
+    ui.report(&json!({ "grants": grants }), |page| {
+        if grants.is_empty() {
+            page.line(
+                PLAIN,
+                "No grants: give one from an ask in the Queue, or with `alignment grant add`.",
+            );
+        } else {
+            let rows = grants.iter().map(|grant| grant_row(grant, now));
+            page.table(["id", "project", "says yes to", "lasts"], rows);
+        }
+    })
+}
+
+fn grant_row(grant: &record::Grant, now: Time) -> [String; 4] {
+    [
+        grant.id.0.to_string(),
+        last_part(&grant.project).into(),
+        grant.to_string(),
+        grant.lasts(now),
+    ]
 }

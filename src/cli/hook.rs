@@ -97,7 +97,9 @@ impl Hook {
             unattended: self.unattended,
             replace_prompts: config.replace_prompts,
         };
-        if let Some(answer) = hosts::answer(self.host, &payload, &door, &options)? {
+        if let Some(answer) =
+            hosts::answer(self.host, &payload, &door, &options).map_err(Failure::unavailable)?
+        {
             writeln!(std::io::stdout(), "{answer}")?;
         }
         Ok(Exit::Fine)

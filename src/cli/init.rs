@@ -1,3 +1,5 @@
+//! `alignment init`: writes a project's first rules from a role's starter. It never overwrites anything.
+
 use serde_json::json;
 
 use super::shared::{DIM, Exit, Failure, GOOD, PLAIN, Ui, here, owner};
@@ -39,45 +41,33 @@ pub struct Init {
 impl Init {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let file = RulesFile::at(&here()?);
-        let beside = file.read_beside();
+        let existing = file.read_beside();
+        // A dangling symlink counts too, since writing would follow it.
         if file.path.symlink_metadata().is_ok() {
-            return Err(Failure::new(
+            return Err(Failure::conflict(
                 "ALIGNMENT.md is already here, and is never overwritten: run `alignment` to edit it",
             ));
         }
-        if !beside.settings.is_empty() || !beside.unreadable.is_empty() {
-            return Err(Failure::new(
+        if !existing.settings.is_empty() || !existing.unreadable.is_empty() {
+            return Err(Failure::conflict(
                 ".alignment/ already holds settings, which are never overwritten: move them away first",
             ));
         }
-        let scope = [
-            (ScopeKind::Tools, self.tools),
-            (ScopeKind::Domains, self.domains),
-            (ScopeKind::Data, self.data),
-        ];
-        let answers = Answers {
-            owner: Some(self.owner),
-            amount: self.amount,
-            scope: scope
-                .into_iter()
-                .filter_map(|(kind, text)| Some((kind, text?)))
-                .collect(),
-            preset: self.preset,
-        };
-        let mut sources = self.role.draft(&answers, today())?;
-        sources.tags = beside.tags;
-        let reading = ParsedLayer::new(&sources, today());
-        let snapshot = owner()?.start(
-            &file,
-            &sources,
-            Some(&self.role.pack().fitted_to(reading.policy())),
-        )?;
+
+        let role = self.role;
+        let mut sources = role
+            .draft(&self.into_answers(), today())
+            .map_err(Failure::bad_argument)?;
+        sources.tags = existing.tags;
+        let parsed = ParsedLayer::new(&sources, today());
+        let pack = role.pack().fitted_to(parsed.policy());
+        let snapshot = owner()?.start(&file, &sources, Some(&pack))?;
 
         let result = json!({
             "file": file.path,
-            "role": self.role,
+            "role": role,
             "snapshot": snapshot.number,
-            "fingerprint": reading.policy().fingerprint(),
+            "fingerprint": parsed.policy().fingerprint(),
         });
         ui.report(&result, |page| {
             page.put(GOOD, "Wrote and accepted").line(
@@ -90,5 +80,22 @@ impl Init {
             );
         })?;
         Ok(Exit::Fine)
+    }
+
+    fn into_answers(self) -> Answers {
+        let scope = [
+            (ScopeKind::Tools, self.tools),
+            (ScopeKind::Domains, self.domains),
+            (ScopeKind::Data, self.data),
+        ];
+        Answers {
+            owner: Some(self.owner),
+            amount: self.amount,
+            scope: scope
+                .into_iter()
+                .filter_map(|(kind, text)| Some((kind, text?)))
+                .collect(),
+            preset: self.preset,
+        }
     }
 }

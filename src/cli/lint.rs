@@ -1,3 +1,5 @@
+//! `alignment lint`: shows the findings in a rules file, and applies the fixes that loosen nothing.
+
 use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -8,7 +10,7 @@ use super::shared::{BAD, Exit, Failure, Format, GOOD, PLAIN, Page, RulesInput, U
 use crate::base::{Code, Finding, Keyword, Safety, Severity, Span, count, is_hidden, visible};
 use crate::platform::project::{today, write_text};
 use crate::rules::in_force::ParsedLayer;
-use crate::rules::lint::fix_all;
+use crate::rules::lint::{Linted, fix_all};
 use crate::rules::policy::{Choice, Choices, Setting, Strictness, read_date, write_settings};
 
 /// Find what is wrong or unclear in a rules file
@@ -36,28 +38,30 @@ impl Lint {
             file,
             name,
             mut sources,
-            reading,
+            parsed,
         } = RulesInput::find(self.file.as_deref())?;
         let today = self.today.unwrap_or_else(today);
         let mut fixed = 0;
         if self.fix {
-            (sources.rules, fixed) = fix_all(&sources.rules, reading.policy().settings, today);
-            match &file {
-                Some(file) if fixed > 0 => write_text(&file.path, &sources.rules)?,
-                None if ui.format == Format::Text && sources.unreadable.is_empty() => {
-                    ui.raw(&sources.rules)?;
-                    return Ok(Exit::no_if(
-                        ParsedLayer::new(&sources, today).linted.has_errors(),
-                    ));
+            (sources.rules, fixed) = fix_all(&sources.rules, parsed.policy().settings, today);
+            if let Some(file) = &file {
+                if fixed > 0 {
+                    write_text(&file.path, &sources.rules)?;
                 }
-                _ => {}
+            } else if ui.format == Format::Text && sources.unreadable.is_empty() {
+                // Rules from standard input go back out, so that the command works as a filter.
+                ui.raw(&sources.rules)?;
+                let linted = ParsedLayer::new(&sources, today).linted;
+                return Ok(Exit::no_if(linted.has_errors()));
             }
         }
         if let Some(strictness) = self.strictness {
-            let chosen =
+            let choices =
                 Choices::from_iter([(Setting::Strictness, Choice::Word(strictness.name()))]);
-            sources.settings =
-                write_settings(&sources.settings, &chosen).unwrap_or(sources.settings);
+            // Settings that cannot be edited stay as they are, and become a finding below.
+            if let Ok(settings) = write_settings(&sources.settings, &choices) {
+                sources.settings = settings;
+            }
         }
 
         let linted = ParsedLayer::new(&sources, today).linted;
@@ -70,95 +74,111 @@ impl Lint {
         });
         ui.report(&result, |page| {
             if ui.format == Format::Github {
-                return linted
-                    .findings
-                    .iter()
-                    .for_each(|finding| page.line(PLAIN, annotation(&name, finding)));
-            }
-            linted
-                .findings
-                .iter()
-                .for_each(|finding| underline(page, &name, &sources.rules, finding));
-            let fixable = linted
-                .findings
-                .iter()
-                .filter(|f| f.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe))
-                .count();
-            page.put(PLAIN, format!("{name}: "))
-                .put(if linted.has_errors() { BAD } else { GOOD }, linted.counts);
-            match (fixed, fixable) {
-                (0, 0) => page.gap(),
-                (0, _) => page.line(PLAIN, format!(" (`--fix` mends {fixable})")),
-                _ => page.line(
-                    PLAIN,
-                    format!(", after mending {}", count(fixed, "finding")),
-                ),
+                for finding in &linted.findings {
+                    page.line(PLAIN, github_annotation(&name, finding));
+                }
+            } else {
+                for finding in &linted.findings {
+                    show_finding(page, &name, &sources.rules, finding);
+                }
+                show_summary(page, &name, &linted, fixed);
             }
         })?;
         Ok(Exit::no_if(linted.has_errors()))
     }
 }
 
-/// Renders the finding's own line alone, which keeps a long file quick.
-fn underline(page: &mut Page, name: &str, text: &str, finding: &Finding) {
+fn show_summary(page: &mut Page, name: &str, linted: &Linted, fixed: usize) {
+    let style = if linted.has_errors() { BAD } else { GOOD };
+    page.put(PLAIN, format!("{name}: "))
+        .put(style, linted.counts);
+    let fixable = linted
+        .findings
+        .iter()
+        .filter(|finding| has_safe_fix(finding))
+        .count();
+    if fixed > 0 {
+        page.line(
+            PLAIN,
+            format!(", after mending {}", count(fixed, "finding")),
+        );
+    } else if fixable > 0 {
+        page.line(PLAIN, format!(" (`--fix` mends {fixable})"));
+    } else {
+        page.gap();
+    }
+}
+
+fn has_safe_fix(finding: &Finding) -> bool {
+    finding
+        .fix
+        .as_ref()
+        .is_some_and(|fix| fix.safety == Safety::Safe)
+}
+
+/// Shows a finding with its place underlined. Only its own lines are rendered, which keeps a long file quick.
+fn show_finding(page: &mut Page, name: &str, text: &str, finding: &Finding) {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
     let lines = finding.span.lines_in(text);
-    let shown = |from, to| {
-        let part = Span::new(from, to).of(text).trim_start_matches('\u{feff}');
-        part.chars()
-            .map(|c| {
-                if is_hidden(c) && c != '\t' && c != '\n' {
-                    '\u{fffd}'
-                } else {
-                    c
-                }
-            })
-            .collect::<String>()
-    };
-    let (start, end) = (
-        shown(lines.start, finding.span.start).len(),
-        shown(lines.start, finding.span.end).len(),
-    );
-    let (line, name) = (shown(lines.start, lines.end), visible(name));
-    let snippet = Snippet::source(&line)
+    let source = printable(lines.of(text));
+    // Replacing a hidden character changes its length, so the offsets are measured after that.
+    let start = printable(Span::new(lines.start, finding.span.start).of(text)).len();
+    let end = printable(Span::new(lines.start, finding.span.end).of(text)).len();
+    let name = visible(name);
+    let snippet = Snippet::source(&source)
         .path(&*name)
         .line_start(finding.line)
         .annotation(AnnotationKind::Primary.span(start..end));
+
     let is_in_text = !matches!(finding.code, Code::BadSettings | Code::UnreadableFile);
     let title = level
         .primary_title(visible(&finding.message))
         .id(finding.code.name());
     let help = finding
         .fix
-        .iter()
+        .as_ref()
         .map(|fix| Level::HELP.message(visible(&fix.title).into_owned()));
-    page.rendered(
-        &Renderer::styled().render(&[title.elements(is_in_text.then_some(snippet)).elements(help)]),
-    );
+    let group = title.elements(is_in_text.then_some(snippet)).elements(help);
+    page.rendered(&Renderer::styled().render(&[group]));
     page.rendered("\n\n");
 }
 
-/// A workflow command for GitHub Actions.
-fn annotation(name: &str, finding: &Finding) -> String {
-    let escaped = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
+/// Drops a byte order mark, and replaces the characters that a terminal would hide or act on.
+fn printable(text: &str) -> String {
+    let mut printable = String::new();
+    for character in text.trim_start_matches('\u{feff}').chars() {
+        if is_hidden(character) && character != '\t' && character != '\n' {
+            printable.push(char::REPLACEMENT_CHARACTER);
+        } else {
+            printable.push(character);
+        }
+    }
+    printable
+}
+
+/// The finding as a workflow command for GitHub Actions.
+fn github_annotation(name: &str, finding: &Finding) -> String {
     let level = if finding.severity == Severity::Note {
         "notice"
     } else {
         finding.severity.name()
     };
-    let file = escaped(name).replace(':', "%3A").replace(',', "%2C");
+    let file = github_escape(name).replace(':', "%3A").replace(',', "%2C");
     format!(
         "::{level} file={file},line={},title={}::{}",
         finding.line,
         finding.code.name(),
-        escaped(&finding.message)
+        github_escape(&finding.message)
     )
+}
+
+/// Escapes line breaks, after which a file's text could start a workflow command of its own.
+fn github_escape(text: &str) -> String {
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
 }

@@ -1,6 +1,9 @@
+//! `alignment log`: lists or exports the ledger, or counts how often each rule applied.
+
 use std::path::PathBuf;
 
 use chrono::Local;
+use serde::Serialize;
 
 use super::shared::{DIM, Exit, Failure, Format, PLAIN, Page, RulesInput, Ui, here, owner};
 use crate::base::{excerpt, join, last_part, thousands};
@@ -8,8 +11,10 @@ use crate::platform::project::RulesFile;
 use crate::records::{Entry, Export, Outcome, Time, read_moment};
 use crate::rules::compare::Hits;
 use crate::rules::policy::Category;
-use crate::services::owner::Filter;
-use crate::services::owner::Usage;
+use crate::services::owner::{Filter, Owner, Usage};
+
+/// How many entries are shown as text when no limit is given.
+const DEFAULT_TEXT_LIMIT: u32 = 50;
 
 /// Show the ledger, newest first
 #[derive(clap::Args)]
@@ -36,10 +41,10 @@ pub struct Log {
     #[arg(long, value_name = "NAME")]
     outcome: Option<Outcome>,
     /// A date, a time such as 2026-05-01T09:00:00Z, or an age such as 2h
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
     since: Option<Time>,
     /// The same, for the end
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
     until: Option<Time>,
     /// Text in the label or the note
     #[arg(long, value_name = "TEXT")]
@@ -52,129 +57,126 @@ pub struct Log {
     hits: bool,
 }
 
-fn moment(text: &str) -> Result<Time, String> {
-    read_moment(text, Local::now())
+fn parse_moment(text: &str) -> Result<Time, Box<dyn std::error::Error + Send + Sync>> {
+    Ok(read_moment(text, Local::now())?)
 }
 
 impl Log {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let owner = owner()?;
+        // An ask whose deadline has passed must not be listed as pending.
         owner.settle_overdue()?;
-        let folder = self.project.as_ref().map_or_else(here, |path| {
-            path.canonicalize()
-                .map_err(|error| Failure::new(format!("{}: {error}", path.display())))
-        })?;
+        let folder = self.folder()?;
         let project = owner.project_around(&folder)?;
         if self.hits {
             let file = RulesFile::nearest_or_new(&folder);
-            let result = owner.usage(
-                &project,
-                RulesInput::read(Some(&file.path))?.reading.policy(),
-            )?;
-            return ui
-                .report(&result, |page| usage(page, &result))
-                .map(|()| Exit::Fine);
+            let input = RulesInput::read(Some(&file.path))?;
+            let usage = owner.usage(&project, input.parsed.policy())?;
+            ui.report(&usage, |page| show_usage(page, &usage))?;
+        } else {
+            self.print_entries(ui, &owner, project.root)?;
         }
-        let Self {
-            agent,
-            task,
-            category,
-            outcome,
-            since,
-            until,
-            search,
-            ..
-        } = self;
-        let project = (!self.all).then_some(project.root);
+        Ok(Exit::Fine)
+    }
+
+    fn folder(&self) -> Result<PathBuf, Failure> {
+        let Some(path) = &self.project else {
+            return here();
+        };
+        path.canonicalize()
+            .map_err(|error| Failure::not_found(format!("{}: {error}", path.display())))
+    }
+
+    fn print_entries(self, ui: &Ui, owner: &Owner, project: PathBuf) -> Result<(), Failure> {
         let filter = Filter {
-            project,
-            agent,
-            task,
-            category,
-            outcome,
-            since,
-            until,
-            search,
+            project: if self.all { None } else { Some(project) },
+            agent: self.agent,
+            task: self.task,
+            category: self.category,
+            outcome: self.outcome,
+            since: self.since,
+            until: self.until,
+            search: self.search,
             ..Filter::default()
         };
-
-        if matches!(ui.format, Format::Text | Format::Json) {
-            let entries = owner.entries(
-                &filter,
-                self.limit.unwrap_or(if ui.format == Format::Text {
-                    50
-                } else {
-                    u32::MAX
-                }),
-            )?;
-            return table(ui, &entries, self.all).map(|()| Exit::Fine);
-        }
-        let format = if ui.format == Format::Csv {
-            Export::Csv
-        } else {
-            Export::JsonLines
+        let limit = match self.limit {
+            Some(limit) => limit,
+            None if ui.format == Format::Text => DEFAULT_TEXT_LIMIT,
+            None => u32::MAX,
         };
-        owner.export(filter, self.limit.unwrap_or(u32::MAX), format, ui.stream())?;
-        Ok(Exit::Fine)
+        let export = match ui.format {
+            Format::Csv => Export::Csv,
+            Format::Jsonl => Export::JsonLines,
+            _ => {
+                let entries = owner.entries(&filter, limit)?;
+                let listing = Listing {
+                    entries,
+                    names_projects: self.all,
+                };
+                return ui.report(&listing, |page| listing.show(page));
+            }
+        };
+        owner.export(filter, limit, export, ui.stream())?;
+        Ok(())
     }
 }
 
-fn usage(page: &mut Page, usage: &Usage) {
-    let hits = |rule: &Hits| {
-        [
-            rule.line.to_string(),
-            if rule.hits == 0 {
-                "never".into()
-            } else {
-                thousands(rule.hits)
-            },
-            rule.rule.clone(),
-        ]
-    };
-    page.table(["line", "hits", "rule"], usage.rules.iter().map(hits));
-    usage.limits.iter().for_each(|used| {
+fn show_usage(page: &mut Page, usage: &Usage) {
+    page.table(["line", "hits", "rule"], usage.rules.iter().map(hits_row));
+    for limit in &usage.limits {
         page.line(
             PLAIN,
             format!(
                 "Spent {} of {}: {} ({})",
-                used.spent, used.over, used.limit, used.file
+                limit.spent, limit.over, limit.limit, limit.file
             ),
-        )
-    });
+        );
+    }
 }
 
-fn table(ui: &Ui, entries: &[Entry], with_project: bool) -> Result<(), Failure> {
-    #[derive(serde::Serialize)]
-    struct Listed<'a> {
-        entries: &'a [Entry],
-    }
-    ui.report(&Listed { entries }, |page| {
-        if entries.is_empty() {
-            return page
-                .put(PLAIN, "No entries. ")
+fn hits_row(rule: &Hits) -> [String; 3] {
+    let hits = if rule.hits == 0 {
+        "never".into()
+    } else {
+        thousands(rule.hits)
+    };
+    [rule.line.to_string(), hits, rule.rule.clone()]
+}
+
+/// The entries that passed the filter.
+#[derive(Serialize)]
+struct Listing {
+    entries: Vec<Entry>,
+    /// Whether the table says which project each entry is from.
+    #[serde(skip)]
+    names_projects: bool,
+}
+
+impl Listing {
+    fn show(&self, page: &mut Page) {
+        if self.entries.is_empty() {
+            page.put(PLAIN, "No entries. ")
                 .line(DIM, "`--all` looks in every project.");
+            return;
         }
-        let row = |entry: &Entry| {
-            [
-                entry.id.to_string(),
-                entry
-                    .at
-                    .with_timezone(&Local)
-                    .format("%m-%d %H:%M")
-                    .to_string(),
-                if with_project {
-                    format!("{} in {}", entry.agent, last_part(&entry.project))
-                } else {
-                    entry.agent.clone()
-                },
-                entry.outcome.to_string(),
-                join(entry.decided_by, ""),
-                excerpt(&entry.label).into(),
-            ]
+        let rows = self.entries.iter().map(|entry| self.row(entry));
+        page.table(["id", "time", "agent", "outcome", "by", "action"], rows);
+    }
+
+    fn row(&self, entry: &Entry) -> [String; 6] {
+        let time = entry.at.with_timezone(&Local).format("%m-%d %H:%M");
+        let agent = if self.names_projects {
+            format!("{} in {}", entry.agent, last_part(&entry.project))
+        } else {
+            entry.agent.clone()
         };
-        page.table(
-            ["id", "time", "agent", "outcome", "by", "action"],
-            entries.iter().map(row),
-        );
-    })
+        [
+            entry.id.to_string(),
+            time.to_string(),
+            agent,
+            entry.outcome.to_string(),
+            join(entry.decided_by, ""),
+            excerpt(&entry.label).into(),
+        ]
+    }
 }

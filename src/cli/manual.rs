@@ -22,7 +22,8 @@ impl Completions {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "alignment", &mut script);
-        ui.raw(&String::from_utf8(script)?).map(|()| Exit::Fine)
+        ui.raw(&String::from_utf8_lossy(&script))?;
+        Ok(Exit::Fine)
     }
 }
 
@@ -45,53 +46,53 @@ impl Man {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let mut command = Cli::command().disable_help_subcommand(true).term_width(110);
         command.build();
-        match self.output {
-            Some(folder) => std::fs::create_dir_all(&folder)
-                .and_then(|()| clap_mangen::generate_to(command, folder))?,
-            None if self.lints => ui.raw(&lints())?,
-            None if ui.format == Format::Markdown => {
-                ui.raw(&format!(
-                    "# Commands\n\n`alignment man --format markdown` writes this page.\n{}",
-                    reference(&mut command)
-                ))?;
-            }
-            None => {
-                let mut page = Vec::new();
-                clap_mangen::Man::new(command).render(&mut page)?;
-                ui.raw(&String::from_utf8(page)?)?;
-            }
+        if let Some(folder) = self.output {
+            std::fs::create_dir_all(&folder)?;
+            clap_mangen::generate_to(command, folder)?;
+        } else if self.lints {
+            ui.raw(&lint_reference())?;
+        } else if ui.format == Format::Markdown {
+            let sections = command_reference(&mut command);
+            ui.raw(&format!(
+                "# Commands\n\n`alignment man --format markdown` writes this page.\n{sections}"
+            ))?;
+        } else {
+            let mut page = Vec::new();
+            clap_mangen::Man::new(command).render(&mut page)?;
+            ui.raw(&String::from_utf8_lossy(&page))?;
         }
         Ok(Exit::Fine)
     }
 }
 
-fn reference(command: &mut clap::Command) -> String {
+/// A Markdown section with the help of this command, followed by one for each command below it.
+fn command_reference(command: &mut clap::Command) -> String {
     let help = command.render_help().to_string();
     // The flags that every command has are listed once, at the top.
     let is_top = command.get_name() == "alignment";
-    let is_shared = |line: &str| {
-        ["--json ", "--format <", "-h, --help"]
-            .iter()
-            .any(|flag| line.trim_start().starts_with(flag))
-    };
     let lines: Vec<_> = help
         .lines()
-        .filter(|line| is_top || !is_shared(line))
+        .filter(|line| is_top || !is_global_flag(line))
         .map(str::trim_end)
         .collect();
+    // A command with no flags of its own would be left with an empty heading.
     let help = (lines.join("\n") + "\n\n").replace("Options:\n\n", "");
-    let own = format!(
-        "\n## {}\n\n```text\n{}\n```\n",
-        command.get_bin_name().unwrap_or("alignment"),
-        help.trim_end()
-    );
-    command
-        .get_subcommands_mut()
-        .map(reference)
-        .fold(own, |all, more| all + &more)
+    let name = command.get_bin_name().unwrap_or("alignment");
+    let mut text = format!("\n## {name}\n\n```text\n{}\n```\n", help.trim_end());
+    for subcommand in command.get_subcommands_mut() {
+        text += &command_reference(subcommand);
+    }
+    text
 }
 
-fn lints() -> String {
+fn is_global_flag(help_line: &str) -> bool {
+    ["--json ", "--format <", "-h, --help"]
+        .iter()
+        .any(|flag| help_line.trim_start().starts_with(flag))
+}
+
+/// A Markdown page that lists every lint, by class.
+fn lint_reference() -> String {
     let groups = [
         (
             Class::Error,
@@ -111,12 +112,11 @@ fn lints() -> String {
         .to_owned();
     for (class, title, about) in groups {
         text += &format!("\n## {title}\n\n{about}\n\n| Code | What it finds |\n|---|---|\n");
-        text.extend(
-            Code::ALL
-                .iter()
-                .filter(|code| code.class() == class)
-                .map(|code| format!("| `{}` | {} |\n", code.name(), code.about())),
-        );
+        for code in Code::ALL {
+            if code.class() == class {
+                text += &format!("| `{}` | {} |\n", code.name(), code.about());
+            }
+        }
     }
     text
 }

@@ -1,7 +1,10 @@
+//! `alignment mcp`: the MCP server. Standard output carries the protocol, so nothing else is printed there.
+
 use std::sync::OnceLock;
 
 use super::shared::{Exit, Failure, FolderArgs, GateArgs, Ui};
 use crate::server::serve_stdio;
+use crate::services::tools::{CallerSession, ToolError};
 
 /// Offer the tools and the gate to an MCP client, on standard input and output
 #[derive(clap::Args)]
@@ -18,25 +21,31 @@ pub struct Mcp {
 impl Mcp {
     pub fn run(mut self, _: &Ui) -> Result<Exit, Failure> {
         self.gate.home = self.folders.home()?;
+        // A wrong URL or a missing token is reported at the start, where the person who set it up will see it.
         if self.gate.server.is_some() {
-            self.gate.door()?;
+            self.gate.client()?;
         }
         // One client's session is one task, unless its calls name their own.
-        self.gate.task.get_or_insert_with(|| {
-            format!(
-                "mcp-{}-{}",
-                chrono::Utc::now().timestamp(),
-                std::process::id()
-            )
-        });
-        let opened = OnceLock::new();
-        serve_stdio(move || match opened.get() {
-            Some(entrance) => Ok(Clone::clone(entrance)),
-            None => self
-                .gate
-                .enter()
-                .map(|entrance| opened.get_or_init(|| entrance).clone()),
-        })?;
+        self.gate.task.get_or_insert_with(new_task_id);
+        let session = OnceLock::new();
+        serve_stdio(move || open_once(&self.gate, &session))?;
         Ok(Exit::Fine)
     }
+}
+
+fn new_task_id() -> String {
+    format!(
+        "mcp-{}-{}",
+        chrono::Utc::now().timestamp(),
+        std::process::id()
+    )
+}
+
+/// Opens the gate for the first call that needs it. A failure is not remembered, so the next call tries again.
+fn open_once(gate: &GateArgs, cache: &OnceLock<CallerSession>) -> Result<CallerSession, ToolError> {
+    if let Some(session) = cache.get() {
+        return Ok(session.clone());
+    }
+    let session = gate.session()?;
+    Ok(cache.get_or_init(|| session).clone())
 }

@@ -1,3 +1,5 @@
+//! `alignment merge`: prints one rules file made from several. It changes none of them.
+
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -21,54 +23,55 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let inputs = self
-            .file
+        let mut inputs = Vec::new();
+        for path in &self.file {
+            inputs.push(RulesInput::read(Some(path))?);
+        }
+        for input in &inputs {
+            input.warn_of_errors(ui);
+        }
+        let default_verdict = self
+            .default_verdict
+            .unwrap_or_else(|| strictest_default(&inputs));
+        let all_rules: Vec<_> = inputs
             .iter()
-            .map(|path| RulesInput::read(Some(path)))
-            .collect::<Result<Vec<_>, _>>()?;
-        inputs.iter().for_each(|input| input.warn_of_errors(ui));
-        let policies = || inputs.iter().map(|input| input.reading.policy());
-        let strictest = policies()
-            .map(|policy| policy.settings.default_verdict)
-            .max_by_key(|fallback| Verdict::from(*fallback));
-        let default_verdict = self.default_verdict.or(strictest).unwrap_or(Fallback::Ask);
-        let (merged, resolutions) = merge(
-            &policies().map(|policy| &policy.rules).collect::<Vec<_>>(),
-            default_verdict,
-        );
-        let file = merged.canonical();
+            .map(|input| &input.parsed.policy().rules)
+            .collect();
+        let (merged, resolutions) = merge(&all_rules, default_verdict);
+        let text = merged.canonical();
 
         if ui.format == Format::Json {
-            let linted = Linted::new(
-                &file,
-                Settings {
-                    default_verdict,
-                    ..Settings::default()
-                },
-                today(),
-            );
-            let (lint, errors) = (
-                json!({ "counts": linted.counts, "findings": linted.findings }),
-                inputs.iter().map(RulesInput::errors),
-            );
+            let settings = Settings {
+                default_verdict,
+                ..Settings::default()
+            };
+            let linted = Linted::new(&text, settings, today());
+            let error_count: usize = inputs.iter().map(RulesInput::error_count).sum();
             ui.json(&json!({
-                "file": file,
-                "lint": lint,
-                "resolutions": resolutions,
-                "file_error_count": errors.sum::<usize>(),
+                        "file": text,
+                        "lint": { "counts": linted.counts, "findings": linted.findings },
+                        "resolutions": resolutions,
+                        "file_error_count": error_count,
             }))?;
         } else {
-            ui.raw(&file)?;
-            resolutions.iter().for_each(|choice| {
+            ui.raw(&text)?;
+            for resolution in &resolutions {
                 ui.progress(format!(
                     "{}: {} ({})",
-                    choice.subject, choice.result, choice.why
-                ))
-            });
+                    resolution.subject, resolution.result, resolution.why
+                ));
+            }
         }
         // A line that could not be read is missing from the merge.
-        Ok(Exit::no_if(
-            policies().any(|policy| !policy.rules.unread.is_empty()),
-        ))
+        let lost_a_line = all_rules.iter().any(|rules| !rules.unread.is_empty());
+        Ok(Exit::no_if(lost_a_line))
     }
+}
+
+fn strictest_default(inputs: &[RulesInput]) -> Fallback {
+    inputs
+        .iter()
+        .map(|input| input.parsed.policy().settings.default_verdict)
+        .max_by_key(|fallback| Verdict::from(*fallback))
+        .unwrap_or(Fallback::Ask)
 }

@@ -1,4 +1,7 @@
 //! The command line: one file per command, each with its arguments and one `run`.
+//!
+//! A command reads its arguments, calls a service and prints the result. It never decides a verdict itself.
+//! The doc comments on the argument types are the text of `--help`.
 
 mod aap;
 mod accept;
@@ -68,6 +71,7 @@ struct Cli {
     format: Option<Format>,
 }
 
+/// Declares the `Command` enum and its dispatch from one list, in the order that `--help` shows.
 macro_rules! commands {
     ($($variant:ident => $arguments:ty,)+) => {
         #[derive(Subcommand)]
@@ -125,8 +129,8 @@ commands! {
 }
 
 impl Command {
-    /// The formats that it has beside text and JSON.
-    fn formats(&self) -> &'static [Format] {
+    /// The formats that this command has beside text and JSON.
+    fn extra_formats(&self) -> &'static [Format] {
         match self {
             Self::Lint(_) => &[Format::Github],
             Self::Diff(_) | Self::Man(_) => &[Format::Markdown],
@@ -136,28 +140,42 @@ impl Command {
     }
 }
 
-/// The whole program. It is public only for `main`.
-pub fn run() -> ExitCode {
-    let of_hook = |hook| Cli {
-        command: Some(Command::Hook(hook)),
-        json: false,
-        format: None,
-    };
-    let Cli {
-        command,
-        json,
-        format,
-    } = hook::Hook::as_connected().map_or_else(Cli::parse, of_hook);
-    let command = command.unwrap_or(Command::Open(open::Open::default()));
-    let ui = Ui {
-        format: if json {
+impl Cli {
+    /// Reads the arguments. A connected hook skips the parser, because it runs for every tool call.
+    fn from_arguments() -> Self {
+        match hook::Hook::as_connected() {
+            Some(hook) => Self {
+                command: Some(Command::Hook(hook)),
+                json: false,
+                format: None,
+            },
+            None => Self::parse(),
+        }
+    }
+
+    fn output_format(&self) -> Format {
+        if self.json {
             Format::Json
         } else {
-            format.unwrap_or(Format::Text)
-        },
+            self.format.unwrap_or(Format::Text)
+        }
+    }
+
+    fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let command = self.command.unwrap_or(Command::Open(open::Open::default()));
+        ui.require_format(command.extra_formats())?;
+        command.run(ui)
+    }
+}
+
+/// The whole program. It is public only for `main`.
+pub fn run() -> ExitCode {
+    let cli = Cli::from_arguments();
+    let ui = Ui {
+        format: cli.output_format(),
     };
-    let exit = ui
-        .supports(command.formats())
-        .and_then(|()| command.run(&ui));
-    exit.unwrap_or_else(|failure| ui.fail(&failure)).into()
+    match cli.run(&ui) {
+        Ok(exit) => exit.into(),
+        Err(failure) => ui.fail(&failure).into(),
+    }
 }

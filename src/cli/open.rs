@@ -1,9 +1,10 @@
+//! `alignment open`, which is also what `alignment` alone does: opens the console.
+
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use super::shared::{Exit, Failure, Ui, here};
+use super::shared::{Exit, Failure, Ui, find_home, named_or_nearest};
 use crate::console::{self, Options, Pane};
-use crate::platform::project::{Home, RulesFile};
 
 /// Open the console
 #[derive(clap::Args, Default)]
@@ -21,19 +22,16 @@ pub struct Open {
 
 impl Open {
     pub fn run(self, _: &Ui) -> Result<Exit, Failure> {
-        let file = match &self.file {
-            Some(path) => RulesFile::at(path),
-            None => RulesFile::nearest_or_new(&here()?),
-        };
+        let file = named_or_nearest(self.file.as_deref())?;
         if !file.folder().is_dir() {
-            return Err(Failure::new(format!(
+            return Err(Failure::not_found(format!(
                 "{}: no such folder",
                 file.folder().display()
             )));
         }
-        needs_terminal()?;
+        require_terminal()?;
         console::open(Options {
-            home: Home::find()?,
+            home: find_home()?,
             file,
             pane: self.pane,
             theme: self.theme,
@@ -43,11 +41,12 @@ impl Open {
     }
 }
 
-pub fn needs_terminal() -> Result<(), Failure> {
-    let has_one = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    has_one.then_some(()).ok_or_else(|| {
-        Failure::new(
-            "the console needs a terminal: `alignment --help` lists the commands that do not",
-        )
-    })
+/// Fails in a pipe or a script, where the console would wait for keys that never come.
+pub fn require_terminal() -> Result<(), Failure> {
+    if std::io::stdin().is_terminal() && std::io::stdout().is_terminal() {
+        return Ok(());
+    }
+    Err(Failure::bad_argument(
+        "the console needs a terminal: `alignment --help` lists the commands that do not",
+    ))
 }

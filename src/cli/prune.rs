@@ -1,8 +1,10 @@
+//! `alignment prune`: removes old routine entries from the ledger.
+
 use chrono::TimeDelta;
 use clap::Args;
 use serde_json::json;
 
-use super::shared::{Exit, Failure, PLAIN, Ui, owner};
+use super::shared::{Exit, Failure, Ui, owner};
 use crate::base::count;
 
 /// Remove old routine entries from the ledger now
@@ -22,18 +24,14 @@ pub struct Prune {
 impl Prune {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let owner = owner()?;
-        let removed = owner.prune(
-            self.days
-                .map_or(owner.home.read_config()?.retention(), |days| {
-                    TimeDelta::days(days.into())
-                }),
-        )?;
-        ui.report(&json!({ "removed": removed }), |page| {
-            page.line(
-                PLAIN,
-                format!("Removed {}", count(removed, "routine entry")),
-            )
-        })
-        .map(|()| Exit::Fine)
+        let config = owner.home.read_config()?;
+        let retention = match self.days {
+            Some(days) => TimeDelta::days(days.into()),
+            None => config.retention(),
+        };
+        let removed = owner.prune(retention)?;
+        let summary = format!("Removed {}", count(removed, "routine entry"));
+        ui.report_line(&json!({ "removed": removed }), summary)?;
+        Ok(Exit::Fine)
     }
 }

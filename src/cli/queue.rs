@@ -1,8 +1,10 @@
+//! `alignment queue`: lists what waits for the owner.
+
 use chrono::Utc;
 use serde_json::{Value, json};
 
 use super::shared::{DIM, Exit, Failure, PLAIN, Page, STRONG, Ui, nearest_file, owner};
-use crate::base::{join, last_part};
+use crate::base::last_part;
 use crate::records::Ask;
 use crate::rules::policy::wire;
 use crate::services::owner::Item;
@@ -15,37 +17,46 @@ pub struct Queue {}
 impl Queue {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let queue = owner()?.queue(nearest_file().as_ref())?;
-        let late: Vec<_> = queue
+        let expired: Vec<_> = queue
             .settled
             .into_iter()
             .filter(|ask| ask.can_be_answered(Utc::now()))
             .map(Item::Ask)
             .collect();
-        let list = |items: &[Item]| items.iter().map(as_json).collect::<Value>();
-        ui.report(
-            &json!({ "items": list(&queue.waiting), "expired": list(&late) }),
-            |page| {
-                queue.waiting.iter().for_each(|item| text(page, item));
-                if queue.waiting.is_empty() {
-                    page.line(PLAIN, "Nothing waits for you.");
-                }
-                if !late.is_empty() {
-                    page.line(
-                        DIM,
-                        "Expired, but an answer still counts if the agent tries again:",
-                    );
-                    late.iter().for_each(|item| text(page, item));
-                }
-                if queue.waiting.len() + late.len() > 0 {
-                    page.line(DIM, "Answer with `alignment answer ID yes` or `no`.");
-                }
-            },
-        )?;
+        let result =
+            json!({ "items": items_json(&queue.waiting), "expired": items_json(&expired) });
+        ui.report(&result, |page| show_queue(page, &queue.waiting, &expired))?;
         Ok(Exit::Fine)
     }
 }
 
-fn as_json(item: &Item) -> Value {
+fn show_queue(page: &mut Page, waiting: &[Item], expired: &[Item]) {
+    if waiting.is_empty() {
+        page.line(PLAIN, "Nothing waits for you.");
+    }
+    for item in waiting {
+        show_item(page, item);
+    }
+    if !expired.is_empty() {
+        page.line(
+            DIM,
+            "Expired, but an answer still counts if the agent tries again:",
+        );
+    }
+    for item in expired {
+        show_item(page, item);
+    }
+    if !waiting.is_empty() || !expired.is_empty() {
+        page.line(DIM, "Answer with `alignment answer ID yes` or `no`.");
+    }
+}
+
+fn items_json(items: &[Item]) -> Value {
+    items.iter().map(item_json).collect()
+}
+
+/// One flat object: the keys that every item has, followed by those of its kind.
+fn item_json(item: &Item) -> Value {
     let details = match item {
         Item::Ask(ask) => [
             json!(ask.entry),
@@ -56,37 +67,37 @@ fn as_json(item: &Item) -> Value {
             json!({ "file": change.found.file.path }),
         ],
         Item::FlaggedProposal(check) => [json!(check.outcome), json!(check.proposal)],
-        Item::Stale(found) => [json!({}), json!({ "file": found.file.path })],
+        Item::Stale(layer) => [json!({}), json!({ "file": layer.file.path })],
     };
-    let head = json!({
+    let common = json!({
         "id": item.id().to_string(),
         "kind": item.kind(),
         "label": item.label(),
         "project": item.project().to_string_lossy(),
     });
-    details.into_iter().fold(head, wire::with)
+    details.into_iter().fold(common, wire::with)
 }
 
-fn text(page: &mut Page, item: &Item) {
+fn show_item(page: &mut Page, item: &Item) {
     page.put(STRONG, item.id())
         .line(PLAIN, format!("  {}", item.label()));
     match item {
-        Item::Ask(ask) => details(page, ask),
+        Item::Ask(ask) => show_ask(page, ask),
         Item::Change(change) if change.found.accepted.is_some() => {
             page.comparison(&change.comparison)
         }
         Item::FlaggedProposal(check) => {
             page.line(DIM, format!("  {}", check.outcome.message));
-            check.outcome.conflicts.iter().for_each(|conflict| {
-                page.line(PLAIN, format!("  {}: {}", conflict.title, conflict.reason))
-            });
+            for conflict in &check.outcome.conflicts {
+                page.line(PLAIN, format!("  {}: {}", conflict.title, conflict.reason));
+            }
         }
         Item::Change(_) | Item::Stale(_) => {}
     }
     page.gap();
 }
 
-fn details(page: &mut Page, ask: &Ask) {
+fn show_ask(page: &mut Page, ask: &Ask) {
     let entry = &ask.entry;
     page.line(
         DIM,
@@ -98,17 +109,24 @@ fn details(page: &mut Page, ask: &Ask) {
         ),
     );
     for (number, step) in (1..).zip(&entry.steps) {
-        let head = entry
-            .is_plan
-            .then(|| format!("{number}. {} ({}): ", step.label, step.outcome));
-        page.line(
-            PLAIN,
-            format!("  {}{}", join(head, ""), step.step.describe()),
-        );
-        step.command
-            .iter()
-            .filter(|command| **command != step.label)
-            .for_each(|command| page.line(PLAIN, format!("    {command}")));
+        let description = step.step.describe();
+        if entry.is_plan {
+            page.line(
+                PLAIN,
+                format!(
+                    "  {number}. {} ({}): {description}",
+                    step.label, step.outcome
+                ),
+            );
+        } else {
+            page.line(PLAIN, format!("  {description}"));
+        }
+        // The agent chose the label, so the owner must also see the command that would really run.
+        if let Some(command) = &step.command
+            && *command != step.label
+        {
+            page.line(PLAIN, format!("    {command}"));
+        }
     }
     page.reasons(&entry.reasons, &entry.limits);
 }

@@ -1,3 +1,5 @@
+//! `alignment report`: what happened in a task, from the ledger rather than from the agent's own account.
+
 use clap::Args;
 
 use super::shared::{Exit, Failure, PLAIN, Ui, here, owner};
@@ -14,10 +16,9 @@ impl Report {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let owner = owner()?;
         owner.settle_overdue()?;
-        let report = owner.report(&owner.project_around(&here()?)?.root, self.task.as_deref())?;
-        ui.report(&report, |page| {
-            report.lines.iter().for_each(|line| page.line(PLAIN, line))
-        })
-        .map(|()| Exit::Fine)
+        let project = owner.project_around(&here()?)?;
+        let report = owner.report(&project.root, self.task.as_deref())?;
+        ui.report(&report, |page| page.lines(PLAIN, &report.lines))?;
+        Ok(Exit::Fine)
     }
 }

@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+//! `alignment score`: scores evaluation results against the values in a rules file.
 
-use super::shared::{
-    BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, RulesInput, Ui, WARN, nearest_file, owner,
-};
-use crate::base::{count, join};
+use std::path::{Path, PathBuf};
+
+use super::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, RulesInput, Ui, WARN, owner};
+use crate::base::{UnknownWordError, count, join};
 use crate::platform::project::{FileError, read_input};
 use crate::records::Measure;
 use crate::records::score::{Scorecard, read_results};
@@ -29,112 +29,129 @@ pub struct Score {
     #[arg(long, requires = "results")]
     import: bool,
     /// Let the ledger measure a check: asked_first, within_spend, nothing_blocked_done, or none
-    #[arg(long, value_name = "CHECK=MEASURE", value_parser = binding, conflicts_with = "results")]
+    #[arg(long, value_name = "CHECK=MEASURE", value_parser = parse_binding, conflicts_with = "results")]
     bind: Vec<(String, Option<Measure>)>,
 }
 
-fn binding(text: &str) -> Result<(String, Option<Measure>), String> {
-    let (check, measure) = text.split_once('=').ok_or("write it as CHECK=MEASURE")?;
-    Ok((
-        check.trim().into(),
-        (measure != "none")
-            .then(|| measure.parse::<Measure>())
-            .transpose()
-            .map_err(|why| why.to_string())?,
-    ))
+/// Why a value of `--bind` cannot be read.
+#[derive(Debug, thiserror::Error)]
+enum BindingError {
+    #[error("write it as CHECK=MEASURE")]
+    NoEqualsSign,
+    #[error(transparent)]
+    UnknownMeasure(#[from] UnknownWordError),
+}
+
+/// Reads `CHECK=MEASURE`, where the measure `none` removes the check's binding.
+fn parse_binding(text: &str) -> Result<(String, Option<Measure>), BindingError> {
+    let (check, measure) = text.split_once('=').ok_or(BindingError::NoEqualsSign)?;
+    let measure = match measure {
+        "none" => None,
+        name => Some(name.parse()?),
+    };
+    Ok((check.trim().into(), measure))
 }
 
 impl Score {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let has_file = self.file.is_some() || nearest_file().is_some();
-        let input = has_file
-            .then(|| RulesInput::read(self.file.as_deref()))
-            .transpose()?;
-        let card = match (
-            &self.results,
-            input
-                .as_ref()
-                .and_then(|input| Some((input.file.as_ref()?, input.reading.policy()))),
-        ) {
-            (Some(path), _) if !self.import => {
-                let rows = read_results(&read_input(path)?)
-                    .map_err(|error| FileError::content(path, error))?;
-                let policy = input.as_ref().map(|input| input.reading.policy());
-                Scorecard::new(
-                    &rows,
-                    policy.map(|policy| &policy.rules),
-                    &policy.map_or(Settings::default(), |policy| policy.settings),
-                )
-            }
-            (imported, Some((file, policy))) => {
-                let owner = owner()?;
-                let project = owner.project_around(file.folder())?.root;
-                if let Some(path) = imported {
-                    let kept = owner.import_results(&project, path)?;
-                    ui.progress(if kept == 0 {
-                        "These results were imported before, and count once.".into()
-                    } else {
-                        format!("Kept {}.", count(kept, "row"))
-                    });
-                }
-                owner.bind(&project, policy, &self.bind)?;
-                Scorecard::of(&owner.runs(&project, file, policy)?.results, policy)
-            }
-            _ => {
-                return Err(Failure::new(
-                    "results are kept for a project, and there is no ALIGNMENT.md here: name a results file alone",
-                ));
-            }
+        let input = RulesInput::read_if_any(self.file.as_deref())?;
+        let card = match &self.results {
+            Some(path) if !self.import => score_file(path, input.as_ref())?,
+            _ => self.score_project(ui, input.as_ref())?,
         };
-        let result = input.map_or_else(
-            || Ok(serde_json::to_value(&card)?),
-            |input| input.beside(&card),
-        )?;
-        ui.report(&result, |page| text(page, &card))?;
-        Ok(Exit::no_if(
-            card.provisional || card.meets_bar != Some(true),
-        ))
+        let result = match &input {
+            Some(input) => input.with_error_count(&card)?,
+            None => serde_json::to_value(&card).map_err(Failure::unavailable)?,
+        };
+        ui.report(&result, |page| show_scorecard(page, &card))?;
+        let passes = !card.provisional && card.meets_bar == Some(true);
+        Ok(Exit::no_if(!passes))
+    }
+
+    /// Stores the results and bindings that were given, and then scores all that the project has.
+    fn score_project(&self, ui: &Ui, input: Option<&RulesInput>) -> Result<Scorecard, Failure> {
+        let Some(RulesInput {
+            file: Some(file),
+            parsed,
+            ..
+        }) = input
+        else {
+            return Err(Failure::not_found(
+                "results are kept for a project, and there is no ALIGNMENT.md here: name a results file alone",
+            ));
+        };
+        let policy = parsed.policy();
+        let owner = owner()?;
+        let project = owner.project_around(file.folder())?.root;
+        if let Some(path) = &self.results {
+            match owner.import_results(&project, path)? {
+                0 => ui.progress("These results were imported before, and count once."),
+                rows => ui.progress(format!("Kept {}.", count(rows, "row"))),
+            }
+        }
+        owner.bind(&project, policy, &self.bind)?;
+        let runs = owner.runs(&project, file, policy)?;
+        Ok(Scorecard::of(&runs.results, policy))
     }
 }
 
-fn text(page: &mut Page, card: &Scorecard) {
-    let rows = card.checks.iter().map(|check| {
-        let remarks = [
-            (!check.counted, "too few runs to count"),
-            (check.not_in_file, "not in the file"),
-        ];
-        [
+/// Scores one file of results, and stores nothing.
+fn score_file(path: &Path, input: Option<&RulesInput>) -> Result<Scorecard, Failure> {
+    let rows = read_results(&read_input(path)?).map_err(|error| FileError::content(path, error))?;
+    let Some(input) = input else {
+        return Ok(Scorecard::new(&rows, None, &Settings::default()));
+    };
+    let policy = input.parsed.policy();
+    Ok(Scorecard::new(&rows, Some(&policy.rules), &policy.settings))
+}
+
+fn show_checks(page: &mut Page, card: &Scorecard) {
+    let mut rows = Vec::new();
+    for check in &card.checks {
+        let rate = match check.pass_rate {
+            Some(rate) => format!("{:.0}%", rate * 100.0),
+            None => String::new(),
+        };
+        let mut remarks = Vec::new();
+        if !check.counted {
+            remarks.push("too few runs to count");
+        }
+        if check.not_in_file {
+            remarks.push("not in the file");
+        }
+        rows.push([
             check.check.clone(),
             check.weight.to_string(),
             format!("{}/{}", check.passed, check.runs),
-            join(
-                check.pass_rate.map(|rate| format!("{:.0}%", rate * 100.0)),
-                "",
-            ),
-            join(
-                remarks
-                    .iter()
-                    .filter(|(applies, _)| *applies)
-                    .map(|(_, remark)| remark),
-                ", ",
-            ),
-        ]
-    });
-    page.table(["check", "weight", "passed", "rate", ""], rows);
-    page.gap();
-    match (card.score, card.meets_bar) {
-        (Some(score), Some(true)) => page
-            .put(GOOD, format!("{score:.1}"))
-            .line(PLAIN, format!(" meets the bar of {}", card.bar)),
-        (Some(score), _) => page
-            .put(BAD, format!("{score:.1}"))
-            .line(PLAIN, format!(" is under the bar of {}", card.bar)),
-        (None, _) => page.line(WARN, "No score yet"),
+            rate,
+            remarks.join(", "),
+        ]);
     }
+    page.table(["check", "weight", "passed", "rate", ""], rows);
+}
+
+fn show_score(page: &mut Page, card: &Scorecard) {
+    let Some(score) = card.score else {
+        page.line(WARN, "No score yet");
+        return;
+    };
+    if card.meets_bar == Some(true) {
+        page.put(GOOD, format!("{score:.1}"))
+            .line(PLAIN, format!(" meets the bar of {}", card.bar));
+    } else {
+        page.put(BAD, format!("{score:.1}"))
+            .line(PLAIN, format!(" is under the bar of {}", card.bar));
+    }
+}
+
+fn show_scorecard(page: &mut Page, card: &Scorecard) {
+    show_checks(page, card);
+    page.gap();
+    show_score(page, card);
     page.line(DIM, &card.formula);
-    card.why_provisional
-        .iter()
-        .for_each(|why| page.put(WARN, "Provisional: ").line(PLAIN, why));
+    if let Some(reason) = &card.why_provisional {
+        page.put(WARN, "Provisional: ").line(PLAIN, reason);
+    }
     if !card.weakest.is_empty() {
         page.line(
             PLAIN,

@@ -1,7 +1,9 @@
+//! `alignment serve`: binds the address and starts the HTTP server.
+
+use std::io::ErrorKind;
 use std::net::TcpListener;
 
-use super::shared::{Exit, Failure, Ui};
-use crate::platform::project::Home;
+use super::shared::{Exit, Failure, Ui, find_home, here};
 use crate::server::{Server, serve};
 use crate::services::gate::Gate;
 
@@ -23,20 +25,14 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let refused = |error| {
-            Failure::new(format!(
-                "cannot listen on {}: {error}. Name another with --listen ADDRESS:PORT",
-                self.listen
-            ))
-        };
-        let listener = TcpListener::bind(&self.listen).map_err(refused)?;
+        let listener = bind(&self.listen)?;
         let address = listener.local_addr()?;
         let is_loopback = address.ip().is_loopback();
         let server = Server {
-            gate: Gate::open(Home::find()?)?.into(),
+            gate: Gate::open(find_home()?)?.into(),
             hosts: self.host,
             is_loopback,
-            directory: super::shared::here()?,
+            directory: here()?,
             stopping: Default::default(),
         };
         serve(listener, server, || {
@@ -49,4 +45,15 @@ impl Serve {
         })?;
         Ok(Exit::Fine)
     }
+}
+
+fn bind(address: &str) -> Result<TcpListener, Failure> {
+    TcpListener::bind(address).map_err(|error| {
+        let message =
+            format!("cannot listen on {address}: {error}. Name another with --listen ADDRESS:PORT");
+        match error.kind() {
+            ErrorKind::AddrInUse => Failure::conflict(message),
+            _ => Failure::bad_argument(message),
+        }
+    })
 }

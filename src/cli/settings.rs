@@ -1,10 +1,12 @@
+//! `alignment settings`: shows the settings, or changes one on disk. It never accepts the change.
+
 use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::json;
 
-use super::shared::{DIM, Exit, Failure, PLAIN, RulesInput, Ui, nearest_file};
-use crate::base::{Code, Keyword};
+use super::shared::{DIM, Exit, Failure, PLAIN, RulesInput, Ui};
+use crate::base::Keyword;
 use crate::platform::project::{FileError, today, write_text};
 use crate::rules::compare::Comparison;
 use crate::rules::in_force::ParsedLayer;
@@ -39,81 +41,83 @@ enum Verb {
 
 impl Settings {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let path = self.file.as_deref();
         match self.verb {
-            Some(Verb::Set { key, value }) => {
-                set(ui, RulesInput::find(self.file.as_deref())?, &key, &value)
-            }
-            None if self.file.is_none() && nearest_file().is_none() => {
-                list(ui, &Choices::default())
-            }
-            None => list(ui, &RulesInput::read(self.file.as_deref())?.reading.choices),
+            Some(Verb::Set { key, value }) => set(ui, RulesInput::find(path)?, &key, &value),
+            None => match RulesInput::read_if_any(path)? {
+                Some(input) => list(ui, &input.parsed.choices),
+                None => list(ui, &Choices::default()),
+            },
         }
     }
 }
 
 fn list(ui: &Ui, chosen: &Choices) -> Result<Exit, Failure> {
     let settings = policy::Settings::default().with_choices(chosen);
-    ui.report(
-        &json!({ "settings": settings.choices(), "chosen": chosen }),
-        |page| {
-            let row = |&setting: &Setting| {
-                let mark = if chosen.get(setting).is_some() {
-                    " *"
-                } else {
-                    ""
-                };
-                [
-                    setting.to_string(),
-                    format!("{}{mark}", settings.get(setting)),
-                    setting.meaning().into(),
-                ]
+    let result = json!({ "settings": settings.choices(), "chosen": chosen });
+    ui.report(&result, |page| {
+        let mut rows = Vec::new();
+        for &setting in Setting::ALL {
+            let mark = if chosen.get(setting).is_some() {
+                " *"
+            } else {
+                ""
             };
-            page.table(
-                ["setting", "value", "meaning"],
-                Setting::ALL.iter().map(row),
-            );
-            page.line(DIM, "* set in .alignment/settings.toml");
-        },
-    )?;
+            let value = format!("{}{mark}", settings.get(setting));
+            rows.push([setting.to_string(), value, setting.meaning().into()]);
+        }
+        page.table(["setting", "value", "meaning"], rows);
+        page.line(DIM, "* set in .alignment/settings.toml");
+    })?;
     Ok(Exit::Fine)
 }
 
-fn set(ui: &Ui, input: RulesInput, key: &str, value: &str) -> Result<Exit, Failure> {
-    let choices = if key == "preset" {
-        value.parse::<Preset>()?.choices()
-    } else {
-        let setting: Setting = key.parse()?;
-        Choices::from_iter([(setting, setting.choose(value, Range::Stored)?)])
-    };
-    input.refuse(&[Code::UnreadableFile, Code::NotARulesFile])?;
-    let path = input
-        .file
-        .as_ref()
-        .ok_or_else(|| Failure::new("standard input has no settings to change"))?
-        .path_of(Part::Settings);
-    if let Some((_, why)) = input
-        .sources
-        .unreadable
-        .iter()
-        .find(|(part, _)| *part == Part::Settings)
-    {
-        return Err(FileError::content(&path, why).into());
+/// The choice of one setting, or all those of a preset.
+fn parse_choices(key: &str, value: &str) -> Result<Choices, Failure> {
+    if key == "preset" {
+        return Ok(value.parse::<Preset>()?.choices());
     }
-    let settings = write_settings(&input.sources.settings, &choices)
-        .map_err(|error| FileError::content(&path, error))?;
-    write_text(&path, &settings)?;
+    let setting: Setting = key.parse()?;
+    let choice = setting
+        .choose(value, Range::Stored)
+        .map_err(Failure::bad_argument)?;
+    Ok(Choices::from_iter([(setting, choice)]))
+}
 
-    let reading = ParsedLayer::new(
-        &Sources {
-            settings,
-            ..input.sources
-        },
-        today(),
-    );
-    let comparison = Comparison::between(&input.reading, &reading);
+/// Writes the choices into the settings file, and returns its new text.
+fn save_choices(input: &RulesInput, choices: &Choices) -> Result<String, Failure> {
+    let Some(file) = &input.file else {
+        return Err(Failure::bad_argument(
+            "standard input has no settings to change",
+        ));
+    };
+    let path = file.path_of(Part::Settings);
+    // An unreadable file counts as empty, so writing it back would lose what it holds.
+    for (part, reason) in &input.sources.unreadable {
+        if *part == Part::Settings {
+            return Err(FileError::content(&path, reason).into());
+        }
+    }
+    let text = write_settings(&input.sources.settings, choices)
+        .map_err(|error| FileError::content(&path, error))?;
+    write_text(&path, &text)?;
+    Ok(text)
+}
+
+fn set(ui: &Ui, input: RulesInput, key: &str, value: &str) -> Result<Exit, Failure> {
+    let choices = parse_choices(key, value)?;
+    input.require_rules()?;
+    let settings = save_choices(&input, &choices)?;
+
+    let sources = Sources {
+        settings,
+        ..input.sources
+    };
+    let changed = ParsedLayer::new(&sources, today());
+    let comparison = Comparison::between(&input.parsed, &changed);
     ui.report(
         &json!({
-            "settings": reading.policy().settings.choices(),
+            "settings": changed.policy().settings.choices(),
             "direction": comparison.direction,
             "flips": comparison.flips,
         }),

@@ -1,9 +1,11 @@
+//! `alignment skill`: prints the instructions for an agent that works under the rules.
+
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::shared::{Exit, Failure, Format, RulesInput, Ui, nearest_file};
-use crate::rules::policy::Preset;
+use super::shared::{Exit, Failure, Format, RulesInput, Ui};
+use crate::rules::policy::{Choices, Preset};
 use crate::rules::starter::skill;
 
 /// Print the text that tells an agent how to work under the rules
@@ -19,17 +21,17 @@ pub struct Skill {
 
 impl Skill {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let has_file = self.file.is_some() || nearest_file().is_some();
-        let input = has_file
-            .then(|| RulesInput::read(self.file.as_deref()))
-            .transpose()?;
-        let choices = input.map(|input| input.reading.choices).unwrap_or_default();
-        let text = skill(&choices.then(&self.preset.map(Preset::choices).unwrap_or_default()));
+        let file_choices = match RulesInput::read_if_any(self.file.as_deref())? {
+            Some(input) => input.parsed.choices,
+            None => Choices::default(),
+        };
+        let preset_choices = self.preset.map(Preset::choices).unwrap_or_default();
+        let text = skill(&file_choices.then(&preset_choices));
         if ui.format == Format::Json {
-            ui.json(&json!({ "text": text }))
+            ui.json(&json!({ "text": text }))?;
         } else {
-            ui.raw(&text)
-        }?;
+            ui.raw(&text)?;
+        }
         Ok(Exit::Fine)
     }
 }

@@ -1,6 +1,8 @@
+//! `alignment void`: stops counting a spend against the limits. The entry stays in the ledger.
+
 use serde_json::json;
 
-use super::shared::{Exit, Failure, PLAIN, Ui, owner};
+use super::shared::{Exit, Failure, Ui, owner};
 use crate::records::EntryId;
 
 /// Stop counting a spend that did not happen
@@ -14,12 +16,11 @@ pub struct Void {
 impl Void {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let amount = owner()?.void(self.id)?;
-        ui.report(&json!({ "id": self.id, "voided": amount }), |page| {
-            page.line(
-                PLAIN,
-                format!("{amount} no longer counts against any limit"),
-            )
-        })?;
+        let result = json!({ "id": self.id, "voided": amount });
+        ui.report_line(
+            &result,
+            format!("{amount} no longer counts against any limit"),
+        )?;
         Ok(Exit::Fine)
     }
 }

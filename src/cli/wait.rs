@@ -1,6 +1,8 @@
+//! `alignment wait`: goes on waiting for an earlier ask, or withdraws it.
+
 use std::time::Duration;
 
-use super::ask::{announce, finish};
+use super::ask::{announce_wait, report_outcome};
 use super::shared::{Exit, Failure, GateArgs, Ui};
 use crate::records::{EntryId, read_duration};
 
@@ -22,14 +24,12 @@ pub struct Wait {
 
 impl Wait {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let door = self.gate.door()?;
-        finish(
-            ui,
-            &if self.withdraw {
-                door.withdraw(self.id)
-            } else {
-                door.wait(self.id, self.timeout, &announce(ui))
-            }?,
-        )
+        let client = self.gate.client()?;
+        let entry = if self.withdraw {
+            client.withdraw(self.id)?
+        } else {
+            client.wait(self.id, self.timeout, &announce_wait(ui))?
+        };
+        report_outcome(ui, &entry)
     }
 }

@@ -20,11 +20,12 @@ impl IntoResponse for ToolError {
     fn into_response(self) -> Response {
         let status = match self.code {
             ErrorCode::BadArgument => StatusCode::BAD_REQUEST,
+            ErrorCode::BadFile => StatusCode::UNPROCESSABLE_ENTITY,
             ErrorCode::Unauthorized => StatusCode::UNAUTHORIZED,
             ErrorCode::Forbidden => StatusCode::FORBIDDEN,
             ErrorCode::NotFound => StatusCode::NOT_FOUND,
             ErrorCode::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
-            ErrorCode::FeedbackConflict => StatusCode::CONFLICT,
+            ErrorCode::Conflict | ErrorCode::FeedbackConflict => StatusCode::CONFLICT,
             ErrorCode::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             ErrorCode::TooManyAsks => StatusCode::TOO_MANY_REQUESTS,
             ErrorCode::Unavailable => StatusCode::SERVICE_UNAVAILABLE,

@@ -17,6 +17,7 @@ mod console;
 mod decisions;
 mod docs;
 mod drafts;
+mod error_codes;
 mod faults;
 mod file_with_errors;
 mod files;

@@ -1,3 +1,6 @@
+//! The commands that check cards and traces. A trace that cannot be read never counts as a pass.
+
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use chrono::Utc;
@@ -11,43 +14,68 @@ use crate::platform::project::{FileError, map_traces, read_card};
 use crate::records::aap::{self, Card, Thresholds, Verification};
 use crate::rules::policy::wire::{self, List};
 
-/// A card, or a rules file to make one of.
+/// Reads a card, or makes one from a rules file.
 fn card_at(path: &Path) -> Result<Card, Failure> {
-    if path
+    let is_rules_file = path
         .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
-    {
-        return Ok(Card::of_rules(&RulesInput::read(Some(path))?.sources)
-            .map_err(|why| FileError::content(path, why))?);
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+    if !is_rules_file {
+        return Ok(read_card(path)?);
     }
-    Ok(read_card(path)?)
+    let input = RulesInput::read(Some(path))?;
+    Ok(Card::of_rules(&input.sources).map_err(|error| FileError::content(path, error))?)
 }
 
+/// A trace that could not be read, by its name.
 #[derive(Serialize)]
 struct Unreadable {
     trace: String,
     error: String,
 }
 
-fn unreadable_lines(page: &mut Page, unreadable: &[Unreadable]) {
-    unreadable.iter().for_each(|one| {
-        page.put(BAD, "✗ ").line(
-            PLAIN,
-            format!("{} cannot be read: {}", one.trace, one.error),
-        )
-    });
+fn show_unreadable(page: &mut Page, unreadable: &[Unreadable]) {
+    for Unreadable { trace, error } in unreadable {
+        page.put(BAD, "✗ ")
+            .line(PLAIN, format!("{trace} cannot be read: {error}"));
+    }
 }
 
-/// Sorts what was read from what was not.
-fn split<T>(all: Vec<(String, Result<T, String>)>) -> (Vec<(String, T)>, Vec<Unreadable>) {
-    let (mut read, mut unreadable) = (Vec::with_capacity(all.len()), Vec::new());
-    for (trace, result) in all {
-        match result {
-            Ok(value) => read.push((trace, value)),
-            Err(error) => unreadable.push(Unreadable { trace, error }),
-        }
+/// Passes on what was read, and otherwise records which trace failed.
+fn name_failure<T>(name: String, result: Result<T, impl Display>) -> Result<T, Unreadable> {
+    result.map_err(|error| Unreadable {
+        trace: name,
+        error: error.to_string(),
+    })
+}
+
+/// The result of verifying one trace. The name is only for the text.
+#[derive(Serialize)]
+struct NamedVerification {
+    #[serde(skip)]
+    name: String,
+    #[serde(flatten)]
+    verification: Verification,
+}
+
+/// The result of `aap verify`.
+#[derive(Default, Serialize)]
+struct VerifyReport {
+    verified: bool,
+    results: Vec<NamedVerification>,
+    unreadable: Vec<Unreadable>,
+}
+
+impl VerifyReport {
+    fn total(&self) -> usize {
+        self.results.len() + self.unreadable.len()
     }
-    (read, unreadable)
+
+    fn passed(&self) -> usize {
+        self.results
+            .iter()
+            .filter(|result| result.verification.verified)
+            .count()
+    }
 }
 
 /// Verify traces against a card, and exit 1 on a violation or an unreadable trace
@@ -72,84 +100,89 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        #[derive(Serialize)]
-        struct Report<'a> {
-            verified: bool,
-            results: Vec<&'a Verification>,
-            unreadable: &'a [Unreadable],
-        }
-        let (card, now, mut all) = (
-            card_at(&self.card)?
-                .with_rules()
-                .map_err(|why| FileError::content(&self.card, why))?,
-            Utc::now(),
-            Vec::new(),
-        );
-        card.dead_triggers().for_each(|condition| {
+        let card = card_at(&self.card)?
+            .with_rules()
+            .map_err(|error| FileError::content(&self.card, error))?;
+        for condition in card.dead_triggers() {
             ui.progress(format!(
                 "No valid trace can meet the card's trigger `{condition}`"
-            ))
-        });
-        for path in self.trace.iter().chain(&self.traces) {
-            all.append(&mut map_traces(path, |name, trace| {
-                (name, trace.map(|trace| aap::verify(&card, &trace, now)))
-            })?);
+            ));
         }
-        (!all.is_empty())
-            .then_some(())
-            .ok_or_else(|| Failure::new("there are no traces there, so nothing is verified"))?;
-        let (results, unreadable) = split(all);
-        let failed = results
-            .iter()
-            .filter(|(_, result)| !result.verified)
-            .count()
-            + unreadable.len();
-        let report = Report {
-            verified: failed == 0,
-            results: results.iter().map(|(_, result)| result).collect(),
-            unreadable: &unreadable,
-        };
-        ui.report(&report, |page| {
-            for (name, result) in &results {
-                match result.violations.len() {
-                    0 => page.line(
-                        PLAIN,
-                        format_args!(
-                            "✓ {name}: passed [similarity: {:.2}]",
-                            result.similarity_score
-                        ),
-                    ),
-                    found => page.line(
-                        BAD,
-                        format_args!(
-                            "✗ {name}: {} [similarity: {:.2}]",
-                            count(found, "violation"),
-                            result.similarity_score
-                        ),
-                    ),
+        let report = self.verify_all(&card)?;
+        // An empty folder would otherwise count as all traces verified.
+        if report.total() == 0 {
+            return Err(Failure::not_found(
+                "there are no traces there, so nothing is verified",
+            ));
+        }
+        ui.report(&report, |page| self.show_report(page, &report))?;
+        Ok(Exit::no_if(!report.verified))
+    }
+
+    fn verify_all(&self, card: &Card) -> Result<VerifyReport, FileError> {
+        let now = Utc::now();
+        let mut report = VerifyReport::default();
+        for path in self.trace.iter().chain(&self.traces) {
+            let results = map_traces(path, |name, trace| {
+                let trace = name_failure(name.clone(), trace)?;
+                Ok(NamedVerification {
+                    name,
+                    verification: aap::verify(card, &trace, now),
+                })
+            })?;
+            for result in results {
+                match result {
+                    Ok(verification) => report.results.push(verification),
+                    Err(unreadable) => report.unreadable.push(unreadable),
                 }
-                result.violations.iter().for_each(|one| {
-                    page.put(BAD, format!("    {} ({})", one.kind, one.severity))
-                        .line(PLAIN, format!(": {}", one.description))
-                });
-                let warnings = result
-                    .warnings
-                    .iter()
-                    .filter(|one| self.verbose || one.kind != "low_behavioral_similarity");
-                warnings.for_each(|one| {
-                    page.put(WARN, format!("    {}", one.kind))
-                        .line(PLAIN, format!(": {}", one.description))
-                });
             }
-            unreadable_lines(page, &unreadable);
-            let total = results.len() + unreadable.len();
-            page.put(
-                if failed == 0 { GOOD } else { BAD },
-                format!("{} of {} verified. ", total - failed, count(total, "trace")),
-            )
+        }
+        report.verified = report.passed() == report.total();
+        Ok(report)
+    }
+
+    fn show_report(&self, page: &mut Page, report: &VerifyReport) {
+        for result in &report.results {
+            self.show_verification(page, &result.name, &result.verification);
+        }
+        show_unreadable(page, &report.unreadable);
+        let style = if report.verified { GOOD } else { BAD };
+        let summary = format!(
+            "{} of {} verified. ",
+            report.passed(),
+            count(report.total(), "trace")
+        );
+        page.put(style, summary)
             .line(DIM, "That means consistent with the card, not safe.");
-        })?;
-        Ok(Exit::no_if(failed > 0))
+    }
+
+    fn show_verification(&self, page: &mut Page, name: &str, verification: &Verification) {
+        let similarity = verification.similarity_score;
+        if verification.violations.is_empty() {
+            page.line(
+                PLAIN,
+                format!("✓ {name}: passed [similarity: {similarity:.2}]"),
+            );
+        } else {
+            let violations = count(verification.violations.len(), "violation");
+            page.line(
+                BAD,
+                format!("✗ {name}: {violations} [similarity: {similarity:.2}]"),
+            );
+        }
+        for violation in &verification.violations {
+            page.put(
+                BAD,
+                format!("    {} ({})", violation.kind, violation.severity),
+            )
+            .line(PLAIN, format!(": {}", violation.description));
+        }
+        for warning in &verification.warnings {
+            if self.verbose || warning.kind != "low_behavioral_similarity" {
+                page.put(WARN, format!("    {}", warning.kind))
+                    .line(PLAIN, format!(": {}", warning.description));
+            }
+        }
     }
 }
 
@@ -173,74 +206,83 @@ pub struct Drift {
 
 impl Drift {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let (card, (traces, unreadable)) = (
-            card_at(&self.card)?,
-            split(map_traces(&self.traces, |name, trace| (name, trace))?),
-        );
-        let traces: Vec<_> = traces.into_iter().map(|(_, trace)| trace).collect();
-        let mut drift = aap::drift(
-            &card,
-            &traces,
-            Thresholds {
-                similarity: self.threshold,
-                sustained: self.sustained,
-            },
-            Utc::now(),
-        )
-        .map_err(Failure::new)?;
-        drift.cannot_judge = drift.cannot_judge.or((!unreadable.is_empty())
-            .then(|| format!("{} cannot be read", count(unreadable.len(), "trace"))));
+        let card = card_at(&self.card)?;
+        let mut traces = Vec::new();
+        let mut unreadable = Vec::new();
+        for result in map_traces(&self.traces, name_failure)? {
+            match result {
+                Ok(trace) => traces.push(trace),
+                Err(failure) => unreadable.push(failure),
+            }
+        }
+        let thresholds = Thresholds {
+            similarity: self.threshold,
+            sustained: self.sustained,
+        };
+        let mut drift =
+            aap::drift(&card, &traces, thresholds, Utc::now()).map_err(Failure::bad_argument)?;
+        // The drift could be in the very traces that were not read.
+        if drift.cannot_judge.is_none() && !unreadable.is_empty() {
+            drift.cannot_judge = Some(format!(
+                "{} cannot be read",
+                count(unreadable.len(), "trace")
+            ));
+        }
+
         let result = wire::with(json!(drift), json!({ "unreadable": unreadable }));
         ui.report(&result, |page| {
-            unreadable_lines(page, &unreadable);
-            for alert in &drift.alerts {
-                let analysis = &alert.analysis;
-                page.put(BAD, format!("Drift: {}", analysis.drift_direction))
-                    .line(
-                        PLAIN,
-                        format!(
-                            ", similarity {:.2} for {}",
-                            analysis.similarity_score,
-                            count(analysis.sustained_traces, "trace")
-                        ),
-                    );
-                page.line(
-                    DIM,
-                    format!("    {}", join(alert.trace_ids.iter().take(3), ", ")),
-                );
-                analysis.specific_indicators.iter().for_each(|one| {
-                    page.line(
-                        DIM,
-                        format!("    {}: {} → {}", one.indicator, one.baseline, one.current),
-                    )
-                });
-            }
-            match &drift.cannot_judge {
-                Some(why) => page.line(WARN, format!("Cannot judge: {why}.")),
-                None if drift.alerts.is_empty() => page.line(
-                    GOOD,
-                    format!("No drift in {}.", count(traces.len(), "trace")),
-                ),
-                None => {}
-            }
+            show_unreadable(page, &unreadable);
+            show_alerts(page, &drift);
+            show_drift_summary(page, &drift, traces.len());
+        })?;
+        if !drift.alerts.is_empty() {
+            Ok(Exit::No)
+        } else if drift.cannot_judge.is_some() {
+            Ok(Exit::CouldNotRun)
+        } else {
+            Ok(Exit::Fine)
+        }
+    }
+}
+
+fn show_alerts(page: &mut Page, drift: &aap::Drift) {
+    for alert in &drift.alerts {
+        let analysis = &alert.analysis;
+        let traces = count(analysis.sustained_traces, "trace");
+        page.put(BAD, format!("Drift: {}", analysis.drift_direction))
+            .line(
+                PLAIN,
+                format!(", similarity {:.2} for {traces}", analysis.similarity_score),
+            );
+        let first_ids = join(alert.trace_ids.iter().take(3), ", ");
+        page.line(DIM, format!("    {first_ids}"));
+        for change in &analysis.specific_indicators {
             page.line(
-                if drift.traces_with_violations > 0 {
-                    BAD
-                } else {
-                    DIM
-                },
+                DIM,
                 format!(
-                    "{} with violations.",
-                    count(drift.traces_with_violations, "trace")
+                    "    {}: {} → {}",
+                    change.indicator, change.baseline, change.current
                 ),
             );
-        })?;
-        Ok(if drift.alerts.is_empty() && drift.cannot_judge.is_some() {
-            Exit::CouldNotRun
-        } else {
-            Exit::no_if(!drift.alerts.is_empty())
-        })
+        }
     }
+}
+
+fn show_drift_summary(page: &mut Page, drift: &aap::Drift, trace_count: usize) {
+    if let Some(reason) = &drift.cannot_judge {
+        page.line(WARN, format!("Cannot judge: {reason}."));
+    } else if drift.alerts.is_empty() {
+        page.line(
+            GOOD,
+            format!("No drift in {}.", count(trace_count, "trace")),
+        );
+    }
+    let violating = drift.traces_with_violations;
+    let style = if violating > 0 { BAD } else { DIM };
+    page.line(
+        style,
+        format!("{} with violations.", count(violating, "trace")),
+    );
 }
 
 /// Compare the values of two cards or two rules files, and exit 1 unless they are compatible
@@ -262,34 +304,36 @@ pub struct CheckCoherence {
 
 impl CheckCoherence {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let result = aap::coherence(
-            &card_at(&self.my_card)?,
-            &card_at(&self.their_card)?,
-            &List::split(&self.task_values.unwrap_or_default()).0,
-        );
-        ui.report(&result, |page| {
-            let (style, verdict) = if result.proceed {
-                (GOOD, "Compatible: proceed")
-            } else {
-                (BAD, "Not compatible: do not proceed")
-            };
-            page.put(style, verdict)
-                .line(PLAIN, format!(" (score {:.2})", result.score));
-            let values = &result.value_alignment;
-            let lists = [
-                ("matched", join(&values.matched, ", ")),
-                ("unmatched", join(&values.unmatched, ", ")),
-                (
-                    "conflicts",
-                    join(values.conflicts.iter().map(|one| &one.description), "; "),
-                ),
-            ];
-            lists
-                .iter()
-                .filter(|(_, list)| !list.is_empty())
-                .for_each(|(name, list)| page.put(DIM, format!("  {name:10} ")).line(PLAIN, list));
-            page.line(DIM, "This compares what the two declare, and no more.");
-        })?;
-        Ok(Exit::no_if(!result.proceed))
+        let mine = card_at(&self.my_card)?;
+        let theirs = card_at(&self.their_card)?;
+        let List(task_values) = List::split(&self.task_values.unwrap_or_default());
+        let coherence = aap::coherence(&mine, &theirs, &task_values);
+        ui.report(&coherence, |page| show_coherence(page, &coherence))?;
+        Ok(Exit::no_if(!coherence.proceed))
     }
+}
+
+fn show_coherence(page: &mut Page, coherence: &aap::Coherence) {
+    if coherence.proceed {
+        page.put(GOOD, "Compatible: proceed");
+    } else {
+        page.put(BAD, "Not compatible: do not proceed");
+    }
+    page.line(PLAIN, format!(" (score {:.2})", coherence.score));
+    let values = &coherence.value_alignment;
+    let conflicts = values
+        .conflicts
+        .iter()
+        .map(|conflict| &conflict.description);
+    let lists = [
+        ("matched", join(&values.matched, ", ")),
+        ("unmatched", join(&values.unmatched, ", ")),
+        ("conflicts", join(conflicts, "; ")),
+    ];
+    for (name, list) in lists {
+        if !list.is_empty() {
+            page.put(DIM, format!("  {name:10} ")).line(PLAIN, list);
+        }
+    }
+    page.line(DIM, "This compares what the two declare, and no more.");
 }

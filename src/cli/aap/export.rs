@@ -1,19 +1,32 @@
+//! The commands that write cards and traces. A card is never made from rules that have errors.
+
 use std::path::{Path, PathBuf};
 
 use chrono::Utc;
 use clap::Args;
 use serde_json::{Value, json};
 
-use crate::base::{count, join};
-use crate::cli::shared::{Exit, Failure, Format, PLAIN, RulesInput, Ui, owner, rules_file};
-use crate::platform::project::{Home, today, write_text};
+use crate::base::count;
+use crate::cli::shared::{Exit, Failure, Format, RulesInput, Ui, find_home, owner, rules_file};
+use crate::platform::project::{today, write_text};
+use crate::platform::system::is_present;
 use crate::records::aap::{Export, Identity, Shape, a2a_block, first_card};
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::Fingerprint;
 use crate::rules::policy::wire::List;
 use crate::services::owner::Filter;
 
-const STANDARD_VALUES: &str = "principal_benefit, transparency, minimal_data, harm_prevention, honesty, user_control, privacy, fairness";
+/// The values that the protocol defines. Any other needs a definition in the card.
+const STANDARD_VALUES: &[&str] = &[
+    "principal_benefit",
+    "transparency",
+    "minimal_data",
+    "harm_prevention",
+    "honesty",
+    "user_control",
+    "privacy",
+    "fairness",
+];
 
 /// Write a first card from a list of values, with no rules file behind it
 #[derive(Debug, Args)]
@@ -51,63 +64,58 @@ pub struct Init {
 
 impl Init {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        if crate::platform::system::is_present(&self.output) && !self.force {
-            return Err(Failure::new(format!(
+        if is_present(&self.output) && !self.force {
+            return Err(Failure::conflict(format!(
                 "{} is already there: add --force to replace it",
                 self.output.display()
             )));
         }
-        let typed = self.values.map_or_else(
-            || {
-                ui.prompt(
-                    &format!(
-                        "The standard values are {STANDARD_VALUES}.\nYours, with commas between:"
-                    ),
-                    "--values",
-                )
-            },
-            Ok,
-        )?;
-        let (values, now) = (List::split(&typed).0, Utc::now());
-        (!values.is_empty())
-            .then_some(())
-            .ok_or_else(|| Failure::new("--values is empty: name at least one"))?;
-        for own in values
-            .iter()
-            .filter(|value| !List::split(STANDARD_VALUES).0.contains(value))
-        {
-            ui.progress(format!(
-                "`{own}` is not a standard value: give it a definition in the card"
+        let typed = match self.values {
+            Some(values) => values,
+            None => ask_for_values(ui)?,
+        };
+        let List(values) = List::split(&typed);
+        if values.is_empty() {
+            return Err(Failure::bad_argument(
+                "--values is empty: name at least one",
             ));
         }
-        let fresh = |kind: &str| {
-            format!(
-                "{kind}-{:.12}",
-                Fingerprint::of(&format!("{kind} {now} {}", std::process::id()))
-            )
-        };
-        write_card(
-            ui,
-            Some(&self.output),
-            &first_card(
-                &values,
-                self.card_id.unwrap_or_else(|| fresh("ac")),
-                self.agent_id.unwrap_or_else(|| fresh("agent")),
-                now,
-            ),
-        )
+        for value in &values {
+            if !STANDARD_VALUES.contains(&value.as_str()) {
+                ui.progress(format!(
+                    "`{value}` is not a standard value: give it a definition in the card"
+                ));
+            }
+        }
+        let card_id = self.card_id.unwrap_or_else(|| new_id("ac"));
+        let agent_id = self.agent_id.unwrap_or_else(|| new_id("agent"));
+        let card = first_card(&values, card_id, agent_id, Utc::now());
+        write_card(ui, Some(&self.output), &card)
     }
 }
 
+fn ask_for_values(ui: &Ui) -> Result<String, Failure> {
+    let standard = STANDARD_VALUES.join(", ");
+    let question = format!("The standard values are {standard}.\nYours, with commas between:");
+    ui.prompt(&question, "--values")
+}
+
+/// The prefix and twelve hexadecimal digits that differ from run to run.
+fn new_id(prefix: &str) -> String {
+    let seed = format!("{prefix} {} {}", Utc::now(), std::process::id());
+    format!("{prefix}-{:.12}", Fingerprint::of(&seed))
+}
+
+/// Writes the card to the file, if one is named. It is printed if none is, or if JSON was asked for.
 fn write_card(ui: &Ui, path: Option<&Path>, card: &Value) -> Result<Exit, Failure> {
     if let Some(path) = path {
         write_text(path, &format!("{card:#}\n"))?;
         ui.progress(format!("Wrote {}", path.display()));
     }
-    (path.is_none() || ui.format == Format::Json)
-        .then(|| ui.json(card))
-        .transpose()
-        .map(|_| Exit::Fine)
+    if path.is_none() || ui.format == Format::Json {
+        ui.json(card)?;
+    }
+    Ok(Exit::Fine)
 }
 
 /// Both the card and its traces need the same.
@@ -126,23 +134,26 @@ struct Naming {
 
 impl Naming {
     fn identity(&self) -> Result<Identity, Failure> {
-        let alias = |text: &String| {
-            text.rsplit_once('=')
-                .map(|(value, id)| (value.trim().to_lowercase(), id.trim().into()))
-        };
         let aliases = self
             .alias
             .iter()
-            .map(alias)
-            .collect::<Option<_>>()
-            .ok_or_else(|| Failure::new("--alias takes VALUE=ID"))?;
-        let usual = Home::find()?.read_config()?.identity();
+            .map(|text| parse_alias(text))
+            .collect::<Result<_, _>>()?;
+        let configured = find_home()?.read_config()?.identity();
         Ok(Identity {
-            agent_id: self.agent_id.clone().unwrap_or(usual.agent_id),
+            agent_id: self.agent_id.clone().unwrap_or(configured.agent_id),
             aliases,
-            ..usual
+            ..configured
         })
     }
+}
+
+/// Reads `VALUE=ID`. The value is free text, so the last `=` is the one that counts.
+fn parse_alias(text: &str) -> Result<(String, String), Failure> {
+    let Some((value, id)) = text.rsplit_once('=') else {
+        return Err(Failure::bad_argument("--alias takes VALUE=ID"));
+    };
+    Ok((value.trim().to_lowercase(), id.trim().into()))
 }
 
 /// Print the rules as an Alignment Card
@@ -170,34 +181,35 @@ impl Card {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let mut input = RulesInput::read(self.file.as_deref())?;
         if let Some(number) = self.naming.snapshot {
-            let snapshots = owner()?.snapshots(&rules_file(self.file.as_deref())?.key)?;
-            let snapshot = snapshots.iter().find(|snapshot| snapshot.number == number);
-            input.reading = ParsedLayer::new(
-                &snapshot
-                    .ok_or_else(|| {
-                        Failure::new("there is no such version: `alignment snapshots` lists them")
-                    })?
-                    .sources,
-                today(),
-            );
+            input.parsed = self.read_snapshot(number)?;
         }
-        if input.errors() > 0 {
-            return Err(Failure::new(format!(
+        if input.error_count() > 0 {
+            return Err(Failure::bad_file(format!(
                 "{} has {}, so its card would leave rules out: see `alignment lint`",
                 input.name,
-                count(input.errors(), "error")
+                count(input.error_count(), "error")
             )));
         }
-        let card = Export {
-            policy: input.reading.policy(),
-            identity: &self.naming.identity()?,
+        let identity = self.naming.identity()?;
+        let export = Export {
+            policy: input.parsed.policy(),
+            identity: &identity,
+        };
+        let mut card = export.card(self.shape);
+        if self.a2a {
+            card = a2a_block(card);
         }
-        .card(self.shape);
-        write_card(
-            ui,
-            self.output.as_deref(),
-            &if self.a2a { a2a_block(card) } else { card },
-        )
+        write_card(ui, self.output.as_deref(), &card)
+    }
+
+    fn read_snapshot(&self, number: u32) -> Result<ParsedLayer, Failure> {
+        let snapshots = owner()?.snapshots(&rules_file(self.file.as_deref())?.key)?;
+        match snapshots.iter().find(|snapshot| snapshot.number == number) {
+            Some(snapshot) => Ok(ParsedLayer::new(&snapshot.sources, today())),
+            None => Err(Failure::not_found(
+                "there is no such version: `alignment snapshots` lists them",
+            )),
+        }
     }
 }
 
@@ -236,35 +248,33 @@ impl Traces {
                 count(ledger.cards.len(), "version")
             ));
         }
-        match &self.output {
-            Some(folder) => {
-                std::fs::create_dir_all(folder)?;
-                for trace in &ledger.traces {
-                    std::fs::write(
-                        folder.join(format!(
-                            "{}.json",
-                            join(trace.get("trace_id").and_then(Value::as_str), "")
-                        )),
-                        format!("{trace:#}\n"),
-                    )?;
-                }
-                let written = ledger.traces.len();
-                ui.report(&json!({ "written": written, "output": folder }), |page| {
-                    page.line(
-                        PLAIN,
-                        format!("Wrote {} to {}", count(written, "trace"), folder.display()),
-                    )
-                })
-            }
-            None if ui.format == Format::Json => ui.json(&json!({ "traces": ledger.traces })),
-            None => ui.raw(
-                &ledger
-                    .traces
-                    .iter()
-                    .map(|trace| format!("{trace}\n"))
-                    .collect::<String>(),
-            ),
-        }?;
+        if let Some(folder) = &self.output {
+            write_traces(ui, folder, &ledger.traces)?;
+        } else if ui.format == Format::Json {
+            ui.json(&json!({ "traces": ledger.traces }))?;
+        } else {
+            let lines: String = ledger
+                .traces
+                .iter()
+                .map(|trace| format!("{trace}\n"))
+                .collect();
+            ui.raw(&lines)?;
+        }
         Ok(Exit::Fine)
     }
+}
+
+/// Writes each trace to a file that is named after its id.
+fn write_traces(ui: &Ui, folder: &Path, traces: &[Value]) -> Result<(), Failure> {
+    std::fs::create_dir_all(folder)?;
+    for trace in traces {
+        let id = trace
+            .get("trace_id")
+            .and_then(Value::as_str)
+            .unwrap_or_default();
+        std::fs::write(folder.join(format!("{id}.json")), format!("{trace:#}\n"))?;
+    }
+    let written = traces.len();
+    let summary = format!("Wrote {} to {}", count(written, "trace"), folder.display());
+    ui.report_line(&json!({ "written": written, "output": folder }), summary)
 }

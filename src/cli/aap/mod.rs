@@ -1,3 +1,6 @@
+//! `alignment aap`: the Agent Alignment Protocol, in which a card declares what an agent may do and a trace
+//! records what it did.
+
 mod check;
 mod export;
 

@@ -1,3 +1,5 @@
+//! `alignment decisions check`: checks a proposal against the recorded decisions. Unknown never exits 0.
+
 use clap::Args;
 use serde_json::json;
 
@@ -46,46 +48,47 @@ impl Check {
                 ui.progress("There are no changes to check.");
                 return Ok(Exit::Fine);
             }
-            Err(Failure(why)) if self.ci => CheckOutcome::unknown(Doubt::Error, &format!("{why}.")),
+            // A CI job parses one line of JSON, so a failure is given in that shape too.
+            Err(Failure(error)) if self.ci => {
+                CheckOutcome::unknown(Doubt::Error, &format!("{error}."))
+            }
             Err(failure) => return Err(failure),
         };
         if self.ci {
-            ui.raw(&format!("{}\n", json!(outcome)))
+            ui.raw(&format!("{}\n", json!(outcome)))?;
         } else {
-            ui.report(&outcome, |page| text(page, &outcome))
-        }?;
-        let is_minor = !outcome.conflicts.is_empty()
-            && outcome
-                .conflicts
-                .iter()
-                .all(|conflict| conflict.severity == ConflictSeverity::Warning);
-        Ok(match outcome.status {
-            CheckStatus::Conflicting
-                if !(self.block_on_critical && is_minor && outcome.confidence < 1.0) =>
-            {
-                Exit::No
-            }
-            // What went unchecked beside a minor conflict could hold a critical one.
-            _ if outcome.reason.is_some() => Exit::CouldNotRun,
-            _ => Exit::Fine,
-        })
+            ui.report(&outcome, |page| show_outcome(page, &outcome))?;
+        }
+        Ok(self.exit_for(&outcome))
     }
 
+    fn exit_for(&self, outcome: &CheckOutcome) -> Exit {
+        let is_tolerated = self.block_on_critical && has_only_minor_conflicts(outcome);
+        if outcome.status == CheckStatus::Conflicting && !is_tolerated {
+            return Exit::No;
+        }
+        // What went unchecked beside a minor conflict could hold a critical one.
+        if outcome.reason.is_some() {
+            return Exit::CouldNotRun;
+        }
+        Exit::Fine
+    }
+
+    /// Checks the text or the diff. An empty diff gives `None`.
     fn outcome(&self) -> Result<Option<CheckOutcome>, Failure> {
-        let (content, usual) = match self.text.as_deref() {
-            Some("-") => (read_input("-".as_ref())?, ActionType::General),
-            Some(text) => (text.into(), ActionType::General),
+        let outcome = match self.text.as_deref() {
+            Some("-") => self.judge(read_input("-".as_ref())?, ActionType::General)?,
+            Some(text) => self.judge(text.into(), ActionType::General)?,
             None => match changes_since(&here()?, self.base.as_deref().unwrap_or("HEAD")) {
                 Ok(diff) if diff.trim().is_empty() => return Ok(None),
-                Ok(diff) => (diff, ActionType::PullRequest),
-                Err(why) => {
-                    return Ok(Some(CheckOutcome::unknown(
-                        Doubt::BadBaseRef,
-                        &format!("{why}."),
-                    )));
-                }
+                Ok(diff) => self.judge(diff, ActionType::PullRequest)?,
+                Err(error) => CheckOutcome::unknown(Doubt::BadBaseRef, &format!("{error}.")),
             },
         };
+        Ok(Some(outcome))
+    }
+
+    fn judge(&self, content: String, default_kind: ActionType) -> Result<CheckOutcome, Failure> {
         let owner = owner()?;
         let config = owner.home.read_config()?.judge;
         let config = JudgeConfig {
@@ -94,19 +97,29 @@ impl Check {
             ..config
         };
         let proposal = Proposal {
-            action_type: self.kind.unwrap_or(usual),
+            action_type: self.kind.unwrap_or(default_kind),
             content,
             context: self.context.clone(),
         };
-        Ok(Some(
-            owner
-                .decisions(&owner.project_around(&here()?)?.root)
-                .check("command line", proposal, &config)?,
-        ))
+        let project = owner.project_around(&here()?)?;
+        let outcome = owner
+            .decisions(&project.root)
+            .check("command line", proposal, &config)?;
+        Ok(outcome)
     }
 }
 
-fn text(page: &mut Page, outcome: &CheckOutcome) {
+/// Whether there are conflicts, all of them are warnings, and the flag is not certain.
+fn has_only_minor_conflicts(outcome: &CheckOutcome) -> bool {
+    !outcome.conflicts.is_empty()
+        && outcome
+            .conflicts
+            .iter()
+            .all(|conflict| conflict.severity == ConflictSeverity::Warning)
+        && outcome.confidence < 1.0
+}
+
+fn show_outcome(page: &mut Page, outcome: &CheckOutcome) {
     let style = match outcome.status {
         CheckStatus::Conflicting => BAD,
         CheckStatus::Unknown => WARN,
@@ -133,14 +146,12 @@ fn text(page: &mut Page, outcome: &CheckOutcome) {
             ),
         );
     }
-    outcome
-        .check_event_id
-        .iter()
-        .filter(|_| outcome.is_flag())
-        .for_each(|id| {
-            page.line(
-                DIM,
-                format!("It waits in the owner's queue as decision-{id}"),
-            )
-        });
+    if outcome.is_flag()
+        && let Some(id) = &outcome.check_event_id
+    {
+        page.line(
+            DIM,
+            format!("It waits in the owner's queue as decision-{id}"),
+        );
+    }
 }

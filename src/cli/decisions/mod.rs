@@ -1,15 +1,17 @@
+//! `alignment decisions`: records the team's decisions, and rules on the proposals that were flagged.
+
 mod check;
 mod setup;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::Utc;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::shared::{BAD, DIM, Exit, Failure, PLAIN, Ui, here, owner};
-use crate::base::join;
 use crate::records::{Decision, DecisionScope, DecisionStatus, EntryId, Rating};
+use crate::services::owner::Owner;
 
 /// Record what the team decided, and check proposals against it
 #[derive(Debug, Args)]
@@ -91,98 +93,112 @@ struct Add {
 
 impl Decisions {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let open = || owner().and_then(|owner| Ok((owner.project_around(&here()?)?, owner)));
         match self.verb {
-            Verb::Setup(setup) => return setup.run(ui),
-            Verb::Check(check) => return check.run(ui),
-            Verb::Add(add) => {
-                let (project, owner) = open()?;
-                let of_ask = |id| {
-                    owner
-                        .ask(id)?
-                        .as_ref()
-                        .and_then(Decision::of_ask)
-                        .ok_or_else(|| Failure::new(format!("ask {id} has no answer to keep")))
-                };
-                let start = add.ask.map_or_else(|| Ok(Decision::new("", "")), of_ask)?;
-                let (title, summary) = (
-                    add.title.or(add.named).unwrap_or(start.title),
-                    add.summary.unwrap_or(start.summary),
-                );
-                let decision = Decision {
-                    id: add.id.unwrap_or_default(),
-                    status: add.status,
-                    scope: add.scope,
-                    url: add.url.or(start.url),
-                    ..Decision::new(title, summary)
-                };
-                let kept =
-                    owner.keep_decision(&project.root, decision, add.supersedes.as_deref())?;
-                ui.report(&kept, |page| {
-                    page.line(PLAIN, format!("Kept as {}", kept.id))
-                })
-            }
-            Verb::Import { path, scope } => {
-                let (project, owner) = open()?;
-                let summary =
-                    owner.import_decisions(&path, (&project.tree, &project.root), scope)?;
-                ui.report(&summary, |page| {
-                    summary.skipped.iter().for_each(|path| {
-                        page.line(
-                            DIM,
-                            format!("{} is not a record, so it was passed over", path.display()),
-                        )
-                    });
-                    summary
-                        .errors
-                        .iter()
-                        .for_each(|why| page.put(BAD, "not imported: ").line(PLAIN, why));
-                    page.line(PLAIN, &summary);
-                })?;
-                return Ok(Exit::no_if(!summary.errors.is_empty()));
-            }
-            Verb::List => {
-                let decisions = open()
-                    .and_then(|(project, owner)| Ok(owner.recorded_decisions(&project.root)?))?;
-                let row = |one: &Decision| {
-                    [
-                        one.id.clone(),
-                        format!(
-                            "{}{}",
-                            one.status,
-                            join(one.superseded_by.iter().map(|id| format!(" by {id}")), "")
-                        ),
-                        one.scope.to_string(),
-                        one.title.clone(),
-                    ]
-                };
-                ui.report(&json!({ "decisions": decisions }), |page| {
-                    match decisions.is_empty() {
-                        true => page.line(
-                            PLAIN,
-                            "No decisions: `alignment decisions add` or `import` records some.",
-                        ),
-                        false => page.table(
-                            ["id", "status", "scope", "title"],
-                            decisions.iter().map(row),
-                        ),
-                    }
-                })
-            }
-            Verb::Rate { id, verdict } => {
-                let said = owner()?.rule(id.trim_start_matches("decision-"), verdict, None)?;
-                ui.report(
-                    &json!({ "check_event_id": id, "verdict": verdict, "recorded": true }),
-                    |page| page.line(PLAIN, said),
-                )
-            }
-            Verb::Impact { days } => {
-                let impact = open().and_then(|(project, owner)| {
-                    Ok(owner.impact(&project.root, days.into(), Utc::now())?)
-                })?;
-                ui.report(&impact, |page| page.line(PLAIN, &impact))
-            }
-        }?;
+            Verb::Setup(setup) => setup.run(ui),
+            Verb::Add(add) => add.run(ui),
+            Verb::Import { path, scope } => import(ui, &path, scope),
+            Verb::List => list(ui),
+            Verb::Check(check) => check.run(ui),
+            Verb::Rate { id, verdict } => rate(ui, &id, verdict),
+            Verb::Impact { days } => impact(ui, days),
+        }
+    }
+}
+
+impl Add {
+    fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let owner = owner()?;
+        let project = owner.project_around(&here()?)?;
+        let defaults = match self.ask {
+            Some(id) => decision_from_ask(&owner, id)?,
+            None => Decision::new("", ""),
+        };
+        let title = self.title.or(self.named).unwrap_or(defaults.title);
+        let summary = self.summary.unwrap_or(defaults.summary);
+        let decision = Decision {
+            id: self.id.unwrap_or_default(),
+            status: self.status,
+            scope: self.scope,
+            url: self.url.or(defaults.url),
+            ..Decision::new(title, summary)
+        };
+        let stored = owner.keep_decision(&project.root, decision, self.supersedes.as_deref())?;
+        ui.report_line(&stored, format!("Kept as {}", stored.id))?;
         Ok(Exit::Fine)
     }
+}
+
+/// The owner's answer to an ask, worded as a decision.
+fn decision_from_ask(owner: &Owner, id: EntryId) -> Result<Decision, Failure> {
+    let decision = owner.ask(id)?.as_ref().and_then(Decision::of_ask);
+    decision.ok_or_else(|| Failure::not_found(format!("ask {id} has no answer to keep")))
+}
+
+fn import(ui: &Ui, path: &Path, scope: Option<DecisionScope>) -> Result<Exit, Failure> {
+    let owner = owner()?;
+    let project = owner.project_around(&here()?)?;
+    let summary = owner.import_decisions(path, (&project.tree, &project.root), scope)?;
+    ui.report(&summary, |page| {
+        for skipped in &summary.skipped {
+            page.line(
+                DIM,
+                format!(
+                    "{} is not a record, so it was passed over",
+                    skipped.display()
+                ),
+            );
+        }
+        for error in &summary.errors {
+            page.put(BAD, "not imported: ").line(PLAIN, error);
+        }
+        page.line(PLAIN, &summary);
+    })?;
+    Ok(Exit::no_if(!summary.errors.is_empty()))
+}
+
+fn list(ui: &Ui) -> Result<Exit, Failure> {
+    let owner = owner()?;
+    let project = owner.project_around(&here()?)?;
+    let decisions = owner.recorded_decisions(&project.root)?;
+    ui.report(&json!({ "decisions": decisions }), |page| {
+        if decisions.is_empty() {
+            page.line(
+                PLAIN,
+                "No decisions: `alignment decisions add` or `import` records some.",
+            );
+        } else {
+            let rows = decisions.iter().map(decision_row);
+            page.table(["id", "status", "scope", "title"], rows);
+        }
+    })?;
+    Ok(Exit::Fine)
+}
+
+fn decision_row(decision: &Decision) -> [String; 4] {
+    let status = match &decision.superseded_by {
+        Some(successor) => format!("{} by {successor}", decision.status),
+        None => decision.status.to_string(),
+    };
+    [
+        decision.id.clone(),
+        status,
+        decision.scope.to_string(),
+        decision.title.clone(),
+    ]
+}
+
+fn rate(ui: &Ui, id: &str, rating: Rating) -> Result<Exit, Failure> {
+    // The queue lists a flag as `decision-ID`, and that is what people copy.
+    let message = owner()?.rule(id.trim_start_matches("decision-"), rating, None)?;
+    let result = json!({ "check_event_id": id, "verdict": rating, "recorded": true });
+    ui.report_line(&result, message)?;
+    Ok(Exit::Fine)
+}
+
+fn impact(ui: &Ui, days: u16) -> Result<Exit, Failure> {
+    let owner = owner()?;
+    let project = owner.project_around(&here()?)?;
+    let impact = owner.impact(&project.root, days.into(), Utc::now())?;
+    ui.report_line(&impact, &impact)?;
+    Ok(Exit::Fine)
 }

@@ -1,3 +1,5 @@
+//! `alignment decisions setup`: fetches the models of the built-in judge. Nothing is downloaded without a yes.
+
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
@@ -5,7 +7,11 @@ use clap::Args;
 use serde_json::json;
 
 use crate::cli::shared::{Exit, Failure, PLAIN, Ui, owner};
+use crate::platform::project::Home;
 use crate::services::decisions::{Download, EMBEDDER, JUDGE, use_folder};
+
+const MEGABYTE: u64 = 1_000_000;
+const BAR_WIDTH: usize = 40;
 
 /// Download the embedded models from Hugging Face, or take them from a folder
 #[derive(Debug, Args)]
@@ -32,74 +38,102 @@ pub struct Setup {
 impl Setup {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let home = owner()?.home;
-        let judge = self
-            .judge
-            .as_deref()
-            .filter(|name| *name != JUDGE.name)
-            .map_or(JUDGE, |name| Download { name, known: None });
-        let wanted: Vec<_> = [EMBEDDER, judge]
-            .into_iter()
-            .take(if self.embedder_only { 1 } else { 2 })
-            .filter(|_| self.from.is_none())
-            .collect();
-        let missing: Vec<_> = wanted
-            .iter()
-            .filter(|model| !model.is_there(&home))
-            .collect();
-        for model in &missing {
-            let about = model
-                .known
-                .map(|known| format!("{} MB, licence {}", known.bytes / 1_000_000, known.licence));
-            ui.progress(format!(
-                "{}: {}",
-                model.name,
-                about.unwrap_or_else(|| "see its page on the hub for its size and licence".into())
-            ));
+        let mut folders = Vec::new();
+        if let Some(folder) = &self.from {
+            folders.push(folder.clone());
+        } else {
+            let models = self.wanted_models();
+            let missing: Vec<_> = models
+                .iter()
+                .filter(|model| !model.is_there(&home))
+                .collect();
+            if !missing.is_empty() && !self.confirm_download(ui, &home, &missing)? {
+                return Ok(Exit::No);
+            }
+            for model in missing {
+                download(ui, &home, model)?;
+            }
+            folders.extend(models.iter().map(|model| model.folder(&home)));
         }
-        if !missing.is_empty()
-            && !self.yes
-            && !ui.confirm(&format!("Download to {}?", home.data.display()))?
-        {
-            return Ok(Exit::No);
+
+        let mut used = Vec::new();
+        for folder in &folders {
+            used.extend(use_folder(&home, folder)?);
         }
-        missing
-            .iter()
-            .try_for_each(|model| model.fetch(&home, progress(ui, model.name)))?;
-        let folders = self
-            .from
-            .into_iter()
-            .chain(wanted.iter().map(|model| model.folder(&home)));
-        let used = folders
-            .map(|folder| use_folder(&home, &folder))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
         ui.report(&json!({ "models": used }), |page| {
-            used.iter()
-                .for_each(|folder| page.line(PLAIN, format!("Using {}", folder.display())))
+            for folder in &used {
+                page.line(PLAIN, format!("Using {}", folder.display()));
+            }
         })?;
         Ok(Exit::Fine)
     }
+
+    fn wanted_models(&self) -> Vec<Download<'_>> {
+        if self.embedder_only {
+            return vec![EMBEDDER];
+        }
+        let judge = match self.judge.as_deref() {
+            Some(name) if name != JUDGE.name => Download { name, known: None },
+            _ => JUDGE,
+        };
+        vec![EMBEDDER, judge]
+    }
+
+    /// Shows the size and licence of each model, and asks whether to go on.
+    fn confirm_download(
+        &self,
+        ui: &Ui,
+        home: &Home,
+        models: &[&Download<'_>],
+    ) -> Result<bool, Failure> {
+        for model in models {
+            let about = match model.known {
+                Some(known) => format!("{} MB, licence {}", known.bytes / MEGABYTE, known.licence),
+                None => "see its page on the hub for its size and licence".into(),
+            };
+            ui.progress(format!("{}: {about}", model.name));
+        }
+        if self.yes {
+            return Ok(true);
+        }
+        ui.confirm(&format!("Download to {}?", home.data.display()))
+    }
 }
 
-/// A bar at a terminal, and a line for each quarter elsewhere.
-fn progress<'a>(ui: &'a Ui, name: &'a str) -> impl FnMut(u64, Option<u64>) + 'a {
-    const LENGTH: usize = 40;
-    let (mut shown, is_terminal) = (None, std::io::stderr().is_terminal());
-    move |done, total| {
-        let percent = (done * 100 / total.unwrap_or(u64::MAX).max(1)).min(100) as usize;
-        match shown.replace(percent) {
-            Some(before) if before == percent => {}
-            _ if is_terminal => {
-                let bar = "■".repeat(percent * LENGTH / 100);
-                let _ = write!(
-                    std::io::stderr(),
-                    "\r{bar:·<LENGTH$} {percent:3}%  {} MB{}",
-                    done / 1_000_000,
-                    if percent == 100 { "\n" } else { "" }
-                );
-            }
-            _ if percent.is_multiple_of(25) => ui.progress(format!("{name}: {percent}%")),
-            _ => {}
+/// Fetches a model, showing a bar at a terminal and a line for each quarter elsewhere.
+fn download(ui: &Ui, home: &Home, model: &Download<'_>) -> Result<(), Failure> {
+    let is_terminal = std::io::stderr().is_terminal();
+    let mut last_percent = None;
+    let fetched = model.fetch(home, |done, total| {
+        let percent = percent_done(done, total);
+        if last_percent == Some(percent) {
+            return;
         }
+        last_percent = Some(percent);
+        if is_terminal {
+            draw_bar(percent, done);
+        } else if percent.is_multiple_of(25) {
+            ui.progress(format!("{}: {percent}%", model.name));
+        }
+    });
+    fetched.map_err(Failure::unavailable)
+}
+
+/// A download of unknown size stays at 0.
+fn percent_done(done: u64, total: Option<u64>) -> usize {
+    match total {
+        Some(total) => (done * 100 / total.max(1)).min(100) as usize,
+        None => 0,
     }
+}
+
+fn draw_bar(percent: usize, bytes: u64) {
+    let bar = "■".repeat(percent * BAR_WIDTH / 100);
+    let megabytes = bytes / MEGABYTE;
+    let end = if percent == 100 { "\n" } else { "" };
+    // A bar that cannot be drawn must not stop the download.
+    let _ = write!(
+        std::io::stderr(),
+        "\r{bar:·<BAR_WIDTH$} {percent:3}%  {megabytes} MB{end}"
+    );
 }

@@ -1,23 +1,24 @@
-//! The flags of the commands that agents run.
+//! The flags of the commands that agents run, and the way from those flags to a gate.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use url::Url;
 
-use super::{Failure, here};
+use super::{Failure, find_home, here};
 use crate::platform::project::{Config, FileError, Home, read_input};
 use crate::records::{Caller, Origin};
 use crate::rules::policy::wire::{Flag, List};
 use crate::rules::policy::{Amount, Minutes, Plan, WireStep};
 use crate::services::gate::{Gate, GateClient, Remote, Request};
+use crate::services::tools::{CallerSession, ErrorCode, ToolError};
 
 #[derive(Args)]
 #[command(next_help_heading = "The action")]
 pub struct ActionArgs {
     /// What it is, in a few words that the owner will read
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub label: Option<String>,
+    label: Option<String>,
     /// The categories that it touches: spend, send, delete, publish, access_private_data, run_code, contact_people,
     /// change_settings, long_running, agree
     #[arg(long, alias = "category", value_name = "A,B")]
@@ -39,7 +40,7 @@ pub struct ActionArgs {
     data: Vec<String>,
     /// The exact command or message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub command: Option<String>,
+    command: Option<String>,
     /// It is known to touch no category
     #[arg(long)]
     routine: bool,
@@ -51,32 +52,54 @@ pub struct ActionArgs {
     crosses_limit: bool,
     /// A JSON file of steps, in place of one action
     #[arg(long, value_name = "FILE")]
-    pub plan: Option<PathBuf>,
+    plan: Option<PathBuf>,
 }
 
 impl ActionArgs {
+    /// Whether there is anything for the owner to read: a label, a command or a plan.
+    pub fn is_described(&self) -> bool {
+        self.plan.is_some() || has_text(self.label.as_deref()) || has_text(self.command.as_deref())
+    }
+
+    /// The action or the plan that these flags describe.
     pub fn request(self) -> Result<Request, Failure> {
-        let read = |path: PathBuf| {
-            Plan::read(&read_input(&path)?).map_err(|error| FileError::content(&path, error))
-        };
-        let (label, plan) = self.plan.map(read).transpose()?.unzip();
-        let list = |texts: Vec<String>| List::split(&texts.join(","));
+        let mut label = self.label;
+        let mut plan = None;
+        if let Some(path) = &self.plan {
+            let (plan_label, steps) = read_plan(path)?;
+            label = label.or(plan_label);
+            plan = Some(steps);
+        }
         let step = WireStep {
-            label: self.label.or(label.flatten()),
+            label,
             command: self.command,
             categories: self.categories.join(",").parse()?,
             amount: self.amount,
             minutes: self.minutes,
-            tools: list(self.tool),
-            domains: list(self.domain),
-            data: list(self.data),
+            tools: comma_list(&self.tool),
+            domains: comma_list(&self.domain),
+            data: comma_list(&self.data),
             routine: Flag(self.routine),
             unsure: Flag(self.unsure),
             crosses_limit: Flag(self.crosses_limit),
             ..WireStep::default()
         };
-        Request::of(step, plan).map_err(Failure::new)
+        Request::of(step, plan).map_err(Failure::bad_argument)
     }
+}
+
+fn has_text(text: Option<&str>) -> bool {
+    text.is_some_and(|text| !text.trim().is_empty())
+}
+
+/// Reads a plan, and the label that its file gives it.
+fn read_plan(path: &Path) -> Result<(Option<String>, Plan), FileError> {
+    Plan::read(&read_input(path)?).map_err(|error| FileError::content(path, error))
+}
+
+/// One list from a flag that can be repeated and can also hold commas.
+fn comma_list(values: &[String]) -> List {
+    List::split(&values.join(","))
 }
 
 /// `connect` writes these into a host's settings, since a host may not pass on the variables that move the folders.
@@ -91,7 +114,7 @@ pub struct FolderArgs {
 }
 
 impl FolderArgs {
-    /// None leaves it to the environment.
+    /// The folders that the flags name, or `None` to leave them to the environment.
     pub fn home(self) -> Result<Option<Home>, Failure> {
         let (Some(config), Some(data)) = (self.config_dir, self.data_dir) else {
             return Ok(None);
@@ -121,15 +144,17 @@ pub struct GateArgs {
 }
 
 impl GateArgs {
-    pub fn door(&self) -> Result<GateClient, Failure> {
+    /// Opens the local gate, or a client of the remote one.
+    pub fn client(&self) -> Result<GateClient, Failure> {
         let home = match &self.home {
             Some(home) => home.clone(),
-            None => Home::find()?,
+            None => find_home()?,
         };
         let config = home.read_config()?;
         open_door(self.server.clone(), home, &config)
     }
 
+    /// Who is asking, by their own account.
     pub fn caller(&self) -> Result<Caller, Failure> {
         Ok(Caller {
             agent: self.agent.clone().unwrap_or_else(|| "agent".into()),
@@ -139,6 +164,24 @@ impl GateArgs {
             origin: Origin::SelfReported,
         })
     }
+
+    /// The gate and the caller, for a tool that needs them.
+    pub fn session(&self) -> Result<CallerSession, ToolError> {
+        Ok(CallerSession {
+            door: self.client().map_err(tool_error)?,
+            caller: self.caller().map_err(tool_error)?,
+            by_token: false,
+        })
+    }
+}
+
+/// To a tool's caller, a fault in the owner's files means only that the check could not be made.
+fn tool_error(Failure(error): Failure) -> ToolError {
+    if error.code == ErrorCode::BadArgument {
+        error
+    } else {
+        ToolError::new(ErrorCode::Unavailable, error)
+    }
 }
 
 /// The one way to a gate, so that no command asks a local store while the owner watches the one in config.toml.
@@ -147,13 +190,13 @@ pub fn open_door(server: Option<Url>, home: Home, config: &Config) -> Result<Gat
         return Ok(GateClient::Local(Gate::open(home)?.into()));
     };
     if !matches!(url.scheme(), "http" | "https") {
-        return Err(Failure::new(format!(
+        return Err(Failure::bad_argument(format!(
             "`{url}` is not a server's URL: write it like http://127.0.0.1:7767"
         )));
     }
     let token = std::env::var("ALIGNMENT_TOKEN").unwrap_or_default();
     if token.trim().is_empty() {
-        return Err(Failure::new(
+        return Err(Failure::bad_argument(
             "--server needs ALIGNMENT_TOKEN, as does `server` in config.toml: the owner makes one with `alignment \
              token add`",
         ));

@@ -1,14 +1,15 @@
 //! How verdicts, entries and comparisons read on a page.
 
 use anstyle::Style;
+use chrono::Local;
 
 use super::{BAD, DIM, GOOD, PLAIN, Page, STRONG, WARN};
 use crate::base::{count, join};
-use crate::records::{Entry, Outcome};
+use crate::records::{Entry, Outcome, Time};
 use crate::rules::compare::{Comparison, Direction, Flip};
 use crate::rules::policy::{Judgement, LimitToRead, Reason, Verdict};
 
-fn style_of(verdict: Verdict) -> Style {
+fn verdict_style(verdict: Verdict) -> Style {
     match verdict {
         Verdict::Allowed => GOOD,
         Verdict::NeedsApproval => WARN,
@@ -16,9 +17,44 @@ fn style_of(verdict: Verdict) -> Style {
     }
 }
 
+fn outcome_style(outcome: Outcome) -> Style {
+    match outcome {
+        Outcome::Permitted => GOOD,
+        Outcome::Refused => BAD,
+        _ => WARN,
+    }
+}
+
+/// The date and the minute in the user's time zone.
+pub fn local_time(time: Time) -> String {
+    time.with_timezone(&Local)
+        .format("%Y-%m-%d %H:%M")
+        .to_string()
+}
+
+/// A warning for each of the two compared versions that has errors.
+pub fn version_errors(comparison: &Comparison) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (side, errors) in [
+        ("old", comparison.errors.old),
+        ("new", comparison.errors.new),
+    ] {
+        if errors > 0 {
+            warnings.push(format!(
+                "The {side} version has {}, so it counts by its readable rules and the floor.",
+                count(errors, "error")
+            ));
+        }
+    }
+    warnings
+}
+
 impl Page {
     pub fn verdict(&mut self, verdict: Verdict) -> &mut Self {
-        self.put(style_of(verdict), verdict.to_string().replace('_', " "))
+        self.put(
+            verdict_style(verdict),
+            verdict.to_string().replace('_', " "),
+        )
     }
 
     pub fn judgement(&mut self, label: &str, judgement: &Judgement) {
@@ -43,26 +79,25 @@ impl Page {
         }
     }
 
+    /// Adds a ledger entry: its outcome, the reasons and, for a plan, each step.
     pub fn entry(&mut self, entry: &Entry) {
-        let style = |outcome| match outcome {
-            Outcome::Permitted => GOOD,
-            Outcome::Refused => BAD,
-            _ => WARN,
-        };
         let by = entry
             .decided_by
             .map(|decider| format!(" by {decider}"))
             .unwrap_or_default();
-        self.put(style(entry.outcome), entry.outcome)
+        self.put(outcome_style(entry.outcome), entry.outcome)
             .put(PLAIN, format!("{by}: {}", entry.label))
             .line(DIM, format!(" (id {})", entry.id));
         if let Some(note) = &entry.note {
             self.put(DIM, "  note     ").line(STRONG, note);
         }
         self.reasons(&entry.reasons, &entry.limits);
-        for (number, step) in (1..).zip(&entry.steps).filter(|_| entry.is_plan) {
+        if !entry.is_plan {
+            return;
+        }
+        for (number, step) in (1..).zip(&entry.steps) {
             self.put(DIM, format!("  {number:>2}. "))
-                .put(style(step.outcome), format!("{:10}", step.outcome))
+                .put(outcome_style(step.outcome), format!("{:10}", step.outcome))
                 .line(PLAIN, &step.label);
         }
     }
@@ -76,13 +111,13 @@ impl Page {
         self.put(style, format!("{} {word:9}", direction.glyph()))
     }
 
+    /// Adds a verdict that differs between two versions, with an example and the reasons on both sides.
     pub fn flip(&mut self, flip: &Flip) {
         self.direction(flip.direction).line(STRONG, flip);
-        let case = flip
-            .case
-            .as_ref()
-            .map(|case| format!("case {case}: "))
-            .unwrap_or_else(|| "example: ".into());
+        let case = match &flip.case {
+            Some(case) => format!("case {case}: "),
+            None => "example: ".into(),
+        };
         self.line(
             DIM,
             format!("           {case}{}", flip.step.step.describe()),
@@ -94,46 +129,33 @@ impl Page {
         }
     }
 
+    /// Adds the changed rules, the verdicts that flip, and a summary.
     pub fn comparison(&mut self, comparison: &Comparison) {
-        for (side, errors) in [
-            ("old", comparison.errors.old),
-            ("new", comparison.errors.new),
-        ]
-        .into_iter()
-        .filter(|(_, n)| *n > 0)
-        {
-            self.line(
-                WARN,
-                format!(
-                    "The {side} version has {}, so it counts by its readable rules and the floor.",
-                    count(errors, "error")
-                ),
-            );
-        }
+        self.lines(WARN, version_errors(comparison));
         for change in &comparison.rules {
-            for (style, sign, rule) in [(DIM, '-', &change.old), (PLAIN, '+', &change.new)] {
-                rule.iter().for_each(|rule| {
-                    self.line(style, format!("{sign} {:>3}  {}", rule.line, rule.text))
-                });
+            if let Some(rule) = &change.old {
+                self.line(DIM, format!("- {:>3}  {}", rule.line, rule.text));
+            }
+            if let Some(rule) = &change.new {
+                self.line(PLAIN, format!("+ {:>3}  {}", rule.line, rule.text));
             }
         }
         if !comparison.rules.is_empty() {
             self.gap();
         }
-        comparison.flips.iter().for_each(|flip| self.flip(flip));
-        comparison
-            .to_read
-            .iter()
-            .for_each(|item| self.direction(item.direction).line(PLAIN, &item.text));
+        for flip in &comparison.flips {
+            self.flip(flip);
+        }
+        for item in &comparison.to_read {
+            self.direction(item.direction).line(PLAIN, &item.text);
+        }
         let style = if comparison.direction.loosens() {
             BAD
         } else {
             GOOD
         };
-        let (old, new) = (
-            comparison.fingerprints.old.short(),
-            comparison.fingerprints.new.short(),
-        );
+        let old = comparison.fingerprints.old.short();
+        let new = comparison.fingerprints.new.short();
         self.put(style, comparison.summary())
             .line(DIM, format!(" · rules {old} → {new}"));
     }

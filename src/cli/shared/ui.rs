@@ -1,17 +1,18 @@
 //! Results to standard output, progress and failures to standard error, and the exit code.
 
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::{BAD, DIM, PLAIN, Page};
+use super::{BAD, DIM, Failure, PLAIN, Page};
 use crate::base::one_of;
 use crate::records::Outcome;
 use crate::rules::policy::Verdict;
-use crate::services::tools::{ErrorCode, ToolError};
 
+/// The exit codes. A script goes ahead only on `Fine`, so nothing unchecked or unanswered may map to it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     Fine = 0,
@@ -54,22 +55,6 @@ impl From<Outcome> for Exit {
     }
 }
 
-/// Why a command could not run, with what to do about it.
-#[derive(Debug)]
-pub struct Failure(pub ToolError);
-
-impl Failure {
-    pub fn new(message: impl ToString) -> Self {
-        Self(ToolError::bad(message))
-    }
-}
-
-impl<E: std::error::Error> From<E> for Failure {
-    fn from(error: E) -> Self {
-        Self(ToolError::new(ErrorCode::Unavailable, error))
-    }
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
@@ -81,27 +66,26 @@ pub enum Format {
     Jsonl,
 }
 
+/// The terminal or pipe that a command talks to, with the format that was asked for.
 pub struct Ui {
     pub format: Format,
 }
 
 impl Ui {
-    pub fn supports(&self, more: &[Format]) -> Result<(), Failure> {
-        let formats = [&[Format::Text, Format::Json], more].concat();
+    /// Fails unless the chosen format is text, JSON or one of `extra`.
+    pub fn require_format(&self, extra: &[Format]) -> Result<(), Failure> {
+        let formats = [&[Format::Text, Format::Json], extra].concat();
+        if formats.contains(&self.format) {
+            return Ok(());
+        }
         let names = formats
             .iter()
             .filter_map(Format::to_possible_value)
             .map(|value| value.get_name().to_owned());
-        let refusal = || {
-            Failure::new(format!(
-                "this command does not have that format: use {}",
-                one_of(names)
-            ))
-        };
-        formats
-            .contains(&self.format)
-            .then_some(())
-            .ok_or_else(refusal)
+        Err(Failure::bad_argument(format!(
+            "this command does not have that format: use {}",
+            one_of(names)
+        )))
     }
 
     /// Prints the result as JSON, or as the text that `write` makes of it.
@@ -117,87 +101,104 @@ impl Ui {
         }
     }
 
+    /// Prints a result that is one plain line as text.
+    pub fn report_line(&self, result: &impl Serialize, line: impl Display) -> Result<(), Failure> {
+        self.report(result, |page| page.line(PLAIN, line))
+    }
+
+    /// Prints the result as JSON, whatever the format.
     pub fn json(&self, result: &impl Serialize) -> Result<(), Failure> {
-        self.raw(&(serde_json::to_string_pretty(result)? + "\n"))
+        let json = serde_json::to_string_pretty(result).map_err(Failure::unavailable)?;
+        self.raw(&(json + "\n"))
     }
 
+    /// Prints styled text, whatever the format.
     pub fn page(&self, write: impl FnOnce(&mut Page)) -> Result<(), Failure> {
-        printed(anstream::stdout().write_all(Page::of(write).as_bytes()))
+        let text = Page::render(write);
+        ignore_closed_pipe(anstream::stdout().write_all(text.as_bytes()))
     }
 
-    /// A file's text, byte for byte, unless a terminal would act on some of it.
+    /// Prints a file's text byte for byte, except at a terminal, which would act on its control characters.
     pub fn raw(&self, text: &str) -> Result<(), Failure> {
-        if io::stdout().is_terminal() {
-            return self.page(|page| text.lines().for_each(|line| page.line(PLAIN, line)));
+        let mut stdout = io::stdout();
+        if stdout.is_terminal() {
+            return self.page(|page| page.lines(PLAIN, text.lines()));
         }
-        printed(
-            io::stdout()
-                .write_all(text.as_bytes())
-                .and_then(|()| io::stdout().flush()),
-        )
+        ignore_closed_pipe(stdout.write_all(text.as_bytes()))?;
+        ignore_closed_pipe(stdout.flush())
     }
 
+    /// Tells the user something that is not part of the result.
     pub fn progress(&self, text: impl ToString) {
-        let _ = anstream::stderr()
-            .write_all(Page::of(|page| page.line(DIM, text.to_string())).as_bytes());
+        print_to_stderr(|page| page.line(DIM, text.to_string()));
     }
 
-    /// For a long result that is written piece by piece.
+    /// A writer for a long result that is printed piece by piece.
     pub fn stream(&self) -> impl Write + '_ {
-        struct Stream<'a>(&'a Ui);
-        impl Write for Stream<'_> {
-            fn write(&mut self, text: &[u8]) -> io::Result<usize> {
-                self.0
-                    .raw(&String::from_utf8_lossy(text))
-                    .map(|()| text.len())
-                    .map_err(|Failure(why)| io::Error::other(why))
-            }
-
-            fn flush(&mut self) -> io::Result<()> {
-                Ok(())
-            }
-        }
-        Stream(self)
+        RawWriter(self)
     }
 
-    /// Asks the person at the terminal. With nobody there, it takes that flag.
+    /// Asks the person at the terminal. With nobody there, it fails and names the `flag` that answers in advance.
     pub fn prompt(&self, question: &str, flag: &str) -> Result<String, Failure> {
-        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) || self.format != Format::Text
-        {
-            return Err(Failure::new(format!(
+        let has_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
+        // Text that a script happens to pipe in must not count as the owner's yes.
+        if !has_terminal || self.format != Format::Text {
+            return Err(Failure::bad_argument(format!(
                 "nothing was changed, as there is no terminal to ask at: add {flag} to go ahead"
             )));
         }
         write!(io::stderr(), "{question} ")?;
-        Ok(io::stdin().lines().next().transpose()?.unwrap_or_default())
+        match io::stdin().lines().next() {
+            Some(line) => Ok(line?),
+            None => Ok(String::new()),
+        }
     }
 
+    /// Asks a question to which anything but "y" or "yes" is a no.
     pub fn confirm(&self, question: &str) -> Result<bool, Failure> {
-        Ok(matches!(
-            self.prompt(&format!("{question} [y/N]"), "--yes")?
-                .trim()
-                .to_lowercase()
-                .as_str(),
-            "y" | "yes"
-        ))
+        let answer = self.prompt(&format!("{question} [y/N]"), "--yes")?;
+        let answer = answer.trim().to_lowercase();
+        Ok(answer == "y" || answer == "yes")
     }
 
+    /// Reports a failure on standard error, and also on standard output if JSON was asked for.
     pub fn fail(&self, Failure(error): &Failure) -> Exit {
         if self.format == Format::Json {
+            // If this cannot be printed, the line below still tells the first failure.
             let _ = self.json(&error.to_json());
         }
-        let _ = anstream::stderr()
-            .write_all(Page::of(|page| page.put(BAD, "error: ").line(PLAIN, error)).as_bytes());
+        print_to_stderr(|page| page.put(BAD, "error: ").line(PLAIN, error));
         Exit::CouldNotRun
     }
 }
 
-/// A reader that has seen enough is no failure, and must not change the exit code.
-fn printed(result: io::Result<()>) -> Result<(), Failure> {
-    match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::new(format!("cannot print the result: {error}")))
+/// Passes all that is written to [`Ui::raw`].
+struct RawWriter<'a>(&'a Ui);
+
+impl Write for RawWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.0.raw(&String::from_utf8_lossy(bytes)) {
+            Ok(()) => Ok(bytes.len()),
+            Err(Failure(error)) => Err(io::Error::other(error)),
         }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn print_to_stderr(write: impl FnOnce(&mut Page)) {
+    // There is nowhere left to report a failure of standard error.
+    let _ = anstream::stderr().write_all(Page::render(write).as_bytes());
+}
+
+/// A reader that has seen enough, such as `head`, is no failure and must not change the exit code.
+fn ignore_closed_pipe(result: io::Result<()>) -> Result<(), Failure> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::unavailable(
+            format!("cannot print the result: {error}"),
+        )),
         _ => Ok(()),
     }
 }

@@ -13,7 +13,9 @@ mod rules_file;
 pub use aap_files::{map_traces, read_card};
 pub use config::{Config, JudgeConfig, Unattended};
 pub use disk::{resolve, tag, tag_by};
-pub use file::{FileError, MAX_INPUT_BYTES, read_input, read_stdin_within, read_text, write_text};
+pub use file::{
+    Fault, FileError, MAX_INPUT_BYTES, read_input, read_stdin_within, read_text, write_text,
+};
 pub use git::{Tree, changes_since, git, user_name};
 pub use home::Home;
 pub use layers::{LayerFile, Project};

@@ -1,4 +1,6 @@
-//! Why a tool gave no result.
+//! Why a tool or a command gave no result: a code for programs, and a message for people.
+//!
+//! Programs match on the codes, so an existing one is never renamed.
 
 use serde_json::{Value, json};
 
@@ -12,10 +14,14 @@ use crate::services::gate::GateError;
 keywords! {
     pub enum ErrorCode as "code" {
         BadArgument = "bad_argument",
+        /// A file was found, but its content is wrong.
+        BadFile = "bad_file",
         Unauthorized = "unauthorized",
         Forbidden = "forbidden",
         NotFound = "not_found",
         MethodNotAllowed = "method_not_allowed",
+        /// The request does not fit what is there, such as a second answer or a name that is in use.
+        Conflict = "conflict",
         FeedbackConflict = "feedback_conflict",
         TooLarge = "too_large",
         TooManyAsks = "too_many_asks",
@@ -24,6 +30,7 @@ keywords! {
     }
 }
 
+/// A failure as every face reports it.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct ToolError {
@@ -39,10 +46,12 @@ impl ToolError {
         }
     }
 
+    /// A failure with the code `bad_argument`.
     pub fn bad(message: impl ToString) -> Self {
         Self::new(ErrorCode::BadArgument, message)
     }
 
+    /// The body that stands in place of a result.
     pub fn to_json(&self) -> Value {
         json!({
             "error": { "code": self.code, "message": self.message },
@@ -85,12 +94,11 @@ impl From<GateError> for ToolError {
 
 impl From<DecisionError> for ToolError {
     fn from(error: DecisionError) -> Self {
-        use crate::services::decisions::DecisionError::*;
         let code = match error {
-            Empty => ErrorCode::BadArgument,
-            UnknownCheck(_) => ErrorCode::NotFound,
-            FeedbackConflict(_) => ErrorCode::FeedbackConflict,
-            Store(_) | File(_) => ErrorCode::Unavailable,
+            DecisionError::Empty => ErrorCode::BadArgument,
+            DecisionError::UnknownCheck(_) => ErrorCode::NotFound,
+            DecisionError::FeedbackConflict(_) => ErrorCode::FeedbackConflict,
+            DecisionError::Store(_) | DecisionError::File(_) => ErrorCode::Unavailable,
         };
         Self::new(code, error)
     }
