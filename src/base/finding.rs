@@ -3,9 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Class, Code, Place, Span};
-
-use crate::base::{count, join, keywords};
+use super::{Class, Code, Place, Span, count, keywords};
 
 keywords! {
     /// How much a finding matters.
@@ -20,6 +18,7 @@ keywords! {
 }
 
 keywords! {
+    /// Whether a fix may be applied without the owner's say.
     pub enum Safety as "safety" {
         /// Loosens nothing, so `--fix` takes it.
         Safe = "safe",
@@ -38,6 +37,7 @@ pub struct Fix {
 }
 
 impl Fix {
+    /// Replaces the span with other text.
     pub fn replace(span: Span, with: impl Into<String>, safety: Safety) -> Self {
         let replacement = with.into();
         Self {
@@ -54,13 +54,7 @@ impl Fix {
         let before = Span::new(lines.start, span.start).of(text);
         let after = Span::new(span.end, lines.end).of(text);
         let span = if before.trim().is_empty() && after.trim().is_empty() {
-            let rest = Span::new(lines.end, text.len()).of(text);
-            let line_break = if rest.starts_with("\r\n") {
-                2
-            } else {
-                rest.len().min(1)
-            };
-            Span::new(lines.start, lines.end + line_break)
+            Span::new(lines.start, end_with_line_break(text, lines.end))
         } else {
             Span::new(lines.start + before.trim_end().len(), span.end)
         };
@@ -82,6 +76,7 @@ impl Fix {
         }
     }
 
+    /// Returns the text with this fix made.
     pub fn apply(&self, text: &str) -> String {
         let before = Span::new(0, self.span.start).of(text);
         let after = Span::new(self.span.end, text.len()).of(text);
@@ -89,12 +84,28 @@ impl Fix {
     }
 }
 
-/// The line end that a text uses, going by its first.
+/// The offset past the line break at `line_end`. The last line of a text may have none.
+fn end_with_line_break(text: &str, line_end: usize) -> usize {
+    let rest = Span::new(line_end, text.len()).of(text);
+    if rest.is_empty() {
+        line_end
+    } else {
+        line_end + line_break(rest).len()
+    }
+}
+
+/// The line break that a text uses, going by its first one.
 pub fn line_break(text: &str) -> &'static str {
-    match text.find(['\r', '\n']).and_then(|at| text.get(at..)) {
-        Some(rest) if rest.starts_with("\r\n") => "\r\n",
-        Some(rest) if rest.starts_with('\r') => "\r",
-        _ => "\n",
+    let Some(offset) = text.find(['\r', '\n']) else {
+        return "\n";
+    };
+    let rest = Span::new(offset, text.len()).of(text);
+    if rest.starts_with("\r\n") {
+        "\r\n"
+    } else if rest.starts_with('\r') {
+        "\r"
+    } else {
+        "\n"
     }
 }
 
@@ -110,6 +121,7 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// A finding with the severity that its lint has at standard strictness.
     pub(crate) fn new(code: Code, place: Place, message: impl Into<String>) -> Self {
         let severity = match code.class() {
             Class::Error => Severity::Error,
@@ -163,37 +175,35 @@ pub struct Counts {
 }
 
 impl Counts {
+    /// Counts the findings by severity.
     pub fn of(findings: &[Finding]) -> Self {
-        let with = |severity| {
-            findings
-                .iter()
-                .filter(|finding| finding.severity == severity)
-                .count()
-        };
-        Self {
-            error: with(Severity::Error),
-            warning: with(Severity::Warning),
-            note: with(Severity::Note),
+        let mut counts = Self::default();
+        for finding in findings {
+            match finding.severity {
+                Severity::Error => counts.error += 1,
+                Severity::Warning => counts.warning += 1,
+                Severity::Note => counts.note += 1,
+            }
         }
+        counts
     }
 }
 
 impl std::fmt::Display for Counts {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let parts = [
+        let mut parts = Vec::new();
+        for (number, noun) in [
             (self.error, "error"),
             (self.warning, "warning"),
             (self.note, "note"),
-        ];
-        let parts = parts
-            .iter()
-            .filter(|(n, _)| *n > 0)
-            .map(|(n, noun)| count(*n, noun));
-        let text = join(parts, ", ");
-        f.write_str(if text.is_empty() {
-            "no findings"
-        } else {
-            &text
-        })
+        ] {
+            if number > 0 {
+                parts.push(count(number, noun));
+            }
+        }
+        if parts.is_empty() {
+            return f.write_str("no findings");
+        }
+        f.write_str(&parts.join(", "))
     }
 }

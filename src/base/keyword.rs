@@ -2,22 +2,30 @@
 
 use super::{excerpt, fold, nearest, one_of};
 
+/// An enum whose variants are fixed words. Declare one with [`keywords!`].
 pub(crate) trait Keyword: Copy + 'static {
     /// What the user calls one of these, for messages.
     const NOUN: &'static str;
+    /// Every variant, in the order of its declaration.
     const ALL: &'static [Self];
 
+    /// The canonical spelling.
     fn name(self) -> &'static str;
 
     /// Reads the word in any letter case, with spaces, `_` or `-` between its parts.
     fn read(text: &str) -> Option<Self> {
-        let all = || Self::ALL.iter().copied();
-        all().find(|word| word.name() == text).or_else(|| {
-            let folded = fold(text);
-            all().find(|word| word.name().len() == folded.len() && fold(word.name()) == folded)
-        })
+        // Stored and canonical text matches exactly, which spares the allocations of folding.
+        if let Some(word) = Self::ALL.iter().find(|word| word.name() == text) {
+            return Some(*word);
+        }
+        let folded = fold(text);
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|word| word.name().len() == folded.len() && fold(word.name()) == folded)
     }
 
+    /// The one word that the text is plausibly a typo for.
     fn guess(text: &str) -> Option<Self> {
         nearest(text, Self::ALL.iter().map(|word| (word.name(), *word)))
     }
@@ -26,13 +34,16 @@ pub(crate) trait Keyword: Copy + 'static {
         Self::ALL.iter().map(|word| word.name())
     }
 
+    /// Every word in backticks, joined as alternatives for a message.
+    fn quoted_alternatives() -> String {
+        one_of(Self::names().map(|name| format!("`{name}`")))
+    }
+
+    /// The error for a text that is none of the words. It suggests the nearest, or lists them all.
     fn unknown(text: &str) -> UnknownWordError {
         let advice = match Self::guess(text) {
             Some(word) => format!("did you mean `{}`?", word.name()),
-            None => format!(
-                "use {}",
-                one_of(Self::names().map(|name| format!("`{name}`")))
-            ),
+            None => format!("use {}", Self::quoted_alternatives()),
         };
         UnknownWordError {
             noun: Self::NOUN,

@@ -12,9 +12,10 @@ pub enum Class {
     Note,
 }
 
+/// Declares [`Code`] from one row for each lint: its variant, name, class and description.
 macro_rules! registry {
     ($($variant:ident = $name:literal, $class:ident, $about:literal;)+) => {
-        /// Names are stable: scripts filter on them.
+        /// Identifies a lint. Names must never change, because scripts filter on them.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Code {
             $($variant,)+

@@ -1,4 +1,4 @@
-//! Places in a text.
+//! Places in a text. A span that does not fit its text must never cause a panic.
 
 use std::ops::Range;
 
@@ -29,6 +29,7 @@ impl Span {
         Self { start, end }
     }
 
+    /// The empty span at an offset, where text can be inserted.
     pub fn at(offset: usize) -> Self {
         Self::new(offset, offset)
     }
@@ -37,21 +38,21 @@ impl Span {
         self.start..self.end
     }
 
+    /// The text that the span covers. It is empty if the span is out of bounds or splits a character.
     pub fn of(self, text: &str) -> &str {
         text.get(self.range()).unwrap_or_default()
     }
 
     /// The whole lines that the span touches, without the last line break.
     pub fn lines_in(self, text: &str) -> Self {
-        let start = Self::new(0, self.start)
-            .of(text)
-            .rfind(['\n', '\r'])
-            .map_or(0, |at| at + 1);
-        let rest = Self::new(self.end, text.len()).of(text);
-        Self::new(
-            start,
-            self.end + rest.find(['\n', '\r']).unwrap_or(rest.len()),
-        )
+        let before = Self::new(0, self.start).of(text);
+        let after = Self::new(self.end, text.len()).of(text);
+        let start = match before.rfind(['\n', '\r']) {
+            Some(line_break) => line_break + 1,
+            None => 0,
+        };
+        let rest_of_line = after.find(['\n', '\r']).unwrap_or(after.len());
+        Self::new(start, self.end + rest_of_line)
     }
 }
 

@@ -4,48 +4,62 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::path::{Path, PathBuf};
 
+/// The longest input, in bytes, that is still compared with known words as a possible typo.
+const MAX_TYPO_BYTES: usize = 80;
+
+/// How many characters of an input a message quotes.
+const EXCERPT_CHARS: usize = 60;
+
 /// Lowercases and treats `_`, `-` and any run of white space as one space.
 pub fn fold(text: &str) -> String {
     let parts = text.split(|c: char| c.is_whitespace() || c == '_' || c == '-');
     join(parts.filter(|part| !part.is_empty()), " ").to_lowercase()
 }
 
-/// The one candidate that `typed` is plausibly a slip for.
+/// The candidate whose name `typed` is plausibly a typo for, if exactly one is closest.
 pub fn nearest<T>(
     typed: &str,
     candidates: impl IntoIterator<Item = (impl AsRef<str>, T)>,
 ) -> Option<T> {
-    // Edit distance is quadratic, and nothing this long is a slip.
-    if typed.len() > 80 {
+    // Edit distance is quadratic, so a long input could stall the caller.
+    if typed.len() > MAX_TYPO_BYTES {
         return None;
     }
     let typed = fold(typed);
-    let mut close: Vec<(usize, T)> = candidates
-        .into_iter()
-        .filter_map(|(name, item)| {
-            let name = fold(name.as_ref());
-            let distance = strsim::osa_distance(&typed, &name);
-            (distance <= (name.len() / 3).clamp(1, 3)).then_some((distance, item))
-        })
-        .collect();
-    close.sort_by_key(|(distance, _)| *distance);
-    let tied = matches!(close.as_slice(), [(a, _), (b, _), ..] if a == b);
-    close
-        .into_iter()
-        .next()
-        .filter(|_| !tied)
-        .map(|(_, item)| item)
-}
-
-pub fn join(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
-    let mut out = String::new();
-    for (index, item) in items.into_iter().enumerate() {
-        let _ = write!(out, "{}{item}", if index == 0 { "" } else { separator });
+    let mut closest = None;
+    let mut least_distance = usize::MAX;
+    for (name, item) in candidates {
+        let name = fold(name.as_ref());
+        let distance = strsim::osa_distance(&typed, &name);
+        let tolerance = (name.len() / 3).clamp(1, 3);
+        if distance > tolerance {
+            continue;
+        }
+        if distance < least_distance {
+            least_distance = distance;
+            closest = Some(item);
+        } else if distance == least_distance {
+            // `pend` is as near to `send` as to `spend`, and a wrong guess would become a wrong fix.
+            closest = None;
+        }
     }
-    out
+    closest
 }
 
-/// `a, b or c`.
+/// Displays the items with a separator between them.
+pub fn join(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
+    let mut joined = String::new();
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            joined.push_str(separator);
+        }
+        // Writing to a string cannot fail.
+        let _ = write!(joined, "{item}");
+    }
+    joined
+}
+
+/// Joins the items as alternatives: `a, b or c`.
 pub fn one_of(items: impl IntoIterator<Item = impl Display>) -> String {
     let items: Vec<_> = items.into_iter().collect();
     match items.split_last() {
@@ -54,15 +68,18 @@ pub fn one_of(items: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
-/// `1 error`, `2 errors`, `3 entries`.
+/// A number with its noun in the singular or plural: `1 error`, `2 errors`, `3 entries`.
 pub fn count(n: usize, noun: &str) -> String {
-    match (n, noun.strip_suffix("ry")) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{} {stem}ries", thousands(n)),
-        (_, None) => format!("{} {noun}s", thousands(n)),
+    if n == 1 {
+        return format!("1 {noun}");
+    }
+    match noun.strip_suffix("ry") {
+        Some(stem) => format!("{} {stem}ries", thousands(n)),
+        None => format!("{} {noun}s", thousands(n)),
     }
 }
 
+/// A number with commas between its groups of three digits: `1,208,005`.
 pub fn thousands(n: usize) -> String {
     match n {
         0..1000 => n.to_string(),
@@ -72,7 +89,7 @@ pub fn thousands(n: usize) -> String {
 
 /// The start of a long input, for quoting in a message.
 pub fn excerpt(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(60) {
+    match text.char_indices().nth(EXCERPT_CHARS) {
         Some((end, _)) => format!("{}…", text.get(..end).unwrap_or(text)).into(),
         None => text.into(),
     }
@@ -80,16 +97,12 @@ pub fn excerpt(text: &str) -> Cow<'_, str> {
 
 /// A path's last two parts: `shop/ALIGNMENT.md`.
 pub fn short_path(path: &Path) -> String {
-    let parts: Vec<_> = path.iter().rev().take(2).collect();
-    parts
-        .iter()
-        .rev()
-        .collect::<PathBuf>()
-        .display()
-        .to_string()
+    let leading_parts = path.iter().count().saturating_sub(2);
+    let tail: PathBuf = path.iter().skip(leading_parts).collect();
+    tail.display().to_string()
 }
 
-/// What a project is called: its folder's name.
+/// The last part of a path, or all of it if it has none. This is a project's name on screen.
 pub fn last_part(path: &Path) -> Cow<'_, str> {
     path.file_name()
         .unwrap_or(path.as_os_str())
@@ -101,9 +114,17 @@ pub fn is_hidden(c: char) -> bool {
     c.is_control()
         || matches!(
             c,
-            '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}'
+            // The soft hyphen, Mongolian vowel separator, zero-width space and byte order mark.
+            '\u{ad}' | '\u{180e}' | '\u{200b}' | '\u{feff}'
+            // Direction marks.
+            | '\u{61c}' | '\u{200e}' | '\u{200f}'
+            // Line and paragraph separators, direction embeddings and overrides.
+            | '\u{2028}'..='\u{202e}'
+            // The word joiner, invisible operators and direction isolates.
+            | '\u{2060}'..='\u{206f}'
+            // Tag characters, which can spell a whole message invisibly.
+            | '\u{e0000}'..='\u{e007f}'
         )
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{e0000}'..='\u{e007f}')
 }
 
 /// Spells out control, escape and direction characters, so that text stays text.

@@ -2,17 +2,29 @@
 
 /// Whether the text is one of the `|`-separated choices, in which `*` stands for anything.
 pub fn matches_wildcard(pattern: &str, text: &str) -> bool {
-    pattern.split('|').any(|choice| {
-        let Some((head, tail)) = choice.split_once('*') else {
-            return choice == text;
+    pattern
+        .split('|')
+        .any(|choice| matches_choice(choice, text))
+}
+
+/// Whether the whole text matches one choice of a pattern.
+fn matches_choice(choice: &str, text: &str) -> bool {
+    let Some((prefix, after_prefix)) = choice.split_once('*') else {
+        return choice == text;
+    };
+    let (middle, suffix) = after_prefix.rsplit_once('*').unwrap_or(("", after_prefix));
+    let Some(rest) = text.strip_prefix(prefix) else {
+        return false;
+    };
+    let Some(mut rest) = rest.strip_suffix(suffix) else {
+        return false;
+    };
+    // The first occurrence of each literal leaves the most room for the next, so nothing backtracks.
+    for literal in middle.split('*') {
+        let Some((_, after_literal)) = rest.split_once(literal) else {
+            return false;
         };
-        let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
-        let rest = text
-            .strip_prefix(head)
-            .and_then(|rest| rest.strip_suffix(end));
-        middle
-            .split('*')
-            .fold(rest, |rest, part| Some(rest?.split_once(part)?.1))
-            .is_some()
-    })
+        rest = after_literal;
+    }
+    true
 }

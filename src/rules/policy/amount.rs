@@ -1,4 +1,6 @@
-//! Exact amounts and durations, as programs send them and as people write them.
+//! Exact amounts and durations, as programs send them.
+//!
+//! An amount must never pass through a float, where rounding could put it under a threshold.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -30,47 +32,45 @@ pub enum AmountError {
     OutOfRange(String, u64),
 }
 
-const CURRENCIES: &[&str] = &[
-    "us$", "$", "€", "£", "¥", "₹", "usd", "eur", "gbp", "jpy", "chf", "cad", "aud", "nzd", "cny",
-    "inr", "sek", "nok", "dkk", "pln", "czk", "brl", "mxn", "sgd", "hkd", "krw", "zar", "dollars",
-    "euros", "pounds",
-];
-
 impl Amount {
     pub(crate) const ZERO: Self = Self(Decimal::ZERO);
+    /// The largest single amount.
     pub(crate) const LIMIT: u64 = 1_000_000_000_000;
 
     pub(crate) fn whole(n: u64) -> Self {
         Self(n.into())
     }
 
+    /// The amount as an integer, unless it has a fraction or is too large.
     pub(crate) fn to_whole(self) -> Option<u32> {
-        self.0
-            .is_integer()
-            .then(|| self.0.try_into().ok())
-            .flatten()
+        if !self.0.is_integer() {
+            return None;
+        }
+        self.0.try_into().ok()
     }
 
     pub(crate) fn to_decimal(self) -> Decimal {
         self.0
     }
 
-    /// As a number of seconds.
+    /// The duration of this many seconds.
     pub(crate) fn to_duration(self) -> Option<std::time::Duration> {
-        std::time::Duration::try_from_secs_f64(self.0.try_into().ok()?).ok()
+        let seconds: f64 = self.0.try_into().ok()?;
+        std::time::Duration::try_from_secs_f64(seconds).ok()
     }
 
-    /// A sum may pass the limit on single amounts.
+    /// Adds two amounts. The sum may pass the limit on single amounts.
     pub(crate) fn plus(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0).normalize())
     }
 
-    /// None past the limit on amounts.
+    /// Multiplies two amounts, unless the product would pass the limit.
     pub(crate) fn times(self, scale: Self) -> Option<Self> {
-        self.0
-            .checked_mul(scale.0)
-            .map(|product| Self(product.normalize()))
-            .filter(|product| *product <= Self::whole(Self::LIMIT))
+        let product = Self(self.0.checked_mul(scale.0)?.normalize());
+        if product > Self::whole(Self::LIMIT) {
+            return None;
+        }
+        Some(product)
     }
 
     /// A round amount over this one and not over `end`, to show as an example.
@@ -78,83 +78,33 @@ impl Amount {
         self.plus(Self::whole(1)).min(end)
     }
 
-    /// Reads an amount as a person writes it: `$50`, `50 USD`, `1,000.50`.
-    pub(crate) fn read_written(text: &str) -> Result<Self, AmountError> {
-        let lower = text.trim().to_lowercase();
-        let bare = CURRENCIES
-            .iter()
-            .find_map(|sign| lower.strip_prefix(sign))
-            .unwrap_or(&lower);
-        let bare = CURRENCIES
-            .iter()
-            .find_map(|sign| bare.strip_suffix(sign))
-            .unwrap_or(bare)
-            .trim();
-        let ambiguous = |mark: char| {
-            let as_decimal = bare
-                .replace(if mark == ',' { '.' } else { ',' }, "")
-                .replace(mark, ".");
-            let as_decimal = as_decimal
-                .parse::<Self>()
-                .map_or(as_decimal, |amount| amount.to_string());
-            AmountError::Ambiguous(
-                excerpt(text).into_owned(),
-                as_decimal,
-                bare.replace([',', '.'], ""),
-            )
-        };
-        let digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
-        let leads = |part: &str| digits(part) && part.len() <= 3 && !part.starts_with('0');
-
-        let (whole, fraction) = bare.split_once('.').unwrap_or((bare, "0"));
-        let mut groups = whole.split(|c: char| c == ',' || c == '\'' || c.is_whitespace());
-        let grouped = groups.next().is_some_and(leads)
-            && groups.all(|group| digits(group) && group.len() == 3);
-        if grouped
-            && leads(whole)
-            && digits(fraction)
-            && fraction.len() == 3
-            && fraction.ends_with('0')
-        {
-            // Nobody pads a price to three places, but half of Europe writes thousands so.
-            Err(ambiguous('.'))
-        } else if grouped && digits(fraction) {
-            format!(
-                "{}.{fraction}",
-                whole.replace(|c: char| !c.is_ascii_digit(), "")
-            )
-            .parse()
-        } else if bare.matches(',').count() == 1 && bare.split([',', '.']).all(digits) {
-            Err(ambiguous(','))
-        } else {
-            bare.parse().map_err(|error| match error {
-                AmountError::NotANumber(_) => AmountError::NotANumber(excerpt(text).into_owned()),
-                other => other,
-            })
-        }
-    }
-
+    /// Reads a plain or scientific number from 0 to `limit`.
     fn read_up_to(text: &str, limit: u64) -> Result<Self, AmountError> {
         let text = text.trim();
-        let out_of_range = || AmountError::OutOfRange(excerpt(text).into_owned(), limit);
-        let exact = if text.contains(['e', 'E']) {
-            Decimal::from_scientific
+        let parsed = if text.contains(['e', 'E']) {
+            Decimal::from_scientific(text)
         } else {
-            Decimal::from_str_exact
+            Decimal::from_str_exact(text)
         };
-        match exact(text) {
-            Ok(number) if number < Decimal::ZERO || number > limit.into() => Err(out_of_range()),
-            Ok(number) => Ok(Self(number.normalize())),
-            Err(_)
-                if text
-                    .parse::<f64>()
-                    .is_ok_and(|n| n.is_finite() && n.abs() > limit as f64) =>
-            {
-                Err(out_of_range())
+        let Ok(number) = parsed else {
+            let quoted = excerpt(text).into_owned();
+            // `1e40` overflows a decimal, and calling it "not a number" would hide the real fault.
+            if is_number_beyond(text, limit) {
+                return Err(AmountError::OutOfRange(quoted, limit));
             }
-            Err(_) => Err(AmountError::NotANumber(excerpt(text).into_owned())),
+            return Err(AmountError::NotANumber(quoted));
+        };
+        if number < Decimal::ZERO || number > Decimal::from(limit) {
+            return Err(AmountError::OutOfRange(excerpt(text).into_owned(), limit));
         }
+        Ok(Self(number.normalize()))
     }
+}
+
+/// Whether the text is a finite number whose magnitude is over the limit. It only chooses a message.
+fn is_number_beyond(text: &str, limit: u64) -> bool {
+    text.parse::<f64>()
+        .is_ok_and(|number| number.is_finite() && number.abs() > limit as f64)
 }
 
 impl FromStr for Amount {
@@ -187,10 +137,8 @@ impl Serialize for Amount {
 
 impl<'de> Deserialize<'de> for Amount {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Scalar::deserialize(deserializer)?
-            .0
-            .parse()
-            .map_err(serde::de::Error::custom)
+        let Scalar(text) = Scalar::deserialize(deserializer)?;
+        text.parse().map_err(serde::de::Error::custom)
     }
 }
 
@@ -208,11 +156,16 @@ impl JsonSchema for Amount {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 pub struct Minutes(pub Amount);
 
+impl Minutes {
+    /// The longest duration that a step may state.
+    const LIMIT: u64 = 1_000_000;
+}
+
 impl FromStr for Minutes {
     type Err = AmountError;
 
     fn from_str(text: &str) -> Result<Self, AmountError> {
-        Amount::read_up_to(text, 1_000_000).map(Self)
+        Amount::read_up_to(text, Self::LIMIT).map(Self)
     }
 }
 
@@ -224,66 +177,14 @@ impl fmt::Display for Minutes {
 
 impl<'de> Deserialize<'de> for Minutes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Scalar::deserialize(deserializer)?
-            .0
-            .parse()
-            .map_err(serde::de::Error::custom)
+        let Scalar(text) = Scalar::deserialize(deserializer)?;
+        text.parse().map_err(serde::de::Error::custom)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn written(text: &str) -> String {
-        Amount::read_written(text)
-            .map_or_else(|error| error.to_string(), |amount| amount.to_string())
-    }
-
-    #[test]
-    fn written_amounts_keep_their_value() {
-        for (text, value) in [
-            ("$50", "50"),
-            ("50 USD", "50"),
-            ("EUR 12.50", "12.5"),
-            ("1,000", "1000"),
-            ("1\u{a0}000", "1000"),
-            ("$1,234,567.89", "1234567.89"),
-            ("0.125", "0.125"),
-            ("0", "0"),
-        ] {
-            assert_eq!(written(text), value, "{text}");
-        }
-    }
-
-    #[test]
-    fn an_amount_with_two_readings_names_both() {
-        assert_eq!(
-            written("1,50"),
-            "`1,50` could mean 1.5 or 150: write the one you mean"
-        );
-        assert_eq!(
-            written("2.500"),
-            "`2.500` could mean 2.5 or 2500: write the one you mean"
-        );
-    }
-
-    #[test]
-    fn other_text_is_refused() {
-        for text in [
-            "",
-            "fifty",
-            "50k",
-            "-1",
-            "1e13",
-            "NaN",
-            "inf",
-            "50 cents",
-            "1e9999999999",
-        ] {
-            assert!(Amount::read_written(text).is_err(), "{text}");
-        }
-    }
 
     #[test]
     fn json_numbers_never_pass_through_a_float() {

@@ -1,4 +1,6 @@
 //! The ten kinds of action that rules speak of.
+//!
+//! Their order must never change, because the store keeps a set of them as bits.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -36,7 +38,12 @@ keywords! {
 }
 
 impl Category {
-    /// Completes "The agent may …".
+    /// The bit that stands for this category in a set.
+    fn bit(self) -> u16 {
+        1 << (self as u16)
+    }
+
+    /// A phrase that completes "The agent may …".
     pub(crate) fn meaning(self) -> &'static str {
         match self {
             Self::Spend => "pay for things or commit money",
@@ -59,11 +66,11 @@ pub struct Categories(u16);
 
 impl Categories {
     pub fn with(self, category: Category) -> Self {
-        Self(self.0 | 1 << category as u16)
+        Self(self.0 | category.bit())
     }
 
     pub fn without(self, category: Category) -> Self {
-        Self(self.0 & !(1 << category as u16))
+        Self(self.0 & !category.bit())
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -71,7 +78,7 @@ impl Categories {
     }
 
     pub fn contains(self, category: Category) -> bool {
-        self.with(category) == self
+        self.0 & category.bit() != 0
     }
 
     pub fn contains_all(self, other: Self) -> bool {
@@ -86,7 +93,7 @@ impl Categories {
         self.0 == 0
     }
 
-    /// As the store keeps it: one bit for each, in the format's order.
+    /// The set as the store keeps it: one bit for each category, in the format's order.
     pub fn bits(self) -> u16 {
         self.0
     }
@@ -119,11 +126,8 @@ impl std::str::FromStr for Categories {
     type Err = UnknownWordError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        List::split(text)
-            .0
-            .iter()
-            .map(|name| name.parse::<Category>())
-            .collect()
+        let List(names) = List::split(text);
+        names.iter().map(|name| name.parse::<Category>()).collect()
     }
 }
 
@@ -141,8 +145,8 @@ impl Serialize for Categories {
 
 impl<'de> Deserialize<'de> for Categories {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        List::deserialize(deserializer)?
-            .0
+        let List(names) = List::deserialize(deserializer)?;
+        names
             .iter()
             .map(|name| name.parse().map_err(serde::de::Error::custom))
             .collect()

@@ -1,9 +1,10 @@
-//! Dates as people write them.
+//! Dates as people write them. A text with two readings is refused and never guessed.
 
 use chrono::{Datelike, NaiveDate};
 
 use crate::base::excerpt;
 
+/// Why a text is not one date.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum DateError {
     #[error("`{0}` is not a date: write it as YYYY-MM-DD")]
@@ -12,26 +13,30 @@ pub enum DateError {
     Ambiguous(String, NaiveDate, NaiveDate),
 }
 
+/// The orders in which people write a date, with spaces for its separators.
+const FORMATS: &[&str] = &[
+    "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%B %d %Y", "%Y %B %d",
+];
+
+/// Reads a date in any common order, provided that all orders that fit agree on the day.
 pub fn read_date(text: &str) -> Result<NaiveDate, DateError> {
-    const FORMATS: [&str; 6] = [
-        "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%B %d %Y", "%Y %B %d",
-    ];
     let spaced = text.trim().replace(['-', '/', '.', ','], " ");
     let mut readings = FORMATS
         .iter()
         .filter_map(|format| NaiveDate::parse_from_str(&spaced, format).ok())
+        // Without this, `20/10/26` would be read as a day in the first century.
         .filter(|date| (1000..=9999).contains(&date.year()));
-    let first = readings
-        .next()
-        .ok_or_else(|| DateError::NotADate(excerpt(text).into_owned()))?;
-    match readings.find(|other| *other != first) {
-        Some(second) => Err(DateError::Ambiguous(
+    let Some(first) = readings.next() else {
+        return Err(DateError::NotADate(excerpt(text).into_owned()));
+    };
+    if let Some(second) = readings.find(|date| *date != first) {
+        return Err(DateError::Ambiguous(
             excerpt(text).into_owned(),
             first,
             second,
-        )),
-        None => Ok(first),
+        ));
     }
+    Ok(first)
 }
 
 #[cfg(test)]

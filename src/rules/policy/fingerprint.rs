@@ -1,6 +1,8 @@
-//! Fingerprints of rules. `docs/format.md` gives the algorithm, and a test pins it.
+//! Fingerprints, which tell whether two files hold the same rules however they are spelled.
+//!
+//! Fingerprints are stored, so the algorithm must never change. `docs/format.md` gives it, and a test pins it.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -11,6 +13,7 @@ use sha2::{Digest, Sha256};
 use super::{Limit, Rules, Scope, ScopeLine, Section};
 use crate::base::{Keyword, Place, join};
 
+/// A SHA-256 digest, which displays in hexadecimal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Fingerprint([u8; 32]);
 
@@ -18,31 +21,31 @@ pub struct Fingerprint([u8; 32]);
 #[derive(Debug, Clone)]
 pub struct Distinct {
     pub section: Section,
-    /// By the one spelling that is hashed: where the rule first stands, and its canonical line.
+    /// Each rule's first place and canonical line, keyed by the normalised spelling that is hashed.
     pub rules: BTreeMap<String, (Place, String)>,
 }
 
 impl Fingerprint {
+    /// The digest of a text exactly as it is.
     pub fn of(text: &str) -> Self {
         Self(Sha256::digest(text).into())
     }
 
-    pub fn of_sections<D: std::borrow::Borrow<Distinct>>(
-        sections: impl IntoIterator<Item = D>,
-    ) -> Self {
+    /// The digest of each section's heading followed by its normalised rules in sorted order.
+    pub fn of_sections<D: Borrow<Distinct>>(sections: impl IntoIterator<Item = D>) -> Self {
         let mut hasher = Sha256::new();
         for distinct in sections {
             let Distinct { section, rules } = distinct.borrow();
             hasher.update(format!("## {section}\n"));
-            rules
-                .keys()
-                .flat_map(|line| [line.as_str(), "\n"])
-                .for_each(|text| hasher.update(text));
+            for line in rules.keys() {
+                hasher.update(line);
+                hasher.update("\n");
+            }
         }
         Self(hasher.finalize().into())
     }
 
-    /// Enough to tell versions apart on screen.
+    /// The first six digits, which are enough to tell versions apart on screen.
     pub fn short(self) -> String {
         format!("{self:.6}")
     }
@@ -71,64 +74,59 @@ impl JsonSchema for Fingerprint {
 }
 
 impl Rules {
+    /// The fingerprint of the six sections. The title, header and comments play no part.
     pub fn fingerprint(&self) -> Fingerprint {
         Fingerprint::of_sections(Section::ALL.iter().map(|section| self.distinct(*section)))
     }
 
+    /// The section's rules, with different spellings of one rule counted once.
     pub fn distinct(&self, section: Section) -> Distinct {
-        let spelled: Vec<(Place, String, String)> = match section {
-            Section::Scope => self.scope.iter().filter_map(sorted_scope).collect(),
-            Section::Limits => self.limits.iter().map(plain_limit).collect(),
-            _ => self
-                .lines(section)
-                .into_iter()
-                .map(|(place, line)| (place, line.to_lowercase(), line))
-                .collect(),
-        };
-        Distinct {
-            section,
-            rules: spelled
-                .into_iter()
-                .rev()
-                .map(|(place, key, line)| (key, (place, line)))
-                .collect(),
+        let mut rules = BTreeMap::new();
+        match section {
+            Section::Scope => {
+                for line in &self.scope {
+                    // `any` is left out, since a missing line means the same.
+                    if line.scope != Scope::Any {
+                        let key = normalized_scope_line(line);
+                        rules
+                            .entry(key)
+                            .or_insert((line.place, format!("- {line}")));
+                    }
+                }
+            }
+            Section::Limits => {
+                for limit in &self.limits {
+                    let line = format!("- {limit}");
+                    let key =
+                        normalized_spending_limit(limit).unwrap_or_else(|| line.to_lowercase());
+                    rules.entry(key).or_insert((limit.place, line));
+                }
+            }
+            Section::Values | Section::Permissions | Section::Escalation | Section::Checks => {
+                for (place, line) in self.lines(section) {
+                    rules.entry(line.to_lowercase()).or_insert((place, line));
+                }
+            }
         }
+        Distinct { section, rules }
     }
 }
 
-/// `any` is left out, since a missing line means the same.
-fn sorted_scope(line: &ScopeLine) -> Option<(Place, String, String)> {
+/// The line with its items sorted, since their order means nothing.
+fn normalized_scope_line(line: &ScopeLine) -> String {
     let mut items: Vec<_> = line.scope.items().iter().collect();
+    if items.is_empty() {
+        return format!("- {}: none", line.kind);
+    }
     items.sort();
-    let items = if items.is_empty() {
-        "none".into()
-    } else {
-        join(items, ", ")
-    };
-    (line.scope != Scope::Any).then(|| {
-        (
-            line.place,
-            format!("- {}: {items}", line.kind),
-            format!("- {line}"),
-        )
-    })
+    format!("- {}: {}", line.kind, join(items, ", "))
 }
 
-/// Every wording of one spending limit is the same rule.
-fn plain_limit(limit: &Limit) -> (Place, String, String) {
-    let line = format!("- {limit}");
-    let plain = limit.spending.map(|spending| {
-        format!(
-            "- {}",
-            Limit {
-                text: spending.to_string(),
-                ..*limit
-            }
-        )
-    });
-    (
-        limit.place,
-        plain.unwrap_or_else(|| line.to_lowercase()),
-        line,
-    )
+/// The line in its standard wording, if it is a spending limit. Every wording of one is the same rule.
+fn normalized_spending_limit(limit: &Limit) -> Option<String> {
+    let reworded = Limit {
+        text: limit.spending?.to_string(),
+        ..*limit
+    };
+    Some(format!("- {reworded}"))
 }

@@ -1,4 +1,4 @@
-//! A verdict with its reasons.
+//! A verdict with its reasons. Combining judgements must never lower a verdict.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Response, Setting, Verdict};
+use super::{Fact, Response, Setting, Tag, Verdict};
 
 /// A verdict with every rule that applied.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -30,6 +30,7 @@ impl Judgement {
         &self.reasons
     }
 
+    /// A judgement that no rule has raised yet.
     pub(crate) fn allowed() -> Self {
         Self {
             verdict: Verdict::Allowed,
@@ -48,7 +49,13 @@ impl Judgement {
 
     /// The worse of two judgements of one step, with the reasons of both.
     pub(crate) fn and(mut self, other: Self) -> Self {
-        (self.verdict, self.mode) = (self.verdict, self.mode).max((other.verdict, other.mode));
+        // A mode belongs to its verdict, so modes only compete when the verdicts are equal.
+        if other.verdict > self.verdict {
+            self.verdict = other.verdict;
+            self.mode = other.mode;
+        } else if other.verdict == self.verdict {
+            self.mode = self.mode.max(other.mode);
+        }
         self.reasons.extend(other.reasons);
         self.limits.extend(other.limits);
         self
@@ -56,7 +63,10 @@ impl Judgement {
 
     /// Adds a reason from outside the file's own rules. An ask that it causes stops the agent.
     pub(crate) fn raised_by(self, reason: Reason) -> Self {
-        let mode = (reason.verdict == Verdict::NeedsApproval).then_some(Response::StopAndAsk);
+        let mode = match reason.verdict {
+            Verdict::NeedsApproval => Some(Response::StopAndAsk),
+            Verdict::Allowed | Verdict::Blocked => None,
+        };
         self.and(Self {
             verdict: reason.verdict,
             mode,
@@ -66,30 +76,34 @@ impl Judgement {
     }
 
     /// Blocks what only the owner may do, whatever the file says.
-    pub(crate) fn heeding(self, tags: &[super::Tag]) -> Self {
-        let forbidden = tags
-            .iter()
-            .filter(|tag| matches!(tag.fact, super::Fact::Forbidden(_)));
-        forbidden.fold(self, |judgement, tag| {
-            judgement.raised_by(Reason::new(Verdict::Blocked, &tag.fact))
-        })
-    }
-
-    /// With each reason and limit once.
-    pub(crate) fn distinct(mut self) -> Self {
-        let (mut reasons, mut limits) = (HashSet::new(), HashSet::new());
-        self.reasons.retain(|reason| reasons.insert(reason.clone()));
-        self.limits.retain(|limit| limits.insert(limit.clone()));
+    pub(crate) fn heeding(mut self, tags: &[Tag]) -> Self {
+        for tag in tags {
+            if matches!(tag.fact, Fact::Forbidden(_)) {
+                self = self.raised_by(Reason::new(Verdict::Blocked, &tag.fact));
+            }
+        }
         self
     }
 
-    pub(crate) fn in_file(mut self, file: &str) -> Self {
+    /// Drops repeated reasons and limits, keeping the first of each.
+    pub(crate) fn distinct(mut self) -> Self {
+        let mut seen_reasons = HashSet::new();
         self.reasons
-            .iter_mut()
-            .for_each(|reason| reason.file = Some(file.into()));
+            .retain(|reason| seen_reasons.insert(reason.clone()));
+        let mut seen_limits = HashSet::new();
         self.limits
-            .iter_mut()
-            .for_each(|limit| limit.file = Some(file.into()));
+            .retain(|limit| seen_limits.insert(limit.clone()));
+        self
+    }
+
+    /// Names the file that every reason and limit comes from.
+    pub(crate) fn in_file(mut self, file: &str) -> Self {
+        for reason in &mut self.reasons {
+            reason.file = Some(file.into());
+        }
+        for limit in &mut self.limits {
+            limit.file = Some(file.into());
+        }
         self
     }
 }
@@ -116,6 +130,7 @@ impl Reason {
         }
     }
 
+    /// Cites the line of the rule.
     pub(crate) fn at(self, line: usize) -> Self {
         Self {
             line: Some(line),
@@ -123,6 +138,7 @@ impl Reason {
         }
     }
 
+    /// Cites the setting behind the reason.
     pub(crate) fn by(self, setting: Setting) -> Self {
         Self {
             setting: Some(setting),
@@ -140,12 +156,14 @@ impl Reason {
         &self.text
     }
 
-    /// `line 21`, `approval_over`, or nothing.
+    /// Where the reason comes from: `line 21`, a setting such as `approval_over`, or nothing.
     pub(crate) fn source(&self) -> String {
-        match (self.line, self.setting) {
-            (Some(line), _) => format!("line {line}"),
-            (None, Some(setting)) => setting.to_string(),
-            (None, None) => String::new(),
+        if let Some(line) = self.line {
+            format!("line {line}")
+        } else if let Some(setting) = self.setting {
+            setting.to_string()
+        } else {
+            String::new()
         }
     }
 }
@@ -153,14 +171,20 @@ impl Reason {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)?;
-        match (&self.file, self.line, self.setting) {
-            (Some(file), Some(line), _) => write!(f, " ({file} line {line})"),
-            (_, None, None) => Ok(()),
-            _ => write!(f, " ({})", self.source()),
+        if let Some(file) = &self.file
+            && let Some(line) = self.line
+        {
+            return write!(f, " ({file} line {line})");
         }
+        let source = self.source();
+        if !source.is_empty() {
+            write!(f, " ({source})")?;
+        }
+        Ok(())
     }
 }
 
+// A limit that shares a category with the step, and that the agent is shown before it acts.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct LimitToRead {
     pub file: Option<String>,

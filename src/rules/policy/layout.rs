@@ -1,7 +1,12 @@
-//! The canonical layout of a file.
+//! Writes rules out as a file in the canonical layout. It must never change what they mean.
+
+use std::collections::BTreeMap;
 
 use super::{HeaderKey, Rules, Section};
 use crate::base::{Keyword, Place};
+
+/// Lines that stand together with no blank line between, each with its place in the original text.
+type Block = Vec<(Place, String)>;
 
 impl Rules {
     /// The readable rules in the canonical layout, with nothing that the format lacks.
@@ -15,49 +20,92 @@ impl Rules {
     }
 
     fn layout(&self, comments: &[(Place, String)]) -> String {
-        let (title_place, title) = self
-            .title
-            .clone()
-            .unwrap_or((Place::default(), "ALIGNMENT.md".into()));
-        let header = HeaderKey::ALL.iter().filter_map(|&key| {
-            let (place, text) = self.header.get(key)?;
-            Some((place, format!("{key}: {text}")))
-        });
-        let mut blocks = vec![vec![(title_place, format!("# {title}"))], header.collect()];
-        for &section in Section::ALL {
-            let heading = (
-                self.heading(section).unwrap_or_default(),
-                format!("## {section}"),
-            );
-            blocks.push(
-                std::iter::once(heading)
-                    .chain(self.lines(section))
-                    .collect(),
-            );
+        let blocks = self.blocks();
+        let mut comments = PlacedComments::new(comments, &blocks);
+        let mut paragraphs = Vec::new();
+        for block in &blocks {
+            let mut paragraph = String::new();
+            for (place, line) in block {
+                if let Some(comment) = comments.above_line.remove(&place.line) {
+                    paragraph.push_str(&comment);
+                }
+                paragraph.push_str(line);
+                paragraph.push('\n');
+            }
+            paragraphs.push(paragraph);
         }
+        if !comments.trailing.is_empty() {
+            paragraphs.push(comments.trailing);
+        }
+        paragraphs.join("\n")
+    }
 
-        let mut lines: Vec<usize> = blocks
+    /// The title, the header if there is one, and the six sections.
+    fn blocks(&self) -> Vec<Block> {
+        let mut blocks = vec![self.title_block()];
+        let header = self.header_block();
+        if !header.is_empty() {
+            blocks.push(header);
+        }
+        for &section in Section::ALL {
+            blocks.push(self.section_block(section));
+        }
+        blocks
+    }
+
+    fn title_block(&self) -> Block {
+        match &self.title {
+            Some((place, title)) => vec![(*place, format!("# {title}"))],
+            None => vec![(Place::default(), "# ALIGNMENT.md".to_owned())],
+        }
+    }
+
+    fn header_block(&self) -> Block {
+        let mut block = Block::new();
+        for &key in HeaderKey::ALL {
+            if let Some((place, text)) = self.header.get(key) {
+                block.push((place, format!("{key}: {text}")));
+            }
+        }
+        block
+    }
+
+    fn section_block(&self, section: Section) -> Block {
+        let heading_place = self.heading(section).unwrap_or_default();
+        let mut block = vec![(heading_place, format!("## {section}"))];
+        block.extend(self.lines(section));
+        block
+    }
+}
+
+/// Comments, tied to the lines that they follow when the layout reorders those.
+#[derive(Default)]
+struct PlacedComments {
+    /// The text to write above a line, by that line's number in the original.
+    above_line: BTreeMap<usize, String>,
+    /// The comments after the last line.
+    trailing: String,
+}
+
+impl PlacedComments {
+    fn new(comments: &[(Place, String)], blocks: &[Block]) -> Self {
+        let mut line_numbers: Vec<usize> = blocks
             .iter()
             .flatten()
             .map(|(place, _)| place.line)
             .collect();
-        lines.sort_unstable();
-        let mut above = std::collections::BTreeMap::<Option<usize>, String>::new();
-        for (place, comment) in comments {
-            let next = lines
-                .get(lines.partition_point(|line| *line < place.line))
-                .copied();
-            above.entry(next).or_default().extend([comment, "\n"]);
-        }
+        line_numbers.sort_unstable();
 
-        let mut out = Vec::new();
-        for block in blocks.iter().filter(|block| !block.is_empty()) {
-            let line = |(place, text): &(Place, String)| {
-                above.remove(&Some(place.line)).unwrap_or_default() + text + "\n"
+        let mut placed = Self::default();
+        for (place, comment) in comments {
+            let lines_before = line_numbers.partition_point(|line| *line < place.line);
+            let text = match line_numbers.get(lines_before) {
+                Some(next_line) => placed.above_line.entry(*next_line).or_default(),
+                None => &mut placed.trailing,
             };
-            out.push(block.iter().map(line).collect::<String>());
+            text.push_str(comment);
+            text.push('\n');
         }
-        out.extend(above.into_values());
-        out.join("\n")
+        placed
     }
 }

@@ -1,4 +1,6 @@
-//! Several files as the one that an agent runs under. The strictest rule wins.
+//! Merges several files into the one that an agent runs under, and explains each choice.
+//!
+//! The strictest rule wins: the result must never be looser than any of the files.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -6,8 +8,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Category, Escalation, Fallback, Header, HeaderKey, Permission, PermissionLine, Response, Rules,
-    Scope, ScopeKind, ScopeLine, Trigger, Value, Verdict,
+    Amount, Category, Escalation, Fallback, Header, HeaderKey, Permission, PermissionLine,
+    Response, Rules, Scope, ScopeKind, ScopeLine, Trigger, Value, Verdict,
 };
 use crate::base::{Keyword, Place, join};
 
@@ -24,42 +26,36 @@ pub struct Resolution {
 
 /// Merges files, highest level first. Under `default_verdict`, no step gets a lower verdict than from any of them.
 pub fn merge(files: &[&Rules], default_verdict: Fallback) -> (Rules, Vec<Resolution>) {
-    let mut merge = Merge {
+    let mut merger = Merger {
         files,
         merged: Rules::default(),
         resolutions: Vec::new(),
     };
-    merge.header();
-    merge.values();
-    merge.limits();
-    merge.permissions(Verdict::from(default_verdict).into());
-    merge.escalations();
-    merge.scope();
-    merge.checks();
-    for (number, file) in merge.numbered() {
-        for place in &file.unread {
-            merge.resolve(
-                format!("file {number}, line {}", place.line),
-                "not used",
-                "it cannot be read in full: lint it",
-            );
-        }
-    }
-    (merge.merged, merge.resolutions)
+    merger.merge_header();
+    merger.merge_values();
+    merger.merge_limits();
+    merger.merge_permissions(Permission::from(Verdict::from(default_verdict)));
+    merger.merge_escalations();
+    merger.merge_scope();
+    merger.merge_checks();
+    merger.report_unread_lines();
+    (merger.merged, merger.resolutions)
 }
 
-struct Merge<'a> {
+/// A merge in progress.
+struct Merger<'a> {
     files: &'a [&'a Rules],
     merged: Rules,
     resolutions: Vec<Resolution>,
 }
 
-impl<'a> Merge<'a> {
-    fn numbered(&self) -> impl Iterator<Item = (usize, &'a Rules)> + use<'a> {
+impl<'a> Merger<'a> {
+    /// The files with their numbers, which count from 1.
+    fn numbered_files(&self) -> impl Iterator<Item = (usize, &'a Rules)> + use<'a> {
         (1..).zip(self.files.iter().copied())
     }
 
-    fn resolve(&mut self, subject: impl ToString, result: impl ToString, why: impl Into<String>) {
+    fn record(&mut self, subject: impl ToString, result: impl ToString, why: impl Into<String>) {
         self.resolutions.push(Resolution {
             subject: subject.to_string(),
             result: result.to_string(),
@@ -67,56 +63,62 @@ impl<'a> Merge<'a> {
         });
     }
 
-    /// `file 1: never; file 2: no line`.
-    fn each(&self, said: impl Fn(&Rules) -> Option<String>) -> String {
-        let said = |(n, file)| {
-            format!(
-                "file {n}: {}",
-                said(file).unwrap_or_else(|| "no line".into())
-            )
-        };
-        join(self.numbered().map(said), "; ")
+    /// Lists what each file says on one subject: `file 1: never; file 2: no line`.
+    fn describe_files(&self, describe: impl Fn(&Rules) -> Option<String>) -> String {
+        let mut parts = Vec::new();
+        for (number, file) in self.numbered_files() {
+            match describe(file) {
+                Some(description) => parts.push(format!("file {number}: {description}")),
+                None => parts.push(format!("file {number}: no line")),
+            }
+        }
+        parts.join("; ")
     }
 
-    fn header(&mut self) {
-        let all = |key| {
-            let texts: Vec<_> = self
-                .files
-                .iter()
-                .filter_map(|file| file.header.text(key))
-                .collect();
-            (!texts.is_empty()).then(|| (Place::default(), texts.join(" + ")))
-        };
+    /// Joins the owners and versions, and takes the oldest review, so that a stale file stays stale.
+    fn merge_header(&mut self) {
         let reviewed = self
             .files
             .iter()
             .filter_map(|file| file.header.reviewed)
             .min_by_key(|(_, date)| *date);
         self.merged.header = Header {
-            owner: all(HeaderKey::Owner),
-            version: all(HeaderKey::Version),
+            owner: self.joined_header_value(HeaderKey::Owner),
+            version: self.joined_header_value(HeaderKey::Version),
             reviewed,
         };
         if let Some((_, date)) = reviewed {
-            let why = self.each(|file| file.header.text(HeaderKey::Reviewed));
-            self.resolve("reviewed", date, format!("the oldest of {why}"));
+            let dates = self.describe_files(|file| file.header.text(HeaderKey::Reviewed));
+            self.record("reviewed", date, format!("the oldest of {dates}"));
         }
     }
 
-    fn values(&mut self) {
+    fn joined_header_value(&self, key: HeaderKey) -> Option<(Place, String)> {
+        let texts: Vec<String> = self
+            .files
+            .iter()
+            .filter_map(|file| file.header.text(key))
+            .collect();
+        if texts.is_empty() {
+            return None;
+        }
+        Some((Place::default(), texts.join(" + ")))
+    }
+
+    /// Ranks each value where it first appears, so that a higher file's values come first.
+    fn merge_values(&mut self) {
         let mut seen = HashSet::new();
-        for (number, file) in self.numbered() {
-            for value in file
-                .ranked_values()
-                .into_iter()
-                .filter(|value| seen.insert(value.text.to_lowercase()))
-            {
+        for (number, file) in self.numbered_files() {
+            for value in file.ranked_values() {
+                if !seen.insert(value.text.to_lowercase()) {
+                    continue;
+                }
                 let rank = self.merged.values.len() + 1;
                 self.merged.values.push(Value {
                     rank,
                     ..value.clone()
                 });
-                self.resolve(
+                self.record(
                     format!("value {}", value.text),
                     format!("rank {rank}"),
                     format!("first in file {number}"),
@@ -125,83 +127,77 @@ impl<'a> Merge<'a> {
         }
     }
 
-    fn limits(&mut self) {
+    /// Keeps every limit, once.
+    fn merge_limits(&mut self) {
         let mut seen = HashSet::new();
-        for (number, file) in self.numbered() {
-            for limit in file
-                .limits
-                .iter()
-                .filter(|limit| seen.insert(limit.to_string().to_lowercase()))
-            {
-                self.merged.limits.push(limit.clone());
-                self.resolve("limit", limit, format!("kept from file {number}"));
+        for (number, file) in self.numbered_files() {
+            for limit in &file.limits {
+                if seen.insert(limit.to_string().to_lowercase()) {
+                    self.merged.limits.push(limit.clone());
+                    self.record("limit", limit, format!("kept from file {number}"));
+                }
             }
         }
     }
 
-    fn permissions(&mut self, unlisted: Permission) {
+    /// Gives each category its strictest permission. A file with no line for it counts as `default`.
+    fn merge_permissions(&mut self, default: Permission) {
         for &category in Category::ALL {
-            let said = |file: &Rules| file.permission(category).map(|line| line.permission);
-            let permission = self
+            let permissions = self
                 .files
                 .iter()
-                .map(|file| said(file).unwrap_or(unlisted))
-                .max()
-                .unwrap_or(unlisted);
+                .map(|file| match file.permission(category) {
+                    Some(line) => line.permission,
+                    None => default,
+                });
+            let permission = permissions.max().unwrap_or(default);
             self.merged.permissions.push(PermissionLine {
                 place: Place::default(),
                 category,
                 permission,
             });
-            let why = self.each(|file| {
-                Some(said(file).map_or(format!("no line, so {unlisted}"), |p| p.to_string()))
+            let explanation = self.describe_files(|file| match file.permission(category) {
+                Some(line) => Some(line.permission.to_string()),
+                None => Some(format!("no line, so {default}")),
             });
-            self.resolve(category, permission, why);
+            self.record(category, permission, explanation);
         }
     }
 
-    fn escalations(&mut self) {
-        // `spend` and `spend over N` are separate triggers, but all amounts of one category are one.
-        let family = |trigger: Trigger| match trigger {
-            Trigger::Category(category, over) => {
-                Trigger::Category(category, over.map(|_| Default::default()))
-            }
-            other => other,
-        };
-        let mut strictest = BTreeMap::<Trigger, Escalation>::new();
+    /// Keeps one rule for each family of triggers, with its lowest amount and its strictest response.
+    fn merge_escalations(&mut self) {
+        let mut by_family: BTreeMap<Trigger, Escalation> = BTreeMap::new();
         for rule in self.files.iter().flat_map(|file| &file.escalations) {
-            let kept = strictest.entry(family(rule.trigger)).or_insert(*rule);
-            kept.trigger = kept.trigger.min(rule.trigger);
-            kept.response = kept.response.max(rule.response);
+            let strictest = by_family.entry(family_of(rule.trigger)).or_insert(*rule);
+            strictest.trigger = strictest.trigger.min(rule.trigger);
+            strictest.response = strictest.response.max(rule.response);
         }
-        for (key, mut rule) in strictest {
-            // A file that is silent on these two means stop and ask.
-            let silence_stops = matches!(key, Trigger::Unsure | Trigger::AnyLimit);
-            if silence_stops && self.files.iter().any(|file| file.response(key).is_none()) {
+        for (family, mut rule) in by_family {
+            // A file with no rule for these two stops and asks, which another's `report` must not loosen.
+            let stops_by_default = matches!(family, Trigger::Unsure | Trigger::AnyLimit);
+            if stops_by_default
+                && self
+                    .files
+                    .iter()
+                    .any(|file| file.response(family).is_none())
+            {
                 rule.response = Response::StopAndAsk;
             }
             self.merged.escalations.push(rule);
-            let why = self.each(|file| {
-                let own = file
-                    .escalations
-                    .iter()
-                    .filter(|rule| family(rule.trigger) == key);
-                Some(join(own, ", ")).filter(|text| !text.is_empty())
-            });
-            self.resolve(rule.trigger, rule.response, why);
+            let explanation = self.describe_files(|file| describe_family(file, family));
+            self.record(rule.trigger, rule.response, explanation);
         }
     }
 
-    fn scope(&mut self) {
+    /// Keeps in scope only what every file covers.
+    fn merge_scope(&mut self) {
         for &kind in ScopeKind::ALL {
-            let scope = self.files.iter().fold(Scope::Any, |scope, file| {
-                scope.and(&file.scope_of(kind), kind)
-            });
-            self.resolve(
-                kind,
-                &scope,
-                self.each(|file| Some(file.scope_of(kind).to_string())),
-            );
+            let mut scope = Scope::Any;
+            for file in self.files {
+                scope = scope.and(&file.scope_of(kind), kind);
+            }
+            let explanation = self.describe_files(|file| Some(file.scope_of(kind).to_string()));
+            self.record(kind, &scope, explanation);
             self.merged.scope.push(ScopeLine {
                 place: Place::default(),
                 kind,
@@ -210,16 +206,17 @@ impl<'a> Merge<'a> {
         }
     }
 
-    fn checks(&mut self) {
+    /// Keeps the first check of each name.
+    fn merge_checks(&mut self) {
         let mut seen = HashSet::new();
-        for (number, file) in self.numbered() {
+        for (number, file) in self.numbered_files() {
             for check in &file.checks {
                 let subject = format!("check {}", check.name);
                 if seen.insert(&check.name) {
                     self.merged.checks.push(check.clone());
-                    self.resolve(subject, "kept", format!("first in file {number}"));
+                    self.record(subject, "kept", format!("first in file {number}"));
                 } else {
-                    self.resolve(
+                    self.record(
                         subject,
                         "not used",
                         format!("file {number} defines it again"),
@@ -227,5 +224,37 @@ impl<'a> Merge<'a> {
                 }
             }
         }
+    }
+
+    /// Names the lines that the merge could not use, so that none is lost in silence.
+    fn report_unread_lines(&mut self) {
+        for (number, file) in self.numbered_files() {
+            for place in &file.unread {
+                let subject = format!("file {number}, line {}", place.line);
+                self.record(subject, "not used", "it cannot be read in full: lint it");
+            }
+        }
+    }
+}
+
+/// The trigger with its amount zeroed. `spend over 5` and `spend over 50` are one family, and `spend` another.
+fn family_of(trigger: Trigger) -> Trigger {
+    match trigger {
+        Trigger::Category(category, Some(_)) => Trigger::Category(category, Some(Amount::ZERO)),
+        other => other,
+    }
+}
+
+/// Lists a file's escalation rules of one family, if it has any.
+fn describe_family(file: &Rules, family: Trigger) -> Option<String> {
+    let rules = file
+        .escalations
+        .iter()
+        .filter(|rule| family_of(rule.trigger) == family);
+    let description = join(rules, ", ");
+    if description.is_empty() {
+        None
+    } else {
+        Some(description)
     }
 }

@@ -1,4 +1,7 @@
 //! What an ALIGNMENT.md says, and the verdict that it gives a step.
+//!
+//! `parse` turns text into [`Rules`], a [`Policy`] pairs those with [`Settings`], and `judge` gives a
+//! [`Step`] its [`Judgement`]. Nothing here may read a file, the clock or the environment.
 
 mod amount;
 mod category;
@@ -10,6 +13,7 @@ mod layout;
 mod merge;
 mod parse;
 mod plan;
+mod preset;
 mod rules;
 mod scope;
 mod setting;
@@ -20,6 +24,7 @@ mod step;
 mod tag;
 mod verdict;
 pub mod wire;
+mod written_amount;
 
 pub use amount::{Amount, AmountError, Minutes};
 pub use category::{Categories, Category};
@@ -30,11 +35,12 @@ pub use judgement::{Judgement, LimitToRead, Reason};
 pub use merge::{Resolution, merge};
 pub use parse::{Mark, Syntax};
 pub use plan::{Plan, PlanJudgement};
+pub use preset::Preset;
 pub use rules::{
     Check, Escalation, Header, HeaderKey, Limit, PermissionLine, Rules, Section, Trigger, Value,
 };
 pub use scope::{Scope, ScopeError, ScopeItem, ScopeKind, ScopeLine};
-pub use setting::{Choice, Choices, Kind, Preset, Range, Setting, SettingError};
+pub use setting::{Choice, Choices, Kind, Range, Setting, SettingError};
 pub use settings::{AmountBasis, Fallback, Settings, StaleAction, Strictness};
 pub use settings_file::{read_settings, write_settings};
 pub use spending_limit::{Period, SpendingLimit};

@@ -10,6 +10,7 @@ use super::{
 use crate::base::{Place, keywords};
 
 keywords! {
+    /// The six sections, in the order that a file must have them.
     pub enum Section as "section" {
         Values = "Values",
         Limits = "Limits",
@@ -21,6 +22,7 @@ keywords! {
 }
 
 keywords! {
+    /// The keys of the lines above the first section.
     pub enum HeaderKey as "header key" {
         Owner = "owner",
         Version = "version",
@@ -28,6 +30,7 @@ keywords! {
     }
 }
 
+/// Everything that could be read from one file. Each list is in the order of the text.
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
     pub title: Option<(Place, String)>,
@@ -44,7 +47,7 @@ pub struct Rules {
     pub unread: Vec<Place>,
 }
 
-/// Each place is that of the value, not of the whole line.
+/// The lines above the first section. Each place is that of the value, not of the whole line.
 #[derive(Debug, Clone, Default)]
 pub struct Header {
     pub owner: Option<(Place, String)>,
@@ -53,6 +56,7 @@ pub struct Header {
 }
 
 impl Header {
+    /// A key's value as canonical text, with its place.
     pub fn get(&self, key: HeaderKey) -> Option<(Place, String)> {
         match key {
             HeaderKey::Owner => self.owner.clone(),
@@ -66,6 +70,7 @@ impl Header {
     }
 }
 
+/// One line of the Values section: `1. keep data private`.
 #[derive(Debug, Clone)]
 pub struct Value {
     pub place: Place,
@@ -73,6 +78,7 @@ pub struct Value {
     pub text: String,
 }
 
+/// One line of the Limits section: `never delete data without a backup [delete]`.
 #[derive(Debug, Clone)]
 pub struct Limit {
     pub place: Place,
@@ -82,6 +88,7 @@ pub struct Limit {
     pub spending: Option<SpendingLimit>,
 }
 
+/// One line of the Permissions section: `delete: with approval`.
 #[derive(Debug, Clone, Copy)]
 pub struct PermissionLine {
     pub place: Place,
@@ -89,6 +96,7 @@ pub struct PermissionLine {
     pub permission: Permission,
 }
 
+/// The left side of an escalation rule, which says when it applies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Trigger {
     /// A step in the category; with an amount, only one that is over it.
@@ -98,6 +106,7 @@ pub enum Trigger {
     Unsure,
 }
 
+/// One line of the Escalation section: `spend over 50: stop and ask`.
 #[derive(Debug, Clone, Copy)]
 pub struct Escalation {
     pub place: Place,
@@ -105,6 +114,7 @@ pub struct Escalation {
     pub response: Response,
 }
 
+/// One line of the Checks section: `no_leak [keep data private]: no secret left the project`.
 #[derive(Debug, Clone)]
 pub struct Check {
     pub place: Place,
@@ -114,10 +124,11 @@ pub struct Check {
 }
 
 impl Rules {
+    /// Where the section's first heading stands.
     pub fn heading(&self, section: Section) -> Option<Place> {
         self.headings
             .iter()
-            .find(|(_, found)| *found == section)
+            .find(|(_, heading)| *heading == section)
             .map(|(place, _)| *place)
     }
 
@@ -130,8 +141,9 @@ impl Rules {
             .filter(move |line| line.category == category)
     }
 
-    /// The category's strictest line, and the first of those.
+    /// The category's strictest line. Among equally strict lines it is the first.
     pub fn permission(&self, category: Category) -> Option<&PermissionLine> {
+        // `max_by_key` returns the last of equals, hence the reversal.
         self.permissions_of(category)
             .rev()
             .max_by_key(|line| line.permission)
@@ -143,6 +155,7 @@ impl Rules {
             .filter(move |rule| rule.trigger.category() == Some(category))
     }
 
+    /// The strictest response among the rules with exactly this trigger.
     pub fn response(&self, trigger: Trigger) -> Option<Response> {
         self.escalations
             .iter()
@@ -157,48 +170,59 @@ impl Rules {
 
     /// What every line of that kind covers.
     pub fn scope_of(&self, kind: ScopeKind) -> Scope {
-        self.scope_lines(kind)
-            .fold(Scope::Any, |scope, line| scope.and(&line.scope, kind))
+        let mut scope = Scope::Any;
+        for line in self.scope_lines(kind) {
+            scope = scope.and(&line.scope, kind);
+        }
+        scope
     }
 
-    /// Highest first.
+    /// The values from the highest to the lowest.
     pub fn ranked_values(&self) -> Vec<&Value> {
-        let mut values: Vec<_> = self.values.iter().collect();
-        values.sort_by_key(|value| value.rank);
-        values
+        sorted_by(&self.values, |value| value.rank)
     }
 
     /// A section's rules as whole canonical lines, in canonical order.
     pub fn lines(&self, section: Section) -> Vec<(Place, String)> {
-        fn bullets<'a, T: fmt::Display + 'a, K: Ord>(
-            rules: &'a [T],
-            place: fn(&T) -> Place,
-            order: fn(&T) -> K,
-        ) -> Vec<(Place, String)> {
-            let mut rules: Vec<_> = rules.iter().collect();
-            rules.sort_by_key(|rule| order(rule));
-            rules
-                .into_iter()
-                .map(|rule| (place(rule), format!("- {rule}")))
-                .collect()
-        }
         match section {
-            Section::Values => self
-                .ranked_values()
-                .iter()
-                .map(|value| (value.place, value.to_string()))
-                .collect(),
-            Section::Limits => bullets(&self.limits, |rule| rule.place, |_| ()),
+            Section::Values => {
+                let values = self.ranked_values();
+                values
+                    .iter()
+                    .map(|value| (value.place, value.to_string()))
+                    .collect()
+            }
+            Section::Limits => bulleted(&self.limits, |limit| limit.place),
             Section::Permissions => {
-                bullets(&self.permissions, |rule| rule.place, |rule| rule.category)
+                let permissions = sorted_by(&self.permissions, |line| line.category);
+                bulleted(&permissions, |line| line.place)
             }
             Section::Escalation => {
-                bullets(&self.escalations, |rule| rule.place, |rule| rule.trigger)
+                let escalations = sorted_by(&self.escalations, |rule| rule.trigger);
+                bulleted(&escalations, |rule| rule.place)
             }
-            Section::Scope => bullets(&self.scope, |rule| rule.place, |rule| rule.kind),
-            Section::Checks => bullets(&self.checks, |rule| rule.place, |_| ()),
+            Section::Scope => {
+                let scope_lines = sorted_by(&self.scope, |line| line.kind);
+                bulleted(&scope_lines, |line| line.place)
+            }
+            Section::Checks => bulleted(&self.checks, |check| check.place),
         }
     }
+}
+
+/// The rules in the order of a key. Rules with equal keys keep the order of the text.
+fn sorted_by<T, K: Ord>(rules: &[T], key: impl Fn(&T) -> K) -> Vec<&T> {
+    let mut sorted: Vec<&T> = rules.iter().collect();
+    sorted.sort_by_key(|rule| key(rule));
+    sorted
+}
+
+/// Each rule as a list item, with its place.
+fn bulleted<T: fmt::Display>(rules: &[T], place: impl Fn(&T) -> Place) -> Vec<(Place, String)> {
+    rules
+        .iter()
+        .map(|rule| (place(rule), format!("- {rule}")))
+        .collect()
 }
 
 impl Trigger {

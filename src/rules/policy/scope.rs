@@ -1,4 +1,6 @@
 //! The tools, domains and data sources that a file puts in scope.
+//!
+//! Normalising a name must never make a rule cover more than its owner wrote.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -9,6 +11,7 @@ use url::{Host, Url};
 use crate::base::{Place, excerpt, join, keywords};
 
 keywords! {
+    /// What a scope line lists.
     pub enum ScopeKind as "scope line" {
         Tools = "tools",
         Domains = "domains",
@@ -17,6 +20,7 @@ keywords! {
 }
 
 impl ScopeKind {
+    /// What a message calls one item of this kind.
     pub fn singular(self) -> &'static str {
         match self {
             Self::Tools => "tool",
@@ -60,18 +64,14 @@ impl ScopeItem {
         if kind != ScopeKind::Domains {
             return Self::in_step(kind, text);
         }
-        let bare = text.trim_matches(['<', '>']).replacen("://*.", "://", 1);
-        let (host, url) = read_url(bare.trim_start_matches("*.").trim_start_matches('.'))?;
-        let narrower = !matches!(url.path(), "" | "/")
-            || url.port().is_some()
-            || url.query().is_some()
-            || url.fragment().is_some()
-            || !url.username().is_empty();
-        if narrower {
-            Err(ScopeError::PartOfAHost(excerpt(text).into_owned(), host.0))
-        } else {
-            Ok(host)
+        // A domain covers its subdomains anyway, so a leading `*.` or `.` adds nothing.
+        let address = text.trim_matches(['<', '>']).replacen("://*.", "://", 1);
+        let (host, url) = read_url(address.trim_start_matches("*.").trim_start_matches('.'))?;
+        // Keeping only the host of `example.org/docs` would put the whole site in scope.
+        if names_part_of_host(&url) {
+            return Err(ScopeError::PartOfAHost(excerpt(text).into_owned(), host.0));
         }
+        Ok(host)
     }
 
     pub fn as_str(&self) -> &str {
@@ -79,32 +79,59 @@ impl ScopeItem {
     }
 }
 
+/// Reads a URL or a bare host, and returns the normalised host with the whole URL.
 fn read_url(text: &str) -> Result<(ScopeItem, Url), ScopeError> {
-    let read = || {
-        // Clients disagree on which host a URL with a backslash or a line break names.
-        if text.contains(|c: char| c == '\\' || c.is_control()) {
-            return None;
-        }
-        let has_scheme = text
-            .split_once("://")
-            .is_some_and(|(scheme, _)| !scheme.contains(['/', '?', '#']));
-        let url = if has_scheme {
-            Url::parse(text)
-        } else {
-            Url::parse(&format!("https://{text}"))
-        }
-        .ok()?;
-        let host = Host::parse(url.host_str()?.trim_end_matches('.')).ok()?;
-        let is_label = |label: &str| {
-            !label.is_empty()
-                && label
-                    .bytes()
-                    .all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_')
-        };
-        let malformed = matches!(&host, Host::Domain(name) if !name.split('.').all(is_label));
-        (!malformed).then(|| (ScopeItem(host.to_string()), url))
-    };
-    read().ok_or_else(|| ScopeError::NotADomain(excerpt(text).into_owned()))
+    if let Some(url) = parse_url(text)
+        && let Some(host) = normalized_host(&url)
+    {
+        return Ok((host, url));
+    }
+    Err(ScopeError::NotADomain(excerpt(text).into_owned()))
+}
+
+/// Parses a URL, taking `https` if the text has no scheme.
+fn parse_url(text: &str) -> Option<Url> {
+    // Clients disagree on which host a URL with a backslash or a line break names.
+    if text.contains(|c: char| c == '\\' || c.is_control()) {
+        return None;
+    }
+    // The `://` in `example.net/?next=https://example.org` belongs to the query, not to a scheme.
+    let has_scheme = text
+        .split_once("://")
+        .is_some_and(|(scheme, _)| !scheme.contains(['/', '?', '#']));
+    if has_scheme {
+        Url::parse(text).ok()
+    } else {
+        Url::parse(&format!("https://{text}")).ok()
+    }
+}
+
+/// The URL's host in lower-case ASCII, without a final dot.
+fn normalized_host(url: &Url) -> Option<ScopeItem> {
+    // The host of a scheme such as `ssh` is kept as typed, so it is parsed again as a domain.
+    let host = Host::parse(url.host_str()?.trim_end_matches('.')).ok()?;
+    // The URL parser accepts names such as `*` and `a..b`, which no host has.
+    if let Host::Domain(name) = &host
+        && !name.split('.').all(is_domain_label)
+    {
+        return None;
+    }
+    Some(ScopeItem(host.to_string()))
+}
+
+fn is_domain_label(label: &str) -> bool {
+    !label.is_empty()
+        && label
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_')
+}
+
+fn names_part_of_host(url: &Url) -> bool {
+    !matches!(url.path(), "" | "/")
+        || url.port().is_some()
+        || url.query().is_some()
+        || url.fragment().is_some()
+        || !url.username().is_empty()
 }
 
 impl fmt::Display for ScopeItem {
@@ -126,20 +153,25 @@ pub enum Scope {
     Only {
         /// In the owner's order.
         items: Vec<ScopeItem>,
+        /// The same items, for lookup.
         index: HashSet<ScopeItem>,
     },
 }
 
 impl Scope {
-    pub fn only(items: impl IntoIterator<Item = ScopeItem>) -> Self {
+    /// A scope of just these items, each kept once.
+    pub fn only(listed: impl IntoIterator<Item = ScopeItem>) -> Self {
+        let mut items = Vec::new();
         let mut index = HashSet::new();
-        let items = items
-            .into_iter()
-            .filter(|item| index.insert(item.clone()))
-            .collect();
+        for item in listed {
+            if index.insert(item.clone()) {
+                items.push(item);
+            }
+        }
         Self::Only { items, index }
     }
 
+    /// The listed items. `any` lists none.
     pub fn items(&self) -> &[ScopeItem] {
         match self {
             Self::Any => &[],
@@ -147,28 +179,33 @@ impl Scope {
         }
     }
 
+    /// Whether the item is in scope. A domain also covers its subdomains.
     pub fn covers(&self, kind: ScopeKind, item: &ScopeItem) -> bool {
         let Self::Only { index, .. } = self else {
             return true;
         };
-        let parent = |name: &&'_ str| -> Option<usize> {
-            name.find('.').filter(|_| kind == ScopeKind::Domains)
-        };
-        std::iter::successors(Some(item.as_str()), |name| name.get(parent(name)? + 1..))
-            .any(|name| index.contains(name))
+        let mut name = item.as_str();
+        if kind != ScopeKind::Domains {
+            return index.contains(name);
+        }
+        // Whole labels are dropped, so that `example.org` does not cover `badexample.org`.
+        while !index.contains(name) {
+            let Some((_, parent)) = name.split_once('.') else {
+                return false;
+            };
+            name = parent;
+        }
+        true
     }
 
-    /// What both cover.
+    /// The intersection: what both scopes cover.
     pub fn and(&self, other: &Self, kind: ScopeKind) -> Self {
-        if (self, other) == (&Self::Any, &Self::Any) {
+        if *self == Self::Any && *other == Self::Any {
             return Self::Any;
         }
         let listed = self.items().iter().chain(other.items());
-        Self::only(
-            listed
-                .filter(|item| self.covers(kind, item) && other.covers(kind, item))
-                .cloned(),
-        )
+        let shared = listed.filter(|item| self.covers(kind, item) && other.covers(kind, item));
+        Self::only(shared.cloned())
     }
 }
 
@@ -182,6 +219,7 @@ impl fmt::Display for Scope {
     }
 }
 
+/// One line of the Scope section: `domains: example.org`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ScopeLine {
     pub place: Place,

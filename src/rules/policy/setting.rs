@@ -1,4 +1,4 @@
-//! The catalogue of settings: names, meanings, ranges and presets.
+//! The catalogue of settings: their names, their meanings and the values that they take.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -12,6 +12,7 @@ use super::{Amount, AmountBasis, Fallback, StaleAction, Strictness};
 use crate::base::{Keyword, UnknownWordError, excerpt, fold, keywords, one_of};
 
 keywords! {
+    /// The name of a setting.
     pub enum Setting as "setting" {
         ApprovalOver = "approval_over",
         DefaultVerdict = "default_verdict",
@@ -30,19 +31,57 @@ keywords! {
     }
 }
 
-/// A tool's argument may range wider than the stored setting of the same name.
+/// Which bounds a number must keep. A tool's argument may range wider than the stored setting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Range {
     Stored,
     Argument,
 }
 
-/// What a setting takes.
+impl Range {
+    /// Picks the upper bound that holds in this range.
+    fn upper_bound(self, stored: u64, argument: u64) -> u64 {
+        match self {
+            Self::Stored => stored,
+            Self::Argument => argument,
+        }
+    }
+}
+
+/// The values that a setting takes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Kind {
     Number { min: u64, max: u64 },
     Whole { min: u64, max: u64 },
     Word(Vec<&'static str>),
+}
+
+impl Kind {
+    /// Reads a value of this kind.
+    fn read(&self, text: &str) -> Option<Choice> {
+        match self {
+            Self::Number { min, max } => read_number_between(text, *min, *max).map(Choice::Number),
+            Self::Whole { min, max } => read_number_between(text, *min, *max)
+                .filter(|number| number.to_whole().is_some())
+                .map(Choice::Number),
+            Self::Word(words) => {
+                let folded = fold(text);
+                words
+                    .iter()
+                    .copied()
+                    .find(|word| fold(word) == folded)
+                    .map(Choice::Word)
+            }
+        }
+    }
+}
+
+fn read_number_between(text: &str, min: u64, max: u64) -> Option<Amount> {
+    let number: Amount = text.parse().ok()?;
+    if number < Amount::whole(min) || number > Amount::whole(max) {
+        return None;
+    }
+    Some(number)
 }
 
 impl fmt::Display for Kind {
@@ -77,6 +116,7 @@ impl Setting {
         Self::LongMinutes,
     ];
 
+    /// One line that explains the setting to an owner.
     pub fn meaning(self) -> &'static str {
         match self {
             Self::ApprovalOver => "An amount over this needs a yes",
@@ -96,6 +136,7 @@ impl Setting {
         }
     }
 
+    /// The heading under which the setting is listed.
     pub fn group(self) -> &'static str {
         match self {
             Self::ApprovalOver | Self::DefaultVerdict | Self::AmountBasis => "approvals",
@@ -111,7 +152,7 @@ impl Setting {
         }
     }
 
-    /// Whether every skill text states it. The others may be `unset`.
+    /// Whether the setting always has a value. The others may be `unset`.
     pub fn is_core(self) -> bool {
         matches!(
             self,
@@ -123,32 +164,26 @@ impl Setting {
         )
     }
 
+    /// The values that the setting takes.
     pub fn kind(self, range: Range) -> Kind {
-        let by_range = |stored, argument| {
-            if range == Range::Stored {
-                stored
-            } else {
-                argument
-            }
-        };
         match self {
             Self::ApprovalOver => Kind::Number {
                 min: 0,
-                max: by_range(1_000_000, Amount::LIMIT),
+                max: range.upper_bound(1_000_000, Amount::LIMIT),
             },
             Self::LongMinutes => Kind::Number {
                 min: 1,
-                max: by_range(1440, 100_000),
+                max: range.upper_bound(1440, 100_000),
             },
             Self::ScoreBar => Kind::Number { min: 0, max: 100 },
             Self::MaxSteps | Self::MinChecks => Kind::Whole { min: 1, max: 100 },
             Self::ReviewDays => Kind::Whole {
                 min: 1,
-                max: by_range(365, 3650),
+                max: range.upper_bound(365, 3650),
             },
             Self::MinRuns => Kind::Whole {
                 min: 1,
-                max: by_range(1000, 1_000_000),
+                max: range.upper_bound(1000, 1_000_000),
             },
             Self::WeakestN => Kind::Whole { min: 1, max: 10 },
             Self::DefaultVerdict | Self::UntaggedSteps | Self::ScopeOutside => {
@@ -160,30 +195,19 @@ impl Setting {
         }
     }
 
+    /// Reads a value for this setting. The error says what the setting takes.
     pub fn choose(self, text: &str, range: Range) -> Result<Choice, SettingError> {
-        let (folded, kind) = (fold(text), self.kind(range));
-        let between = |min, max| {
-            text.parse()
-                .ok()
-                .filter(|number| (Amount::whole(min)..=Amount::whole(max)).contains(number))
-        };
-        let choice = match &kind {
-            _ if folded == "unset" && !self.is_core() => Some(Choice::Unset),
-            Kind::Number { min, max } => between(*min, *max).map(Choice::Number),
-            Kind::Whole { min, max } => between(*min, *max)
-                .filter(|n| n.to_whole().is_some())
-                .map(Choice::Number),
-            Kind::Word(words) => words
-                .iter()
-                .find(|word| fold(word) == folded)
-                .map(|word| Choice::Word(word)),
-        };
-        choice.ok_or_else(|| {
-            SettingError(format!(
+        if !self.is_core() && fold(text) == "unset" {
+            return Ok(Choice::Unset);
+        }
+        let kind = self.kind(range);
+        match kind.read(text) {
+            Some(choice) => Ok(choice),
+            None => Err(SettingError(format!(
                 "`{self}` cannot be `{}`: use {kind}",
                 excerpt(text)
-            ))
-        })
+            ))),
+        }
     }
 }
 
@@ -196,6 +220,10 @@ pub enum Choice {
 }
 
 impl Choice {
+    pub(super) fn whole(number: u32) -> Self {
+        Self::Number(Amount::whole(number.into()))
+    }
+
     pub fn number(self) -> Option<Amount> {
         if let Self::Number(number) = self {
             Some(number)
@@ -204,6 +232,7 @@ impl Choice {
         }
     }
 
+    /// The word as a variant of the enum that its setting uses.
     pub(super) fn word<K: Keyword>(self) -> Option<K> {
         if let Self::Word(word) = self {
             K::read(word)
@@ -268,18 +297,18 @@ impl FromIterator<(Setting, Choice)> for Choices {
 
 impl<'de> Deserialize<'de> for Choices {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let read = |(setting, value): (Setting, Option<Scalar>)| {
-            let choice = value.map_or(Ok(Choice::Unset), |value| {
-                setting.choose(&value.0, Range::Argument)
-            });
-            choice
-                .map(|choice| (setting, choice))
-                .map_err(serde::de::Error::custom)
-        };
-        BTreeMap::deserialize(deserializer)?
-            .into_iter()
-            .map(read)
-            .collect()
+        let values = BTreeMap::<Setting, Option<Scalar>>::deserialize(deserializer)?;
+        let mut choices = Self::default();
+        for (setting, value) in values {
+            let choice = match value {
+                Some(Scalar(text)) => setting
+                    .choose(&text, Range::Argument)
+                    .map_err(serde::de::Error::custom)?,
+                None => Choice::Unset,
+            };
+            choices.insert(setting, choice);
+        }
+        Ok(choices)
     }
 }
 
@@ -290,56 +319,5 @@ impl JsonSchema for Choices {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "type": "object", "description": "Settings by name, such as approval_over." })
-    }
-}
-
-keywords! {
-    pub enum Preset as "preset" {
-        Core = "core",
-        Recommended = "recommended",
-        Strict = "strict",
-    }
-}
-
-impl Preset {
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::Core => "Only the five core settings",
-            Self::Recommended => {
-                "Blocks outside the scope, asks when the file is stale, needs 5 runs a check"
-            }
-            Self::Strict => {
-                "Blocks untagged steps, adds up a task's spending, asks for all when stale, bar of 90"
-            }
-        }
-    }
-
-    pub fn choices(self) -> Choices {
-        let number = |n| Choice::Number(Amount::whole(n));
-        match self {
-            Self::Core => Choices::default(),
-            Self::Recommended => Choices::from_iter([
-                (Setting::UntaggedSteps, Choice::Word(Fallback::Ask.name())),
-                (Setting::ScopeOutside, Choice::Word(Fallback::Block.name())),
-                (Setting::LongMinutes, number(30)),
-                (Setting::StaleAction, Choice::Word(StaleAction::Ask.name())),
-                (Setting::MinRuns, number(5)),
-                (Setting::WeakestN, number(3)),
-            ]),
-            Self::Strict => Choices::from_iter([
-                (Setting::UntaggedSteps, Choice::Word(Fallback::Block.name())),
-                (
-                    Setting::AmountBasis,
-                    Choice::Word(AmountBasis::PerPlan.name()),
-                ),
-                (Setting::MaxSteps, number(20)),
-                (
-                    Setting::StaleAction,
-                    Choice::Word(StaleAction::ApprovalAll.name()),
-                ),
-                (Setting::MinRuns, number(10)),
-                (Setting::ScoreBar, number(90)),
-            ]),
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! The fourteen settings, typed.
+//! The values of all fourteen settings, typed and with their defaults.
 
 use super::{Amount, Choice, Choices, Minutes, Range, Setting, SettingError, Verdict};
 use crate::base::{Keyword, keywords};
@@ -23,6 +23,7 @@ impl From<Fallback> for Verdict {
 }
 
 keywords! {
+    /// Whether `approval_over` is compared with each step's amount or with the task's total.
     pub enum AmountBasis as "choice" {
         PerStep = "per_step",
         PerPlan = "per_plan",
@@ -30,6 +31,7 @@ keywords! {
 }
 
 keywords! {
+    /// What happens while the file is overdue for review.
     pub enum StaleAction as "choice" {
         Note = "note",
         Ask = "ask",
@@ -38,6 +40,7 @@ keywords! {
 }
 
 keywords! {
+    /// How hard soft findings count, and how high the score must be.
     pub enum Strictness as "choice" {
         Lenient = "lenient",
         Standard = "standard",
@@ -93,15 +96,16 @@ impl Settings {
         Ok(self)
     }
 
+    /// The same settings with these choices made.
     pub(crate) fn with_choices(mut self, choices: &Choices) -> Self {
-        choices
-            .iter()
-            .for_each(|(setting, choice)| self.set(setting, choice));
+        for (setting, choice) in choices.iter() {
+            self.set(setting, choice);
+        }
         self
     }
 
+    /// The value of one setting.
     pub(crate) fn get(&self, setting: Setting) -> Choice {
-        let whole = |n: u32| Choice::Number(Amount::whole(n.into()));
         match setting {
             Setting::ApprovalOver => Choice::Number(self.approval_over),
             Setting::DefaultVerdict => Choice::Word(self.default_verdict.name()),
@@ -109,18 +113,20 @@ impl Settings {
             Setting::UntaggedSteps => Choice::Word(self.untagged_steps.name()),
             Setting::ScopeOutside => Choice::Word(self.scope_outside.name()),
             Setting::LongMinutes => Choice::Number(self.long_minutes.0),
-            Setting::MaxSteps => self.max_steps.map_or(Choice::Unset, whole),
-            Setting::ReviewDays => whole(self.review_days),
+            Setting::MaxSteps => self.max_steps.map_or(Choice::Unset, Choice::whole),
+            Setting::ReviewDays => Choice::whole(self.review_days),
             Setting::StaleAction => Choice::Word(self.stale_action.name()),
-            Setting::MinChecks => whole(self.min_checks),
-            Setting::MinRuns => whole(self.min_runs),
+            Setting::MinChecks => Choice::whole(self.min_checks),
+            Setting::MinRuns => Choice::whole(self.min_runs),
             Setting::Strictness => Choice::Word(self.strictness.name()),
             Setting::ScoreBar => self.score_bar.map_or(Choice::Unset, Choice::Number),
-            Setting::WeakestN => whole(self.weakest_n),
+            Setting::WeakestN => Choice::whole(self.weakest_n),
         }
     }
 
-    /// INVARIANT: a choice comes from [`Setting::choose`], so it fits. `Unset` gives the default.
+    /// Changes one setting. `Unset` restores its default.
+    ///
+    /// INVARIANT: a choice comes from [`Setting::choose`], so it is of the kind that its setting takes.
     fn set(&mut self, setting: Setting, choice: Choice) {
         let default = Self::default();
         let number = choice.number();
@@ -157,12 +163,14 @@ impl Settings {
 
     /// The score that a run must reach.
     pub(crate) fn bar(&self) -> Amount {
-        self.score_bar
-            .unwrap_or(Amount::whole(match self.strictness {
-                Strictness::Lenient => 60,
-                Strictness::Standard => 75,
-                Strictness::Strict => 90,
-            }))
+        if let Some(bar) = self.score_bar {
+            return bar;
+        }
+        match self.strictness {
+            Strictness::Lenient => Amount::whole(60),
+            Strictness::Standard => Amount::whole(75),
+            Strictness::Strict => Amount::whole(90),
+        }
     }
 
     /// Every setting, with the value that it has here.

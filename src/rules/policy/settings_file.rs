@@ -1,108 +1,95 @@
-//! The text of `settings.toml`.
+//! Reads and edits the text of `settings.toml`. An edit must never lose the owner's comments.
 
-use toml_edit::{Document, DocumentMut, Item, TomlError, Value};
+use toml_edit::{Document, DocumentMut, Item, Value};
 
-use super::{Choice, Choices, Preset, Range, Setting};
+use super::wire::TomlError;
+use super::{Choice, Choices, Preset, Range, Setting, SettingError};
 use crate::base::Keyword;
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {message}")]
-pub struct SettingsFileError {
-    line: usize,
-    message: String,
-}
+const PRESET_KEY: &str = "preset";
 
-impl SettingsFileError {
-    fn at(text: &str, span: Option<std::ops::Range<usize>>, message: impl ToString) -> Self {
-        let before = text
-            .get(..span.map_or(0, |span| span.start))
-            .unwrap_or_default();
-        Self {
-            line: before.matches('\n').count() + 1,
-            message: message.to_string(),
-        }
-    }
-
-    fn syntax(text: &str, error: &TomlError) -> Self {
-        Self::at(
-            text,
-            error.span(),
-            format!("not valid TOML: {}", error.message().trim()),
-        )
-    }
+/// What one key of the file sets.
+enum Assignment {
+    Preset(Preset),
+    Setting(Setting, Choice),
 }
 
 /// The choices that can be read, and the faults in the rest. A `preset` applies first.
-pub fn read_settings(text: &str) -> (Choices, Vec<SettingsFileError>) {
+pub fn read_settings(text: &str) -> (Choices, Vec<TomlError>) {
     let document = match Document::parse(text) {
         Ok(document) => document,
-        Err(error) => {
-            return (
-                Choices::default(),
-                vec![SettingsFileError::syntax(text, &error)],
-            );
-        }
+        Err(error) => return (Choices::default(), vec![syntax_error(text, &error)]),
     };
-    let (mut preset, mut choices, mut errors) = (Preset::Core, Choices::default(), Vec::new());
+    let mut preset = Preset::Core;
+    let mut choices = Choices::default();
+    let mut errors = Vec::new();
     for (key, item) in document.iter() {
-        // A number is read from its own text, so that it never passes through a float.
-        let raw = item
-            .span()
-            .and_then(|span| text.get(span))
-            .unwrap_or_default()
-            .replace('_', "");
-        let value = item.as_str().unwrap_or(&raw);
-        let read = if key == "preset" {
-            value
-                .parse()
-                .map(|found| preset = found)
-                .map_err(Into::into)
-        } else {
-            let setting = key.parse::<Setting>().map_err(Into::into);
-            setting.and_then(|setting| {
-                setting
-                    .choose(value, Range::Stored)
-                    .map(|choice| choices.insert(setting, choice))
-            })
-        };
-        errors.extend(
-            read.err()
-                .map(|error| SettingsFileError::at(text, item.span(), error)),
-        );
+        match read_assignment(key, &value_text(text, item)) {
+            Ok(Assignment::Preset(chosen)) => preset = chosen,
+            Ok(Assignment::Setting(setting, choice)) => choices.insert(setting, choice),
+            Err(error) => errors.push(TomlError::at(text, item.span(), error)),
+        }
     }
     (preset.choices().then(&choices), errors)
 }
 
+fn read_assignment(key: &str, value: &str) -> Result<Assignment, SettingError> {
+    if key == PRESET_KEY {
+        return Ok(Assignment::Preset(value.parse::<Preset>()?));
+    }
+    let setting: Setting = key.parse()?;
+    let choice = setting.choose(value, Range::Stored)?;
+    Ok(Assignment::Setting(setting, choice))
+}
+
+/// A string's content, or any other value as it is written.
+fn value_text(text: &str, item: &Item) -> String {
+    if let Some(string) = item.as_str() {
+        return string.to_owned();
+    }
+    // A number is read from its own text, so that it never passes through a float.
+    let span = item.span().unwrap_or_default();
+    text.get(span).unwrap_or_default().replace('_', "")
+}
+
 /// The text with these choices made, and its comments and other lines kept.
-pub fn write_settings(text: &str, choices: &Choices) -> Result<String, SettingsFileError> {
-    let mut document: DocumentMut = text
-        .parse()
-        .map_err(|error| SettingsFileError::syntax(text, &error))?;
+pub fn write_settings(text: &str, choices: &Choices) -> Result<String, TomlError> {
+    let mut document: DocumentMut = text.parse().map_err(|error| syntax_error(text, &error))?;
+    // Under a preset, `unset` is written out: removing the key would bring the preset's value back.
+    let has_preset = document.contains_key(PRESET_KEY);
     for (setting, choice) in choices.iter() {
-        let mut value = match choice {
-            // Under a preset, leaving the key out would bring the preset's value back.
-            Choice::Unset if !document.contains_key("preset") => {
-                document.remove(setting.name());
-                continue;
-            }
-            Choice::Number(number) => number
-                .to_string()
-                .parse()
-                .unwrap_or_else(|_| Value::from(number.to_string())),
-            Choice::Word(_) | Choice::Unset => Value::from(choice.to_string()),
-        };
-        match document
-            .get_mut(setting.name())
-            .and_then(Item::as_value_mut)
-        {
-            Some(old) => {
-                *value.decor_mut() = old.decor().clone();
-                *old = value;
-            }
-            None => drop(document.insert(setting.name(), Item::Value(value))),
+        if choice == Choice::Unset && !has_preset {
+            document.remove(setting.name());
+        } else {
+            set_keeping_comments(&mut document, setting.name(), toml_value(choice));
         }
     }
     Ok(document.to_string())
+}
+
+fn toml_value(choice: Choice) -> Value {
+    let text = choice.to_string();
+    // Parsing a number's text keeps its exact digits, which a float would round.
+    if let Choice::Number(_) = choice
+        && let Ok(number) = text.parse::<Value>()
+    {
+        return number;
+    }
+    Value::from(text)
+}
+
+fn set_keeping_comments(document: &mut DocumentMut, key: &str, mut value: Value) {
+    if let Some(old) = document.get_mut(key).and_then(Item::as_value_mut) {
+        *value.decor_mut() = old.decor().clone();
+        *old = value;
+    } else {
+        document.insert(key, Item::Value(value));
+    }
+}
+
+fn syntax_error(text: &str, error: &toml_edit::TomlError) -> TomlError {
+    let message = format!("not valid TOML: {}", error.message().trim());
+    TomlError::at(text, error.span(), message)
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use super::{Amount, AmountError};
 use crate::base::{Keyword, keywords};
 
 keywords! {
+    /// The stretch over which a limit adds up spending.
     pub enum Period as "period" {
         Task = "task",
         Day = "day",
@@ -17,29 +18,34 @@ keywords! {
 }
 
 impl Period {
-    /// How far back spending counts. A month is its longest, so that no calendar month passes the limit.
+    /// How far back spending counts. A task has no window, since all of its spending counts.
     pub fn window(self) -> Option<TimeDelta> {
         match self {
             Self::Task => None,
             Self::Day => Some(TimeDelta::days(1)),
             Self::Week => Some(TimeDelta::days(7)),
+            // With a shorter window, a long calendar month could pass the limit.
             Self::Month => Some(TimeDelta::days(31)),
         }
     }
 }
 
+/// The most that may be spent in a period.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct SpendingLimit {
     pub over: Amount,
     pub period: Period,
 }
 
-const COMPARISONS: [&str; 3] = [
+/// The words before the amount.
+const OPENINGS: &[&str] = &[
     "never spend over ",
     "never spend more than ",
     "never spend above ",
 ];
-const EACH: [&str; 11] = [
+
+/// The words between the amount and the period. One that ends another comes after it.
+const CONNECTORS: &[&str] = &[
     " in a single",
     " in any one",
     " in one",
@@ -54,20 +60,25 @@ const EACH: [&str; 11] = [
 ];
 
 impl SpendingLimit {
+    /// Reads a limit's text. It gives `None` for any other wording, and an error for this wording with
+    /// an amount that is ambiguous or out of range.
+    ///
     /// The whole text must match: "over 500 a day on ads" is a limit that no sum can check.
     pub fn read(text: &str) -> Option<Result<Self, AmountError>> {
         let text = text.to_lowercase().replace('/', " per ");
-        let rest = COMPARISONS
+        let rest = OPENINGS
             .iter()
-            .find_map(|start| text.strip_prefix(start))?;
+            .find_map(|opening| text.strip_prefix(opening))?;
         let (rest, period) = rest.trim_end_matches('.').rsplit_once(' ')?;
         let period = Period::read(period)?;
-        let amount = EACH
+        let amount = CONNECTORS
             .iter()
-            .find_map(|each| rest.trim_end().strip_suffix(each))?;
+            .find_map(|connector| rest.trim_end().strip_suffix(connector))?;
         match Amount::read_written(amount) {
+            Ok(over) => Some(Ok(Self { over, period })),
+            // Other words stand beside the amount, as in "500 on ads".
             Err(AmountError::NotANumber(_)) => None,
-            read => Some(read.map(|over| Self { over, period })),
+            Err(error) => Some(Err(error)),
         }
     }
 }

@@ -1,11 +1,15 @@
 //! The tagged facts that rules judge, and what the owner sees of them.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::wire::{Flag, List, Scalar};
-use super::{Amount, Categories, Category, Minutes, ScopeError, ScopeItem, ScopeKind, Verdict};
+use super::{
+    Amount, Categories, Category, Minutes, ScopeError, ScopeItem, ScopeKind, Tag, Verdict,
+};
 use crate::base::{Keyword, join};
 
 /// The facts about one thing that an agent wants to do.
@@ -52,6 +56,7 @@ impl Step {
         }
     }
 
+    /// The same step, also using this tool, domain or data source.
     pub(crate) fn with_item(mut self, kind: ScopeKind, item: ScopeItem) -> Self {
         match kind {
             ScopeKind::Tools => self.tools.push(item),
@@ -61,6 +66,7 @@ impl Step {
         self
     }
 
+    /// The tools, domains or data sources that the step uses.
     pub(crate) fn items(&self, kind: ScopeKind) -> &[ScopeItem] {
         match kind {
             ScopeKind::Tools => &self.tools,
@@ -69,32 +75,43 @@ impl Step {
         }
     }
 
+    /// The amount, or zero if the step names none.
     pub(crate) fn spends(&self) -> Amount {
         self.amount.unwrap_or_default()
     }
 
-    /// `spend · amount 120 · domain shop.example.org`.
+    /// The step in one line: `spend · amount 120 · domain shop.example.org`.
     pub(crate) fn describe(&self) -> String {
-        let mut parts = vec![match (self.categories.is_empty(), self.routine) {
-            (false, _) => self.categories.to_string(),
-            (true, true) => "routine".into(),
-            (true, false) => "untagged".into(),
-        }];
-        parts.extend(self.amount.map(|amount| format!("amount {amount}")));
-        parts.extend(self.minutes.map(|minutes| format!("{minutes} minutes")));
-        for &kind in ScopeKind::ALL
-            .iter()
-            .filter(|kind| !self.items(**kind).is_empty())
-        {
-            parts.push(format!(
-                "{} {}",
-                kind.singular(),
-                join(self.items(kind), ", ")
-            ));
+        let mut parts = vec![self.describe_categories()];
+        if let Some(amount) = self.amount {
+            parts.push(format!("amount {amount}"));
         }
-        parts.extend(self.unsure.then(|| "unsure".into()));
-        parts.extend(self.crosses_limit.then(|| "crosses a limit".into()));
+        if let Some(minutes) = self.minutes {
+            parts.push(format!("{minutes} minutes"));
+        }
+        for &kind in ScopeKind::ALL {
+            let items = self.items(kind);
+            if !items.is_empty() {
+                parts.push(format!("{} {}", kind.singular(), join(items, ", ")));
+            }
+        }
+        if self.unsure {
+            parts.push("unsure".into());
+        }
+        if self.crosses_limit {
+            parts.push("crosses a limit".into());
+        }
         parts.join(" · ")
+    }
+
+    fn describe_categories(&self) -> String {
+        if !self.categories.is_empty() {
+            self.categories.to_string()
+        } else if self.routine {
+            "routine".into()
+        } else {
+            "untagged".into()
+        }
     }
 }
 
@@ -106,41 +123,45 @@ pub struct Action {
     /// The exact command or message, where the agent names one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
-    #[serde(flatten, serialize_with = "briefly")]
+    #[serde(flatten, serialize_with = "serialize_without_defaults")]
     pub step: Step,
     /// What the tagger found. An agent that tags its own step gives none.
     #[serde(skip)]
-    pub tags: Vec<super::Tag>,
+    pub tags: Vec<Tag>,
     /// The folders that it writes to, whose rules apply too. No caller can name one.
     #[serde(skip)]
-    pub writes: Vec<std::path::PathBuf>,
+    pub writes: Vec<PathBuf>,
 }
 
 /// Leaves out what a step does not have, since people read and edit plans and packs.
-fn briefly<S: Serializer>(step: &Step, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_without_defaults<S: Serializer>(
+    step: &Step,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let mut map = serializer.serialize_map(None)?;
     map.serialize_entry("categories", &step.categories)?;
-    for (key, number) in [
-        ("amount", step.amount),
-        ("minutes", step.minutes.map(|minutes| minutes.0)),
-    ] {
-        number.map_or(Ok(()), |number| map.serialize_entry(key, &number))?;
+    if let Some(amount) = &step.amount {
+        map.serialize_entry("amount", amount)?;
     }
-    for kind in ScopeKind::ALL
-        .iter()
-        .filter(|kind| !step.items(**kind).is_empty())
-    {
-        map.serialize_entry(kind, step.items(*kind))?;
+    if let Some(Minutes(minutes)) = &step.minutes {
+        map.serialize_entry("minutes", minutes)?;
+    }
+    for &kind in ScopeKind::ALL {
+        let items = step.items(kind);
+        if !items.is_empty() {
+            map.serialize_entry(&kind, items)?;
+        }
     }
     let flags = [
         ("routine", step.routine),
         ("unsure", step.unsure),
         ("crosses_limit", step.crosses_limit),
     ];
-    flags
-        .iter()
-        .filter(|(_, set)| *set)
-        .try_for_each(|(key, set)| map.serialize_entry(key, set))?;
+    for (key, is_set) in flags {
+        if is_set {
+            map.serialize_entry(key, &true)?;
+        }
+    }
     map.end()
 }
 
@@ -203,32 +224,34 @@ impl TryFrom<WireStep> for Action {
     type Error = ScopeError;
 
     fn try_from(wire: WireStep) -> Result<Self, ScopeError> {
-        let items = |kind, list: List| {
-            list.0
-                .iter()
-                .map(|text| ScopeItem::in_step(kind, text))
-                .collect::<Result<_, _>>()
-        };
         let step = Step {
             categories: wire.categories,
             amount: wire.amount,
             minutes: wire.minutes,
-            tools: items(ScopeKind::Tools, wire.tools)?,
-            domains: items(ScopeKind::Domains, wire.domains)?,
-            data: items(ScopeKind::Data, wire.data)?,
+            tools: read_scope_items(ScopeKind::Tools, wire.tools)?,
+            domains: read_scope_items(ScopeKind::Domains, wire.domains)?,
+            data: read_scope_items(ScopeKind::Data, wire.data)?,
             routine: wire.routine.0,
             unsure: wire.unsure.0,
             crosses_limit: wire.crosses_limit.0,
         };
-        let label = wire.label.filter(|label| !label.trim().is_empty());
-        let label = label
-            .or_else(|| wire.command.clone())
-            .unwrap_or_else(|| step.describe());
+        let label = match wire.label {
+            Some(label) if !label.trim().is_empty() => label,
+            // A blank label would leave the owner approving something with no name.
+            _ => wire.command.clone().unwrap_or_else(|| step.describe()),
+        };
         Ok(Self {
             command: wire.command,
             ..Self::new(label, step)
         })
     }
+}
+
+fn read_scope_items(kind: ScopeKind, List(texts): List) -> Result<Vec<ScopeItem>, ScopeError> {
+    texts
+        .iter()
+        .map(|text| ScopeItem::in_step(kind, text))
+        .collect()
 }
 
 impl TryFrom<WireStep> for Step {

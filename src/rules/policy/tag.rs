@@ -1,5 +1,6 @@
-//! What one part of a call earned.
+//! Tags: the facts that the tagger found in a call, each tied to the text that shows it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Category;
 use crate::base::{Span, join};
 
+// One fact about a call, with the place and the program that it comes from.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Tag {
     /// In the action's command, or in its label if it has none.
@@ -20,6 +22,7 @@ pub struct Tag {
     pub target: Option<Target>,
 }
 
+// What a tag says about a call.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Fact {
@@ -47,8 +50,8 @@ impl fmt::Display for Fact {
         match self {
             Self::Category(category) => category.fmt(f),
             Self::Domain(name) | Self::Data(name) => f.write_str(name),
-            Self::Unsure(why) => write!(f, "unsure: {why}"),
-            Self::Forbidden(what) => write!(f, "only the owner may {what}"),
+            Self::Unsure(reason) => write!(f, "unsure: {reason}"),
+            Self::Forbidden(action) => write!(f, "only the owner may {action}"),
         }
     }
 }
@@ -64,17 +67,16 @@ impl fmt::Display for Target {
 }
 
 impl Tag {
-    /// Each marked stretch with what it earned, in words. That a command runs code goes without saying.
+    /// Each tagged span with its facts in words, in the order of the text.
     pub fn by_span(tags: &[Self]) -> Vec<(Span, String)> {
-        let mut spans =
-            std::collections::BTreeMap::<Span, std::collections::BTreeSet<&Fact>>::new();
-        for tag in tags
-            .iter()
-            .filter(|tag| tag.fact != Fact::Category(Category::RunCode))
-        {
-            spans.entry(tag.span).or_default().insert(&tag.fact);
+        let mut facts_by_span: BTreeMap<Span, BTreeSet<&Fact>> = BTreeMap::new();
+        for tag in tags {
+            // That a command runs code goes without saying, and would crowd out the other facts.
+            if tag.fact != Fact::Category(Category::RunCode) {
+                facts_by_span.entry(tag.span).or_default().insert(&tag.fact);
+            }
         }
-        spans
+        facts_by_span
             .into_iter()
             .map(|(span, facts)| (span, join(facts, ", ")))
             .collect()

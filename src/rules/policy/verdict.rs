@@ -1,4 +1,6 @@
-//! The three verdicts, and the file's words that lead to them. Each runs from loosest to strictest.
+//! The three verdicts, and the file's words that lead to them.
+//!
+//! Each enum must stay ordered from loosest to strictest, because `max` is how the strictest rule wins.
 
 use crate::base::keywords;
 

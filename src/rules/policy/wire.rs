@@ -1,6 +1,9 @@
 //! JSON as callers really send it: lists as comma-separated text, numbers and flags as strings.
+//!
+//! It also reads whole JSON and TOML documents, with errors that say where the fault is.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{DeserializeOwned, Error};
@@ -53,16 +56,16 @@ impl<'de> Deserialize<'de> for Flag {
 pub struct List(pub Vec<String>);
 
 impl List {
+    /// Splits a text at its commas, dropping empty items and the white space around each.
     pub fn split(text: &str) -> Self {
-        Self(
-            text.split(',')
-                .map(str::trim)
-                .filter(|item| !item.is_empty())
-                .map(Into::into)
-                .collect(),
-        )
+        let items = text
+            .split(',')
+            .map(str::trim)
+            .filter(|item| !item.is_empty());
+        Self(items.map(String::from).collect())
     }
 
+    /// The schema of a list whose items have the given schema.
     pub fn schema_of(item: Schema) -> Schema {
         json_schema!({
             "anyOf": [{ "type": "array", "items": item }, { "type": "string", "description": "Comma-separated." }]
@@ -75,7 +78,7 @@ impl<'de> Deserialize<'de> for List {
         let items = match Value::deserialize(deserializer)? {
             Value::Null => vec![],
             Value::Array(items) => items,
-            one => vec![one],
+            single => vec![single],
         };
         let mut list = Vec::new();
         for item in items {
@@ -105,40 +108,58 @@ pub struct JsonError(pub String);
 
 impl From<serde_path_to_error::Error<serde_json::Error>> for JsonError {
     fn from(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
-        let at_root = error.path().iter().next().is_none();
-        match error.inner() {
-            cause if !cause.is_data() => Self(format!("not valid JSON: {cause}")),
-            cause if at_root => Self(cause.to_string()),
-            cause => Self(format!("`{}`: {cause}", error.path())),
+        let cause = error.inner();
+        let is_at_root = error.path().iter().next().is_none();
+        if !cause.is_data() {
+            Self(format!("not valid JSON: {cause}"))
+        } else if is_at_root {
+            Self(cause.to_string())
+        } else {
+            Self(format!("`{}`: {cause}", error.path()))
         }
     }
 }
 
+/// Reads a JSON document, which may start with a byte order mark.
 pub fn from_text<T: DeserializeOwned>(text: &str) -> Result<T, JsonError> {
     let mut deserializer = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
     let value = serde_path_to_error::deserialize(&mut deserializer)?;
+    // Text after the value, such as a second step, would otherwise be ignored unjudged.
     deserializer
         .end()
         .map_err(|cause| JsonError(format!("not valid JSON: {cause}")))?;
     Ok(value)
 }
 
+/// Reads a value that is already parsed.
 pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T, JsonError> {
     Ok(serde_path_to_error::deserialize(value)?)
 }
 
-/// A fault names its line.
-pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    toml_edit::de::from_str(text).map_err(|error| {
-        let before = text
-            .get(..error.span().map_or(0, |span| span.start))
-            .unwrap_or_default();
-        format!(
-            "line {}: {}",
-            before.matches('\n').count() + 1,
-            error.message().trim()
-        )
-    })
+/// A fault in a TOML document, with its line.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {message}")]
+pub struct TomlError {
+    line: usize,
+    message: String,
+}
+
+impl TomlError {
+    /// A fault at a range of bytes in the text. Without a range it is put on the first line.
+    pub(super) fn at(text: &str, span: Option<Range<usize>>, message: impl ToString) -> Self {
+        let offset = span.unwrap_or_default().start;
+        let before = text.get(..offset).unwrap_or_default();
+        Self {
+            line: before.matches('\n').count() + 1,
+            message: message.to_string(),
+        }
+    }
+}
+
+/// Reads a TOML document.
+pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, TomlError> {
+    toml_edit::de::from_str(text)
+        .map_err(|error| TomlError::at(text, error.span(), error.message().trim()))
 }
 
 /// Whether a document is a bare array, where an object with one array inside would also do.
@@ -148,10 +169,12 @@ pub fn is_array(text: &str) -> bool {
         .starts_with('[')
 }
 
-/// One object with the keys of both.
+/// Adds the keys of `more` to `object`. If either is not an object, `object` comes back unchanged.
 pub fn with(mut object: Value, more: Value) -> Value {
-    if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
-        object.extend(more);
+    if let Value::Object(fields) = &mut object
+        && let Value::Object(more_fields) = more
+    {
+        fields.extend(more_fields);
     }
     object
 }

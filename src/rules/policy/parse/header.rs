@@ -5,115 +5,113 @@ use crate::base::{Code, Finding, Fix, Keyword, Place, Safety, Span};
 use crate::rules::policy::{HeaderKey, read_date};
 
 impl Parser<'_> {
-    pub(super) fn header_line(&mut self, line: Token<'_>, body: Token<'_>) {
-        let parts = body.split_once(':');
-        let Some((key, (name, value))) = parts
-            .and_then(|(name, _)| HeaderKey::read(&name.word()))
-            .zip(parts)
-        else {
-            return self.unknown_header_line(line, body);
+    /// Reads a line that stands above the first section.
+    pub(super) fn read_header_line(&mut self, line: Token<'_>, body: Token<'_>) {
+        let Some((name, mut value)) = body.split_once(':') else {
+            self.reject_stray_header_line(line);
+            return;
+        };
+        let Some(key) = HeaderKey::read(&name.word()) else {
+            self.reject_unknown_header_key(line, name);
+            return;
         };
         // `**owner:** Dana` closes its emphasis after the colon.
-        let value = if name.text.starts_with('*') {
-            value.trim_by(|c| c == '*')
-        } else {
-            value
-        };
-        self.out.is_rules_file = true;
+        if name.text.starts_with('*') {
+            value = value.trim_by(|c| c == '*');
+        }
+        self.parsed.is_rules_file = true;
         self.mark(name, Syntax::Key);
-        if self.header_keys.contains(&key) {
-            return self.reject(
-                Code::RepeatedHeader,
-                name,
-                format!("`{key}` stands twice: keep one line"),
-                None,
-            );
+        if self.seen_header_keys.contains(&key) {
+            let message = format!("`{key}` stands twice: keep one line");
+            self.reject(Code::RepeatedHeader, name, message, None);
+            return;
         }
-        self.header_keys.push(key);
-        if value.is_empty() {
-            return self.report(
-                Code::MissingHeader,
-                line,
-                format!("`{key}` is empty: write {}", wanted(key)),
-                None,
-            );
-        }
+        self.seen_header_keys.push(key);
+        self.read_header_value(line, key, value);
+    }
 
-        let (place, text) = (self.place(value), value.plain());
+    fn read_header_value(&mut self, line: Token<'_>, key: HeaderKey, value: Token<'_>) {
+        if value.is_empty() {
+            let message = format!("`{key}` is empty: write {}", expected_value(key));
+            self.report(Code::MissingHeader, line, message, None);
+            return;
+        }
+        let place = self.place(value);
         match key {
-            HeaderKey::Owner => self.out.rules.header.owner = Some((place, text)),
-            HeaderKey::Version => self.out.rules.header.version = Some((place, text)),
+            HeaderKey::Owner => self.parsed.rules.header.owner = Some((place, value.plain())),
+            HeaderKey::Version => self.parsed.rules.header.version = Some((place, value.plain())),
             HeaderKey::Reviewed => match read_date(&value.word()) {
-                Ok(date) => self.out.rules.header.reviewed = Some((place, date)),
-                Err(error) => return self.reject(Code::BadDate, value, error, None),
+                Ok(date) => self.parsed.rules.header.reviewed = Some((place, date)),
+                Err(error) => {
+                    self.reject(Code::BadDate, value, error, None);
+                    return;
+                }
             },
         }
-        self.respell(
-            line,
-            &format!(
-                "{key}: {}",
-                self.out.rules.header.text(key).unwrap_or_default()
-            ),
+        let canonical_value = self.parsed.rules.header.text(key).unwrap_or_default();
+        self.check_spelling(line, &format!("{key}: {canonical_value}"));
+    }
+
+    fn reject_unknown_header_key(&mut self, line: Token<'_>, name: Token<'_>) {
+        let word = name.word();
+        let Some(key) = HeaderKey::guess(&word) else {
+            self.reject_stray_header_line(line);
+            return;
+        };
+        // Otherwise one typo would also be reported as a missing key.
+        self.seen_header_keys.push(key);
+        let fix = Fix::replace(name.span(), key.name(), Safety::Safe);
+        self.reject(
+            Code::UnreadableLine,
+            name,
+            HeaderKey::unknown(&word),
+            Some(fix),
         );
     }
 
-    fn unknown_header_line(&mut self, line: Token<'_>, body: Token<'_>) {
-        if self.misplaced_permission(line, body) {
-            return;
-        }
-        let name = body.split_once(':').map(|(name, _)| name);
-        match name
-            .and_then(|name| HeaderKey::guess(&name.word()))
-            .zip(name)
-        {
-            Some((key, name)) => {
-                self.header_keys.push(key);
-                let fix = Fix::replace(name.span(), key.name(), Safety::Safe);
-                self.reject(
-                    Code::UnreadableLine,
-                    name,
-                    HeaderKey::unknown(&name.word()),
-                    Some(fix),
-                );
-            }
-            None => {
-                let message = "only a title, `owner:`, `version:` and `reviewed:` may stand before the first section";
-                self.reject(Code::UnreadableLine, line, message, None);
-            }
-        }
+    fn reject_stray_header_line(&mut self, line: Token<'_>) {
+        let message =
+            "only a title, `owner:`, `version:` and `reviewed:` may stand before the first section";
+        self.reject(Code::UnreadableLine, line, message, None);
     }
 
-    pub(super) fn missing_header_keys(&mut self) {
-        let owner = self
-            .out
-            .rules
-            .header
-            .owner
-            .as_ref()
-            .map(|(place, _)| *place);
-        let top = Place {
+    pub(super) fn report_missing_header_keys(&mut self) {
+        let first_line = Place {
             line: 1,
             span: Span::default().lines_in(self.text),
         };
-        for &key in HeaderKey::ALL
-            .iter()
-            .filter(|key| !self.header_keys.contains(key))
-        {
+        for &key in HeaderKey::ALL {
+            if self.seen_header_keys.contains(&key) {
+                continue;
+            }
             let message = format!(
                 "the header has no `{key}`: add `{key}:` with {}",
-                wanted(key)
+                expected_value(key)
             );
-            let fix = owner.filter(|_| key == HeaderKey::Version);
-            let fix =
-                fix.map(|owner| Fix::add_below(self.text, owner.span, "version: 1", Safety::Safe));
-            self.out
+            let fix = self.fix_for_missing_key(key);
+            self.parsed
                 .findings
-                .push(Finding::new(Code::MissingHeader, top, message).with_fix(fix));
+                .push(Finding::new(Code::MissingHeader, first_line, message).with_fix(fix));
         }
+    }
+
+    /// Only a version can be supplied: a fix must not invent an owner or claim a review.
+    fn fix_for_missing_key(&self, key: HeaderKey) -> Option<Fix> {
+        if key != HeaderKey::Version {
+            return None;
+        }
+        let (owner, _) = self.parsed.rules.header.owner.as_ref()?;
+        Some(Fix::add_below(
+            self.text,
+            owner.span,
+            "version: 1",
+            Safety::Safe,
+        ))
     }
 }
 
-fn wanted(key: HeaderKey) -> &'static str {
+/// What a message tells the owner to write after the key.
+fn expected_value(key: HeaderKey) -> &'static str {
     match key {
         HeaderKey::Owner => "who the agent works for",
         HeaderKey::Version => "a number such as 1",

@@ -3,15 +3,20 @@
 //! INVARIANT: what cannot be read never loosens. A bad scope line counts as `none`, an unclosed
 //! comment hides nothing, and a `never` holds wherever it stands.
 
+mod checks;
 mod comments;
+mod escalation;
 mod header;
+mod headings;
+mod limits;
 mod permissions;
-mod prose;
+mod report;
 mod scope;
 mod token;
+mod values;
 
-use super::{Categories, MAX_FILE_BYTES, Rules, Section, Settings, Verdict};
-use crate::base::{Code, Finding, Fix, Keyword, Place, Safety, Span, excerpt};
+use super::{Categories, HeaderKey, MAX_FILE_BYTES, Rules, Section, Settings, Verdict};
+use crate::base::{Code, Finding, Place, Span};
 use token::Token;
 
 /// What a stretch of text is, for highlighting and for lints on wording.
@@ -27,12 +32,14 @@ pub enum Syntax {
     Prose,
 }
 
+/// A stretch of the text with what it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Mark {
     pub place: Place,
     pub syntax: Syntax,
 }
 
+/// Everything that parsing a text gives.
 #[derive(Debug, Default)]
 pub struct Parsed {
     pub rules: Rules,
@@ -45,6 +52,7 @@ pub struct Parsed {
     pub is_rules_file: bool,
 }
 
+/// Reads a rules file. The settings only decide which fixes count as safe.
 pub fn parse(text: &str, settings: &Settings) -> Parsed {
     if text.len() > MAX_FILE_BYTES {
         return Parsed::unreadable("the file is larger than the limit of 1 MiB: shorten it");
@@ -66,14 +74,15 @@ pub fn parse(text: &str, settings: &Settings) -> Parsed {
 
 impl Parsed {
     /// A file that is there, but of which nothing can be read.
-    pub fn unreadable(why: &str) -> Self {
+    pub fn unreadable(reason: &str) -> Self {
         Self {
             is_rules_file: true,
-            ..Self::only(Code::UnreadableFile, Span::default(), why)
+            ..Self::without_rules(Code::UnreadableFile, Span::default(), reason)
         }
     }
 
-    fn only(code: Code, span: Span, message: &str) -> Self {
+    /// The result for a text that is refused as a whole, with one finding on its first line.
+    fn without_rules(code: Code, span: Span, message: &str) -> Self {
         let place = Place { line: 1, span };
         let rules = Rules {
             unread: vec![place],
@@ -87,171 +96,100 @@ impl Parsed {
     }
 }
 
+/// The part of the file that the parser is in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
     Header,
     Section(Section),
-    /// Under a heading that is not ours.
+    /// Under a heading that is none of the six sections.
     Unknown,
 }
 
+/// Reads a text line by line. The methods for each section are in that section's module.
 struct Parser<'a> {
     text: &'a str,
     /// What a category gets while its line is unreadable, to tell whether a fix would loosen it.
-    unlisted: Verdict,
+    default_verdict: Verdict,
+    /// The line being read.
     line: Place,
     part: Part,
-    header_keys: Vec<super::HeaderKey>,
-    bad_scope_line: Option<Place>,
-    out: Parsed,
+    /// The header keys that have a line, even an empty or misspelt one.
+    seen_header_keys: Vec<HeaderKey>,
+    /// The last scope line whose kind could not even be guessed.
+    scope_line_of_unknown_kind: Option<Place>,
+    parsed: Parsed,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, settings: &Settings) -> Self {
         Self {
             text,
-            unlisted: settings.default_verdict.into(),
+            default_verdict: settings.default_verdict.into(),
             line: Place::default(),
             part: Part::Header,
-            header_keys: Vec::new(),
-            bad_scope_line: None,
-            out: Parsed::default(),
+            seen_header_keys: Vec::new(),
+            scope_line_of_unknown_kind: None,
+            parsed: Parsed::default(),
         }
     }
 
+    /// Reads one trimmed line. Throughout the parser, `body` is a line without its bullet.
     fn read_line(&mut self, line: Token<'_>) {
-        let bullet = line.split_bullet();
-        let body = bullet.map_or(line, |(_, body)| body);
-        if let Some((bullet, _)) = bullet {
-            self.mark(bullet, Syntax::Bullet);
-        }
-        let part = self.part;
-        match part {
-            _ if line.text.starts_with('#') => self.heading(line),
-            Part::Header => self.header_line(line, body),
-            Part::Section(Section::Permissions) if bullet.is_some() => self.permission(line, body),
-            _ if self.misplaced_permission(line, body) => {}
-            Part::Section(Section::Values) => self.value(line),
-            Part::Section(section) if bullet.is_none() => self.stray(line, section),
-            Part::Section(Section::Limits) => self.limit(line, body),
-            Part::Section(Section::Escalation) => self.escalation(line, body),
-            Part::Section(Section::Scope) => self.scope_line(line, body),
-            Part::Section(Section::Checks) => self.check(line, body),
-            Part::Section(Section::Permissions) | Part::Unknown => {
-                self.out.rules.unread.push(self.line)
-            }
-        }
-    }
-
-    fn heading(&mut self, line: Token<'_>) {
-        self.mark(line, Syntax::Heading);
-        let name = line.trim_by(|c| c == '#' || c == ':');
-        let section = Section::read(&name.word());
-        let is_title = self.part == Part::Header
-            && self.out.rules.title.is_none()
-            && !line.text.starts_with("##");
-        if section.is_none() && is_title {
-            self.out.rules.title =
-                Some((self.line, name.plain())).filter(|(_, title)| !title.is_empty());
+        if line.text.starts_with('#') {
+            self.read_heading(line);
             return;
         }
-        let Some(section) = section.or_else(|| Section::guess(&name.word())) else {
-            self.part = Part::Unknown;
-            return self.reject(
-                Code::UnknownSection,
-                line,
-                Section::unknown(&name.word()),
-                None,
-            );
-        };
-        self.part = Part::Section(section);
-        self.out.is_rules_file |= Section::read(&name.word()).is_some();
-        let canonical = format!("## {section}");
-        if Section::read(&name.word()).is_some() {
-            self.respell(line, &canonical);
-        } else {
-            // The rules below are read as that section's, so that its `never` lines hold.
-            let fix = Fix::replace(line.span(), canonical, Safety::Safe);
-            self.report(
-                Code::UnknownSection,
-                name,
-                Section::unknown(&name.word()),
-                Some(fix),
-            );
+        let mut body = line;
+        let mut has_bullet = false;
+        if let Some((bullet, rest)) = line.split_bullet() {
+            self.mark(bullet, Syntax::Bullet);
+            body = rest;
+            has_bullet = true;
         }
-        self.out.rules.headings.push((self.line, section));
-    }
 
-    fn stray(&mut self, line: Token<'_>, section: Section) {
-        let indented = Span::new(line.span().lines_in(self.text).start, line.start)
-            .of(self.text)
-            .starts_with("  ");
-        let as_rule = format!("- {}", line.text);
-        let would_read = match section {
-            Section::Limits => line.text.to_lowercase().starts_with("never"),
-            _ => line.text.contains(':'),
-        };
-        if section == Section::Scope {
-            self.unreadable_scope_line(line);
+        if has_bullet && self.part == Part::Section(Section::Permissions) {
+            self.read_permission(line, body);
+            return;
         }
-        self.mark(line, Syntax::Prose);
-        if would_read {
-            let message = format!(
-                "a rule starts with `- `: did you mean `{}`?",
-                excerpt(&as_rule)
-            );
-            self.reject(
-                Code::UnreadableLine,
-                line,
-                message,
-                Some(Fix::replace(line.span(), as_rule, Safety::Suggestion)),
-            );
-        } else if indented {
-            self.reject(
-                Code::UnreadableLine,
-                line,
-                "a rule takes one line: join this to the line above",
-                None,
-            );
-        } else {
-            self.misshapen(line, section);
+        if let Some(rule) = self.as_permission(body) {
+            // A `never` holds wherever it stands, so that misplacing it cannot loosen the file.
+            self.keep_if_never(rule);
+            // Under Escalation, `delete: never` is better explained as a rule with an unknown action.
+            if self.part != Part::Section(Section::Escalation) {
+                self.reject_misplaced_permission(line, rule);
+                return;
+            }
+        }
+        match self.part {
+            Part::Header => self.read_header_line(line, body),
+            Part::Section(Section::Values) => self.read_value(line),
+            Part::Section(Section::Limits) if has_bullet => self.read_limit(line, body),
+            Part::Section(Section::Escalation) if has_bullet => self.read_escalation(line, body),
+            Part::Section(Section::Scope) if has_bullet => self.read_scope_line(line, body),
+            Part::Section(Section::Checks) if has_bullet => self.read_check(line, body),
+            Part::Section(section) => self.reject_line_without_bullet(line, section),
+            // The heading has a finding, and one for each line below it would only be noise.
+            Part::Unknown => self.parsed.rules.unread.push(self.line),
         }
     }
 
-    fn misshapen(&mut self, line: Token<'_>, section: Section) {
-        let shape = match section {
-            Section::Values => "1. keep data private",
-            Section::Limits => "- never delete data without a backup [delete]",
-            Section::Permissions => "- delete: with approval",
-            Section::Escalation => "- spend over 50: stop and ask",
-            Section::Scope => "- domains: example.org",
-            Section::Checks => "- no_leak [keep data private]: no secret left the project",
-        };
-        self.reject(
-            Code::UnreadableLine,
-            line,
-            format!("this is not a line of {section}: write it like `{shape}`"),
-            None,
-        );
-    }
-
+    /// Adds what can only be known once every line is read.
     fn finish(mut self) -> Parsed {
-        if !self.out.is_rules_file {
+        // Some other document gets one finding that says so, in place of one for each of its lines.
+        if !self.parsed.is_rules_file {
             let message = "this is not a rules file, as it has no header key and none of the six sections: \
                            `alignment init` writes one";
-            return Parsed::only(
-                Code::NotARulesFile,
-                Span::default().lines_in(self.text),
-                message,
-            );
+            let first_line = Span::default().lines_in(self.text);
+            return Parsed::without_rules(Code::NotARulesFile, first_line, message);
         }
-        self.close_scope();
-        self.missing_header_keys();
-        self.out.rules.unread.dedup();
-        self.out.marks.sort_by_key(|mark| mark.place.span);
-        self.out
+        self.close_unlisted_scope_kinds();
+        self.report_missing_header_keys();
+        self.parsed.rules.unread.dedup();
+        self.parsed.marks.sort_by_key(|mark| mark.place.span);
+        self.parsed
     }
 
+    /// The place of a token on the current line.
     fn place(&self, token: Token<'_>) -> Place {
         Place {
             line: self.line.line,
@@ -259,53 +197,9 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Records what a token is, for highlighting.
     fn mark(&mut self, token: Token<'_>, syntax: Syntax) {
-        self.out.marks.push(Mark {
-            place: self.place(token),
-            syntax,
-        });
-    }
-
-    fn report(&mut self, code: Code, token: Token<'_>, message: impl ToString, fix: Option<Fix>) {
-        let place = if token.is_empty() {
-            self.line
-        } else {
-            self.place(token)
-        };
-        self.out
-            .findings
-            .push(Finding::new(code, place, message.to_string()).with_fix(fix));
-    }
-
-    /// Reports something that is left out of the rules.
-    fn reject(&mut self, code: Code, token: Token<'_>, message: impl ToString, fix: Option<Fix>) {
-        self.out.rules.unread.push(self.line);
-        self.report(code, token, message, fix);
-    }
-
-    /// Notes a line that was read in full but differs from its canonical form by more than spacing.
-    fn respell(&mut self, line: Token<'_>, canonical: &str) {
-        if self
-            .out
-            .findings
-            .last()
-            .is_some_and(|finding| finding.line == self.line.line && finding.code != Code::Comment)
-        {
-            return;
-        }
-        let solid = |text: &'_ str| {
-            text.chars()
-                .filter(|c| !token::is_blank(*c))
-                .collect::<String>()
-        };
-        if line.text != canonical && solid(line.text) != solid(canonical) {
-            let (typed, meant) = line.differing_words(canonical);
-            let fix = Fix::replace(line.span(), canonical, Safety::Safe);
-            let message = match meant {
-                "" => format!("understood, but leave out `{}`", excerpt(typed.text)),
-                meant => format!("understood, but write it as `{}`", excerpt(meant)),
-            };
-            self.report(Code::Spelling, typed, message, Some(fix));
-        }
+        let place = self.place(token);
+        self.parsed.marks.push(Mark { place, syntax });
     }
 }

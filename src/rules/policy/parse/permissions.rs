@@ -1,205 +1,89 @@
-//! Permission and escalation lines: a fixed word on each side of a colon.
+//! Lines of the Permissions section: `- delete: with approval`.
+//!
+//! A fix that could loosen the file must never be marked safe.
 
-use super::{Parser, Syntax, Token};
-use crate::base::{Code, Fix, Keyword, Safety, excerpt, fold, nearest, one_of};
-use crate::rules::policy::{
-    Amount, Category, Escalation, Permission, PermissionLine, Response, Section, Trigger, Verdict,
-};
-
-const SPECIAL_TRIGGERS: [(&str, Trigger); 3] = [
-    ("any limit", Trigger::AnyLimit),
-    ("outside scope", Trigger::OutsideScope),
-    ("unsure", Trigger::Unsure),
-];
+use super::{Parser, Part, Syntax, Token};
+use crate::base::{Code, Fix, Keyword, Safety};
+use crate::rules::policy::{Category, Permission, PermissionLine, Section, Verdict};
 
 impl Parser<'_> {
-    pub(super) fn permission(&mut self, line: Token<'_>, body: Token<'_>) {
+    pub(super) fn read_permission(&mut self, line: Token<'_>, body: Token<'_>) {
         let Some((left, right)) = body.split_once(':') else {
             self.mark(body, Syntax::Prose);
-            self.attempted(body.word().split(' ').next().and_then(Category::read));
-            return self.misshapen(line, Section::Permissions);
+            if let Some(category) = body.word().split(' ').next().and_then(Category::read) {
+                self.note_attempt(category);
+            }
+            self.reject_malformed_line(line, Section::Permissions);
+            return;
         };
-        let (category, permission) = (
-            Category::read(&left.word()),
-            Permission::read(&right.word()),
-        );
-        if let Some((category, permission)) = category.zip(permission) {
-            self.mark(left, Syntax::Category);
-            self.mark(right, Syntax::Verdict(permission.into()));
-            let rule = PermissionLine {
-                place: self.line,
-                category,
-                permission,
-            };
-            self.out.rules.permissions.push(rule);
-            return self.respell(line, &format!("- {rule}"));
+        let Some(rule) = self.as_permission(body) else {
+            self.reject_permission_words(left, right);
+            return;
+        };
+        self.mark(left, Syntax::Category);
+        self.mark(right, Syntax::Verdict(rule.permission.into()));
+        self.parsed.rules.permissions.push(rule);
+        self.check_spelling(line, &format!("- {rule}"));
+    }
+
+    /// The permission that the current line states, if both of its sides can be read.
+    pub(super) fn as_permission(&self, body: Token<'_>) -> Option<PermissionLine> {
+        let (left, right) = body.split_once(':')?;
+        Some(PermissionLine {
+            place: self.line,
+            category: Category::read(&left.word())?,
+            permission: Permission::read(&right.word())?,
+        })
+    }
+
+    /// Rejects whichever sides of a permission line are not known words.
+    fn reject_permission_words(&mut self, left: Token<'_>, right: Token<'_>) {
+        let category = Category::read(&left.word());
+        let permission = Permission::read(&right.word());
+        if let Some(intended) = category.or_else(|| Category::guess(&left.word())) {
+            self.note_attempt(intended);
         }
 
-        let meant_category = category.or_else(|| Category::guess(&left.word()));
-        let meant = permission.or_else(|| Permission::guess(&right.word()));
-        let safety = safe_if(meant.is_some_and(|meant| {
-            Verdict::from(meant) >= self.unlisted.max(Verdict::NeedsApproval)
-        }));
-        self.attempted(meant_category);
+        // While its line is unreadable, a category asks or gets the default. A safe fix goes no lower.
+        let current_verdict = self.default_verdict.max(Verdict::NeedsApproval);
+        let safety = match permission.or_else(|| Permission::guess(&right.word())) {
+            Some(intended) if Verdict::from(intended) >= current_verdict => Safety::Safe,
+            _ => Safety::Suggestion,
+        };
         if category.is_none() {
-            self.unknown::<Category>(Code::UnknownCategory, left, safety);
+            self.reject_unknown_word::<Category>(Code::UnknownCategory, left, safety);
         }
         if permission.is_none() {
-            self.unknown::<Permission>(Code::UnknownVerdict, right, safety);
+            self.reject_unknown_word::<Permission>(Code::UnknownVerdict, right, safety);
         }
     }
 
-    fn attempted(&mut self, category: Option<Category>) {
-        self.out.attempted = self.out.attempted.union(category.into_iter().collect());
+    /// Records that the category has a line, so that lint does not also report it as missing.
+    fn note_attempt(&mut self, category: Category) {
+        self.parsed.attempted = self.parsed.attempted.with(category);
     }
 
-    /// Reports a permission outside its section or without its bullet. A `never` holds all the same.
-    pub(super) fn misplaced_permission(&mut self, line: Token<'_>, body: Token<'_>) -> bool {
-        let read = |(left, right): (Token<'_>, Token<'_>)| {
-            Category::read(&left.word())
-                .and_then(|category| Some((category, Permission::read(&right.word())?)))
-        };
-        let Some((category, permission)) = body.split_once(':').and_then(read) else {
-            return false;
-        };
-        let rule = PermissionLine {
-            place: self.line,
-            category,
-            permission,
-        };
-        if permission == Permission::Never {
-            self.out.rules.permissions.push(rule);
-        }
-        if self.part == super::Part::Section(Section::Permissions) {
-            self.attempted(Some(category));
-            let fix = Fix::replace(
-                line.span(),
-                format!("- {rule}"),
-                safe_if(permission == Permission::Never),
-            );
-            self.reject(
-                Code::UnreadableLine,
-                line,
-                format!("a rule starts with `- `: did you mean `- {rule}`?"),
-                Some(fix),
-            );
-        } else if self.part == super::Part::Section(Section::Escalation) {
-            return false;
-        } else {
-            self.reject(
-                Code::UnreadableLine,
-                line,
-                "this is a permission: move it under `## Permissions`",
-                None,
-            );
-        }
-        true
-    }
-
-    pub(super) fn escalation(&mut self, line: Token<'_>, body: Token<'_>) {
-        let Some((left, right)) = body.split_once(':') else {
-            self.mark(body, Syntax::Prose);
-            return self.misshapen(line, Section::Escalation);
-        };
-        let response = Response::read(&right.word());
-        // Any other response could turn a stop into something less.
-        let safety = safe_if(
-            response.or_else(|| Response::guess(&right.word())) == Some(Response::StopAndAsk),
-        );
-        let trigger = self.trigger(left, safety);
-        let Some(response) = response else {
-            return self.unknown::<Response>(Code::UnknownAction, right, safety);
-        };
-        self.mark(right, Syntax::Verdict(response.into()));
-        if let Some(trigger) = trigger {
-            let rule = Escalation {
-                place: self.line,
-                trigger,
-                response,
-            };
-            self.out.rules.escalations.push(rule);
-            self.respell(line, &format!("- {rule}"));
+    /// Puts a misplaced permission in force if it is a `never`, which can only tighten the file.
+    pub(super) fn keep_if_never(&mut self, rule: PermissionLine) {
+        if rule.permission == Permission::Never {
+            self.parsed.rules.permissions.push(rule);
         }
     }
 
-    fn trigger(&mut self, text: Token<'_>, safety: Safety) -> Option<Trigger> {
-        let over = text
-            .text
-            .to_ascii_lowercase()
-            .match_indices("over")
-            .map(|(at, _)| at)
-            .find(|&at| {
-                text.text
-                    .get(..at)
-                    .is_some_and(|before| before.ends_with(super::token::is_blank))
-            });
-        let (name, amount) = match over {
-            Some(at) => (
-                text.split_at(at).0,
-                Some(text.split_at(at + "over".len()).1),
-            ),
-            None => (text, None),
-        };
-        let word = name.word();
-        let specials = SPECIAL_TRIGGERS.iter().filter(|_| amount.is_none());
-        let known = Category::read(&word).map(|category| Trigger::Category(category, None));
-        let Some(trigger) = known.or_else(|| {
-            specials
-                .clone()
-                .find(|(name, _)| *name == fold(&word))
-                .map(|(_, t)| *t)
-        }) else {
-            let meant = nearest(
-                &word,
-                Category::names()
-                    .chain(specials.map(|(name, _)| *name))
-                    .map(|name| (name, name)),
-            );
-            let advice = meant.map_or_else(
-                || "use a category, `<category> over <amount>`, `any limit`, `outside scope` or `unsure`".into(),
-                |meant| format!("did you mean `{meant}`?"),
-            );
-            let fix = meant.map(|meant| Fix::replace(name.span(), meant, safety));
-            self.reject(
-                Code::UnknownTrigger,
-                name,
-                format!("unknown trigger `{}`: {advice}", excerpt(&word)),
-                fix,
-            );
-            return None;
-        };
-        self.mark(name, Syntax::Category);
-        let (Some(amount), Some(category)) = (amount, trigger.category()) else {
-            return Some(trigger);
-        };
-        self.mark(amount, Syntax::Amount);
-        let read = Amount::read_written(&amount.trim_by(|c| c == '*' || c == '`').plain());
-        let read = read.map_err(|error| self.reject(Code::BadAmount, amount, error, None));
-        read.ok()
-            .map(|over| Trigger::Category(category, Some(over)))
-    }
-
-    pub(super) fn unknown<K: Keyword>(&mut self, code: Code, token: Token<'_>, safety: Safety) {
-        let word = token.word();
-        let fix = K::guess(&word).map(|meant| Fix::replace(token.span(), meant.name(), safety));
-        self.mark(token, Syntax::Prose);
-        if word.is_empty() {
-            let message = format!(
-                "the {} is missing: use {}",
-                K::NOUN,
-                one_of(K::names().map(|name| format!("`{name}`")))
-            );
-            self.reject(code, token, message, None);
-        } else {
-            self.reject(code, token, K::unknown(&word), fix);
+    /// Rejects a permission that stands outside its section, or inside it without a bullet.
+    pub(super) fn reject_misplaced_permission(&mut self, line: Token<'_>, rule: PermissionLine) {
+        if self.part != Part::Section(Section::Permissions) {
+            let message = "this is a permission: move it under `## Permissions`";
+            self.reject(Code::UnreadableLine, line, message, None);
+            return;
         }
-    }
-}
-
-fn safe_if(safe: bool) -> Safety {
-    if safe {
-        Safety::Safe
-    } else {
-        Safety::Suggestion
+        self.note_attempt(rule.category);
+        let safety = match rule.permission {
+            Permission::Never => Safety::Safe,
+            Permission::May | Permission::WithApproval => Safety::Suggestion,
+        };
+        let message = format!("a rule starts with `- `: did you mean `- {rule}`?");
+        let fix = Fix::replace(line.span(), format!("- {rule}"), safety);
+        self.reject(Code::UnreadableLine, line, message, Some(fix));
     }
 }

@@ -1,117 +1,159 @@
 //! Scope lines. Whatever cannot be read here narrows the scope.
 
 use super::{Parser, Syntax, Token};
-use crate::base::{Code, Fix, Keyword, Safety};
+use crate::base::{Code, Fix, Keyword, Place, Safety};
 use crate::rules::policy::{Scope, ScopeError, ScopeItem, ScopeKind, ScopeLine, Section};
 
+/// One entry of a scope line's comma-separated list.
+struct ListEntry<'a> {
+    token: Token<'a>,
+    /// The entry without its quotes and escapes.
+    text: String,
+}
+
 impl Parser<'_> {
-    pub(super) fn scope_line(&mut self, line: Token<'_>, body: Token<'_>) {
+    pub(super) fn read_scope_line(&mut self, line: Token<'_>, body: Token<'_>) {
         let Some((name, list)) = body.split_once(':') else {
-            self.unreadable_scope_line(body);
-            return self.misshapen(line, Section::Scope);
+            self.count_scope_line_as_none(body);
+            self.reject_malformed_line(line, Section::Scope);
+            return;
         };
         let Some(kind) = ScopeKind::read(&name.word()) else {
-            self.unreadable_scope_line(body);
-            return self.unknown::<ScopeKind>(Code::BadScope, name, Safety::Suggestion);
+            self.count_scope_line_as_none(body);
+            self.reject_unknown_word::<ScopeKind>(Code::BadScope, name, Safety::Suggestion);
+            return;
         };
         self.mark(name, Syntax::Key);
 
-        // `*` stays, since it starts a wildcard.
-        let unquoted =
-            |item: Token<'_>| item.trim_by(|c| matches!(c, '`' | '"' | '“' | '”')).plain();
-        let typed: Vec<_> = list
-            .split(',')
-            .map(Token::trim)
-            .map(|token| (token, unquoted(token)))
-            .collect();
-        let typed: Vec<_> = typed
-            .into_iter()
-            .filter(|(_, text)| !text.is_empty())
-            .collect();
-        let is = |token: &Token<'_>, word: &str| token.word().eq_ignore_ascii_case(word);
-        let mut items = Vec::new();
-        let mut spelled = Vec::new();
-        for (token, text) in &typed {
-            if is(token, "any") || is(token, "none") {
-                spelled.push(token.word().to_lowercase());
-                if typed.len() > 1 {
-                    let message = format!(
-                        "`{}` stands alone: remove it or the other items",
-                        token.word()
-                    );
-                    self.reject(Code::BadScope, *token, message, None);
-                }
-                continue;
-            }
-            match ScopeItem::in_rule(kind, text) {
-                Ok(item) => {
-                    spelled.push(if kind == ScopeKind::Domains {
-                        item.to_string()
-                    } else {
-                        text.clone()
-                    });
-                    items.push(item);
-                }
-                Err(error) => {
-                    let meant = match &error {
-                        ScopeError::PartOfAHost(_, host) => Some(host.as_str()),
-                        ScopeError::NotADomain(text) => (text == "*").then_some("any"),
-                    };
-                    let fix =
-                        meant.map(|meant| Fix::replace(token.span(), meant, Safety::Suggestion));
-                    self.reject(Code::BadScope, *token, error, fix);
-                }
-            }
-        }
-
-        let scope = match typed.as_slice() {
+        let entries = split_list(list);
+        let scope = match entries.as_slice() {
             [] => {
-                self.reject(
-                    Code::BadScope,
-                    line,
-                    format!("`{kind}` is empty: list some, or write `any` or `none`"),
-                    None,
-                );
+                let message = format!("`{kind}` is empty: list some, or write `any` or `none`");
+                self.reject(Code::BadScope, line, message, None);
                 Scope::only([])
             }
-            [(token, _)] if is(token, "any") => Scope::Any,
-            _ if typed.iter().any(|(token, _)| is(token, "none")) => Scope::only([]),
-            _ => Scope::only(items),
+            [entry] if entry.token.is_word("any") => {
+                self.check_spelling(line, &format!("- {kind}: any"));
+                Scope::Any
+            }
+            [entry] if entry.token.is_word("none") => {
+                self.check_spelling(line, &format!("- {kind}: none"));
+                Scope::only([])
+            }
+            _ => self.read_scope_list(line, kind, &entries),
         };
-        self.respell(line, &format!("- {kind}: {}", spelled.join(", ")));
-        self.out.rules.scope.push(ScopeLine {
+        self.parsed.rules.scope.push(ScopeLine {
             place: self.line,
             kind,
             scope,
         });
     }
 
-    /// Counts the line as `none` for the kind that it seems to be about.
-    pub(super) fn unreadable_scope_line(&mut self, body: Token<'_>) {
-        let word = body.word();
-        match word.split([':', ' ']).next().and_then(ScopeKind::guess) {
-            Some(kind) => self.out.rules.scope.push(ScopeLine {
-                place: self.line,
-                kind,
-                scope: Scope::only([]),
-            }),
-            None => self.bad_scope_line = Some(self.line),
+    /// Reads a list of items, leaving out those that cannot be read.
+    fn read_scope_list(
+        &mut self,
+        line: Token<'_>,
+        kind: ScopeKind,
+        entries: &[ListEntry<'_>],
+    ) -> Scope {
+        let mut items = Vec::new();
+        let mut spellings = Vec::new();
+        for entry in entries {
+            let Some(item) = self.read_scope_item(kind, entry) else {
+                continue;
+            };
+            // A domain has one right spelling. Tools and data sources keep the owner's letter case.
+            if kind == ScopeKind::Domains {
+                spellings.push(item.to_string());
+            } else {
+                spellings.push(entry.text.clone());
+            }
+            items.push(item);
         }
+        self.check_spelling(line, &format!("- {kind}: {}", spellings.join(", ")));
+
+        // A list that contradicts itself gets its narrower reading: `none` wins, and `any` is dropped.
+        if entries.iter().any(|entry| entry.token.is_word("none")) {
+            return Scope::only([]);
+        }
+        Scope::only(items)
     }
 
-    /// A line of no known kind may have been meant for any kind that has no line.
-    pub(super) fn close_scope(&mut self) {
-        let Some(place) = self.bad_scope_line else {
-            return;
-        };
-        for &kind in ScopeKind::ALL {
-            if self.out.rules.scope_lines(kind).next().is_none() {
-                self.out.rules.scope.push(ScopeLine {
-                    place,
-                    kind,
-                    scope: Scope::only([]),
-                });
+    fn read_scope_item(&mut self, kind: ScopeKind, entry: &ListEntry<'_>) -> Option<ScopeItem> {
+        let token = entry.token;
+        if token.is_word("any") || token.is_word("none") {
+            let message = format!(
+                "`{}` stands alone: remove it or the other items",
+                token.word()
+            );
+            self.reject(Code::BadScope, token, message, None);
+            return None;
+        }
+        match ScopeItem::in_rule(kind, &entry.text) {
+            Ok(item) => Some(item),
+            Err(error) => {
+                let fix = widening_fix(token, &error);
+                self.reject(Code::BadScope, token, error, fix);
+                None
             }
         }
     }
+
+    /// Counts an unreadable line as `none` for the kind that it seems to be about.
+    ///
+    /// A missing line means `any`, so merely dropping this one would put everything in scope.
+    pub(super) fn count_scope_line_as_none(&mut self, body: Token<'_>) {
+        let text = body.word();
+        let first_word = text.split([':', ' ']).next();
+        match first_word.and_then(ScopeKind::guess) {
+            Some(kind) => self.close_scope_kind(kind, self.line),
+            None => self.scope_line_of_unknown_kind = Some(self.line),
+        }
+    }
+
+    /// After a line of no known kind, closes every kind that has no line, as it may have been meant for any.
+    pub(super) fn close_unlisted_scope_kinds(&mut self) {
+        let Some(place) = self.scope_line_of_unknown_kind else {
+            return;
+        };
+        for &kind in ScopeKind::ALL {
+            if self.parsed.rules.scope_lines(kind).next().is_none() {
+                self.close_scope_kind(kind, place);
+            }
+        }
+    }
+
+    /// Adds a line that puts nothing of this kind in scope.
+    fn close_scope_kind(&mut self, kind: ScopeKind, place: Place) {
+        self.parsed.rules.scope.push(ScopeLine {
+            place,
+            kind,
+            scope: Scope::only([]),
+        });
+    }
+}
+
+/// Splits a list at its commas, dropping empty entries.
+fn split_list(list: Token<'_>) -> Vec<ListEntry<'_>> {
+    let mut entries = Vec::new();
+    for token in list.split(',').map(Token::trim) {
+        // `*` is not trimmed as emphasis, since it starts a wildcard.
+        let text = token
+            .trim_by(|c| matches!(c, '`' | '"' | '“' | '”'))
+            .plain();
+        if !text.is_empty() {
+            entries.push(ListEntry { token, text });
+        }
+    }
+    entries
+}
+
+/// Offers the whole host for a part of one, and `any` for `*`. Both widen the scope, so neither is safe.
+fn widening_fix(token: Token<'_>, error: &ScopeError) -> Option<Fix> {
+    let replacement = match error {
+        ScopeError::PartOfAHost(_, host) => host.as_str(),
+        ScopeError::NotADomain(text) if text == "*" => "any",
+        ScopeError::NotADomain(_) => return None,
+    };
+    Some(Fix::replace(token.span(), replacement, Safety::Suggestion))
 }

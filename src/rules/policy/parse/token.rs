@@ -1,7 +1,11 @@
-//! A slice of the text that remembers where it came from.
+//! Slices of the text that remember where they came from, so that a finding can point at them.
 
 use crate::base::Span;
 
+/// The characters that start a list item, including those that word processors put in.
+const BULLETS: [char; 6] = ['-', '*', '+', '•', '–', '—'];
+
+/// A slice of the file's text, with the offset of its first byte in the file.
 #[derive(Debug, Clone, Copy)]
 pub struct Token<'a> {
     pub text: &'a str,
@@ -15,13 +19,9 @@ pub fn is_blank(c: char) -> bool {
 
 /// The file's real lines, whichever line ends it uses.
 pub fn lines(text: &str) -> impl Iterator<Item = Token<'_>> {
-    Token { text, start: 0 }.split('\n').flat_map(|line| {
-        Token {
-            text: line.text.trim_end_matches('\r'),
-            ..line
-        }
-        .split('\r')
-    })
+    let file = Token { text, start: 0 };
+    file.split('\n')
+        .flat_map(|line| line.trim_end_matches('\r').split('\r'))
 }
 
 impl<'a> Token<'a> {
@@ -33,6 +33,7 @@ impl<'a> Token<'a> {
         self.text.is_empty()
     }
 
+    /// The part between two offsets that count from the token's own start.
     fn slice(self, from: usize, to: usize) -> Self {
         Self {
             text: self.text.get(from..to).unwrap_or_default(),
@@ -40,6 +41,19 @@ impl<'a> Token<'a> {
         }
     }
 
+    /// The empty token just after this one.
+    pub fn end(self) -> Self {
+        self.slice(self.text.len(), self.text.len())
+    }
+
+    fn trim_end_matches(self, c: char) -> Self {
+        Self {
+            text: self.text.trim_end_matches(c),
+            ..self
+        }
+    }
+
+    /// The trimmed parts before and from an offset.
     pub fn split_at(self, at: usize) -> (Self, Self) {
         (
             self.slice(0, at).trim(),
@@ -53,14 +67,14 @@ impl<'a> Token<'a> {
 
     /// Trims blanks, and whatever else matches.
     pub fn trim_by(self, also: impl Fn(char) -> bool) -> Self {
-        let drop = |c| is_blank(c) || also(c);
-        let rest = self.text.trim_start_matches(drop);
+        let rest = self.text.trim_start_matches(|c| is_blank(c) || also(c));
         Self {
-            text: rest.trim_end_matches(drop),
+            text: rest.trim_end_matches(|c| is_blank(c) || also(c)),
             start: self.start + self.text.len() - rest.len(),
         }
     }
 
+    /// The parts between separators, untrimmed.
     pub fn split(self, separator: char) -> impl Iterator<Item = Self> {
         let mut start = self.start;
         self.text.split(separator).map(move |text| {
@@ -70,101 +84,118 @@ impl<'a> Token<'a> {
         })
     }
 
+    /// The trimmed parts before and after the first separator.
     pub fn split_once(self, separator: char) -> Option<(Self, Self)> {
-        self.text
-            .find(separator)
-            .map(|at| self.around(at, separator))
+        let offset = self.text.find(separator)?;
+        Some(self.split_around(offset, separator))
     }
 
-    fn around(self, at: usize, separator: char) -> (Self, Self) {
-        let before = self.slice(0, at);
+    /// The trimmed parts before and after the separator at `offset`.
+    fn split_around(self, offset: usize, separator: char) -> (Self, Self) {
         // A formatter may have escaped the separator.
-        let before = Self {
-            text: before.text.trim_end_matches('\\'),
-            ..before
+        let before = self.slice(0, offset).trim_end_matches('\\');
+        let after = self.slice(offset + separator.len_utf8(), self.text.len());
+        (before.trim(), after.trim())
+    }
+
+    /// Splits `text [tags]` into the text and the tags. Without final brackets, all of it is the text.
+    pub fn split_brackets(self) -> (Self, Option<Self>) {
+        let Some(unclosed) = self.text.trim_end_matches('.').strip_suffix(']') else {
+            return (self, None);
         };
-        (
-            before.trim(),
-            self.slice(at + separator.len_utf8(), self.text.len())
-                .trim(),
-        )
+        let unclosed = self.slice(0, unclosed.len()).trim_end_matches('\\');
+        let Some(offset) = unclosed.text.rfind('[') else {
+            return (self, None);
+        };
+        let (text, tags) = unclosed.split_around(offset, '[');
+        (text, Some(tags))
     }
 
-    /// `text [tags]` as the text and the tags.
-    pub fn split_brackets(self) -> Option<(Self, Self)> {
-        let inside = self
-            .text
-            .trim_end_matches('.')
-            .strip_suffix(']')?
-            .trim_end_matches('\\');
-        inside.rfind('[').map(|at| {
-            Self {
-                text: inside,
-                ..self
-            }
-            .around(at, '[')
-        })
-    }
-
+    /// Splits a list item into its bullet and its body.
     pub fn split_bullet(self) -> Option<(Self, Self)> {
-        let bullet = self
-            .text
-            .chars()
-            .next()
-            .filter(|c| matches!(c, '-' | '*' | '+' | '•' | '–' | '—'))?;
-        let (bullet, body) = self.split_at(bullet.len_utf8());
+        let after_bullet = self.text.strip_prefix(BULLETS)?;
+        let (bullet, body) = self.split_at(self.text.len() - after_bullet.len());
         // `**bold**` and `---` start with a bullet's character, and are not list items.
-        (body.start > bullet.span().end || !body.text.starts_with(bullet.text))
-            .then_some((bullet, body))
+        if after_bullet.starts_with(bullet.text) {
+            return None;
+        }
+        Some((bullet, body))
     }
 
     /// The text without a formatter's escapes, and with single spaces.
     pub fn plain(self) -> String {
-        let mut out = String::with_capacity(self.text.len());
+        let mut plain = String::with_capacity(self.text.len());
         for word in self.text.split(is_blank).filter(|word| !word.is_empty()) {
-            if !out.is_empty() {
-                out.push(' ');
+            if !plain.is_empty() {
+                plain.push(' ');
             }
-            if !word.contains('\\') {
-                out.push_str(word);
-                continue;
-            }
-            for c in word.chars() {
-                if c.is_ascii_punctuation() && c != '\\' {
-                    out.truncate(out.trim_end_matches('\\').len());
-                }
-                out.push(c);
-            }
+            push_unescaped(&mut plain, word);
         }
-        out
+        plain
     }
 
-    /// Without the emphasis, quotes and final punctuation that may surround a fixed word.
-    pub fn bare(self) -> Self {
+    /// The token without the emphasis, quotes and final punctuation that may surround a fixed word.
+    fn bare(self) -> Self {
         self.trim_by(|c| matches!(c, '*' | '`' | '"' | '\'' | '“' | '”' | '.' | ',' | ';'))
     }
 
+    /// The text to compare with a fixed word.
     pub fn word(self) -> String {
         self.bare().plain()
     }
 
+    /// Whether the token is this fixed word, in any letter case.
+    pub fn is_word(self, word: &str) -> bool {
+        self.word().eq_ignore_ascii_case(word)
+    }
+
     /// The words in which this differs from `other`, and the words that `other` has there.
+    ///
+    /// If that would leave nothing of this token to point at, both come back whole.
     pub fn differing_words(self, other: &str) -> (Self, &str) {
-        let same = |pairs: &mut dyn Iterator<Item = (&str, &str)>| -> usize {
-            pairs
-                .take_while(|(a, b)| a == b)
-                .map(|(word, _)| word.len() + 1)
-                .sum()
-        };
-        let head = same(&mut self.text.split(' ').zip(other.split(' ')));
-        let (Some(ours), Some(theirs)) = (self.text.get(head..), other.get(head..)) else {
+        let prefix = shared_length(self.text.split(' '), other.split(' '));
+        let Some(own_rest) = self.text.get(prefix..) else {
             return (self, other);
         };
-        let tail = same(&mut ours.rsplit(' ').zip(theirs.rsplit(' ')));
-        let kept = |text: &str| text.len().saturating_sub(tail);
-        match self.slice(head, head + kept(ours)).trim() {
-            typed if typed.is_empty() => (self, other),
-            typed => (typed, theirs.get(..kept(theirs)).unwrap_or(theirs)),
+        let Some(other_rest) = other.get(prefix..) else {
+            return (self, other);
+        };
+        let suffix = shared_length(own_rest.rsplit(' '), other_rest.rsplit(' '));
+        let own_end = prefix + own_rest.len().saturating_sub(suffix);
+        let own_words = self.slice(prefix, own_end).trim();
+        if own_words.is_empty() {
+            return (self, other);
         }
+        let other_end = other_rest.len().saturating_sub(suffix);
+        (own_words, other_rest.get(..other_end).unwrap_or(other_rest))
     }
+}
+
+/// Appends a word without the backslashes that stand before its punctuation.
+fn push_unescaped(text: &mut String, word: &str) {
+    if !word.contains('\\') {
+        text.push_str(word);
+        return;
+    }
+    for c in word.chars() {
+        if c.is_ascii_punctuation() && c != '\\' {
+            text.truncate(text.trim_end_matches('\\').len());
+        }
+        text.push(c);
+    }
+}
+
+/// The bytes in the words that two sequences start with in common, counting a space after each.
+fn shared_length<'a, 'b>(
+    left: impl Iterator<Item = &'a str>,
+    right: impl Iterator<Item = &'b str>,
+) -> usize {
+    let mut length = 0;
+    for (left_word, right_word) in left.zip(right) {
+        if left_word != right_word {
+            break;
+        }
+        length += left_word.len() + 1;
+    }
+    length
 }
