@@ -180,7 +180,7 @@ impl Keymap {
                 .iter()
                 .map(|&command| (command, keys(command)))
                 .collect(),
-            ..wire::from_toml(config)?
+            ..wire::from_toml(config).map_err(|error| error.to_string())?
         })
     }
 

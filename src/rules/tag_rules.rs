@@ -38,7 +38,7 @@ impl TagRules {
         if text.is_empty() {
             return Ok(Self::default());
         }
-        wire::from_toml(text)
+        wire::from_toml(text).map_err(|error| error.to_string())
     }
 
     pub fn matching(

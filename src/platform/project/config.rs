@@ -113,7 +113,7 @@ impl Config {
     pub fn read(text: &str) -> Result<Self, String> {
         Ok(Self {
             text: text.into(),
-            ..wire::from_toml(text)?
+            ..wire::from_toml(text).map_err(|error| error.to_string())?
         })
     }
 
