@@ -20,8 +20,8 @@ fn decided() -> World {
 
 /// Makes the judge an endpoint on loopback that answers so, or not at all. Gives each request that it gets.
 fn judge(world: &World, reply: Option<(u16, String)>) -> mpsc::Receiver<Value> {
-    let (listener, (heard, requests)) =
-        (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (heard, requests) = mpsc::channel();
     world.configure(&format!(
         "[judge]\nurl = 'http://{}'\nmodel = 'm'",
         listener.local_addr().unwrap()
@@ -244,6 +244,7 @@ fn importing_again_updates_and_an_overridden_decision_is_said_to_be() {
 /// Real inference, with the smallest published models of the two architectures.
 #[test]
 #[cfg(feature = "models")]
+#[ignore = "downloads two models from the Hugging Face hub"]
 fn small_models_find_the_decision_and_flag_a_contradiction_but_never_pass() {
     let world = decided();
     let models = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("models");
@@ -256,15 +257,7 @@ fn small_models_find_the_decision_and_flag_a_contradiction_but_never_pass() {
         "--judge",
         "cross-encoder/nli-deberta-v3-xsmall",
     ]);
-    let setup = Running::new(&mut setup, "").finish();
-    if setup.code != Some(0) {
-        assert!(setup.err.contains("Try again"), "{setup:?}");
-        return writeln!(
-            std::io::stderr(),
-            "SKIPPED real inference, as the models could not be downloaded"
-        )
-        .unwrap();
-    }
+    Running::new(&mut setup, "").finish().exits(0);
     world
         .run(&format!(
             "decisions setup --from '{}'",

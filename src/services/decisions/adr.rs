@@ -1,284 +1,263 @@
-//! An architecture decision record, in Nygard's form or MADR's, as people really write them.
+//! Reads an architecture decision record, in Nygard's form or MADR's, as people really write them.
+//!
+//! It must never guess at a status that it does not know.
 
+use super::markdown::{self, Outline, Section, plain_text};
 use crate::base::{excerpt, fold, join};
 use crate::records::{Decision, DecisionStatus};
 
+const DECISION_HEADINGS: &[&str] = &[
+    "decision outcome",
+    "decision",
+    "decisions",
+    "outcome",
+    "the decision",
+    "resolution",
+];
+/// A subsection with one of these words in its heading discusses the decision, and is no part of it.
+const COMMENTARY_WORDS: &[&str] = &["consequence", "confirmation", "pros", "validation"];
+
+/// One record, before its references to other records are resolved.
 pub struct Adr {
-    /// With no id yet. `superseded_by` holds the number or the file that it names.
+    /// It has no id yet, and `superseded_by` holds the number or the file that the record names.
     pub decision: Decision,
-    /// The same, for those that this one replaces.
+    /// The numbers or files of the records that this one replaces.
     pub supersedes: Vec<String>,
 }
 
-/// Each heading in lower case with its text. What stands above the first is under an empty one.
-fn sections(text: &str) -> Vec<(usize, String, Vec<&str>)> {
-    let (mut sections, mut in_code, mut lines) = (
-        vec![(0, String::new(), Vec::new())],
-        false,
-        text.lines().peekable(),
-    );
-    while let Some(line) = lines.next() {
-        in_code ^= line.trim_start().starts_with("```");
-        let is_rule = |next: &&str, mark| {
-            next.trim().len() >= 3
-                && next.trim().chars().all(|c| c == mark)
-                && !line.trim().is_empty()
-                && !line.contains(':')
-        };
-        let hashes = line.len() - line.trim_start_matches('#').len();
-        let level = if in_code {
-            0
-        } else {
-            ['=', '-']
-                .into_iter()
-                .position(|mark| lines.next_if(|next| is_rule(next, mark)).is_some())
-                .map_or(hashes, |at| at + 1)
-        };
-        match sections.last_mut() {
-            Some((.., body)) if level == 0 => body.push(line),
-            _ => sections.push((level, plain(line.trim_matches(['#', ' '])), Vec::new())),
-        }
+#[derive(Debug, thiserror::Error)]
+pub enum AdrError {
+    #[error("it has no Decision section")]
+    NoDecision,
+    #[error("it has no title")]
+    NoTitle,
+    #[error("its Decision section is empty")]
+    EmptyDecision,
+    #[error("its status `{0}` is not known: write accepted, proposed, superseded or deprecated")]
+    UnknownStatus(String),
+}
+
+/// Returns `None` for some other document, such as the folder's index.
+pub fn read(text: &str) -> Option<Result<Adr, AdrError>> {
+    let text = markdown::normalize(text);
+    let outline = Outline::parse(&text);
+    let status_lines = status_lines(&outline);
+    match find_section(&outline, DECISION_HEADINGS) {
+        Some(index) => Some(read_record(&outline, index, &status_lines)),
+        None if status_lines.is_empty() => None,
+        None => Some(Err(AdrError::NoDecision)),
     }
-    sections
 }
 
-/// Without emphasis, and with each link as its text.
-fn plain(text: &str) -> String {
-    let mut parts = text.split("](");
-    let first = parts.next().unwrap_or_default().to_owned();
-    let text = parts.fold(first, |text, part| {
-        text + part.split_once(')').map_or(part, |(_, rest)| rest)
-    });
-    text.replace("**", "")
-        .replace(['[', ']', '`'], "")
-        .trim()
-        .into()
-}
-
-/// The record that a status line points to: its file if there is a link, else its number.
-fn reference(text: &str) -> Option<String> {
-    let link = text
-        .split_once("](")
-        .and_then(|(_, rest)| rest.split([')', '#']).next()?.rsplit('/').next());
-    let number = || {
-        text.split(|c: char| !c.is_ascii_digit())
-            .find(|digits| !digits.is_empty())
-    };
-    link.or_else(number).map(Into::into)
-}
-
-pub fn status(text: &str) -> Result<DecisionStatus, String> {
-    let (text, is_one_of) = (
-        fold(
-            &plain(text)
-                .replace("superced", "supersed")
-                .replace("Superced", "Supersed"),
-        ),
-        |word: &str, all: &str| all.split(' ').any(|known| known == word),
-    );
-    let of_word = |word: &str| match word {
-        _ if is_one_of(word, "superseded replaced") => Some(DecisionStatus::Superseded),
-        _ if is_one_of(
-            word,
-            "deprecated rejected declined withdrawn obsolete retired abandoned archived not",
-        ) =>
-        {
-            Some(DecisionStatus::Archived)
-        }
-        "conflicted" => Some(DecisionStatus::Conflicted),
-        _ if is_one_of(
-            word,
-            "accepted approved adopted agreed decided active implemented done final amended clarified",
-        ) =>
-        {
-            Some(DecisionStatus::Active)
-        }
-        _ if is_one_of(
-            word,
-            "proposed draft pending open review discussion ambiguous",
-        ) =>
-        {
-            Some(DecisionStatus::Proposed)
-        }
-        _ => None,
-    };
-    let named: Vec<_> = text
-        .split(|c: char| !c.is_alphabetic())
-        .filter_map(of_word)
-        .collect();
-    // A history such as "accepted, then superseded" ends with what holds now. "Not accepted" does not.
-    let ended = named
+fn read_record(
+    outline: &Outline<'_>,
+    decision_index: usize,
+    status_lines: &[&str],
+) -> Result<Adr, AdrError> {
+    let title = title(outline, decision_index).ok_or(AdrError::NoTitle)?;
+    let summary = summary(outline.sections.get(decision_index..).unwrap_or_default());
+    if summary.is_empty() {
+        return Err(AdrError::EmptyDecision);
+    }
+    let (about_others, about_itself): (Vec<&str>, Vec<&str>) = status_lines
         .iter()
-        .find(|status| **status > DecisionStatus::Proposed)
-        .filter(|_| named.first() != Some(&DecisionStatus::Active) || !text.contains(" not "));
-    let status = ended
-        .or(named
-            .iter()
-            .find(|status| **status == DecisionStatus::Active))
-        .or(named.first());
-    status.copied().ok_or_else(|| {
-        format!(
-            "its status `{}` is not known: write accepted, proposed, superseded or deprecated",
-            excerpt(&text)
-        )
+        .partition(|line| is_about_another_record(line));
+    let decision = Decision {
+        status: own_status(&about_itself)?,
+        superseded_by: successor(&about_itself)
+            .or_else(|| reference(field(outline, "superseded by")?)),
+        ..Decision::new(without_number(title), summary)
+    };
+    let supersedes = about_others
+        .into_iter()
+        .chain(about_itself)
+        .filter(|line| mentions(line, &["supersedes", "replaces"]))
+        .chain(field(outline, "supersedes"))
+        .filter_map(reference)
+        .collect();
+    Ok(Adr {
+        decision,
+        supersedes,
     })
 }
 
-/// None if it is some other document, such as the folder's index.
-pub fn read(text: &str) -> Option<Result<Adr, String>> {
-    let mut text = text
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace(['\r'], "\n")
-        .replace('\u{a0}', " ");
-    while let Some((before, after)) = text
-        .split_once("<!--")
-        .and_then(|(before, rest)| Some((before, rest.split_once("-->")?.1)))
-    {
-        text = format!("{before}{after}");
-    }
-    let (front, body) = text
-        .trim_start()
-        .strip_prefix("---")
-        .and_then(|rest| rest.split_once("\n---"))
-        .unwrap_or(("", &text));
-    let sections = sections(body);
-    let named = |names: &[&str]| {
-        sections.iter().position(|(_, name, _)| {
-            names.contains(&fold(name).trim_matches(|c: char| !c.is_alphabetic()))
-        })
-    };
-    let head = front.lines().chain(
-        sections
-            .iter()
-            .take(2)
-            .flat_map(|(.., lines)| lines.iter().copied()),
-    );
-    let field = |key: &str| {
-        let pairs = head.clone().filter_map(|line| {
-            line.trim_start_matches(['*', '-', '|', ' '])
-                .split_once([':', '|'])
-        });
-        pairs
-            .into_iter()
-            .find(|(name, _)| fold(&name.replace('*', "")) == key)
-            .map(|(_, value)| value.trim_matches(['"', '\'', '*', '|', ' ']))
-    };
-    let under_status = named(&["status"])
-        .and_then(|at| sections.get(at))
-        .into_iter()
-        .flat_map(|(.., lines)| lines.iter().copied());
-    let status_lines: Vec<_> = field("status")
-        .into_iter()
-        .chain(under_status)
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .collect();
-    let decided = named(&[
-        "decision outcome",
-        "decision",
-        "decisions",
-        "outcome",
-        "the decision",
-        "resolution",
-    ]);
-    if decided.is_none() && status_lines.is_empty() {
-        return None;
-    }
-    Some(
-        decided
-            .ok_or("it has no Decision section".to_owned())
-            .and_then(|at| {
-                let level = sections.get(at).map_or(0, |(level, ..)| *level);
-                let is_rule = |name: &str| {
-                    !["consequence", "confirmation", "pros", "validation"]
-                        .iter()
-                        .any(|word| name.to_lowercase().contains(word))
-                };
-                let own = sections
-                    .iter()
-                    .skip(at)
-                    .enumerate()
-                    .take_while(|(index, (own, ..))| *index == 0 || *own > level)
-                    .filter(|(_, (_, name, _))| is_rule(name));
-                let summary = join(
-                    own.flat_map(|(_, (.., lines))| lines)
-                        .map(|line| plain(line)),
-                    "\n",
-                )
-                .trim()
-                .to_owned();
-                let title = field("title")
-                    .map(String::from)
-                    .or_else(|| {
-                        sections
-                            .get(1)
-                            .filter(|_| at > 1)
-                            .map(|(_, name, _)| name.clone())
-                    })
-                    .ok_or("it has no title")?;
-                (!summary.is_empty())
-                    .then_some(())
-                    .ok_or("its Decision section is empty")?;
-                let says = |line: &str, words: &[&str]| {
-                    words.iter().any(|word| {
-                        line.to_lowercase()
-                            .replace("superced", "supersed")
-                            .contains(word)
-                    })
-                };
-                let (replaces, own): (Vec<&str>, Vec<&str>) =
-                    status_lines.iter().partition(|line| {
-                        says(line, &["supersedes", "replaces", "amends"])
-                            && !says(line, &["superseded", "accepted", "approved", "proposed"])
-                    });
-                // A link's text is another record's title, and says nothing of this one's status.
-                let words = join(
-                    own.iter()
-                        .map(|line| line.split('[').next().unwrap_or(line)),
-                    " ",
-                );
-                let status = if words.trim().is_empty() {
-                    DecisionStatus::Active
-                } else {
-                    status(&words)?
-                };
-                let superseded_by = own
-                    .iter()
-                    .find(|line| says(line, &["superseded", "replaced"]))
-                    .and_then(|line| {
-                        reference(line.split_once(" by").map_or(line, |(_, rest)| rest))
-                    });
-                let supersedes = replaces
-                    .iter()
-                    .chain(&own)
-                    .filter(|line| says(line, &["supersedes", "replaces"]))
-                    .copied()
-                    .chain(field("supersedes"))
-                    .filter_map(reference);
-                let decision = Decision {
-                    status,
-                    superseded_by: superseded_by.or(field("superseded by").and_then(reference)),
-                    ..Decision::new(unnumbered(&title), summary)
-                };
-                Ok(Adr {
-                    decision,
-                    supersedes: supersedes.collect(),
-                })
-            }),
-    )
+fn find_section(outline: &Outline<'_>, names: &[&str]) -> Option<usize> {
+    outline.sections.iter().position(|section| {
+        names.contains(&fold(&section.heading).trim_matches(|c: char| !c.is_alphabetic()))
+    })
 }
 
-/// `ADR-007: Use queues` and `7. Use queues` as `Use queues`.
-fn unnumbered(title: &str) -> &str {
-    let bare = title
+/// The value of a `key: value` line, list item or table row, in the front matter or around the title.
+fn field<'a>(outline: &Outline<'a>, key: &str) -> Option<&'a str> {
+    let around_title = outline
+        .sections
+        .iter()
+        .take(2)
+        .flat_map(|section| section.lines.iter().copied());
+    for line in outline.front_matter.lines().chain(around_title) {
+        if let Some((name, value)) = line
+            .trim_start_matches(['*', '-', '|', ' '])
+            .split_once([':', '|'])
+            && fold(&name.replace('*', "")) == key
+        {
+            return Some(value.trim_matches(['"', '\'', '*', '|', ' ']));
+        }
+    }
+    None
+}
+
+fn title<'a>(outline: &'a Outline<'_>, decision_index: usize) -> Option<&'a str> {
+    if let Some(title) = field(outline, "title") {
+        return Some(title);
+    }
+    // In a record that opens with its Decision section, the first heading is no title.
+    if decision_index <= 1 {
+        return None;
+    }
+    Some(&outline.sections.get(1)?.heading)
+}
+
+/// The text of the first of these sections and of its subsections.
+fn summary(sections: &[Section<'_>]) -> String {
+    let Some((decision, later)) = sections.split_first() else {
+        return String::new();
+    };
+    let mut lines = decision.lines.clone();
+    for subsection in later
+        .iter()
+        .take_while(|section| section.level > decision.level)
+    {
+        if !mentions(&subsection.heading, COMMENTARY_WORDS) {
+            lines.extend(&subsection.lines);
+        }
+    }
+    join(lines.into_iter().map(plain_text), "\n")
+        .trim()
+        .to_owned()
+}
+
+/// The `status` field and the lines of the Status section.
+fn status_lines<'a>(outline: &Outline<'a>) -> Vec<&'a str> {
+    let mut lines = Vec::from_iter(field(outline, "status"));
+    if let Some(index) = find_section(outline, &["status"])
+        && let Some(section) = outline.sections.get(index)
+    {
+        lines.extend(&section.lines);
+    }
+    lines
+        .into_iter()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect()
+}
+
+/// Whether the line holds one of the words. "Supercede" is a common spelling of "supersede".
+fn mentions(line: &str, words: &[&str]) -> bool {
+    let line = line.to_lowercase().replace("superced", "supersed");
+    words.iter().any(|word| line.contains(word))
+}
+
+fn is_about_another_record(line: &str) -> bool {
+    mentions(line, &["supersedes", "replaces", "amends"])
+        && !mentions(line, &["superseded", "accepted", "approved", "proposed"])
+}
+
+/// A record that states no status is active.
+fn own_status(lines: &[&str]) -> Result<DecisionStatus, AdrError> {
+    // A link's text is another record's title, and says nothing of this one's status.
+    let words = join(
+        lines
+            .iter()
+            .map(|line| line.split('[').next().unwrap_or(line)),
+        " ",
+    );
+    if words.trim().is_empty() {
+        return Ok(DecisionStatus::Active);
+    }
+    status(&words)
+}
+
+/// The record that these status lines name as the replacement.
+fn successor(lines: &[&str]) -> Option<String> {
+    let line = lines
+        .iter()
+        .find(|line| mentions(line, &["superseded", "replaced"]))?;
+    match line.split_once(" by") {
+        Some((_, successor)) => reference(successor),
+        None => reference(line),
+    }
+}
+
+/// The record that a status line points to: its file if there is a link, and otherwise its number.
+fn reference(text: &str) -> Option<String> {
+    if let Some((_, link)) = text.split_once("](") {
+        let address = link.split([')', '#']).next()?;
+        return address.rsplit('/').next().map(String::from);
+    }
+    text.split(|c: char| !c.is_ascii_digit())
+        .find(|digits| !digits.is_empty())
+        .map(String::from)
+}
+
+/// Reads a status from free text, such as "Approved on 2 May".
+pub fn status(text: &str) -> Result<DecisionStatus, AdrError> {
+    let text = fold(
+        &plain_text(text)
+            .replace("superced", "supersed")
+            .replace("Superced", "Supersed"),
+    );
+    let statuses: Vec<_> = text
+        .split(|c: char| !c.is_alphabetic())
+        .filter_map(status_of_word)
+        .collect();
+    let Some(&first) = statuses.first() else {
+        return Err(AdrError::UnknownStatus(excerpt(&text).into()));
+    };
+    // The "not" in "accepted, but not yet built" does not end the decision.
+    if first == DecisionStatus::Active && text.contains(" not ") {
+        return Ok(first);
+    }
+    // A history such as "accepted, then superseded" ends with what holds now.
+    if let Some(&ended) = statuses
+        .iter()
+        .find(|status| **status > DecisionStatus::Proposed)
+    {
+        return Ok(ended);
+    }
+    if statuses.contains(&DecisionStatus::Active) {
+        return Ok(DecisionStatus::Active);
+    }
+    Ok(first)
+}
+
+fn status_of_word(word: &str) -> Option<DecisionStatus> {
+    match word {
+        "superseded" | "replaced" => Some(DecisionStatus::Superseded),
+        "deprecated" | "rejected" | "declined" | "withdrawn" | "obsolete" | "retired"
+        | "abandoned" | "archived" | "not" => Some(DecisionStatus::Archived),
+        "conflicted" => Some(DecisionStatus::Conflicted),
+        "accepted" | "approved" | "adopted" | "agreed" | "decided" | "active" | "implemented"
+        | "done" | "final" | "amended" | "clarified" => Some(DecisionStatus::Active),
+        "proposed" | "draft" | "pending" | "open" | "review" | "discussion" | "ambiguous" => {
+            Some(DecisionStatus::Proposed)
+        }
+        _ => None,
+    }
+}
+
+/// Turns `ADR-007: Use queues` and `7. Use queues` into `Use queues`, but leaves `2FA for staff` alone.
+fn without_number(title: &str) -> &str {
+    let after_prefix = title
         .trim_start_matches("ADR")
         .trim_start_matches(['-', ' ', '#']);
-    let rest = bare.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_numbered = rest.len() < bare.len()
-        && (bare.len() < title.len() || rest.trim_start().starts_with(['.', ':', '-', '–', '—']));
-    if is_numbered {
-        rest.trim_start_matches(['.', ':', '-', '–', '—', ' '])
+    let after_digits = after_prefix.trim_start_matches(|c: char| c.is_ascii_digit());
+    let has_prefix = after_prefix.len() < title.len();
+    let has_digits = after_digits.len() < after_prefix.len();
+    let has_separator = after_digits
+        .trim_start()
+        .starts_with(['.', ':', '-', '–', '—']);
+    if has_digits && (has_prefix || has_separator) {
+        after_digits.trim_start_matches(['.', ':', '-', '–', '—', ' '])
     } else {
         title
     }
@@ -358,6 +337,7 @@ mod tests {
                 .unwrap()
                 .err()
                 .unwrap()
+                .to_string()
                 .contains("`maybe` is not known")
         );
         assert!(
@@ -365,6 +345,7 @@ mod tests {
                 .unwrap()
                 .err()
                 .unwrap()
+                .to_string()
                 .contains("no Decision section")
         );
     }

@@ -1,4 +1,6 @@
 //! Any OpenAI-compatible chat endpoint as the judge.
+//!
+//! It must never send a proposal's secrets, or take a reply that it cannot read for a pass.
 
 use std::time::Instant;
 
@@ -34,6 +36,7 @@ keywords! {
     }
 }
 
+/// What the endpoint says about one decision.
 #[derive(Deserialize)]
 struct Judged {
     relation: Relation,
@@ -53,16 +56,15 @@ impl Endpoint {
         let base = url
             .trim_end_matches('/')
             .trim_end_matches("/chat/completions");
-        let mut url: Url = base.parse().map_err(|why| {
-            Failure(
+        let mut url: Url = base.parse().map_err(|error| {
+            Failure::new(
                 Doubt::Error,
-                format!("The judge's `url` cannot be used: {why}."),
+                format!("The judge's `url` cannot be used: {error}."),
             )
         })?;
-        url.set_path(&format!(
-            "{}/chat/completions",
-            if url.path() == "/" { "/v1" } else { url.path() }
-        ));
+        let prefix = if url.path() == "/" { "/v1" } else { url.path() };
+        let path = format!("{prefix}/chat/completions");
+        url.set_path(&path);
         Ok(Self {
             url,
             model: config.model.clone().unwrap_or_default(),
@@ -82,7 +84,7 @@ impl Endpoint {
     ) -> Result<(), Failure> {
         let decisions: Vec<_> = candidates
             .iter()
-            .map(|one| one.decision)
+            .map(|candidate| candidate.decision)
             .filter(|decision| decision.status == DecisionStatus::Active)
             .collect();
         if decisions.is_empty() {
@@ -90,51 +92,18 @@ impl Endpoint {
         }
         let reply = self.call(deadline, &self.request(proposal, parts, &decisions))?;
         for decision in decisions {
-            let judged = reply
-                .get(&decision.id)
-                .and_then(|judged| Judged::deserialize(judged).ok())
-                .filter(|judged| (0.0..=1.0).contains(&judged.confidence));
-            match judged {
-                None => findings.doubts.push(Failure(
-                    Doubt::Degraded,
-                    format!(
-                        "The judge's reply says nothing readable about {}.",
-                        decision.id
-                    ),
-                )),
-                Some(Judged {
-                    relation: Relation::Conflicts,
-                    confidence,
-                    reason,
-                }) => findings.conflict(decision, confidence, reason.chars().take(500).collect()),
-                Some(Judged {
-                    relation,
-                    confidence,
-                    ..
-                }) if relation == Relation::Unsure || confidence < SURE => {
-                    findings.doubts.push(Failure(
-                        Doubt::Uncertain,
-                        format!("The judge is unsure about {}.", decision.id),
-                    ));
-                }
-                Some(Judged {
-                    relation,
-                    confidence,
-                    ..
-                }) => {
-                    findings.is_related |= relation == Relation::Consistent;
-                    findings.confidence = findings.confidence.min(confidence);
-                }
-            }
+            note_judgement(decision, &reply, findings);
         }
         Ok(())
     }
 
     fn request(&self, proposal: &Proposal, parts: &[Part], decisions: &[&Decision]) -> Value {
-        let listed =
-            |one: &&Decision| json!({ "id": one.id, "title": one.title, "text": one.summary });
+        let listed: Value = decisions
+            .iter()
+            .map(|decision| json!({ "id": decision.id, "title": decision.title, "text": decision.summary }))
+            .collect();
         let data = json!({
-            "decisions": decisions.iter().map(listed).collect::<Value>(),
+            "decisions": listed,
             "proposal": {
                 "kind": proposal.action_type,
                 "context": proposal.context.as_deref().map(mask_secrets),
@@ -149,7 +118,7 @@ impl Endpoint {
         let schema = object_schema(
             decisions
                 .iter()
-                .map(|one| (&one.id, judged.clone()))
+                .map(|decision| (&decision.id, judged.clone()))
                 .collect(),
         );
         json!({
@@ -163,65 +132,100 @@ impl Endpoint {
         })
     }
 
+    /// Sends the request, and returns the JSON that the model wrote.
     fn call(&self, deadline: Instant, request: &Value) -> Result<Value, Failure> {
-        let host = self.url.origin().ascii_serialization();
-        let failed = |why: ureq::Error| match why {
-            ureq::Error::Timeout(_) => Failure(
-                Doubt::Timeout,
-                format!("The judge at {host} did not answer in time."),
-            ),
-            why => Failure(
-                Doubt::Error,
-                format!("The judge at {host} could not be reached: {why}."),
-            ),
-        };
-        let post = http::client(
-            &self.url,
-            Some(deadline.saturating_duration_since(Instant::now())),
-            0,
-        )
-        .post(self.url.as_str());
-        let post = self.key.iter().fold(post, |post, key| {
-            post.header("authorization", format!("Bearer {}", key.trim()))
-        });
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        let mut post = http::client(&self.url, Some(time_left), 0).post(self.url.as_str());
+        if let Some(key) = &self.key {
+            post = post.header("authorization", format!("Bearer {}", key.trim()));
+        }
         let mut response = post
             .content_type("application/json")
             .send(request.to_string())
-            .map_err(failed)?;
+            .map_err(|error| self.transport_failure(error))?;
         if !response.status().is_success() {
             // The body is left out, as some servers repeat the key in it.
-            return Err(Failure(
-                Doubt::Error,
-                format!(
-                    "The judge at {host} answered {}: check its `url`, its `model` and the key.",
-                    response.status()
-                ),
-            ));
+            let message = format!(
+                "The judge at {} answered {}: check its `url`, its `model` and the key.",
+                self.origin(),
+                response.status()
+            );
+            return Err(Failure::new(Doubt::Error, message));
         }
-        let body: Value =
-            serde_json::from_str(&response.body_mut().read_to_string().map_err(failed)?)
-                .unwrap_or_default();
-        let text = body
-            .pointer("/choices/0/message/content")
-            .and_then(Value::as_str)
-            .unwrap_or_default();
-        let json = text
-            .rsplit("</think>")
-            .next()
-            .unwrap_or(text)
-            .trim()
-            .trim_start_matches("```json")
-            .trim_matches('`');
-        serde_json::from_str(json).map_err(|_| {
-            Failure(
-                Doubt::Degraded,
-                format!("The judge's reply cannot be read: `{}`.", excerpt(text)),
-            )
-        })
+        let body = response
+            .body_mut()
+            .read_to_string()
+            .map_err(|error| self.transport_failure(error))?;
+        parse_reply(&body)
+    }
+
+    /// The address for messages, without a path or a password.
+    fn origin(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
+    fn transport_failure(&self, error: ureq::Error) -> Failure {
+        let origin = self.origin();
+        match error {
+            ureq::Error::Timeout(_) => Failure::new(
+                Doubt::Timeout,
+                format!("The judge at {origin} did not answer in time."),
+            ),
+            error => Failure::new(
+                Doubt::Error,
+                format!("The judge at {origin} could not be reached: {error}."),
+            ),
+        }
     }
 }
 
-/// Of an object with exactly these properties.
+fn parse_reply(body: &str) -> Result<Value, Failure> {
+    let body: Value = serde_json::from_str(body).unwrap_or_default();
+    let text = body
+        .pointer("/choices/0/message/content")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
+    // Some models think aloud first, or put their JSON in a code block.
+    let answer = text.rsplit("</think>").next().unwrap_or(text);
+    let json = answer
+        .trim()
+        .trim_start_matches("```json")
+        .trim_matches('`');
+    serde_json::from_str(json).map_err(|_| {
+        Failure::new(
+            Doubt::Degraded,
+            format!("The judge's reply cannot be read: `{}`.", excerpt(text)),
+        )
+    })
+}
+
+fn note_judgement(decision: &Decision, reply: &Value, findings: &mut Findings<'_>) {
+    let id = &decision.id;
+    let Some(judged) = read_judgement(reply, id) else {
+        findings.note_doubt(
+            Doubt::Degraded,
+            format!("The judge's reply says nothing readable about {id}."),
+        );
+        return;
+    };
+    if judged.relation == Relation::Conflicts {
+        let reason = judged.reason.chars().take(500).collect();
+        findings.note_conflict(decision, judged.confidence, reason);
+    } else if judged.relation == Relation::Unsure || judged.confidence < SURE {
+        findings.note_doubt(Doubt::Uncertain, format!("The judge is unsure about {id}."));
+    } else {
+        findings.is_related |= judged.relation == Relation::Consistent;
+        findings.note_cleared(judged.confidence);
+    }
+}
+
+fn read_judgement(reply: &Value, decision_id: &str) -> Option<Judged> {
+    Judged::deserialize(reply.get(decision_id)?)
+        .ok()
+        .filter(|judged| (0.0..=1.0).contains(&judged.confidence))
+}
+
+/// The JSON Schema of an object with exactly these properties.
 fn object_schema(properties: Value) -> Value {
     let names: Vec<_> = properties
         .as_object()

@@ -1,19 +1,23 @@
-//! Decisions from a folder of records, one record, or a JSON list.
+//! Reads decisions from a folder of records, one record, or a JSON list. It stores nothing.
 
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::adr;
+use super::adr::{self, Adr};
 use crate::base::last_part;
 use crate::platform::project::{FileError, MAX_INPUT_BYTES, read_text};
 use crate::records::{Decision, DecisionScope, DecisionStatus};
 use crate::rules::policy::wire;
 
+const MARKDOWN_EXTENSIONS: &[&str] = &["md", "markdown", "mdx"];
+/// How many levels of subfolders are searched. It also ends a loop of symbolic links.
+const MAX_DEPTH: usize = 3;
+
 #[derive(Debug, Default)]
 pub struct Imported {
     pub decisions: Vec<Decision>,
-    /// Files that are no record: an index, a template.
+    /// Files that are not records, such as an index or a template.
     pub skipped: Vec<PathBuf>,
     pub faults: Vec<FileError>,
 }
@@ -24,216 +28,238 @@ pub fn read_decisions(
     root: &Path,
     scope: Option<DecisionScope>,
 ) -> Result<Imported, FileError> {
-    let mut imported = match path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-    {
-        true => Imported {
-            decisions: from_json(&read_text(path, MAX_INPUT_BYTES)?)
-                .map_err(|why| FileError::content(path, why))?,
+    let mut imported = if has_extension(path, &["json"]) {
+        Imported {
+            decisions: read_json(path)?,
             ..Imported::default()
-        },
-        false => from_records(
-            &path
-                .canonicalize()
-                .map_err(|why| FileError::content(path, why))?,
-            root,
-        ),
+        }
+    } else {
+        let path = path
+            .canonicalize()
+            .map_err(|error| FileError::content(path, error))?;
+        read_records(&path, root)
     };
-    imported
-        .decisions
-        .iter_mut()
-        .for_each(|decision| decision.scope = scope.unwrap_or(decision.scope));
-    match imported.decisions.len() + imported.faults.len() {
-        0 => Err(FileError::content(
+    if imported.decisions.is_empty() && imported.faults.is_empty() {
+        return Err(FileError::content(
             path,
             "there is no decision record there: each needs a title and a Decision section",
-        )),
-        _ => Ok(imported),
+        ));
     }
+    if let Some(scope) = scope {
+        for decision in &mut imported.decisions {
+            decision.scope = scope;
+        }
+    }
+    Ok(imported)
 }
 
-fn from_json(text: &str) -> Result<Vec<Decision>, String> {
-    #[derive(Deserialize)]
-    struct Listed {
-        id: wire::Scalar,
-        title: String,
-        #[serde(default)]
-        summary: String,
-        status: Option<String>,
-        scope: Option<String>,
-        superseded_by: Option<String>,
-        url: Option<String>,
-    }
-    #[derive(Deserialize)]
-    struct Wrapped {
-        decisions: Vec<Listed>,
-    }
-    let listed = if wire::is_array(text) {
-        wire::from_text(text)
-    } else {
-        wire::from_text(text).map(|Wrapped { decisions }| decisions)
-    };
-    let decision = |Listed {
-                        id,
-                        title,
-                        summary,
-                        status,
-                        scope,
-                        superseded_by,
-                        url,
-                    }| {
-        let named = |why: String| format!("`{}`: {why}", id.0);
-        let status = status
-            .as_deref()
-            .map_or(Ok(DecisionStatus::Active), adr::status)
-            .map_err(named)?;
-        let scope = scope
-            .as_deref()
-            .map_or(Ok(DecisionScope::Team), DecisionScope::named)
-            .map_err(|why| named(why.to_string()))?;
+#[derive(Deserialize)]
+struct Wrapped {
+    decisions: Vec<Listed>,
+}
+
+/// A decision as a JSON list gives it.
+#[derive(Deserialize)]
+struct Listed {
+    id: wire::Scalar,
+    title: String,
+    #[serde(default)]
+    summary: String,
+    status: Option<String>,
+    scope: Option<String>,
+    superseded_by: Option<String>,
+    url: Option<String>,
+}
+
+impl Listed {
+    fn into_decision(self, file: &Path) -> Result<Decision, FileError> {
+        let status = match &self.status {
+            Some(text) => adr::status(text).map_err(|error| self.fault(file, error))?,
+            None => DecisionStatus::Active,
+        };
+        let scope = match &self.scope {
+            Some(text) => DecisionScope::named(text).map_err(|error| self.fault(file, error))?,
+            None => DecisionScope::Team,
+        };
         Ok(Decision {
-            id: id.0,
-            title,
-            summary,
+            id: self.id.0,
+            title: self.title,
+            summary: self.summary,
             status,
             scope,
-            superseded_by,
-            url,
+            superseded_by: self.superseded_by,
+            url: self.url,
         })
+    }
+
+    fn fault(&self, file: &Path, error: impl std::fmt::Display) -> FileError {
+        FileError::content(file, format!("`{}`: {error}", self.id.0))
+    }
+}
+
+fn read_json(file: &Path) -> Result<Vec<Decision>, FileError> {
+    let text = read_text(file, MAX_INPUT_BYTES)?;
+    let parsed: Result<Vec<Listed>, _> = if wire::is_array(&text) {
+        wire::from_text(&text)
+    } else {
+        wire::from_text(&text).map(|Wrapped { decisions }| decisions)
     };
-    listed
-        .map_err(|why| why.0)?
-        .into_iter()
-        .map(decision)
+    let list = parsed.map_err(|error| FileError::content(file, error))?;
+    list.into_iter()
+        .map(|listed| listed.into_decision(file))
         .collect()
 }
 
-fn markdown_files(path: &Path, depth: usize) -> Vec<PathBuf> {
-    let Ok(entries) = std::fs::read_dir(path) else {
-        return vec![path.into()];
-    };
-    let is_markdown = |path: &Path| {
-        path.extension().is_some_and(|extension| {
-            ["md", "markdown", "mdx"]
-                .iter()
-                .any(|known| extension.eq_ignore_ascii_case(known))
-        })
-    };
-    let mut paths: Vec<_> = entries
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| !last_part(path).starts_with('.'))
-        .collect();
-    paths.sort();
-    paths
-        .into_iter()
-        .filter(|path| {
-            if path.is_dir() {
-                depth < 3
-            } else {
-                is_markdown(path)
-            }
-        })
-        .flat_map(|path| markdown_files(&path, depth + 1))
-        .collect()
+/// A record with its id, and the file that it came from.
+struct Record {
+    file: PathBuf,
+    adr: Adr,
 }
 
-/// A record's number, from its file's name or a reference to it. A date is no number.
-fn number(name: &str) -> Option<u32> {
-    let name = name.to_lowercase();
-    let mut parts = name
-        .trim_start_matches("adr")
-        .trim_start_matches(['-', '_', ' '])
-        .split(['-', '_', '.', ' ']);
-    let first = parts
-        .next()?
-        .parse()
-        .ok()
-        .filter(|number| *number < 100_000)?;
-    (first < 1900 || parts.next().is_none_or(|next| next.parse::<u8>().is_err())).then_some(first)
-}
-
-fn from_records(path: &Path, root: &Path) -> Imported {
-    let (mut imported, mut records) = (Imported::default(), Vec::<(PathBuf, adr::Adr)>::new());
-    for file in markdown_files(path, 0) {
-        let is_template = ["template", "adr-template"].iter().any(|name| {
-            file.file_stem().is_some_and(|stem| {
-                stem.to_string_lossy()
-                    .to_lowercase()
-                    .trim_start_matches(['0', '-', '_'])
-                    .starts_with(name)
-            })
-        });
-        let read = read_text(&file, MAX_INPUT_BYTES).and_then(|text| {
-            adr::read(&text)
-                .filter(|_| !is_template)
-                .transpose()
-                .map_err(|why| FileError::content(&file, why))
-        });
-        match read {
-            Ok(Some(mut record)) => {
-                let by_number = number(&last_part(&file))
-                    .map(|number| format!("adr-{number:04}"))
-                    .filter(|id| records.iter().all(|(_, other)| other.decision.id != *id));
-                record.decision.id = by_number.unwrap_or_else(|| {
-                    file.strip_prefix(path)
-                        .ok()
-                        .filter(|inside| inside.file_name().is_some())
-                        .unwrap_or(last_part(&file).as_ref().as_ref())
-                        .with_extension("")
-                        .display()
-                        .to_string()
-                });
-                record.decision.url = Some(
+fn read_records(folder: &Path, root: &Path) -> Imported {
+    let mut imported = Imported::default();
+    let mut records = Vec::new();
+    for file in markdown_files(folder, 0) {
+        match read_record(&file) {
+            Ok(Some(mut adr)) => {
+                adr.decision.id = choose_id(&file, folder, &records);
+                adr.decision.url = Some(
                     file.strip_prefix(root)
                         .unwrap_or(&file)
                         .display()
                         .to_string(),
                 );
-                records.push((file, record));
+                records.push(Record { file, adr });
             }
             Ok(None) => imported.skipped.push(file),
             Err(fault) => imported.faults.push(fault),
         }
     }
-    let id_of = |reference: &str| {
-        let by_name = records
-            .iter()
-            .find(|(file, _)| last_part(file) == reference)
-            .map(|(_, record)| record.decision.id.clone());
-        by_name
-            .or_else(|| number(reference).map(|number| format!("adr-{number:04}")))
-            .unwrap_or_else(|| reference.into())
-    };
-    for (_, adr::Adr { decision, .. }) in &records {
-        // Often only the later record says so.
-        let replaces = |later: &&adr::Adr| {
-            later.decision.status != DecisionStatus::Proposed
-                && later.decision.status != DecisionStatus::Archived
-                && later.supersedes.iter().any(|old| id_of(old) == decision.id)
-        };
-        let later = records
-            .iter()
-            .map(|(_, record)| record)
-            .find(replaces)
-            .map(|later| later.decision.id.clone());
-        let superseded_by = decision
-            .superseded_by
-            .as_deref()
-            .map(id_of)
-            .or(later)
-            .filter(|id| *id != decision.id);
-        let status = if superseded_by.is_some() {
-            DecisionStatus::Superseded
-        } else {
-            decision.status
-        };
-        imported.decisions.push(Decision {
-            status,
-            superseded_by,
-            ..decision.clone()
-        });
+    for record in &records {
+        let mut decision = record.adr.decision.clone();
+        decision.superseded_by = successor_id(&decision, &records).filter(|id| *id != decision.id);
+        if decision.superseded_by.is_some() {
+            decision.status = DecisionStatus::Superseded;
+        }
+        imported.decisions.push(decision);
     }
     imported
+}
+
+fn read_record(file: &Path) -> Result<Option<Adr>, FileError> {
+    let text = read_text(file, MAX_INPUT_BYTES)?;
+    if is_template(file) {
+        return Ok(None);
+    }
+    adr::read(&text)
+        .transpose()
+        .map_err(|error| FileError::content(file, error))
+}
+
+fn is_template(file: &Path) -> bool {
+    let stem = file
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    let name = stem.trim_start_matches(['0', '-', '_']);
+    name.starts_with("template") || name.starts_with("adr-template")
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let actual = path.extension().unwrap_or_default();
+    extensions
+        .iter()
+        .any(|extension| actual.eq_ignore_ascii_case(extension))
+}
+
+/// The Markdown files under a folder, in order. Anything but a readable folder is returned as it is.
+fn markdown_files(path: &Path, depth: usize) -> Vec<PathBuf> {
+    let Ok(entries) = std::fs::read_dir(path) else {
+        return vec![path.into()];
+    };
+    let mut children: Vec<_> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|child| !last_part(child).starts_with('.'))
+        .collect();
+    children.sort();
+    let mut files = Vec::new();
+    for child in children {
+        if child.is_dir() {
+            if depth < MAX_DEPTH {
+                files.extend(markdown_files(&child, depth + 1));
+            }
+        } else if has_extension(&child, MARKDOWN_EXTENSIONS) {
+            files.push(child);
+        }
+    }
+    files
+}
+
+/// A record's id comes from its number. With none, or one that is taken, it is the file's path in the folder.
+fn choose_id(file: &Path, folder: &Path, earlier: &[Record]) -> String {
+    let name = last_part(file);
+    if let Some(id) = numbered_id(&name)
+        && earlier.iter().all(|record| record.adr.decision.id != id)
+    {
+        return id;
+    }
+    let relative = match file.strip_prefix(folder) {
+        Ok(relative) if relative.file_name().is_some() => relative,
+        _ => Path::new(&*name),
+    };
+    relative.with_extension("").display().to_string()
+}
+
+/// The id for the number in a record's file name, or in a reference to it.
+fn numbered_id(name: &str) -> Option<String> {
+    let name = name.to_lowercase();
+    let mut words = name
+        .trim_start_matches("adr")
+        .trim_start_matches(['-', '_', ' '])
+        .split(['-', '_', '.', ' ']);
+    let number: u32 = words.next()?.parse().ok()?;
+    // A name that starts with a date, as `2024-05-01` or `20240501`, has no number.
+    let is_year_and_month =
+        number >= 1900 && words.next().is_some_and(|word| word.parse::<u8>().is_ok());
+    if is_year_and_month || number >= 100_000 {
+        return None;
+    }
+    Some(format!("adr-{number:04}"))
+}
+
+/// The id of the record that a file name or a number refers to.
+fn resolve(reference: &str, records: &[Record]) -> String {
+    match records
+        .iter()
+        .find(|record| last_part(&record.file) == reference)
+    {
+        Some(record) => record.adr.decision.id.clone(),
+        None => numbered_id(reference).unwrap_or_else(|| reference.into()),
+    }
+}
+
+/// The id of the record that replaced this decision. Often only that later record says so.
+fn successor_id(decision: &Decision, records: &[Record]) -> Option<String> {
+    if let Some(reference) = &decision.superseded_by {
+        return Some(resolve(reference, records));
+    }
+    for Record { adr: later, .. } in records {
+        // A record that is only proposed, or was turned down, replaces nothing.
+        if matches!(
+            later.decision.status,
+            DecisionStatus::Proposed | DecisionStatus::Archived
+        ) {
+            continue;
+        }
+        if later
+            .supersedes
+            .iter()
+            .any(|reference| resolve(reference, records) == decision.id)
+        {
+            return Some(later.decision.id.clone());
+        }
+    }
+    None
 }

@@ -1,20 +1,24 @@
-//! The decisions nearest to a part, by rank: a conflict is worded unlike what it violates, so a floor would lose it.
+//! Finds the decisions nearest to a part of a proposal.
+//!
+//! They are chosen by rank. A conflict is worded unlike what it violates, so a fixed floor would lose it.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::models::{Embedder, remembered};
+use super::models::{Embedder, memoized};
 use super::split::{Part, pieces};
 use super::verdict::Failure;
 use crate::platform::project::JudgeConfig;
 use crate::platform::store::Store;
 use crate::records::{Decision, DecisionScope, DecisionStatus, Doubt};
 
-/// Without an embedder, up to this many are all given to an endpoint.
+/// Without an embedder, up to this many decisions are all given to an endpoint.
 const ALL_AT_ONCE: usize = 40;
-/// An overridden decision is listed only if it is this near.
-const STALE_MATCH: f32 = 0.3;
+/// An overridden decision is listed only if it is this similar, and among this many of the nearest.
+const OVERRIDDEN_SIMILARITY: f32 = 0.3;
+const OVERRIDDEN_RANK: usize = 3;
 
+/// A decision that a part is to be judged against.
 #[derive(Debug, Clone)]
 pub struct Candidate<'a> {
     pub decision: &'a Decision,
@@ -24,23 +28,29 @@ pub struct Candidate<'a> {
 }
 
 pub struct Candidates<'a> {
-    /// The nearest first.
+    /// The nearest comes first.
     pub listed: Vec<Candidate<'a>>,
-    /// Set if the violated decision could well be missing.
+    /// It is set if the violated decision could well be missing from the list.
     pub doubt: Option<Failure>,
 }
 
-pub struct Index<'a> {
-    statements: Vec<(&'a Decision, String)>,
-    /// With a vector for each statement. Without them, shared words stand in.
-    vectors: Result<(Arc<Embedder>, Vec<Vec<f32>>), Failure>,
+struct Statement<'a> {
+    decision: &'a Decision,
+    text: String,
 }
 
-fn words(text: &str) -> HashSet<String> {
-    text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| word.len() > 3)
-        .map(|word| word.to_lowercase().chars().take(6).collect())
-        .collect()
+struct Embeddings {
+    embedder: Arc<Embedder>,
+    /// One for each statement, in order.
+    vectors: Vec<Vec<f32>>,
+}
+
+/// The statements of all decisions, ready to be compared with a text.
+pub struct Index<'a> {
+    statements: Vec<Statement<'a>>,
+    active_count: usize,
+    /// Without embeddings, shared words stand in.
+    embeddings: Result<Embeddings, Failure>,
 }
 
 impl<'a> Index<'a> {
@@ -49,136 +59,176 @@ impl<'a> Index<'a> {
         embedder: Result<Arc<Embedder>, Failure>,
         store: &Store,
     ) -> Self {
-        let of = |decision: &'a Decision| {
-            let pieces = Some(pieces(&decision.summary)).filter(|pieces| !pieces.is_empty());
-            pieces
-                .unwrap_or_else(|| vec![decision.title.clone()])
-                .into_iter()
-                .map(move |statement| (decision, statement))
-        };
-        let statements: Vec<_> = decisions.iter().flat_map(of).collect();
-        let vectors = embedder.and_then(|embedder| {
-            let vector = |(decision, statement): &(&Decision, String)| {
-                let text = format!("{}. {statement}", decision.title);
-                remembered(store, &embedder.name, &text, || embedder.embed(&text))
-            };
-            Ok((
-                embedder.clone(),
-                statements.iter().map(vector).collect::<Result<_, _>>()?,
-            ))
-        });
+        let mut statements = Vec::new();
+        let mut active = HashSet::new();
+        for decision in decisions {
+            let mut texts = pieces(&decision.summary);
+            if texts.is_empty() {
+                texts.push(decision.title.clone());
+            }
+            statements.extend(texts.into_iter().map(|text| Statement { decision, text }));
+            if decision.status == DecisionStatus::Active {
+                active.insert(&decision.id);
+            }
+        }
+        let embeddings = embedder.and_then(|embedder| embed_all(embedder, &statements, store));
         Self {
             statements,
-            vectors,
+            active_count: active.len(),
+            embeddings,
         }
     }
 
-    pub fn fault(&self) -> Option<Failure> {
-        self.vectors.as_ref().err().cloned()
+    /// The embedder, or why there is none.
+    pub fn embedder(&self) -> Result<&Embedder, Failure> {
+        match &self.embeddings {
+            Ok(embeddings) => Ok(&embeddings.embedder),
+            Err(failure) => Err(failure.clone()),
+        }
     }
 
-    fn similarities(&self, text: &str) -> Result<Vec<f32>, Failure> {
-        let Ok((embedder, vectors)) = &self.vectors else {
-            let own = words(text);
-            let shared = |other: HashSet<String>| {
-                own.intersection(&other).count() as f32
-                    / ((own.len() * other.len()).max(1) as f32).sqrt()
-            };
-            return Ok(self
-                .statements
-                .iter()
-                .map(|(decision, statement)| {
-                    shared(words(&format!("{} {statement}", decision.title)))
-                })
-                .collect());
-        };
-        let own = embedder.embed(text)?;
-        Ok(vectors
-            .iter()
-            .map(|other| own.iter().zip(other).map(|(a, b)| a * b).sum())
-            .collect())
-    }
-
-    /// Each part brings its own.
+    /// The candidates of all these parts together, each decision once.
     pub fn candidates(
         &self,
         parts: &[Part],
         config: &JudgeConfig,
     ) -> Result<Candidates<'a>, Failure> {
-        let active: HashSet<_> = self
-            .statements
-            .iter()
-            .filter(|(one, _)| one.status == DecisionStatus::Active)
-            .map(|(one, _)| &one.id)
-            .collect();
-        let is_blind = self.vectors.is_err() && config.url.is_some();
-        let wanted = if is_blind {
-            ALL_AT_ONCE
-        } else {
-            config.candidates.get().into()
-        };
-        let mut chosen = BTreeMap::<&str, Candidate<'a>>::new();
+        let mut best = BTreeMap::<&str, Candidate<'a>>::new();
         for part in parts {
-            let candidate =
-                |((decision, statement), similarity): (&(&'a Decision, String), f32)| Candidate {
-                    decision,
-                    statement: statement.clone(),
-                    similarity,
-                };
-            let mut ranked: Vec<_> = self
-                .statements
-                .iter()
-                .zip(self.similarities(&part.text)?)
-                .map(candidate)
-                .collect();
-            ranked.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
-            let mut seen = HashSet::new();
-            ranked.retain(|one| seen.insert(&one.decision.id));
-            let floor = |one: &Candidate<'_>| {
-                if one.decision.scope == DecisionScope::Team {
-                    config.floor
-                } else {
-                    config.organisation_floor.or(config.floor)
+            let ranked = self.rank(&part.text)?;
+            let mut chosen = self.nearest_active(&ranked, config);
+            chosen.extend(overridden_and_successors(&ranked));
+            for candidate in chosen {
+                let id = candidate.decision.id.as_str();
+                if best
+                    .get(id)
+                    .is_none_or(|known| candidate.similarity > known.similarity)
+                {
+                    best.insert(id, candidate.clone());
                 }
-            };
-            let is_over_floor = |one: &&Candidate<'_>| {
-                is_blind || floor(one).is_none_or(|floor| one.similarity >= floor)
-            };
-            let nearest = ranked
-                .iter()
-                .filter(|one| active.contains(&one.decision.id))
-                .filter(is_over_floor)
-                .take(wanted);
-            let stale: Vec<_> = ranked
-                .iter()
-                .take(3)
-                .filter(|one| one.decision.is_overridden() && one.similarity >= STALE_MATCH)
-                .collect();
-            // To agree with an overridden decision is often to go against the one that replaced it.
-            let successors = ranked.iter().filter(|one| {
-                stale
-                    .iter()
-                    .any(|old| old.decision.superseded_by.as_ref() == Some(&one.decision.id))
-            });
-            for one in nearest.chain(successors).chain(stale.iter().copied()) {
-                let known = chosen
-                    .entry(&one.decision.id)
-                    .or_insert_with(|| one.clone());
-                *known = if one.similarity > known.similarity {
-                    one.clone()
-                } else {
-                    known.clone()
-                };
             }
         }
-        let mut listed: Vec<_> = chosen.into_values().collect();
+        let mut listed: Vec<_> = best.into_values().collect();
         listed.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
-        let why = "With this many decisions, finding the right ones takes the embedder: run `alignment decisions \
-            setup --embedder-only`.";
-        Ok(Candidates {
-            listed,
-            doubt: (is_blind && active.len() > ALL_AT_ONCE)
-                .then(|| Failure(Doubt::Degraded, why.into())),
-        })
+
+        let mut doubt = None;
+        if self.is_endpoint_without_embedder(config) && self.active_count > ALL_AT_ONCE {
+            doubt = Some(Failure::new(
+                Doubt::Degraded,
+                "With this many decisions, finding the right ones takes the embedder: run `alignment decisions \
+                 setup --embedder-only`.",
+            ));
+        }
+        Ok(Candidates { listed, doubt })
     }
+
+    fn is_endpoint_without_embedder(&self, config: &JudgeConfig) -> bool {
+        self.embeddings.is_err() && config.url.is_some()
+    }
+
+    fn nearest_active<'r>(
+        &self,
+        ranked: &'r [Candidate<'a>],
+        config: &JudgeConfig,
+    ) -> Vec<&'r Candidate<'a>> {
+        let active = ranked
+            .iter()
+            .filter(|candidate| candidate.decision.status == DecisionStatus::Active);
+        // Shared words are too poor a measure to rule a decision out.
+        if self.is_endpoint_without_embedder(config) {
+            return active.take(ALL_AT_ONCE).collect();
+        }
+        active
+            .filter(|candidate| reaches_floor(candidate, config))
+            .take(config.candidates.get().into())
+            .collect()
+    }
+
+    /// Every decision with its nearest statement, the nearest first.
+    fn rank(&self, text: &str) -> Result<Vec<Candidate<'a>>, Failure> {
+        let mut ranked = Vec::new();
+        for (statement, similarity) in self.statements.iter().zip(self.similarities(text)?) {
+            ranked.push(Candidate {
+                decision: statement.decision,
+                statement: statement.text.clone(),
+                similarity,
+            });
+        }
+        ranked.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
+        let mut seen = HashSet::new();
+        ranked.retain(|candidate| seen.insert(&candidate.decision.id));
+        Ok(ranked)
+    }
+
+    /// How similar the text is to each statement.
+    fn similarities(&self, text: &str) -> Result<Vec<f32>, Failure> {
+        if let Ok(Embeddings { embedder, vectors }) = &self.embeddings {
+            let query = embedder.embed(text)?;
+            return Ok(vectors
+                .iter()
+                .map(|vector| dot_product(&query, vector))
+                .collect());
+        }
+        let query = word_stems(text);
+        let mut similarities = Vec::new();
+        for statement in &self.statements {
+            let stems = word_stems(&format!("{} {}", statement.decision.title, statement.text));
+            let shared = query.intersection(&stems).count() as f32;
+            similarities.push(shared / ((query.len() * stems.len()).max(1) as f32).sqrt());
+        }
+        Ok(similarities)
+    }
+}
+
+fn embed_all(
+    embedder: Arc<Embedder>,
+    statements: &[Statement<'_>],
+    store: &Store,
+) -> Result<Embeddings, Failure> {
+    let mut vectors = Vec::new();
+    for statement in statements {
+        let text = format!("{}. {}", statement.decision.title, statement.text);
+        vectors.push(memoized(store, &embedder.identity, &text, || {
+            embedder.embed(&text)
+        })?);
+    }
+    Ok(Embeddings { embedder, vectors })
+}
+
+fn reaches_floor(candidate: &Candidate<'_>, config: &JudgeConfig) -> bool {
+    let floor = if candidate.decision.scope == DecisionScope::Team {
+        config.floor
+    } else {
+        config.organisation_floor.or(config.floor)
+    };
+    floor.is_none_or(|floor| candidate.similarity >= floor)
+}
+
+/// To agree with an overridden decision is often to go against the one that replaced it, so both are listed.
+fn overridden_and_successors<'r, 'a>(ranked: &'r [Candidate<'a>]) -> Vec<&'r Candidate<'a>> {
+    let mut chosen = Vec::new();
+    for old in ranked.iter().take(OVERRIDDEN_RANK) {
+        if old.decision.is_overridden() && old.similarity >= OVERRIDDEN_SIMILARITY {
+            let successor = old.decision.superseded_by.as_ref();
+            chosen.push(old);
+            chosen.extend(
+                ranked
+                    .iter()
+                    .find(|candidate| Some(&candidate.decision.id) == successor),
+            );
+        }
+    }
+    chosen
+}
+
+fn dot_product(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(x, y)| x * y).sum()
+}
+
+/// The first six letters of each longer word, so that most forms of a word count as one.
+fn word_stems(text: &str) -> HashSet<String> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| word.len() > 3)
+        .map(|word| word.to_lowercase().chars().take(6).collect())
+        .collect()
 }

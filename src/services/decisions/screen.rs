@@ -1,25 +1,27 @@
-//! The embedded judge. It is a screen: between its two lines it says unknown, and it never clears code.
+//! The embedded judge. It scores a part against each candidate, and answers `unknown` for a score between
+//! `PASS` and `CONFLICT`. It must never clear code, or clear anything with models that were not measured.
 //!
 //! `docs/decisions.md` says how the figures here were chosen, and `cargo bench -- decisions` measures them.
 
 use std::sync::Arc;
 
-use super::models::{self, Nli};
+use super::models::{self, Embedder, Nli};
 use super::retrieve::Candidate;
-use super::setup;
 use super::split::Part;
 use super::verdict::{Failure, Findings};
 use crate::platform::project::{Home, JudgeConfig};
 use crate::platform::store::Store;
 use crate::records::{DecisionStatus, Doubt};
 
-/// A score under the first passes, and one from the second is a conflict.
+/// A score under this passes.
 const PASS: f32 = 3.75;
+/// A score from this on is a conflict.
 const CONFLICT: f32 = 7.0;
 /// What a similarity of one adds to a score.
 const NEARNESS: f32 = 5.0;
 /// Under this similarity, the model finds contradictions that are not there.
 const OFF_TOPIC: f32 = 0.1;
+/// From this similarity on, a decision bears on the proposal.
 const RELATED: f32 = 0.3;
 
 /// Some decisions seem to contradict anything. What these get against one is taken off its scores.
@@ -32,7 +34,7 @@ const CHORES: [&str; 4] = [
 
 pub struct Screen<'a> {
     model: Arc<Nli>,
-    /// Whether the lines were drawn for these very models.
+    /// Whether the thresholds were measured with these very models.
     is_measured: bool,
     store: &'a Store,
 }
@@ -44,7 +46,7 @@ struct Wording<'a> {
 }
 
 impl<'a> Wording<'a> {
-    fn of(candidate: &'a Candidate<'_>) -> Self {
+    fn new(candidate: &'a Candidate<'_>) -> Self {
         let first_sentence = candidate
             .statement
             .split_inclusive(". ")
@@ -67,11 +69,12 @@ fn mean(numbers: &[f32]) -> f32 {
     numbers.iter().sum::<f32>() / numbers.len() as f32
 }
 
-/// It rises with the score, and is no probability.
+/// The confidence rises with the score, but is not a probability.
 fn confidence_of_conflict(score: f32) -> f32 {
     1.0 / (1.0 + ((PASS.midpoint(CONFLICT) - score) / 2.5).exp())
 }
 
+/// Whether more than a fifth of the letters are not Latin.
 fn is_in_another_script(text: &str) -> bool {
     let (latin, other): (Vec<_>, Vec<_>) = text
         .chars()
@@ -81,10 +84,17 @@ fn is_in_another_script(text: &str) -> bool {
 }
 
 impl<'a> Screen<'a> {
-    pub fn open(home: &Home, config: &JudgeConfig, store: &'a Store) -> Result<Self, Failure> {
+    pub fn open(
+        home: &Home,
+        config: &JudgeConfig,
+        store: &'a Store,
+        embedder: &Embedder,
+    ) -> Result<Self, Failure> {
+        let model = models::judge(home, config)?;
+        let is_measured = model.identity.is_measured && embedder.identity.is_measured;
         Ok(Self {
-            model: models::judge(home, config)?,
-            is_measured: setup::is_measured(home, config),
+            model,
+            is_measured,
             store,
         })
     }
@@ -95,76 +105,91 @@ impl<'a> Screen<'a> {
         candidates: &[Candidate<'_>],
         findings: &mut Findings<'_>,
     ) -> Result<(), Failure> {
-        let is_judged = |one: &&Candidate<'_>| {
-            one.decision.status == DecisionStatus::Active && one.similarity >= OFF_TOPIC
-        };
-        let judged: Vec<_> = candidates.iter().filter(is_judged).collect();
-        let wordings: Vec<_> = judged.iter().map(|one| Wording::of(one)).collect();
-        let pairs: Vec<_> = wordings
+        let on_topic: Vec<_> = candidates
             .iter()
-            .flat_map(|wording| wording.pairs(&part.text))
+            .filter(|candidate| {
+                candidate.decision.status == DecisionStatus::Active
+                    && candidate.similarity >= OFF_TOPIC
+            })
             .collect();
-        for ((one, wording), odds) in judged
-            .iter()
-            .zip(&wordings)
-            .zip(self.model.contradictions(&pairs)?.chunks(2))
-        {
-            let score = mean(odds) - self.baseline(wording)? + NEARNESS * one.similarity;
-            let confidence = confidence_of_conflict(score);
-            if score < PASS {
-                findings.is_related |= one.similarity >= RELATED;
-                findings.confidence = findings.confidence.min(1.0 - confidence);
-            } else if score >= CONFLICT {
-                findings.conflict(
-                    one.decision,
-                    confidence,
-                    format!("It seems to go against: {}", one.statement),
-                );
-            } else {
-                let why = format!(
-                    "The screen cannot tell whether it goes against {}.",
-                    one.decision.id
-                );
-                findings.doubts.push(Failure(Doubt::Uncertain, why));
-            }
+        let scores = self.scores(&part.text, &on_topic)?;
+        for (candidate, score) in on_topic.into_iter().zip(scores) {
+            note_score(candidate, score, findings);
         }
-        let is_foreign = candidates
-            .iter()
-            .map(|one| &one.statement)
-            .chain([&part.text])
-            .any(|text| is_in_another_script(text));
-        let limits = [
-            (
-                part.is_code,
-                Doubt::CodeDiff,
-                "The screen never clears code: that takes an endpoint as the judge.",
-            ),
-            (
-                is_foreign,
-                Doubt::Uncertain,
-                "The screen reads only English.",
-            ),
-            (
-                !self.is_measured,
-                Doubt::UnvettedModel,
-                "These models were never measured, so they cannot clear it.",
-            ),
-        ];
-        let reached = limits.into_iter().filter(|(applies, ..)| *applies);
-        findings
-            .doubts
-            .extend(reached.map(|(_, doubt, why)| Failure(doubt, why.into())));
+        self.note_limits(part, candidates, findings);
         Ok(())
     }
 
+    /// How strongly the text goes against each candidate. The model reads all pairs in one batch.
+    fn scores(&self, text: &str, candidates: &[&Candidate<'_>]) -> Result<Vec<f32>, Failure> {
+        let wordings: Vec<_> = candidates
+            .iter()
+            .map(|candidate| Wording::new(candidate))
+            .collect();
+        let pairs: Vec<_> = wordings
+            .iter()
+            .flat_map(|wording| wording.pairs(text))
+            .collect();
+        let odds = self.model.contradictions(&pairs)?;
+        let mut scores = Vec::new();
+        for ((candidate, wording), both_ways) in
+            candidates.iter().zip(&wordings).zip(odds.chunks(2))
+        {
+            scores
+                .push(mean(both_ways) - self.baseline(wording)? + NEARNESS * candidate.similarity);
+        }
+        Ok(scores)
+    }
+
+    /// How strongly this decision seems to contradict harmless chores.
     fn baseline(&self, wording: &Wording<'_>) -> Result<f32, Failure> {
         let pairs: Vec<_> = CHORES
             .iter()
             .flat_map(|chore| wording.pairs(chore))
             .collect();
-        let odds = models::remembered(self.store, &self.model.name, &wording.whole, || {
+        let odds = models::memoized(self.store, &self.model.identity, &wording.whole, || {
             self.model.contradictions(&pairs)
-        });
-        Ok(mean(&odds?))
+        })?;
+        Ok(mean(&odds))
+    }
+
+    /// Keeps a low score from passing a part in the cases for which the scores were never shown to hold.
+    fn note_limits(&self, part: &Part, candidates: &[Candidate<'_>], findings: &mut Findings<'_>) {
+        if part.is_code {
+            findings.note_doubt(
+                Doubt::CodeDiff,
+                "The screen never clears code: that takes an endpoint as the judge.",
+            );
+        }
+        if is_in_another_script(&part.text)
+            || candidates
+                .iter()
+                .any(|candidate| is_in_another_script(&candidate.statement))
+        {
+            findings.note_doubt(Doubt::Uncertain, "The screen reads only English.");
+        }
+        if !self.is_measured {
+            findings.note_doubt(
+                Doubt::UnvettedModel,
+                "These models were never measured, so they cannot clear it.",
+            );
+        }
+    }
+}
+
+fn note_score(candidate: &Candidate<'_>, score: f32, findings: &mut Findings<'_>) {
+    let confidence = confidence_of_conflict(score);
+    if score < PASS {
+        findings.is_related |= candidate.similarity >= RELATED;
+        findings.note_cleared(1.0 - confidence);
+    } else if score >= CONFLICT {
+        let reason = format!("It seems to go against: {}", candidate.statement);
+        findings.note_conflict(candidate.decision, confidence, reason);
+    } else {
+        let message = format!(
+            "The screen cannot tell whether it goes against {}.",
+            candidate.decision.id
+        );
+        findings.note_doubt(Doubt::Uncertain, message);
     }
 }

@@ -1,147 +1,145 @@
-//! Long text and diffs, as parts that a small model can read whole. A conflict buried in a long text is otherwise lost.
+//! Splits long text and diffs into parts that a small model can read whole.
+//!
+//! A conflict buried in a long text is otherwise lost. No word of the text may be left out.
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::diff;
+
 /// Sentences are put together up to this length.
 const SHORT: usize = 200;
-/// Past this a text is cut even inside a sentence.
+/// Past this length a text is cut, even inside a sentence.
 const LONG: usize = 400;
-/// What one call to an endpoint holds.
+/// How many bytes one call to an endpoint holds.
 const GROUP: usize = 6000;
 const COMMIT_KINDS: [&str; 11] = [
     "feat", "fix", "chore", "docs", "refactor", "perf", "test", "build", "ci", "style", "revert",
 ];
 
+/// A piece of a proposal that is judged on its own.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Part {
     pub text: String,
     pub is_code: bool,
 }
 
-/// No word of the text is left out.
-pub fn pieces(text: &str) -> Vec<String> {
-    let text = text.replace("\r\n", "\n");
-    let mut paragraphs = vec![String::new()];
-    for line in text.lines().map(str::trim) {
-        let item = line
-            .trim_start_matches(|c: char| c.is_ascii_digit())
-            .strip_prefix(['-', '*', '+', '.', ')', '#'])
-            .filter(|rest| rest.starts_with([' ', '#']));
-        match paragraphs.last_mut() {
-            Some(open) if item.is_none() && !line.is_empty() => *open += &format!(" {line}"),
-            _ => paragraphs.push(item.unwrap_or_default().trim_start_matches('#').into()),
+/// A diff is read as its paths and changed lines. Text above it, such as a commit message, is read as prose.
+pub fn parts(content: &str) -> Vec<Part> {
+    let lines: Vec<_> = content.lines().collect();
+    let (prose, diff_lines) = lines
+        .split_at_checked(diff::start(&lines))
+        .unwrap_or_default();
+    let mut parts = prose_parts(&prose.join("\n"));
+    for change in diff::changes(diff_lines) {
+        let mut chunks = pack(change.lines, LONG);
+        // A file with no changed lines, such as an image, is still judged by its path.
+        if chunks.is_empty() {
+            chunks.push(String::new());
+        }
+        for chunk in chunks {
+            parts.push(Part {
+                text: format!("{}\n{chunk}", change.path).trim().into(),
+                is_code: true,
+            });
         }
     }
+    // With no part at all, a proposal would pass without any judge having seen it.
+    if parts.is_empty() {
+        parts.push(Part {
+            text: content.trim().chars().take(LONG).collect(),
+            is_code: content.len() > LONG,
+        });
+    }
+    parts
+}
+
+fn prose_parts(prose: &str) -> Vec<Part> {
+    let prose = without_commit_kind(prose);
+    let is_code = prose.contains("```");
+    pieces(prose)
+        .into_iter()
+        .map(|text| Part { text, is_code })
+        .collect()
+}
+
+/// Turns `feat(api): add a cache` into `add a cache`.
+fn without_commit_kind(prose: &str) -> &str {
+    let Some((prefix, rest)) = prose.trim().split_once(": ") else {
+        return prose;
+    };
+    let kind = prefix.split(['(', '!']).next().unwrap_or_default();
+    if COMMIT_KINDS.contains(&kind) && !prefix.contains(' ') {
+        rest
+    } else {
+        prose
+    }
+}
+
+/// Cuts prose into runs of whole sentences, none of which spans two paragraphs.
+pub fn pieces(text: &str) -> Vec<String> {
     let mut pieces = Vec::new();
-    for paragraph in &paragraphs {
+    for paragraph in paragraphs(text) {
         let sentences = paragraph
             .trim()
             .split_sentence_bounds()
             .flat_map(|sentence| pack(sentence.split_word_bounds(), LONG));
-        pieces.extend(
-            pack(sentences, SHORT)
-                .iter()
-                .map(|piece| piece.trim().to_owned()),
-        );
+        for piece in pack(sentences, SHORT) {
+            if piece.contains(char::is_alphanumeric) {
+                pieces.push(piece.trim().to_owned());
+            }
+        }
     }
-    pieces.retain(|piece| piece.contains(char::is_alphanumeric));
     pieces
 }
 
+/// Each paragraph, list item and heading on one line, without its marker.
+fn paragraphs(text: &str) -> Vec<String> {
+    let mut paragraphs = Vec::new();
+    let mut current = String::new();
+    for line in text.lines().map(str::trim) {
+        if let Some(item) = after_marker(line) {
+            paragraphs.push(current);
+            current = item.to_owned();
+        } else if line.is_empty() {
+            paragraphs.push(current);
+            current = String::new();
+        } else {
+            current.push(' ');
+            current.push_str(line);
+        }
+    }
+    paragraphs.push(current);
+    paragraphs
+}
+
+/// The text of a line that starts a list item or is a heading.
+fn after_marker(line: &str) -> Option<&str> {
+    let rest = line
+        .trim_start_matches(|c: char| c.is_ascii_digit())
+        .strip_prefix(['-', '*', '+', '.', ')', '#'])?;
+    if rest.starts_with([' ', '#']) {
+        Some(rest.trim_start_matches('#'))
+    } else {
+        None
+    }
+}
+
+/// Joins neighbouring items while they fit in `room` bytes, and cuts any that is longer than [`LONG`] characters.
 fn pack(items: impl IntoIterator<Item = impl AsRef<str>>, room: usize) -> Vec<String> {
     let mut packed = Vec::<String>::new();
     for item in items {
-        let letters: Vec<_> = item.as_ref().chars().collect();
-        for item in letters.chunks(LONG).map(String::from_iter) {
-            match packed
-                .last_mut()
-                .filter(|last| last.len() + item.len() <= room)
-            {
-                Some(last) => *last += &item,
-                None => packed.push(item),
+        let characters: Vec<_> = item.as_ref().chars().collect();
+        for chunk in characters.chunks(LONG).map(String::from_iter) {
+            match packed.last_mut() {
+                Some(last) if last.len() + chunk.len() <= room => last.push_str(&chunk),
+                _ => packed.push(chunk),
             }
         }
     }
     packed
 }
 
-/// A diff is read as its paths and changed lines. Text above it, such as a commit message, is read as text.
-pub fn parts(content: &str) -> Vec<Part> {
-    let lines: Vec<_> = content.lines().collect();
-    let is_addition = |line: &str| line.starts_with('+') && !line.starts_with("+ ");
-    let starts_diff = |rest: &[&str]| match rest {
-        [first, next, ..] if first.starts_with("--- ") => next.starts_with("+++ "),
-        [first, ..] => {
-            first.starts_with("diff --git") || first.starts_with("@@ ") || is_addition(first)
-        }
-        [] => false,
-    };
-    let start = (0..lines.len())
-        .find(|at| lines.get(*at..).is_some_and(starts_diff))
-        .unwrap_or(lines.len());
-    let (prose, diff) = lines.split_at_checked(start).unwrap_or_default();
-    let prose = prose.join("\n");
-    let is_kind = |(kind, _): &(&str, &str)| {
-        COMMIT_KINDS.contains(&kind.split(['(', '!']).next().unwrap_or_default())
-            && !kind.contains(' ')
-    };
-    let prose = prose
-        .trim()
-        .split_once(": ")
-        .filter(is_kind)
-        .map_or(prose.as_str(), |(_, rest)| rest);
-    let has_code = prose.contains("```");
-    let mut parts: Vec<_> = pieces(prose)
-        .into_iter()
-        .map(|text| Part {
-            text,
-            is_code: has_code,
-        })
-        .collect();
-    let mut files = vec![(String::new(), Vec::<String>::new())];
-    for line in diff {
-        let path = line
-            .strip_prefix("diff --git ")
-            .and_then(|paths| paths.rsplit(" b/").next())
-            .or_else(|| {
-                line.strip_prefix("+++ ")
-                    .map(|path| path.trim_start_matches("b/"))
-            });
-        let is_filler = line.starts_with([' ', '\\'])
-            || ["index ", "--- a/", "--- /dev/null", "+++ /dev/null", "@@ "]
-                .iter()
-                .any(|start| line.starts_with(start));
-        match (path, files.last_mut()) {
-            _ if is_filler => {}
-            (Some(path), Some((open, _))) if open == path => {}
-            (Some(path), _) => files.push((path.into(), Vec::new())),
-            (None, Some((_, changed))) => changed.push(format!("{}\n", line.trim_end())),
-            (None, None) => {}
-        }
-    }
-    for (path, changed) in files
-        .into_iter()
-        .filter(|(path, changed)| !path.is_empty() || !changed.is_empty())
-    {
-        let chunks = Some(pack(changed, LONG))
-            .filter(|chunks| !chunks.is_empty())
-            .unwrap_or_else(|| vec![String::new()]);
-        parts.extend(chunks.iter().map(|chunk| Part {
-            text: format!("{path}\n{chunk}").trim().into(),
-            is_code: true,
-        }));
-    }
-    if parts.is_empty() {
-        vec![Part {
-            text: content.trim().chars().take(LONG).collect(),
-            is_code: content.len() > LONG,
-        }]
-    } else {
-        parts
-    }
-}
-
-/// What is given as a diff is code, even without a diff's headers.
+/// Makes sure that what is given as a diff is judged as code, even without a diff's headers.
 pub fn as_diff(text: String) -> String {
     if text.trim().is_empty() || parts(&text).iter().any(|part| part.is_code) {
         text
@@ -152,13 +150,21 @@ pub fn as_diff(text: String) -> String {
 
 /// Runs of parts, each small enough for one call to an endpoint.
 pub fn groups(parts: &[Part]) -> Vec<&[Part]> {
+    let mut groups = Vec::new();
+    let mut start = 0;
     let mut size = 0;
-    let same_group = |a: &Part, b: &Part| {
-        size += a.text.len();
-        size = if size + b.text.len() > GROUP { 0 } else { size };
-        size > 0
-    };
-    parts.chunk_by(same_group).collect()
+    for (index, part) in parts.iter().enumerate() {
+        if index > start && size + part.text.len() > GROUP {
+            groups.extend(parts.get(start..index));
+            start = index;
+            size = 0;
+        }
+        size += part.text.len();
+    }
+    if start < parts.len() {
+        groups.extend(parts.get(start..));
+    }
+    groups
 }
 
 #[cfg(test)]

@@ -1,27 +1,58 @@
-//! From what a judge found in each part to the specification's response.
+//! Collects what a judge found in each part, and turns it into the specification's response.
+//!
+//! It must never answer `aligned` or `no-context` while any doubt is recorded.
+
+use std::collections::HashSet;
 
 use super::retrieve::Candidate;
-use crate::base::{count, join};
+use crate::base::count;
 use crate::records::{
     CheckOutcome, CheckStatus, Conflict, ConflictSeverity, Decision, Doubt, Relevant,
 };
 
+/// From this confidence on, a conflict is critical.
 const CRITICAL: f32 = 0.8;
-const LISTED: usize = 24;
+/// How many of the nearest decisions a response lists, besides those in conflict.
+const MAX_LISTED: usize = 24;
 
-/// Why something went unchecked, as a sentence.
+/// Why something went unchecked.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Failure(pub Doubt, pub String);
+pub struct Failure {
+    pub doubt: Doubt,
+    /// A whole sentence for the user.
+    pub message: String,
+}
 
+impl Failure {
+    pub fn new(doubt: Doubt, message: impl Into<String>) -> Self {
+        Self {
+            doubt,
+            message: message.into(),
+        }
+    }
+}
+
+struct ScoredConflict {
+    confidence: f32,
+    conflict: Conflict,
+}
+
+/// Everything learned so far about one proposal.
 pub struct Findings<'a> {
     decisions: &'a [Decision],
     nearest: Vec<Relevant>,
-    conflicts: Vec<(f32, Conflict)>,
-    pub doubts: Vec<Failure>,
+    conflicts: Vec<ScoredConflict>,
+    failures: Vec<Failure>,
     /// Whether some decision bears on the proposal and agrees with it.
     pub is_related: bool,
-    /// The least that any clearing was sure of.
-    pub confidence: f32,
+    /// The lowest confidence with which any decision was cleared.
+    confidence: f32,
+}
+
+struct Conclusion {
+    status: CheckStatus,
+    confidence: f32,
+    message: String,
 }
 
 impl<'a> Findings<'a> {
@@ -30,20 +61,16 @@ impl<'a> Findings<'a> {
             decisions,
             nearest: Vec::new(),
             conflicts: Vec::new(),
-            doubts: Vec::new(),
+            failures: Vec::new(),
             is_related: false,
             confidence: 1.0,
         }
     }
 
     pub fn note_nearest(&mut self, candidates: &[Candidate<'_>]) {
-        for Candidate {
-            decision,
-            similarity,
-            ..
-        } in candidates
-        {
-            let similarity = (similarity * 1000.0).round() / 1000.0;
+        for candidate in candidates {
+            let decision = candidate.decision;
+            let similarity = (candidate.similarity * 1000.0).round() / 1000.0;
             match self
                 .nearest
                 .iter_mut()
@@ -51,7 +78,7 @@ impl<'a> Findings<'a> {
             {
                 Some(known) => known.similarity = known.similarity.max(similarity),
                 None => self.nearest.push(Relevant {
-                    decision: (*decision).clone(),
+                    decision: decision.clone(),
                     similarity,
                     cite: decision.url.clone().unwrap_or_else(|| decision.id.clone()),
                 }),
@@ -59,104 +86,149 @@ impl<'a> Findings<'a> {
         }
     }
 
-    pub fn conflict(&mut self, decision: &Decision, confidence: f32, reason: String) {
+    pub fn note_conflict(&mut self, decision: &Decision, confidence: f32, reason: String) {
         let severity = if confidence >= CRITICAL {
             ConflictSeverity::Critical
         } else {
             ConflictSeverity::Warning
         };
-        let suggested_resolution = format!(
-            "Change the proposal, or ask the owner to revisit {}",
-            decision.id
-        );
-        self.conflicts.push((
+        let conflict = Conflict {
+            decision_id: decision.id.clone(),
+            title: decision.title.clone(),
+            reason,
+            severity,
+            suggested_resolution: format!(
+                "Change the proposal, or ask the owner to revisit {}",
+                decision.id
+            ),
+        };
+        self.conflicts.push(ScoredConflict {
             confidence,
-            Conflict {
-                decision_id: decision.id.clone(),
-                title: decision.title.clone(),
-                reason,
-                severity,
-                suggested_resolution,
-            },
-        ));
+            conflict,
+        });
+    }
+
+    /// Notes that a judge found no conflict with one decision.
+    pub fn note_cleared(&mut self, confidence: f32) {
+        self.confidence = self.confidence.min(confidence);
+    }
+
+    pub fn note_failure(&mut self, failure: Failure) {
+        self.failures.push(failure);
+    }
+
+    pub fn note_doubt(&mut self, doubt: Doubt, message: impl Into<String>) {
+        self.note_failure(Failure::new(doubt, message));
     }
 
     pub fn outcome(mut self) -> CheckOutcome {
-        self.conflicts.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut seen = std::collections::HashSet::new();
-        self.conflicts
-            .retain(|(_, conflict)| seen.insert(conflict.decision_id.clone()));
-        self.nearest
-            .sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
-        let mut rank = 0..;
-        self.nearest
-            .retain(|one| rank.next() < Some(LISTED) || seen.contains(&one.decision.id));
-        let stale = self
-            .nearest
-            .iter()
-            .filter(|one| one.decision.is_overridden())
-            .map(|one| {
-                let by = one
-                    .decision
-                    .superseded_by
-                    .as_ref()
-                    .map_or("a later decision".into(), Clone::clone);
-                format!(
-                    " It is near {}, which {by} overrode: agreeing with that proves nothing.",
-                    one.decision.id
-                )
-            });
-        let stale = join(stale, "");
-        let doubt = self.doubts.iter().min_by_key(|doubt| doubt.0);
-        let (status, confidence, message) = match (self.conflicts.first(), doubt) {
-            (Some((confidence, _)), _) => (
-                CheckStatus::Conflicting,
-                *confidence,
-                format!(
-                    "This conflicts with {}. Stop, and ask the owner.",
-                    count(self.conflicts.len(), "decision")
-                ),
-            ),
-            (None, Some(Failure(_, why))) => (
-                CheckStatus::Unknown,
-                0.0,
-                CheckOutcome::unknown(Doubt::Error, why).message,
-            ),
-            _ if self.decisions.is_empty() => (
-                CheckStatus::NoContext,
-                1.0,
-                "No decisions are recorded for this project.".into(),
-            ),
-            _ if self.is_related || !stale.is_empty() => (
-                CheckStatus::Aligned,
-                self.confidence,
-                "No conflict was found with the decisions that bear on this.".into(),
-            ),
-            _ => (
-                CheckStatus::NoContext,
-                self.confidence,
-                "No recorded decision was found to bear on this.".into(),
-            ),
+        self.rank();
+        let warnings = self.overridden_warnings();
+        let Conclusion {
+            status,
+            confidence,
+            message,
+        } = self.conclude();
+        let reason = match self.worst_failure().map(|failure| failure.doubt) {
+            Some(Doubt::Uncertain) if status != CheckStatus::Unknown => None,
+            // A reason is given beside a conflict too, so that nobody takes its list for complete.
+            doubt => doubt,
         };
+        if status == CheckStatus::NoContext {
+            self.nearest.clear();
+        }
         CheckOutcome {
             status,
-            // Beside a conflict too, so that nobody takes its list for complete.
-            reason: doubt
-                .map(|doubt| doubt.0)
-                .filter(|doubt| status == CheckStatus::Unknown || *doubt != Doubt::Uncertain),
+            reason,
             confidence: (confidence * 100.0).round() / 100.0,
-            relevant_decisions: if status == CheckStatus::NoContext {
-                Vec::new()
-            } else {
-                self.nearest
-            },
+            relevant_decisions: self.nearest,
             conflicts: self
                 .conflicts
                 .into_iter()
-                .map(|(_, conflict)| conflict)
+                .map(|scored| scored.conflict)
                 .collect(),
             check_event_id: None,
-            message: message + &stale,
+            message: message + &warnings,
         }
+    }
+
+    /// Keeps the surest conflict with each decision, and the nearest decisions, best first.
+    fn rank(&mut self) {
+        self.conflicts
+            .sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        let mut in_conflict = HashSet::new();
+        self.conflicts
+            .retain(|scored| in_conflict.insert(scored.conflict.decision_id.clone()));
+
+        self.nearest
+            .sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
+        let mut farther = self.nearest.split_off(MAX_LISTED.min(self.nearest.len()));
+        farther.retain(|relevant| in_conflict.contains(&relevant.decision.id));
+        self.nearest.append(&mut farther);
+    }
+
+    fn worst_failure(&self) -> Option<&Failure> {
+        self.failures.iter().min_by_key(|failure| failure.doubt)
+    }
+
+    fn conclude(&self) -> Conclusion {
+        if let Some(surest) = self.conflicts.first() {
+            let decisions = count(self.conflicts.len(), "decision");
+            return Conclusion {
+                status: CheckStatus::Conflicting,
+                confidence: surest.confidence,
+                message: format!("This conflicts with {decisions}. Stop, and ask the owner."),
+            };
+        }
+        if let Some(failure) = self.worst_failure() {
+            return Conclusion {
+                status: CheckStatus::Unknown,
+                confidence: 0.0,
+                message: CheckOutcome::unknown(Doubt::Error, &failure.message).message,
+            };
+        }
+        let is_near_overridden = self
+            .nearest
+            .iter()
+            .any(|relevant| relevant.decision.is_overridden());
+        let (status, message) = if self.decisions.is_empty() {
+            (
+                CheckStatus::NoContext,
+                "No decisions are recorded for this project.",
+            )
+        } else if self.is_related || is_near_overridden {
+            (
+                CheckStatus::Aligned,
+                "No conflict was found with the decisions that bear on this.",
+            )
+        } else {
+            (
+                CheckStatus::NoContext,
+                "No recorded decision was found to bear on this.",
+            )
+        };
+        Conclusion {
+            status,
+            confidence: self.confidence,
+            message: message.into(),
+        }
+    }
+
+    /// A sentence for each overridden decision that the proposal is near.
+    fn overridden_warnings(&self) -> String {
+        let mut warnings = String::new();
+        for Relevant { decision, .. } in &self.nearest {
+            if decision.is_overridden() {
+                let successor = decision
+                    .superseded_by
+                    .as_deref()
+                    .unwrap_or("a later decision");
+                warnings += &format!(
+                    " It is near {}, which {successor} overrode: agreeing with that proves nothing.",
+                    decision.id
+                );
+            }
+        }
+        warnings
     }
 }

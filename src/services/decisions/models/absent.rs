@@ -3,11 +3,11 @@
 use std::convert::Infallible;
 use std::path::Path;
 
-use super::Failure;
+use super::{Failure, Identity, Weights};
 use crate::records::Doubt;
 
 pub struct Absent {
-    pub name: String,
+    pub identity: Identity,
     never: Infallible,
 }
 
@@ -15,10 +15,10 @@ pub type Embedder = Absent;
 pub type Nli = Absent;
 
 impl Absent {
-    pub(super) fn load(_: &Path, _: String) -> Result<Self, Failure> {
-        Err(Failure(
+    pub(super) fn load(_: &Path, _: Weights) -> Result<Self, Failure> {
+        Err(Failure::new(
             Doubt::NoJudge,
-            "This build has no embedded models: name an endpoint in config.toml.".into(),
+            "This build has no embedded models: name an endpoint in config.toml.",
         ))
     }
 

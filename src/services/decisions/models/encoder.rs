@@ -4,14 +4,12 @@
 //! texts end to end and projecting once at load is several times faster, which is what makes the large judge usable.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use candle_core::{D, DType, Device, Module, Result, Tensor, bail};
+use candle_core::{D, Device, Module, Result, Tensor, bail};
 use candle_nn::{LayerNorm, Linear, VarBuilder, layer_norm, linear};
 use serde::Deserialize;
 
-use crate::services::decisions::setup::WEIGHTS;
-
+/// A model's `config.json`.
 #[derive(Debug, Deserialize)]
 pub struct Config {
     model_type: String,
@@ -30,14 +28,6 @@ pub struct Config {
     pub id2label: BTreeMap<String, String>,
 }
 
-pub fn weights(folder: &Path) -> Result<VarBuilder<'static>> {
-    VarBuilder::from_buffered_safetensors(
-        std::fs::read(folder.join(WEIGHTS))?,
-        DType::F32,
-        &Device::Cpu,
-    )
-}
-
 pub struct Encoder {
     words: Tensor,
     /// BERT's, with its one token type added in.
@@ -50,14 +40,21 @@ pub struct Encoder {
 
 struct Layer {
     heads: usize,
-    /// Query, key and value.
-    projections: [Linear; 3],
-    /// DeBERTa's relative positions, as queries and as keys.
-    relative: Option<[Tensor; 2]>,
+    query: Linear,
+    key: Linear,
+    value: Linear,
+    relative: Option<RelativePositions>,
     output: Linear,
+    attention_norm: LayerNorm,
     up: Linear,
     down: Linear,
-    norms: [LayerNorm; 2],
+    output_norm: LayerNorm,
+}
+
+/// DeBERTa's relative positions, projected for one layer.
+struct RelativePositions {
+    as_queries: Tensor,
+    as_keys: Tensor,
 }
 
 /// From `[tokens, hidden]` to `[heads, tokens, hidden / heads]`.
@@ -68,80 +65,73 @@ fn by_head(states: &Tensor, heads: usize) -> Result<Tensor> {
         .contiguous()
 }
 
+fn load_table(
+    config: &Config,
+    weights: &VarBuilder<'_>,
+    name: &str,
+    rows: usize,
+) -> Result<Tensor> {
+    weights.get((rows, config.hidden_size), &format!("{name}.weight"))
+}
+
+fn load_norm(config: &Config, weights: &VarBuilder<'_>, name: &str) -> Result<LayerNorm> {
+    layer_norm(
+        config.hidden_size,
+        config.layer_norm_eps,
+        weights.pp(name).pp("LayerNorm"),
+    )
+}
+
 impl Encoder {
     pub fn load(config: &Config, weights: &VarBuilder<'_>) -> Result<Self> {
-        let (hidden, heads) = (config.hidden_size, config.num_attention_heads);
-        let table =
-            |name: &str, rows: usize| weights.get((rows, hidden), &format!("{name}.weight"));
-        let norm = |weights: VarBuilder<'_>| {
-            layer_norm(hidden, config.layer_norm_eps, weights.pp("LayerNorm"))
-        };
-        let (positions, relative, names) = match config.model_type.as_str() {
-            _ if heads == 0 => bail!("it has no attention heads"),
+        if config.num_attention_heads == 0 {
+            bail!("it has no attention heads");
+        }
+        let mut positions = None;
+        let mut relative = None;
+        match config.model_type.as_str() {
             "bert" => {
-                let kind = table("embeddings.token_type_embeddings", 2)?.get(0)?;
-                (
-                    Some(
-                        table(
-                            "embeddings.position_embeddings",
-                            config.max_position_embeddings,
-                        )?
-                        .broadcast_add(&kind)?,
-                    ),
-                    None,
-                    ["query", "key", "value"],
-                )
+                let token_type =
+                    load_table(config, weights, "embeddings.token_type_embeddings", 2)?.get(0)?;
+                let table = load_table(
+                    config,
+                    weights,
+                    "embeddings.position_embeddings",
+                    config.max_position_embeddings,
+                )?;
+                positions = Some(table.broadcast_add(&token_type)?);
             }
             "deberta-v2" if config.position_buckets > 1 && config.share_att_key => {
-                let relative = norm(weights.pp("encoder"))?.forward(&table(
+                let norm = load_norm(config, weights, "encoder")?;
+                let table = load_table(
+                    config,
+                    weights,
                     "encoder.rel_embeddings",
                     config.position_buckets * 2,
-                )?)?;
-                (
-                    None,
-                    Some(relative),
-                    ["query_proj", "key_proj", "value_proj"],
-                )
+                )?;
+                relative = Some(norm.forward(&table)?);
             }
             other => bail!("`{other}` is neither BERT nor DeBERTa-v3"),
-        };
-        let layer = |index: usize| {
+        }
+        let words = load_table(
+            config,
+            weights,
+            "embeddings.word_embeddings",
+            config.vocab_size,
+        )?;
+        let norm = load_norm(config, weights, "embeddings")?;
+        let mut layers = Vec::new();
+        for index in 0..config.num_hidden_layers {
             let weights = weights.pp(format!("encoder.layer.{index}"));
-            let [query, key, value] =
-                names.map(|name| linear(hidden, hidden, weights.pp("attention.self").pp(name)));
-            let (query, key) = (query?, key?);
-            let project = |relative: &Tensor| {
-                Result::Ok([
-                    by_head(&query.forward(relative)?, heads)?,
-                    by_head(&key.forward(relative)?, heads)?,
-                ])
-            };
-            Ok(Layer {
-                heads,
-                relative: relative.as_ref().map(project).transpose()?,
-                projections: [query, key, value?],
-                output: linear(hidden, hidden, weights.pp("attention.output.dense"))?,
-                up: linear(
-                    hidden,
-                    config.intermediate_size,
-                    weights.pp("intermediate.dense"),
-                )?,
-                down: linear(config.intermediate_size, hidden, weights.pp("output.dense"))?,
-                norms: [
-                    norm(weights.pp("attention.output"))?,
-                    norm(weights.pp("output"))?,
-                ],
-            })
-        };
+            layers.push(Layer::load(config, &weights, relative.as_ref())?);
+        }
         Ok(Self {
-            words: table("embeddings.word_embeddings", config.vocab_size)?,
-            norm: norm(weights.pp("embeddings"))?,
-            layers: (0..config.num_hidden_layers)
-                .map(layer)
-                .collect::<Result<_>>()?,
+            words,
+            positions,
+            norm,
+            layers,
             max_tokens: config.max_position_embeddings,
             buckets: config.position_buckets,
-            positions,
         })
     }
 
@@ -167,45 +157,45 @@ impl Encoder {
             .iter()
             .map(|text| self.distances(text.len()))
             .collect::<Result<Vec<_>>>()?;
-        self.layers
-            .iter()
-            .try_fold(self.norm.forward(&states)?, |states, layer| {
-                layer.forward(&states, &distances)
-            })
+        states = self.norm.forward(&states)?;
+        for layer in &self.layers {
+            states = layer.forward(&states, &distances)?;
+        }
+        Ok(states)
+    }
+
+    /// Near distances have a bucket each, and far ones share by their logarithm.
+    fn bucket(&self, distance: f32) -> f32 {
+        let middle = (self.buckets / 2).max(1) as f32;
+        if distance.abs() <= middle {
+            return distance;
+        }
+        let longest = self.max_tokens as f32 - 1.0;
+        let share = (distance.abs() / middle).ln() / (longest / middle).ln();
+        ((share * (middle - 1.0)).ceil() + middle).copysign(distance)
     }
 
     fn distances(&self, tokens: usize) -> Result<Distances> {
-        let (middle, longest) = (
-            (self.buckets / 2).max(1) as f32,
-            self.max_tokens as f32 - 1.0,
-        );
-        // Near distances have a bucket each, and far ones share by their logarithm.
-        let bucket = |distance: f32| match distance.abs() {
-            near if near <= middle => distance,
-            far => (((far / middle).ln() / (longest / middle).ln() * (middle - 1.0)).ceil()
-                + middle)
-                .copysign(distance),
+        let reach = (self.bucket(tokens as f32 - 1.0) as usize).min(self.buckets.saturating_sub(1));
+        let mut indices = Vec::with_capacity(tokens * tokens);
+        for query in 0..tokens {
+            for key in 0..tokens {
+                let index = self.bucket(query as f32 - key as f32) + reach as f32;
+                indices.push(index.clamp(0.0, 2.0 * reach as f32) as u32);
+            }
+        }
+        let indices = Tensor::from_vec(indices, (1, tokens, tokens), &Device::Cpu)?;
+        let heads = match self.layers.first() {
+            Some(layer) if layer.relative.is_some() => layer.heads,
+            _ => 1,
         };
-        let reach = (bucket(tokens as f32 - 1.0) as usize).min(self.buckets.saturating_sub(1));
-        let index = |at: usize| {
-            (bucket((at / tokens) as f32 - (at % tokens) as f32) + reach as f32)
-                .clamp(0.0, 2.0 * reach as f32) as u32
-        };
-        let indices = Tensor::from_iter((0..tokens * tokens).map(index), &Device::Cpu)?
-            .reshape((1, tokens, tokens))?;
-        let heads = self
-            .layers
-            .first()
-            .filter(|layer| layer.relative.is_some())
-            .map_or(1, |layer| layer.heads);
-        let for_heads =
-            |indices: Tensor| indices.broadcast_as((heads, tokens, tokens))?.contiguous();
+        let shape = (heads, tokens, tokens);
         Ok(Distances {
             tokens,
             first: self.buckets.saturating_sub(reach),
             count: 2 * reach + 1,
-            by_key: for_heads(indices.t()?)?,
-            by_query: for_heads(indices)?,
+            by_key: indices.t()?.broadcast_as(shape)?.contiguous()?,
+            by_query: indices.broadcast_as(shape)?.contiguous()?,
         })
     }
 }
@@ -219,49 +209,92 @@ struct Distances {
     by_key: Tensor,
 }
 
+impl Distances {
+    /// The score of each token against its position relative to each other token.
+    fn scores(&self, content: &Tensor, positions: &Tensor, indices: &Tensor) -> Result<Tensor> {
+        let needed = positions.narrow(1, self.first, self.count)?.contiguous()?;
+        content.matmul(&needed.t()?)?.gather(indices, D::Minus1)
+    }
+}
+
 impl Layer {
+    fn load(
+        config: &Config,
+        weights: &VarBuilder<'_>,
+        relative_table: Option<&Tensor>,
+    ) -> Result<Self> {
+        let hidden = config.hidden_size;
+        let heads = config.num_attention_heads;
+        let attention = weights.pp("attention.self");
+        // DeBERTa has its own names for the three projections.
+        let suffix = if relative_table.is_some() {
+            "_proj"
+        } else {
+            ""
+        };
+        let query = linear(hidden, hidden, attention.pp(format!("query{suffix}")))?;
+        let key = linear(hidden, hidden, attention.pp(format!("key{suffix}")))?;
+        let value = linear(hidden, hidden, attention.pp(format!("value{suffix}")))?;
+        let relative = match relative_table {
+            Some(table) => Some(RelativePositions {
+                as_queries: by_head(&query.forward(table)?, heads)?,
+                as_keys: by_head(&key.forward(table)?, heads)?,
+            }),
+            None => None,
+        };
+        Ok(Self {
+            heads,
+            query,
+            key,
+            value,
+            relative,
+            output: linear(hidden, hidden, weights.pp("attention.output.dense"))?,
+            up: linear(
+                hidden,
+                config.intermediate_size,
+                weights.pp("intermediate.dense"),
+            )?,
+            down: linear(config.intermediate_size, hidden, weights.pp("output.dense"))?,
+            attention_norm: load_norm(config, weights, "attention.output")?,
+            output_norm: load_norm(config, weights, "output")?,
+        })
+    }
+
     fn forward(&self, states: &Tensor, texts: &[Distances]) -> Result<Tensor> {
-        let [queries, keys, values] = self
-            .projections
-            .each_ref()
-            .map(|projection| projection.forward(states));
-        let (all, mut start, mut attended) = ([queries?, keys?, values?], 0, Vec::new());
+        let attended = self.output.forward(&self.attend(states, texts)?)?;
+        let states = self.attention_norm.forward(&(attended + states)?)?;
+        let expanded = self.up.forward(&states)?.gelu_erf()?;
+        self.output_norm
+            .forward(&(self.down.forward(&expanded)? + states)?)
+    }
+
+    /// Self-attention, in which each text sees only its own tokens.
+    fn attend(&self, states: &Tensor, texts: &[Distances]) -> Result<Tensor> {
+        let queries = self.query.forward(states)?;
+        let keys = self.key.forward(states)?;
+        let values = self.value.forward(states)?;
+        let mut attended = Vec::new();
+        let mut start = 0;
         for text in texts {
-            let [query, key, value] = all
-                .each_ref()
-                .map(|all| by_head(&all.narrow(0, start, text.tokens)?, self.heads));
-            let (query, key) = (query?, key?);
-            let (mut scores, mut terms) = (query.matmul(&key.t()?)?, 1);
-            if let Some([as_queries, as_keys]) = &self.relative {
-                let against = |own: &Tensor, positions: &Tensor, indices| {
-                    own.matmul(
-                        &positions
-                            .narrow(1, text.first, text.count)?
-                            .contiguous()?
-                            .t()?,
-                    )?
-                    .gather(indices, D::Minus1)
-                };
-                (scores, terms) = (
-                    ((scores + against(&query, as_keys, &text.by_query)?)?
-                        + against(&key, as_queries, &text.by_key)?.t()?)?,
-                    3,
-                );
-            }
-            let shares = candle_nn::ops::softmax_last_dim(
-                &(scores / ((query.dim(2)? * terms) as f64).sqrt())?,
-            )?;
-            attended.push(
-                shares
-                    .matmul(&value?)?
-                    .transpose(0, 1)?
-                    .reshape((text.tokens, ()))?,
-            );
+            let query = by_head(&queries.narrow(0, start, text.tokens)?, self.heads)?;
+            let key = by_head(&keys.narrow(0, start, text.tokens)?, self.heads)?;
+            let value = by_head(&values.narrow(0, start, text.tokens)?, self.heads)?;
+            let mixed = self.attention_weights(&query, &key, text)?.matmul(&value)?;
+            attended.push(mixed.transpose(0, 1)?.reshape((text.tokens, ()))?);
             start += text.tokens;
         }
-        let [after_attention, at_end] = &self.norms;
-        let states = after_attention
-            .forward(&(self.output.forward(&Tensor::cat(&attended, 0)?)? + states)?)?;
-        at_end.forward(&(self.down.forward(&self.up.forward(&states)?.gelu_erf()?)? + states)?)
+        Tensor::cat(&attended, 0)
+    }
+
+    fn attention_weights(&self, query: &Tensor, key: &Tensor, text: &Distances) -> Result<Tensor> {
+        let mut scores = query.matmul(&key.t()?)?;
+        let mut terms = 1;
+        if let Some(relative) = &self.relative {
+            scores = (scores + text.scores(query, &relative.as_keys, &text.by_query)?)?;
+            scores = (scores + text.scores(key, &relative.as_queries, &text.by_key)?.t()?)?;
+            terms = 3;
+        }
+        let scale = ((query.dim(2)? * terms) as f64).sqrt();
+        candle_nn::ops::softmax_last_dim(&(scores / scale)?)
     }
 }
