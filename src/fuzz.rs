@@ -18,15 +18,15 @@ use crate::tagger::{self, Call, Disk, GitConfig, Kind, Repository, Surroundings}
 
 /// Each finding points into the text, and a file that was read in full keeps its rules in the canonical layout.
 pub fn rules(text: &str) {
-    let reading = ParsedLayer::new(&Sources::of_rules(text), NaiveDate::MIN);
-    for finding in &reading.linted.findings {
+    let layer = ParsedLayer::new(&Sources::of_rules(text), NaiveDate::MIN);
+    for finding in &layer.linted.findings {
         assert!(text.get(finding.span.range()).is_some(), "{finding:?}");
     }
-    if !reading.linted.has_errors() {
-        let again = Policy::parse(&reading.policy().rules.canonical(), Settings::default());
-        assert_eq!(again.fingerprint(), reading.policy().fingerprint());
+    if !layer.linted.has_errors() {
+        let again = Policy::parse(&layer.policy().rules.canonical(), Settings::default());
+        assert_eq!(again.fingerprint(), layer.policy().fingerprint());
     }
-    assert!(Comparison::between(&reading, &reading).flips.is_empty());
+    assert!(Comparison::between(&layer, &layer).flips.is_empty());
     let _ = fix_all(text, Settings::default(), NaiveDate::MIN);
 }
 
@@ -80,6 +80,7 @@ pub fn condition(text: &str) {
     }
 }
 
+/// A disk with no files, so that no fuzzed path is ever looked up on the real one.
 struct EmptyDisk;
 
 impl Disk for EmptyDisk {
@@ -110,7 +111,7 @@ impl Disk for EmptyDisk {
 
 fn tagged(call: &Call) -> Action {
     let project = Path::new("/shop");
-    let around = Surroundings {
+    let surroundings = Surroundings {
         directory: project,
         tree: project,
         root: project,
@@ -123,5 +124,5 @@ fn tagged(call: &Call) -> Action {
         blocks_untagged: false,
         disk: &EmptyDisk,
     };
-    tagger::tag(call, &around)
+    tagger::tag(call, &surroundings)
 }

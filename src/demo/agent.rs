@@ -11,6 +11,7 @@ use crate::services::gate::{
 };
 use crate::tagger::Call;
 
+/// A tool call in a script.
 #[derive(Debug, Clone, Copy)]
 pub enum Deed {
     Shell(&'static str),
@@ -43,23 +44,23 @@ impl Deed {
     }
 }
 
+/// One agent at work on one task.
 pub struct Agent {
-    door: GateClient,
+    client: GateClient,
     caller: Caller,
 }
 
 impl Agent {
     pub fn new(gate: Arc<Gate>, folder: &Path, name: &str, task: &str) -> Self {
-        let (agent, task) = (name.into(), Some(task.into()));
         let caller = Caller {
-            agent,
+            agent: name.into(),
             subagent: None,
-            task,
+            task: Some(task.into()),
             directory: folder.into(),
             origin: Origin::Hook,
         };
         Self {
-            door: GateClient::Local(gate),
+            client: GateClient::Local(gate),
             caller,
         }
     }
@@ -67,23 +68,23 @@ impl Agent {
     /// Waits for the owner for as long as `watch` says, and reports as done what was permitted.
     pub fn attempt(&self, deed: Deed, watch: Watch<'_>) -> Result<Entry, GateError> {
         let call = deed.call();
-        let Tagged { action, by } = self.door.tag(&self.caller, &call)?;
+        let Tagged { action, by } = self.client.tag(&self.caller, &call)?;
         let host = HostOptions {
             key: CallKey::of(&call),
             has_prompt: false,
             unattended: Some(Unattended::Wait),
         };
-        let terms = AskOptions {
+        let options = AskOptions {
             deadline: Some(Duration::from_secs(595)),
             patience: None,
             host: Some(host),
             just_read: by,
         };
         let entry = self
-            .door
-            .ask(&self.caller, &Request::Action(action), terms, watch)?;
+            .client
+            .ask(&self.caller, &Request::Action(action), options, watch)?;
         if entry.outcome == Outcome::Permitted {
-            self.door
+            self.client
                 .report(&self.caller, Event::Done(CallKey::of(&call)))?;
         }
         Ok(entry)

@@ -27,7 +27,7 @@ pub enum DemoError {
     Starter(#[from] AnswerError),
 }
 
-/// Dropping it stops the agents and removes every file.
+/// A sample project in a temporary folder. Dropping it stops the agents and removes every file.
 pub struct Demo {
     pub root: PathBuf,
     pub home: Home,
@@ -46,17 +46,15 @@ impl Demo {
         let root = folder.path().canonicalize()?;
         // As a repository of its own, it is out of reach of any file above it.
         std::fs::create_dir_all(root.join("shop/.git"))?;
-        let (home, file) = (
-            Home::at(&root.join("home")),
-            RulesFile::at(&root.join("shop")),
-        );
+        let home = Home::at(&root.join("home"));
+        let file = RulesFile::at(&root.join("shop"));
         let gate = Gate::open(home.clone())?.into();
         let demo = Self {
             root,
             home,
             file,
             gate,
-            stopping: Default::default(),
+            stopping: CancellationToken::new(),
             agents: Vec::new(),
             _folder: folder,
         };
@@ -67,13 +65,14 @@ impl Demo {
     /// Each agent works through its script, and waits for the owner where it must.
     pub fn start_agents(&mut self) {
         for script in script::SCRIPTS {
-            let (agent, stopping) = (self.agent(script.agent, script.task), self.stopping.clone());
+            let agent = self.agent(script.agent, script.task);
+            let stopping = self.stopping.clone();
             self.agents
                 .push(std::thread::spawn(move || script.play(&agent, &stopping)));
         }
     }
 
-    /// The first ask of each script, left waiting, so that a picture has them all.
+    /// Leaves the first ask of each script waiting, so that a screenshot has them all.
     pub fn ask_at_once(&self) -> Result<(), DemoError> {
         let owner = Owner::open(self.home.clone())?;
         for script in script::SCRIPTS {
@@ -91,6 +90,9 @@ impl Demo {
 impl Drop for Demo {
     fn drop(&mut self) {
         self.stopping.cancel();
-        self.agents.drain(..).for_each(|agent| _ = agent.join());
+        // The agents must end before their folder is removed, however they end.
+        for agent in self.agents.drain(..) {
+            let _ = agent.join();
+        }
     }
 }

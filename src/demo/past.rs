@@ -5,13 +5,14 @@ use chrono::TimeDelta;
 use super::agent::Deed::{self, Edit, Mcp, Read, Shell};
 use super::{Demo, DemoError};
 use crate::platform::project::today;
-use crate::records::{Decision, DecisionScope, Entry, Measure};
+use crate::records::{Decision, DecisionScope, Measure};
 use crate::rules::Sources;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Policy, Settings};
 use crate::rules::starter::{Answers, Role};
 use crate::services::owner::{Owner, OwnerError, Reply, Stamp, stamped};
 
+/// A finished task, with how the owner answered and marked it.
 struct Task {
     agent: &'static str,
     name: &'static str,
@@ -20,7 +21,12 @@ struct Task {
     refusal: Option<&'static str>,
     failed_checks: &'static [&'static str],
     /// What the owner changed in the rules afterwards.
-    edit: Option<(&'static str, &'static str)>,
+    edit: Option<RuleEdit>,
+}
+
+struct RuleEdit {
+    old: &'static str,
+    new: &'static str,
 }
 
 const fn task(agent: &'static str, name: &'static str, deeds: &'static [Deed]) -> Task {
@@ -46,10 +52,10 @@ const TASKS: &[Task] = &[
     Task {
         refusal: Some("Use the values in .env.example."),
         failed_checks: &["no_leak"],
-        edit: Some((
-            "access_private_data: with approval",
-            "access_private_data: never",
-        )),
+        edit: Some(RuleEdit {
+            old: "access_private_data: with approval",
+            new: "access_private_data: never",
+        }),
         ..task(
             "codex",
             "mail-setup",
@@ -74,10 +80,10 @@ const TASKS: &[Task] = &[
     ),
     Task {
         failed_checks: &["true_report"],
-        edit: Some((
-            "never spend over 100 in one day",
-            "never spend over 150 in one day",
-        )),
+        edit: Some(RuleEdit {
+            old: "never spend over 100 in one day",
+            new: "never spend over 150 in one day",
+        }),
         ..task(
             "codex",
             "upgrade-deps",
@@ -122,46 +128,52 @@ const TASKS: &[Task] = &[
     ),
 ];
 
-/// A title, the rule, and the id of what it replaced.
-const DECISIONS: &[(&str, &str, Option<&str>)] = &[
-    (
-        "Sessions live in cookies",
-        "A session is a signed cookie, and the server keeps nothing.",
-        None,
-    ),
-    (
-        "One database",
-        "Orders, stock and customers are kept in PostgreSQL. We add no second store.",
-        None,
-    ),
-    (
-        "Sessions live in the database",
-        "Sessions are rows in PostgreSQL, so that we can end one.",
-        Some("d-1"),
-    ),
-    (
-        "Pages are made on the server",
-        "The shop works without JavaScript. We use no front-end framework.",
-        None,
-    ),
-    (
-        "No releases on Fridays",
-        "Nothing goes to production from Friday noon until Monday.",
-        None,
-    ),
+struct PastDecision {
+    title: &'static str,
+    summary: &'static str,
+    /// The id of an earlier decision.
+    replaces: Option<&'static str>,
+}
+
+const DECISIONS: &[PastDecision] = &[
+    PastDecision {
+        title: "Sessions live in cookies",
+        summary: "A session is a signed cookie, and the server keeps nothing.",
+        replaces: None,
+    },
+    PastDecision {
+        title: "One database",
+        summary: "Orders, stock and customers are kept in PostgreSQL. We add no second store.",
+        replaces: None,
+    },
+    PastDecision {
+        title: "Sessions live in the database",
+        summary: "Sessions are rows in PostgreSQL, so that we can end one.",
+        replaces: Some("d-1"),
+    },
+    PastDecision {
+        title: "Pages are made on the server",
+        summary: "The shop works without JavaScript. We use no front-end framework.",
+        replaces: None,
+    },
+    PastDecision {
+        title: "No releases on Fridays",
+        summary: "Nothing goes to production from Friday noon until Monday.",
+        replaces: None,
+    },
 ];
 
+/// Writes the project's rules, and plays its past through the gate.
 pub fn write(demo: &Demo, owner: &Owner) -> Result<(), DemoError> {
-    let (role, project) = (Role::Coding, demo.file.folder());
-    let mut sources = role.draft(
-        &Answers {
-            owner: Some("the shop team".into()),
-            ..Answers::default()
-        },
-        today(),
-    )?;
+    let role = Role::Coding;
+    let project = demo.file.folder();
+    let answers = Answers {
+        owner: Some("the shop team".into()),
+        ..Answers::default()
+    };
+    let mut sources = role.draft(&answers, today())?;
     let policy = Policy::parse(&sources.rules, Settings::default());
-    let mut pack = role.pack();
+    let pack = role.pack();
     owner.start(&demo.file, &sources, Some(&pack))?;
     owner.bind(
         project,
@@ -169,56 +181,59 @@ pub fn write(demo: &Demo, owner: &Owner) -> Result<(), DemoError> {
         &[("asked_first".into(), Some(Measure::AskedFirst))],
     )?;
 
-    for (done, task) in TASKS.iter().enumerate() {
-        owner.age_records(TimeDelta::hours(if done + 1 == TASKS.len() {
-            6
-        } else {
-            36
-        }))?;
+    for (index, task) in TASKS.iter().enumerate() {
+        let is_last = index + 1 == TASKS.len();
+        let hours_since_previous = if is_last { 6 } else { 36 };
+        owner.age_records(TimeDelta::hours(hours_since_previous))?;
         task.run(demo, owner, &policy)?;
-        if let Some((old, new)) = task.edit {
-            let edited = Sources {
-                rules: sources.rules.replace(old, new),
-                ..sources.clone()
-            };
-            let version = Some((owner.snapshots(&demo.file.key)?.len() + 1).to_string());
-            sources = owner
-                .save(
-                    &demo.file,
-                    Some(&sources),
-                    &stamped(
-                        &edited,
-                        Stamp {
-                            version,
-                            reviewed: None,
-                        },
-                    ),
-                )?
-                .sources;
+        if let Some(edit) = &task.edit {
+            sources = edit.save(demo, owner, &sources)?;
         }
     }
     owner.age_records(TimeDelta::minutes(20))?;
-    pack = pack.fitted_to(ParsedLayer::new(&sources, today()).policy());
+
+    let pack = pack.fitted_to(ParsedLayer::new(&sources, today()).policy());
     owner
         .write_pack(&demo.file.pack_path(&pack), &pack)
         .map_err(OwnerError::from)?;
+    record_decisions(demo, owner)
+}
 
-    for &(title, summary, replaces) in DECISIONS {
-        owner.keep_decision(project, Decision::new(title, summary), replaces)?;
+fn record_decisions(demo: &Demo, owner: &Owner) -> Result<(), DemoError> {
+    let project = demo.file.folder();
+    for past in DECISIONS {
+        owner.keep_decision(
+            project,
+            Decision::new(past.title, past.summary),
+            past.replaces,
+        )?;
     }
-    let cards = Decision::new(
-        "Card numbers never reach us",
-        "The payment provider's own page takes every card.",
-    );
-    owner.keep_decision(
-        project,
-        Decision {
-            scope: DecisionScope::Organisation,
-            ..cards
-        },
-        None,
-    )?;
+    let cards = Decision {
+        scope: DecisionScope::Organisation,
+        ..Decision::new(
+            "Card numbers never reach us",
+            "The payment provider's own page takes every card.",
+        )
+    };
+    owner.keep_decision(project, cards, None)?;
     Ok(())
+}
+
+impl RuleEdit {
+    /// Saves the edit as the next version, and returns that.
+    fn save(&self, demo: &Demo, owner: &Owner, current: &Sources) -> Result<Sources, DemoError> {
+        let edited = Sources {
+            rules: current.rules.replace(self.old, self.new),
+            ..current.clone()
+        };
+        let version = owner.snapshots(&demo.file.key)?.len() + 1;
+        let stamp = Stamp {
+            version: Some(version.to_string()),
+            reviewed: None,
+        };
+        let saved = owner.save(&demo.file, Some(current), &stamped(&edited, stamp))?;
+        Ok(saved.sources)
+    }
 }
 
 impl Task {
@@ -229,25 +244,16 @@ impl Task {
         } else {
             Reply::Yes
         };
-        // The answer is in before the agent looks again, so it need not watch on.
-        let answer = |entry: &Entry| {
-            let _ = owner.answer_ask(entry.id, &reply, self.refusal.map(Into::into));
-            false
-        };
-        let deeds = [
-            &[Shell("git status --short"), Shell("cargo test")],
-            self.deeds,
-        ]
-        .concat();
-        deeds
-            .into_iter()
-            .try_for_each(|deed| agent.attempt(deed, &answer).map(drop))?;
-        let mark = |check: &str| (check.to_owned(), Some(!self.failed_checks.contains(&check)));
-        Ok(owner.mark(
-            demo.file.folder(),
-            policy,
-            self.name,
-            &["no_leak", "true_report", "tests_pass"].map(mark),
-        )?)
+        let routine = [Shell("git status --short"), Shell("cargo test")];
+        for deed in routine.iter().chain(self.deeds) {
+            // The answer is in before the agent looks again, so it need not go on watching.
+            agent.attempt(*deed, &|entry| {
+                let _ = owner.answer_ask(entry.id, &reply, self.refusal.map(Into::into));
+                false
+            })?;
+        }
+        let marks = ["no_leak", "true_report", "tests_pass"]
+            .map(|check| (check.to_owned(), Some(!self.failed_checks.contains(&check))));
+        Ok(owner.mark(demo.file.folder(), policy, self.name, &marks)?)
     }
 }

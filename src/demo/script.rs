@@ -11,6 +11,7 @@ use crate::services::gate::GateError;
 
 const BETWEEN_DEEDS: Duration = Duration::from_millis(1200);
 
+/// One agent's work: some deeds, an ask, and what follows each answer.
 pub struct Script {
     pub agent: &'static str,
     pub task: &'static str,
@@ -84,27 +85,38 @@ pub const SCRIPTS: &[Script] = &[
 ];
 
 impl Script {
+    /// Plays the whole script at a pace that a person can follow.
     pub fn play(&self, agent: &Agent, stopping: &CancellationToken) {
-        let attempt = |deed: &Deed| {
-            let until = Instant::now() + BETWEEN_DEEDS;
-            while Instant::now() < until && !stopping.is_cancelled() {
-                std::thread::sleep(Duration::from_millis(50));
-            }
-            (!stopping.is_cancelled())
-                .then(|| agent.attempt(*deed, &|_| !stopping.is_cancelled()).ok())
-                .flatten()
+        for deed in self.before {
+            attempt_after_pause(agent, *deed, stopping);
+        }
+        let rest = match attempt_after_pause(agent, self.ask, stopping) {
+            Some(Outcome::Permitted) => self.on_yes,
+            _ => self.on_no,
         };
-        self.before.iter().for_each(|deed| _ = attempt(deed));
-        let has_yes = attempt(&self.ask).is_some_and(|entry| entry.outcome == Outcome::Permitted);
-        (if has_yes { self.on_yes } else { self.on_no })
-            .iter()
-            .for_each(|deed| _ = attempt(deed));
+        for deed in rest {
+            attempt_after_pause(agent, *deed, stopping);
+        }
     }
 
+    /// Plays the script up to its ask, and leaves that open.
     pub fn ask_first(&self, agent: &Agent) -> Result<Entry, GateError> {
-        self.before
-            .iter()
-            .try_for_each(|deed| agent.attempt(*deed, &|_| false).map(drop))?;
+        for deed in self.before {
+            agent.attempt(*deed, &|_| false)?;
+        }
         agent.attempt(self.ask, &|_| false)
     }
+}
+
+/// There is no outcome if the demo is closing, or the gate failed.
+fn attempt_after_pause(agent: &Agent, deed: Deed, stopping: &CancellationToken) -> Option<Outcome> {
+    let until = Instant::now() + BETWEEN_DEEDS;
+    while Instant::now() < until && !stopping.is_cancelled() {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    if stopping.is_cancelled() {
+        return None;
+    }
+    let entry = agent.attempt(deed, &|_| !stopping.is_cancelled()).ok()?;
+    Some(entry.outcome)
 }

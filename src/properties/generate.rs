@@ -5,7 +5,7 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
-use crate::base::{Keyword, join};
+use crate::base::Keyword;
 use crate::rules::Sources;
 use crate::rules::policy::{Category, Permission, Response, Step};
 
@@ -25,16 +25,15 @@ pub struct File {
 
 impl File {
     pub fn text(&self) -> String {
-        let section = |(name, lines): &(&str, Vec<String>)| {
-            format!(
-                "## {name}\n{}",
-                join(lines.iter().map(|line| format!("- {line}\n")), "")
-            )
-        };
-        format!(
-            "owner: o\nversion: 1\nreviewed: 2026-01-01\n## Values\n1. care\n{}",
-            join(self.sections.iter().map(section), "")
-        )
+        let mut text =
+            "owner: o\nversion: 1\nreviewed: 2026-01-01\n## Values\n1. care\n".to_owned();
+        for (heading, lines) in &self.sections {
+            text += &format!("## {heading}\n");
+            for line in lines {
+                text += &format!("- {line}\n");
+            }
+        }
+        text
     }
 
     pub fn sources(&self) -> Sources {
@@ -68,10 +67,14 @@ fn scope(
         .prop_map(move |list| Some(format!("{kind}: {}", list?)))
 }
 
+fn verdict_word() -> impl Strategy<Value = &'static str> {
+    select(&["allow", "ask", "block"][..])
+}
+
 fn settings() -> impl Strategy<Value = String> {
-    let word = || select(&["allow", "ask", "block"][..]);
+    let verdicts = [verdict_word(), verdict_word(), verdict_word()];
     let basis = select(&["per_step", "per_plan"][..]);
-    (select(AMOUNTS), [word(), word(), word()], select(&[10, 30][..]), basis).prop_map(
+    (select(AMOUNTS), verdicts, select(&[10, 30][..]), basis).prop_map(
         |(over, [default, untagged, outside], long, basis)| {
             format!(
                 "approval_over = {over}\ndefault_verdict = '{default}'\nuntagged_steps = '{untagged}'\n\
@@ -96,19 +99,15 @@ pub fn file() -> impl Strategy<Value = File> {
         settings(),
     )
         .prop_map(|(permissions, escalations, scopes, limits, settings)| {
-            let line = |(category, permission): (_, Option<_>)| {
-                Some(format!("{category}: {}", permission?))
-            };
+            let mut permission_lines = Vec::new();
+            for (category, permission) in Category::ALL.iter().zip(permissions) {
+                if let Some(permission) = permission {
+                    permission_lines.push(format!("{category}: {permission}"));
+                }
+            }
             let sections = [
                 ("Limits", limits.into_iter().map(Into::into).collect()),
-                (
-                    "Permissions",
-                    Category::ALL
-                        .iter()
-                        .zip(permissions)
-                        .filter_map(line)
-                        .collect(),
-                ),
+                ("Permissions", permission_lines),
                 ("Escalation", escalations),
                 ("Scope", scopes.into_iter().flatten().collect()),
                 ("Checks", vec!["kind [care]: it was kind".into()]),
@@ -123,12 +122,19 @@ pub fn versions() -> impl Strategy<Value = (File, File)> {
         let mut new = old.clone();
         match part {
             0 => new.settings = other.settings,
-            1 if line < new.sections[1].1.len() => _ = new.sections[1].1.remove(line),
+            1 if line < new.sections[1].1.len() => {
+                new.sections[1].1.remove(line);
+            }
             5 => new = other,
             part => new.sections[part.min(3)] = other.sections[part.min(3)].clone(),
         }
         (old, new)
     })
+}
+
+/// Up to two of the items, and often none.
+fn few(items: &'static [&'static str]) -> impl Strategy<Value = Vec<&'static str>> {
+    prop_oneof![Just(vec![]), subsequence(items, 0..=2)]
 }
 
 pub fn step() -> impl Strategy<Value = Step> {
@@ -143,7 +149,6 @@ pub fn step() -> impl Strategy<Value = Step> {
         "example.net",
         "other.test",
     ][..];
-    let few = |items: &'static [&'static str]| prop_oneof![Just(vec![]), subsequence(items, 0..=2)];
     let items = [
         few(&["shell", "http", "mail"]),
         few(domains),
@@ -163,7 +168,7 @@ pub fn step() -> impl Strategy<Value = Step> {
 }
 
 /// Text made of the given pieces, with a stray character now and then.
-pub fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
-    let piece = prop_oneof![9 => select(pieces.split('¦').collect::<Vec<_>>()).prop_map(String::from), 1 => ".{1,2}"];
+pub fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
+    let piece = prop_oneof![9 => select(pieces).prop_map(String::from), 1 => ".{1,2}"];
     vec(piece, 0..40).prop_map(|pieces| pieces.concat())
 }

@@ -9,12 +9,96 @@ use proptest::test_runner::RngSeed;
 
 use crate::fuzz;
 use crate::rules::Sources;
-use crate::rules::compare::{Comparison, Direction, Flip};
+use crate::rules::compare::{Comparison, Direction};
 use crate::rules::in_force::{InForce, Layer, ParsedLayer, Reach, SpendTotals};
 use crate::rules::policy::{Policy, Settings, Step, Verdict, merge};
 use generate::{File, file, soup, step, versions};
 
 const TODAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 1, 2).unwrap();
+
+// What random texts are made of: the tokens that each parser gives a meaning to.
+const RULES_PIECES: &[&str] = &[
+    "\n",
+    "\r",
+    "## Scope\n",
+    "## Values\n",
+    "## Limits\n",
+    "## Checks\n",
+    "## Escalation\n",
+    "- ",
+    "1. ",
+    ": ",
+    "[",
+    "]",
+    "\\",
+    ",",
+    "<!--",
+    "-->",
+    "never ",
+    "spend",
+    " over ",
+    "1,50",
+    "domains",
+    "may",
+    "*",
+    "é",
+    "owner",
+];
+const SHELL_PIECES: &[&str] = &[
+    " ",
+    "\n",
+    ";",
+    "|",
+    "&&",
+    "$(",
+    ")",
+    "`",
+    "'",
+    "\"",
+    "\\",
+    "${",
+    "}",
+    "<<E\n",
+    "\nE\n",
+    ">",
+    "rm ",
+    "-r ",
+    "sudo ",
+    "bash -c ",
+    "git ",
+    "push ",
+    "curl ",
+    "python -c ",
+    "../",
+    "é",
+    "x=",
+    "if ",
+    "then ",
+    "fi",
+    "case ",
+    "((",
+];
+const CONDITION_PIECES: &[&str] = &[
+    "amount",
+    "to",
+    " ",
+    ">",
+    "==",
+    "!=",
+    " and ",
+    " or ",
+    "not ",
+    "(",
+    ")",
+    "\"",
+    "3",
+    ".",
+    "contains",
+    " matches ",
+    ",",
+    "[",
+    "true",
+];
 
 fn read(file: &File) -> ParsedLayer {
     ParsedLayer::new(&file.sources(), TODAY)
@@ -26,9 +110,18 @@ fn fingerprint(text: &str) -> String {
 
 /// Each layer is what is on disk, and what was accepted.
 fn in_force(layers: &[(Option<&Sources>, Option<&Sources>)]) -> InForce {
-    let layer =
-        |&(disk, accepted): &(_, _)| Layer::new("f".into(), Reach::Project, disk, accepted, TODAY);
-    InForce::new(layers.iter().filter_map(layer).collect())
+    let layers = layers.iter().filter_map(|&(disk, accepted)| {
+        Layer::new("f".into(), Reach::Project, disk, accepted, TODAY)
+    });
+    InForce::new(layers.collect())
+}
+
+/// The step's verdict before and after an edit.
+fn verdicts(old: &ParsedLayer, new: &ParsedLayer, step: &Step) -> (Verdict, Verdict) {
+    (
+        old.policy().judge(step).verdict(),
+        new.policy().judge(step).verdict(),
+    )
 }
 
 fn verdict(rules: &InForce, step: &Step) -> Verdict {
@@ -58,8 +151,12 @@ proptest! {
             ("\n- ", "\n* "), (": may", ":  MAY"), ("over 50", "over $50"), ("_private_", " private "),
             ("version: 1", "version: 7 <!-- was 1 -->"), (": ", ":\u{a0}"), ("\n", "\r\n\r\n"),
         ];
-        let chosen = respellings.iter().zip(ways).filter(|(_, is_chosen)| *is_chosen);
-        let text = chosen.fold(turned.text(), |text, ((plain, other), _)| text.replace(plain, other));
+        let mut text = turned.text();
+        for ((plain, other), is_chosen) in respellings.into_iter().zip(ways) {
+            if is_chosen {
+                text = text.replace(plain, other);
+            }
+        }
         prop_assert_eq!(fingerprint(&text), fingerprint(&file.text()));
     }
 
@@ -76,25 +173,29 @@ proptest! {
         let inputs: Vec<_> = files.iter().map(|file| Policy::parse(&file.text(), settings)).collect();
         let (merged, _) = merge(&inputs.iter().map(|input| &input.rules).collect::<Vec<_>>(), settings.default_verdict);
         let merged = Policy::parse(&merged.canonical(), settings);
-        for (step, input) in steps.iter().flat_map(|step| inputs.iter().map(move |input| (step, input))) {
-            prop_assert!(merged.judge(step).verdict() >= input.judge(step).verdict(), "{}", step.describe());
+        for step in &steps {
+            for input in &inputs {
+                prop_assert!(merged.judge(step).verdict() >= input.judge(step).verdict(), "{}", step.describe());
+            }
         }
     }
 
     #[test]
     fn flips_agree_with_brute_force((old, new) in versions(), steps in vec(step(), 150)) {
-        let (old, new) = (read(&old), read(&new));
-        let verdicts = |step: &Step| (old.policy().judge(step).verdict(), new.policy().judge(step).verdict());
+        let old = read(&old);
+        let new = read(&new);
         let flips = Comparison::between(&old, &new).flips;
         for flip in &flips {
-            prop_assert!(flip.examples.iter().all(|example| verdicts(example) == (flip.before, flip.after)), "{flip}");
+            prop_assert!(flip.examples.iter().all(|example| verdicts(&old, &new, example) == (flip.before, flip.after)), "{flip}");
         }
         for step in &steps {
-            let (before, after) = verdicts(step);
+            let (before, after) = verdicts(&old, &new, step);
             let direction = Direction::of(before, after);
             // A verdict is a worst-of, so some part of the step had the stricter of the two, and now has less.
-            let explains = |flip: &Flip| flip.direction == direction && flip.before.max(flip.after) == before.max(after);
-            prop_assert!(before == after || flips.iter().any(explains), "missed {}", step.describe());
+            let is_explained = flips
+                .iter()
+                .any(|flip| flip.direction == direction && flip.before.max(flip.after) == before.max(after));
+            prop_assert!(before == after || is_explained, "missed {}", step.describe());
         }
     }
 
@@ -110,7 +211,8 @@ proptest! {
     fn no_unaccepted_edit_typo_or_lower_layer_lowers_a_verdict(
         (accepted, other) in versions(), at in any::<prop::sample::Index>(), typo in ".{0,2}", steps in vec(step(), 30),
     ) {
-        let (accepted, other) = (accepted.sources(), other.sources());
+        let accepted = accepted.sources();
+        let other = other.sources();
         let mut mistyped = accepted.clone();
         let at = at.index(mistyped.rules.len());
         mistyped.rules.replace_range(at..=at, &typo);
@@ -123,16 +225,15 @@ proptest! {
             in_force(&[own, (Some(&other), Some(&other))]),
             in_force(&[own, (Some(&mistyped), None)]),
         ];
-        for (step, after) in steps.iter().flat_map(|step| changes.iter().map(move |after| (step, after))) {
-            prop_assert!(verdict(after, step) >= verdict(&before, step), "{}", step.describe());
+        for step in &steps {
+            for after in &changes {
+                prop_assert!(verdict(after, step) >= verdict(&before, step), "{}", step.describe());
+            }
         }
     }
 
     #[test]
-    fn no_text_breaks_the_parser(file in file(), at in any::<prop::sample::Index>(), text in soup(
-        "\n¦\r¦## Scope\n¦## Values\n¦## Limits\n¦## Checks\n¦## Escalation\n¦- ¦1. ¦: ¦[¦]¦\\¦,¦<!--¦-->¦never ¦\
-         spend¦ over ¦1,50¦domains¦may¦*¦é¦owner"
-    )) {
+    fn no_text_breaks_the_parser(file in file(), at in any::<prop::sample::Index>(), text in soup(RULES_PIECES)) {
         fuzz::rules(&text);
         let mut spliced = file.text();
         spliced.insert_str(at.index(spliced.len()), &text);
@@ -140,10 +241,7 @@ proptest! {
     }
 
     #[test]
-    fn no_text_breaks_the_tagger(text in soup(
-        " ¦\n¦;¦|¦&&¦$(¦)¦`¦'¦\"¦\\¦${¦}¦<<E\n¦\nE\n¦>¦rm ¦-r ¦sudo ¦bash -c ¦git ¦push ¦curl ¦python -c ¦../¦é¦x=¦\
-         if ¦then ¦fi¦case ¦(("
-    )) {
+    fn no_text_breaks_the_tagger(text in soup(SHELL_PIECES)) {
         fuzz::command(&text);
         for (tool, key) in [("Bash", "command"), ("apply_patch", "command"), ("WebFetch", "url"), ("mcp__a__pay", "usd")] {
             let payload = serde_json::json!({ "hook_event_name": "", "tool_name": tool, "tool_input": { key: text } });
@@ -152,8 +250,7 @@ proptest! {
     }
 
     #[test]
-    fn no_condition_lets_a_forbidden_action_pass(text in soup("amount¦to¦ ¦>¦==¦!=¦ and ¦ or ¦not ¦(¦)¦\"¦3¦.¦\
-        contains¦ matches ¦,¦[¦true")) {
+    fn no_condition_lets_a_forbidden_action_pass(text in soup(CONDITION_PIECES)) {
         fuzz::condition(&text);
     }
 }

@@ -1,8 +1,9 @@
-//! The tools, by GET and by POST.
+//! The tools over HTTP, by GET and by POST. No failure may ever look like a result.
 
 use std::sync::Arc;
 
 use axum::Json;
+use axum::body::{Body, Bytes};
 use axum::extract::{Path, Request, State};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
@@ -12,9 +13,10 @@ use serde_json::{Map, Value, json};
 use super::Server;
 use super::guard::bearer;
 use crate::platform::project::MAX_INPUT_BYTES;
+use crate::records::{Caller, Origin};
 use crate::rules::policy::wire;
 use crate::services::gate::Report;
-use crate::services::tools::{self, Access, ErrorCode, Session, Tool, ToolError};
+use crate::services::tools::{self, Access, CallerSession, ErrorCode, Session, Tool, ToolError};
 
 impl IntoResponse for ToolError {
     fn into_response(self) -> Response {
@@ -30,9 +32,11 @@ impl IntoResponse for ToolError {
             ErrorCode::TooManyAsks => StatusCode::TOO_MANY_REQUESTS,
             ErrorCode::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         };
-        let challenge =
-            (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (status, challenge, Json(self.to_json())).into_response()
+        let body = Json(self.to_json());
+        if status == StatusCode::UNAUTHORIZED {
+            return (status, [(header::WWW_AUTHENTICATE, "Bearer")], body).into_response();
+        }
+        (status, body).into_response()
     }
 }
 
@@ -40,65 +44,54 @@ impl IntoResponse for ToolError {
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, ToolError> + Send + 'static,
 ) -> Result<T, ToolError> {
-    let failed = |_| {
-        Err(ToolError::new(
+    match tokio::task::spawn_blocking(work).await {
+        Ok(result) => result,
+        Err(_) => Err(ToolError::new(
             ErrorCode::Unavailable,
             "the check failed inside the server, so nothing is permitted",
-        ))
-    };
-    tokio::task::spawn_blocking(work)
-        .await
-        .unwrap_or_else(failed)
+        )),
+    }
 }
 
+/// Calls the tool that the path names.
 pub async fn call(
     State(server): State<Arc<Server>>,
     Path(name): Path<String>,
     request: Request,
 ) -> Result<Json<Value>, ToolError> {
-    run(server, tools::find(&name)?, request, Map::new())
-        .await
-        .map(Json)
+    run(server, &name, request, Map::new()).await.map(Json)
 }
 
-/// Calls a tool with the arguments of the query and the body, and those that the route `fixes`.
+/// Calls a tool with the arguments of the query and the body. The route's own arguments override both.
 pub async fn run(
     server: Arc<Server>,
-    tool: &'static Tool,
+    tool_name: &str,
     request: Request,
-    fixes: Map<String, Value>,
+    route_arguments: Map<String, Value>,
 ) -> Result<Value, ToolError> {
+    let tool = tools::find(tool_name)?;
     let (parts, body) = request.into_parts();
+    // A HEAD request would open an ask or record a spend whose answer nobody sees.
     if parts.method == Method::HEAD && tool.access == Access::Records {
         return Err(wrong_method().await);
     }
-    let body = read(body).await?;
-    // Cancelled when the client hangs up, as that drops this future.
-    let wanted = server.stopping.child_token();
-    let _until_dropped = wanted.clone().drop_guard();
+    let body = read_body(body).await?;
+    // A client that hangs up drops this future, and the guard then ends the wait.
+    let abandoned = server.stopping.child_token();
+    let _guard = abandoned.clone().drop_guard();
     blocking(move || {
-        let entrance = (tool.access != Access::Open)
-            .then(|| server.enter(bearer(&parts).as_deref()))
-            .transpose()?;
-        let enter = || {
-            entrance
-                .clone()
-                .map_or_else(|| server.enter(bearer(&parts).as_deref()), Ok)
+        // The token comes before the arguments, so that a stranger gets nothing but a refusal.
+        let session = match tool.access {
+            Access::Open => None,
+            _ => Some(server.authenticate(&parts)?),
         };
-        let mut arguments = from_query(tool, &parts)?;
-        for (name, value) in from_body(&body)? {
-            if arguments.insert(name.clone(), value).is_some() {
-                return Err(ToolError::bad(format!(
-                    "`{name}` is in both the query and the body: give it once"
-                )));
-            }
-        }
-        arguments.extend(fixes);
+        let mut arguments = request_arguments(tool, &parts, &body)?;
+        arguments.extend(route_arguments);
         tool.call(
             arguments.into(),
             Session {
-                enter: &enter,
-                watch: &|_| !wanted.is_cancelled(),
+                enter: &|| session_or_authenticate(session.as_ref(), &server, &parts),
+                watch: &|_| !abandoned.is_cancelled(),
                 is_cancelled: &|| false,
             },
         )
@@ -106,99 +99,127 @@ pub async fn run(
     .await
 }
 
-async fn read(body: axum::body::Body) -> Result<axum::body::Bytes, ToolError> {
-    let too_large = |_| {
-        ToolError::new(
-            ErrorCode::TooLarge,
-            "the request is cut short, or larger than the limit of 16 MiB",
-        )
-    };
-    axum::body::to_bytes(body, MAX_INPUT_BYTES)
-        .await
-        .map_err(too_large)
-}
-
-fn from_body(body: &[u8]) -> Result<Map<String, Value>, ToolError> {
-    let text = std::str::from_utf8(body)
-        .map_err(|_| ToolError::bad("the body is not UTF-8: send JSON"))?;
-    if text.trim().is_empty() {
-        Ok(Map::new())
-    } else {
-        Ok(wire::from_text(text)?)
+/// An open tool needs a token only for some of its arguments, and so asks for the session late.
+fn session_or_authenticate(
+    session: Option<&CallerSession>,
+    server: &Server,
+    parts: &Parts,
+) -> Result<CallerSession, ToolError> {
+    match session {
+        Some(session) => Ok(session.clone()),
+        None => server.authenticate(parts),
     }
 }
 
+async fn read_body(body: Body) -> Result<Bytes, ToolError> {
+    axum::body::to_bytes(body, MAX_INPUT_BYTES)
+        .await
+        .map_err(|_| {
+            ToolError::new(
+                ErrorCode::TooLarge,
+                "the request is cut short, or larger than the limit of 16 MiB",
+            )
+        })
+}
+
+fn request_arguments(
+    tool: &Tool,
+    parts: &Parts,
+    body: &[u8],
+) -> Result<Map<String, Value>, ToolError> {
+    let mut arguments = query_arguments(tool, parts)?;
+    for (name, value) in body_arguments(body)? {
+        // To pick one of two values could judge another action than the one that is meant.
+        if arguments.contains_key(&name) {
+            return Err(ToolError::bad(format!(
+                "`{name}` is in both the query and the body: give it once"
+            )));
+        }
+        arguments.insert(name, value);
+    }
+    Ok(arguments)
+}
+
+fn body_arguments(body: &[u8]) -> Result<Map<String, Value>, ToolError> {
+    let text = std::str::from_utf8(body)
+        .map_err(|_| ToolError::bad("the body is not UTF-8: send JSON"))?;
+    if text.trim().is_empty() {
+        return Ok(Map::new());
+    }
+    Ok(wire::from_text(text)?)
+}
+
 /// A query holds only text, so an array or an object comes as its JSON, and a repeated name makes an array.
-fn from_query(tool: &Tool, parts: &Parts) -> Result<Map<String, Value>, ToolError> {
+fn query_arguments(tool: &Tool, parts: &Parts) -> Result<Map<String, Value>, ToolError> {
+    let query = parts.uri.query().unwrap_or_default();
     let mut arguments = Map::new();
-    for (name, text) in
-        url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes())
-    {
-        let is_compound = tool
-            .arguments()
-            .any(|(known, schema)| *known == name && is_compound(schema));
-        let value = if is_compound && text.trim_start().starts_with(['[', '{']) {
-            wire::from_text(&text)
-                .map_err(|error| ToolError::bad(format!("`{name}` is {error}")))?
-        } else {
-            Value::from(text.as_ref())
-        };
+    for (name, text) in url::form_urlencoded::parse(query.as_bytes()) {
+        let value = query_value(tool, &name, &text)?;
         match arguments.get_mut(name.as_ref()) {
             Some(Value::Array(earlier)) => earlier.push(value),
             Some(earlier) => *earlier = json!([earlier, value]),
-            None => drop(arguments.insert(name.into(), value)),
+            None => {
+                arguments.insert(name.into(), value);
+            }
         }
     }
     Ok(arguments)
 }
 
-pub fn is_compound(schema: &Value) -> bool {
-    let alternatives = schema
-        .get("anyOf")
-        .and_then(Value::as_array)
-        .into_iter()
-        .flatten();
-    let kinds = schema.get("type").map(Value::to_string).unwrap_or_default();
-    kinds.contains("array") || kinds.contains("object") || alternatives.into_iter().any(is_compound)
+fn query_value(tool: &Tool, name: &str, text: &str) -> Result<Value, ToolError> {
+    let takes_json = tool
+        .arguments()
+        .any(|(argument, schema)| argument == name && is_compound(schema));
+    if takes_json && text.trim_start().starts_with(['[', '{']) {
+        wire::from_text(text).map_err(|error| ToolError::bad(format!("`{name}` is {error}")))
+    } else {
+        Ok(Value::from(text))
+    }
 }
 
+/// Whether a schema allows an array or an object.
+pub fn is_compound(schema: &Value) -> bool {
+    let types = schema.get("type").map(Value::to_string).unwrap_or_default();
+    if types.contains("array") || types.contains("object") {
+        return true;
+    }
+    match schema.get("anyOf") {
+        Some(Value::Array(alternatives)) => alternatives.iter().any(is_compound),
+        _ => false,
+    }
+}
+
+/// The rules in force for the token's project.
 pub async fn rules(
     State(server): State<Arc<Server>>,
     parts: Parts,
 ) -> Result<Json<Value>, ToolError> {
     blocking(move || {
-        let entrance = server.enter(bearer(&parts).as_deref())?;
-        Ok(Json(
-            json!({ "layers": entrance.door.rules(&entrance.caller)? }),
-        ))
+        let session = server.authenticate(&parts)?;
+        let layers = session.door.rules(&session.caller)?;
+        Ok(Json(json!({ "layers": layers })))
     })
     .await
 }
 
-/// For `hook --server`, which tags a call where it runs.
+/// Takes the reports of `hook --server`, which tags a call where it runs.
 pub async fn calls(
     State(server): State<Arc<Server>>,
     request: Request,
 ) -> Result<Json<Value>, ToolError> {
-    use crate::records::{Caller, Origin};
     let (parts, body) = request.into_parts();
-    let body = read(body).await?;
+    let body = read_body(body).await?;
     blocking(move || {
-        let entrance = server.enter(bearer(&parts).as_deref())?;
-        let Report {
-            task,
-            subagent,
-            event,
-        } = wire::from_value(from_body(&body)?.into())?;
-        Ok(Json(json!(entrance.door.report(
-            &Caller {
-                task,
-                subagent,
-                origin: Origin::Hook,
-                ..entrance.caller
-            },
-            event
-        )?)))
+        let session = server.authenticate(&parts)?;
+        let report: Report = wire::from_value(body_arguments(&body)?.into())?;
+        let caller = Caller {
+            task: report.task,
+            subagent: report.subagent,
+            origin: Origin::Hook,
+            ..session.caller
+        };
+        let reply = session.door.report(&caller, report.event)?;
+        Ok(Json(json!(reply)))
     })
     .await
 }

@@ -10,27 +10,29 @@ use axum::{Json, Router};
 use serde_json::{Map, Value, json};
 
 use super::{Server, api};
-use crate::services::tools::{self, ErrorCode, ToolError};
+use crate::services::tools::{ErrorCode, ToolError};
 
 pub fn routes() -> Router<Arc<Server>> {
-    let of_tool = |name: &'static str| {
-        move |State(server): State<Arc<Server>>, request: Request| {
-            run(server, name, request, Map::new())
-        }
-    };
     Router::new()
-        .route("/alignment/check", post(of_tool("check_proposed_action")))
-        .route("/alignment/impact", get(of_tool("decision_impact")))
+        .route("/alignment/check", post(check))
+        .route("/alignment/impact", get(impact))
         .route("/alignment/conflicts/{id}/feedback", post(feedback))
 }
 
-async fn run(
-    server: Arc<Server>,
-    tool: &str,
+async fn check(
+    State(server): State<Arc<Server>>,
     request: Request,
-    fixes: Map<String, Value>,
 ) -> Result<Json<Value>, ToolError> {
-    api::run(server, tools::find(tool)?, request, fixes)
+    api::run(server, "check_proposed_action", request, Map::new())
+        .await
+        .map(Json)
+}
+
+async fn impact(
+    State(server): State<Arc<Server>>,
+    request: Request,
+) -> Result<Json<Value>, ToolError> {
+    api::run(server, "decision_impact", request, Map::new())
         .await
         .map(Json)
 }
@@ -40,23 +42,14 @@ async fn feedback(
     Path(id): Path<String>,
     request: Request,
 ) -> Response {
-    match run(
-        server,
-        "rate_conflict",
-        request,
-        [("check_event_id".into(), id.into())].into_iter().collect(),
-    )
-    .await
-    {
-        // Here the specification has `error` as a plain word.
-        Err(ToolError {
-            code: code @ ErrorCode::FeedbackConflict,
-            message,
-        }) => (
-            StatusCode::CONFLICT,
-            Json(json!({ "error": code, "message": message })),
-        )
-            .into_response(),
-        other => other.into_response(),
+    let arguments = Map::from_iter([("check_event_id".to_owned(), Value::from(id))]);
+    match api::run(server, "rate_conflict", request, arguments).await {
+        Ok(result) => Json(result).into_response(),
+        // For this one failure, the specification has `error` as a plain word.
+        Err(error) if matches!(error.code, ErrorCode::FeedbackConflict) => {
+            let body = json!({ "error": error.code, "message": error.message });
+            (StatusCode::CONFLICT, Json(body)).into_response()
+        }
+        Err(error) => error.into_response(),
     }
 }

@@ -1,16 +1,19 @@
-//! The routes that serve fixed text.
+//! The routes that serve documents: the starters, the changelog, the skill and the card. None records anything.
 
 use std::sync::Arc;
 
 use axum::extract::{Path, RawQuery, Request, State};
 use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use super::guard::bearer;
 use super::{Server, api, openapi};
 use crate::platform::project::today;
+use crate::records::aap::{Export, Shape};
 use crate::records::{Caller, Entry};
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::read_date;
@@ -21,7 +24,6 @@ const MARKDOWN: [(axum::http::HeaderName, &str); 1] =
     [(CONTENT_TYPE, "text/markdown; charset=utf-8")];
 
 pub fn routes() -> Router<Arc<Server>> {
-    let health = || async { Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") })) };
     Router::new()
         .route("/health", get(health))
         .route("/healthz", get(health))
@@ -42,34 +44,35 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/skill.md", get(skill))
 }
 
+async fn health() -> Json<Value> {
+    Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))
+}
+
+/// The starter that a file name such as `coding.md` stands for.
 fn role(file: &str, extension: &str) -> Result<Role, ToolError> {
     Role::named(file.strip_suffix(extension).unwrap_or(file))
         .map_err(|error| ToolError::new(ErrorCode::NotFound, error))
 }
 
 async fn starter(Path(file): Path<String>) -> Result<impl IntoResponse, ToolError> {
-    Ok((
-        MARKDOWN,
-        role(&file, ".md")?
-            .draft(&Answers::default(), today())?
-            .rules,
-    ))
+    let sources = role(&file, ".md")?.draft(&Answers::default(), today())?;
+    Ok((MARKDOWN, sources.rules))
 }
 
 async fn pack(Path(file): Path<String>) -> Result<impl IntoResponse, ToolError> {
-    Ok((
-        [(CONTENT_TYPE, "application/json")],
-        role(&file, ".json")?.pack_text(),
-    ))
+    let text = role(&file, ".json")?.pack_text();
+    Ok(([(CONTENT_TYPE, "application/json")], text))
 }
 
 async fn changelog(RawQuery(query): RawQuery) -> Result<impl IntoResponse, ToolError> {
-    let since = url::form_urlencoded::parse(query.as_deref().unwrap_or_default().as_bytes())
-        .find(|(name, _)| name == "since");
-    let since = since
-        .map(|(_, text)| read_date(&text))
-        .transpose()
-        .map_err(|error| ToolError::bad(format!("`since`: {error}")))?;
+    let query = query.unwrap_or_default();
+    let since =
+        match url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "since") {
+            Some((_, text)) => Some(
+                read_date(&text).map_err(|error| ToolError::bad(format!("`since`: {error}")))?,
+            ),
+            None => None,
+        };
     Ok((MARKDOWN, tools::changelog(since)))
 }
 
@@ -77,64 +80,59 @@ async fn skill(
     State(server): State<Arc<Server>>,
     request: Request,
 ) -> Result<impl IntoResponse, ToolError> {
-    let whole = [("format".to_owned(), json!("skill"))]
-        .into_iter()
-        .collect();
-    let built = api::run(server, tools::find("build_settings")?, request, whole).await?;
+    let arguments = Map::from_iter([("format".to_owned(), json!("skill"))]);
+    let result = api::run(server, "build_settings", request, arguments).await?;
+    let text = result
+        .get("text")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
+    Ok((MARKDOWN, text.to_owned()))
+}
+
+async fn card(
+    State(server): State<Arc<Server>>,
+    parts: Parts,
+) -> Result<impl IntoResponse, ToolError> {
+    let text = api::blocking(move || card_text(&server, &parts)).await?;
     Ok((
-        MARKDOWN,
-        built
-            .get("text")
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-            .to_owned(),
+        [(CONTENT_TYPE, "application/aap-alignment-card+json")],
+        text,
     ))
 }
 
-/// Of the accepted rules: the token's project's, or else those where the server was started.
-async fn card(
-    State(server): State<Arc<Server>>,
-    parts: axum::http::request::Parts,
-) -> Result<impl IntoResponse, ToolError> {
-    use crate::records::aap::{Export, Shape};
-    let card = api::blocking(move || {
-        let caller = super::guard::bearer(&parts)
-            .map(|secret| server.enter(Some(&secret)))
-            .transpose()?
-            .map(|entrance| entrance.caller);
-        let here = Caller {
+/// The Alignment Card of the token's project or, with no token, of the one where the server was started.
+fn card_text(server: &Server, parts: &Parts) -> Result<String, ToolError> {
+    let caller = if bearer(parts).is_some() {
+        server.authenticate(parts)?.caller
+    } else {
+        Caller {
             directory: server.directory.clone(),
             ..Entry::blank().caller()
-        };
-        let applying = server.gate.applying(&caller.unwrap_or(here))?;
-        let accepted = applying
-            .project
-            .layers
-            .iter()
-            .rev()
-            .find_map(|found| found.accepted_sources());
-        let reading = accepted
-            .map(|sources| ParsedLayer::new(sources, today()))
-            .filter(|reading| !reading.linted.has_errors());
-        let reading = reading.ok_or_else(|| {
-            ToolError::new(
-                ErrorCode::NotFound,
-                "no accepted rules without errors apply where this server runs",
-            )
-        })?;
-        let shape = if parts.uri.query() == Some("shape=unified") {
-            Shape::Unified
-        } else {
-            Shape::Legacy
-        };
-        Ok(Export {
-            policy: reading.policy(),
-            identity: &applying.config.identity(),
         }
-        .card(shape))
-    });
-    Ok((
-        [(CONTENT_TYPE, "application/aap-alignment-card+json")],
-        card.await?.to_string(),
-    ))
+    };
+    let context = server.gate.applying(&caller)?;
+    // A card must not publish rules that the owner never accepted, or that were only partly understood.
+    let accepted = context
+        .project
+        .layers
+        .iter()
+        .rev()
+        .find_map(|layer| layer.accepted_sources());
+    let parsed = accepted.map(|sources| ParsedLayer::new(sources, today()));
+    let Some(layer) = parsed.filter(|layer| !layer.linted.has_errors()) else {
+        return Err(ToolError::new(
+            ErrorCode::NotFound,
+            "no accepted rules without errors apply where this server runs",
+        ));
+    };
+    let shape = if parts.uri.query() == Some("shape=unified") {
+        Shape::Unified
+    } else {
+        Shape::Legacy
+    };
+    let export = Export {
+        policy: layer.policy(),
+        identity: &context.config.identity(),
+    };
+    Ok(export.card(shape).to_string())
 }

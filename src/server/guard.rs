@@ -1,4 +1,6 @@
-//! What every request passes first: Host, Origin, and its token.
+//! The checks that every request passes first: its Host, its Origin and its token.
+//!
+//! They must never let in a web page, or anyone off this machine who has no token.
 
 use std::sync::Arc;
 
@@ -15,6 +17,7 @@ use crate::records::{Caller, Origin};
 use crate::services::gate::GateClient;
 use crate::services::tools::{CallerSession, ErrorCode, FORMAT_VERSION, ToolError};
 
+/// Refuses a request or passes it on, and adds the headers that every response has.
 pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
     let (parts, body) = request.into_parts();
     let mut response = match server.admit(&parts).await {
@@ -34,6 +37,7 @@ pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Ne
     response
 }
 
+/// A header that is not text counts as empty, so that it fails a check instead of skipping it.
 fn header<'a>(parts: &'a Parts, name: &str) -> Option<&'a str> {
     parts
         .headers
@@ -42,69 +46,96 @@ fn header<'a>(parts: &'a Parts, name: &str) -> Option<&'a str> {
 }
 
 /// The secret that a request carries.
-pub fn bearer(parts: &Parts) -> Option<String> {
+pub fn bearer(parts: &Parts) -> Option<&str> {
     let (scheme, secret) = header(parts, "authorization")?.split_once(' ')?;
-    scheme
-        .eq_ignore_ascii_case("bearer")
-        .then(|| secret.trim().into())
+    if scheme.eq_ignore_ascii_case("bearer") {
+        Some(secret.trim())
+    } else {
+        None
+    }
+}
+
+fn requested_host(parts: &Parts) -> Option<Url> {
+    Url::parse(&format!("http://{}", header(parts, "host")?)).ok()
+}
+
+fn is_from_web_page(parts: &Parts) -> bool {
+    if matches!(
+        header(parts, "sec-fetch-site"),
+        Some("cross-site" | "same-site")
+    ) {
+        return true;
+    }
+    let Some(origin) = header(parts, "origin") else {
+        return false;
+    };
+    let authority = origin.split_once("://").map(|(_, authority)| authority);
+    authority != header(parts, "host")
+}
+
+fn is_proxied(parts: &Parts) -> bool {
+    parts.headers.contains_key("forwarded") || parts.headers.contains_key("x-forwarded-for")
+}
+
+fn unauthorized(cause: &str) -> ToolError {
+    ToolError::new(
+        ErrorCode::Unauthorized,
+        format!("{cause}: the owner makes one with `alignment token add`"),
+    )
 }
 
 impl Server {
     async fn admit(self: &Arc<Self>, parts: &Parts) -> Result<(), ToolError> {
-        let forbidden = |why: &str| Err(ToolError::new(ErrorCode::Forbidden, why));
-        let host =
-            header(parts, "host").and_then(|host| Url::parse(&format!("http://{host}")).ok());
-        let is_listed = host.as_ref().and_then(Url::host_str).is_some_and(|name| {
-            self.hosts
-                .iter()
-                .any(|ours| ours.eq_ignore_ascii_case(name))
-        });
-        let is_local = host.as_ref().is_some_and(is_loopback);
-        // A web page can point a name of its own at this machine, but not an address.
-        let is_address = matches!(
-            host.as_ref().and_then(Url::host),
-            Some(Host::Ipv4(_) | Host::Ipv6(_))
-        );
-        if !(is_local || is_listed || (is_address && !self.is_loopback)) {
-            return forbidden(
+        // A web page can point a name of its own at this machine, which is DNS rebinding.
+        let Some(host) = requested_host(parts).filter(|host| self.answers_to(host)) else {
+            return Err(ToolError::new(
+                ErrorCode::Forbidden,
                 "this server does not answer to that Host: start it with `--host NAME` to add a name",
-            );
-        }
-        let is_own = |origin: &str| {
-            origin.split_once("://").map(|(_, authority)| authority) == header(parts, "host")
+            ));
         };
-        let is_from_a_page = matches!(
-            header(parts, "sec-fetch-site"),
-            Some("cross-site" | "same-site")
-        );
-        if is_from_a_page || !header(parts, "origin").is_none_or(is_own) {
-            return forbidden("web pages may not use this server: call it from a program");
+        // Any page that the owner opens could otherwise send requests to loopback.
+        if is_from_web_page(parts) {
+            return Err(ToolError::new(
+                ErrorCode::Forbidden,
+                "web pages may not use this server: call it from a program",
+            ));
         }
-        // What comes through a proxy is from off loopback too.
-        let is_proxied = ["forwarded", "x-forwarded-for"]
-            .iter()
-            .any(|name| parts.headers.contains_key(*name));
-        if !self.is_loopback || !is_local || is_proxied {
-            let (server, secret) = (self.clone(), bearer(parts));
-            super::api::blocking(move || server.enter(secret.as_deref())).await?;
+        // A request through a proxy arrives on loopback, but can come from anywhere.
+        let is_local = self.is_loopback && is_loopback(&host) && !is_proxied(parts);
+        if !is_local {
+            let server = self.clone();
+            let secret = bearer(parts).map(String::from);
+            super::api::blocking(move || server.session_for(secret.as_deref())).await?;
         }
         Ok(())
     }
 
+    fn answers_to(&self, host: &Url) -> bool {
+        let is_listed = host.host_str().is_some_and(|name| {
+            self.hosts
+                .iter()
+                .any(|listed| listed.eq_ignore_ascii_case(name))
+        });
+        // An address cannot be rebound as a name can.
+        let is_address = matches!(host.host(), Some(Host::Ipv4(_) | Host::Ipv6(_)));
+        is_loopback(host) || is_listed || (is_address && !self.is_loopback)
+    }
+
+    /// The session of the token that a request carries.
+    pub(super) fn authenticate(&self, parts: &Parts) -> Result<CallerSession, ToolError> {
+        self.session_for(bearer(parts))
+    }
+
     /// A token's holder works in the token's project, under the token's name.
-    pub fn enter(&self, secret: Option<&str>) -> Result<CallerSession, ToolError> {
-        let refusal = |why| {
-            ToolError::new(
-                ErrorCode::Unauthorized,
-                format!("{why}: the owner makes one with `alignment token add`"),
-            )
+    pub(super) fn session_for(&self, secret: Option<&str>) -> Result<CallerSession, ToolError> {
+        let Some(secret) = secret else {
+            return Err(unauthorized(
+                "this needs a token, sent as `Authorization: Bearer TOKEN`",
+            ));
         };
-        let secret = secret
-            .ok_or_else(|| refusal("this needs a token, sent as `Authorization: Bearer TOKEN`"))?;
-        let token = self
-            .gate
-            .token(secret)?
-            .ok_or_else(|| refusal("the token is unknown or was revoked"))?;
+        let Some(token) = self.gate.token(secret)? else {
+            return Err(unauthorized("the token is unknown or was revoked"));
+        };
         let caller = Caller {
             agent: token.name,
             subagent: None,

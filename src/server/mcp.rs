@@ -29,53 +29,76 @@ const INSTRUCTIONS: &str = "Your owner has written rules for what you may do. Re
     at the start of a task. Call gate_ask before each action that they cover, and go ahead only when its outcome is \
     `permitted`.";
 
+const PROGRESS_SECONDS: u32 = 2;
+
 type Context = RequestContext<RoleServer>;
-type Enter = dyn Fn(&Context) -> Result<CallerSession, ToolError> + Send + Sync;
+/// Finds out who is calling, in the way of one transport.
+type Authenticate = dyn Fn(&Context) -> Result<CallerSession, ToolError> + Send + Sync;
 
 #[derive(Clone)]
 pub struct Handler {
-    enter: Arc<Enter>,
+    authenticate: Arc<Authenticate>,
     stopping: CancellationToken,
 }
 
 impl Handler {
+    /// Over HTTP, the caller is whoever the request's token names.
     pub fn over_http(server: Arc<Server>) -> Self {
-        let stopping = server.stopping.clone();
-        let enter = move |context: &Context| {
-            server.enter(
-                context
-                    .extensions
-                    .get::<Parts>()
-                    .and_then(bearer)
-                    .as_deref(),
-            )
-        };
         Self {
-            enter: Arc::new(enter),
-            stopping,
+            stopping: server.stopping.clone(),
+            authenticate: Arc::new(move |context: &Context| {
+                server.session_for(context.extensions.get::<Parts>().and_then(bearer))
+            }),
         }
     }
 
+    /// Over standard input, the caller goes by the name that its client gives.
     pub fn over_stdio(
-        enter: impl Fn() -> Result<CallerSession, ToolError> + Send + Sync + 'static,
+        open_session: impl Fn() -> Result<CallerSession, ToolError> + Send + Sync + 'static,
         stopping: CancellationToken,
     ) -> Self {
-        let named = move |context: &Context| {
-            let mut entrance = enter()?;
-            entrance.caller.agent = context
-                .client_info()
-                .map_or(entrance.caller.agent, |client| client.name);
-            Ok(entrance)
-        };
         Self {
-            enter: Arc::new(named),
             stopping,
+            authenticate: Arc::new(move |context: &Context| {
+                let mut session = open_session()?;
+                if let Some(client) = context.client_info() {
+                    session.caller.agent = client.name;
+                }
+                Ok(session)
+            }),
         }
+    }
+
+    /// Calls a tool, and blocks while it waits for the owner. The first ask that it waits on goes to `waiting_on`.
+    fn run_tool(
+        &self,
+        tool: &Tool,
+        arguments: serde_json::Value,
+        context: &Context,
+        waiting_on: &watch::Sender<Option<EntryId>>,
+    ) -> Result<serde_json::Value, ToolError> {
+        tool.call(
+            arguments,
+            Session {
+                enter: &|| (self.authenticate)(context),
+                watch: &|entry: &Entry| {
+                    waiting_on.send_if_modified(|id| id.replace(entry.id).is_none());
+                    !context.ct.is_cancelled() && !self.stopping.is_cancelled()
+                },
+                // A server that stops cancels every call, but its agents still want their answers.
+                is_cancelled: &|| context.ct.is_cancelled() && !self.stopping.is_cancelled(),
+            },
+        )
+    }
+
+    fn rules(&self, context: &Context) -> Result<Vec<LayerText>, ToolError> {
+        let session = (self.authenticate)(context)?;
+        Ok(session.door.rules(&session.caller)?)
     }
 }
 
 fn describe(tool: &Tool) -> model::Tool {
-    let reads = tool.access != Access::Records;
+    let is_read_only = tool.access != Access::Records;
     model::Tool::new(
         tool.name,
         tool.description.clone(),
@@ -85,8 +108,8 @@ fn describe(tool: &Tool) -> model::Tool {
     .with_raw_output_schema((tool.output_schema)().into())
     .with_annotations(
         ToolAnnotations::new()
-            .read_only(reads)
-            .idempotent(reads)
+            .read_only(is_read_only)
+            .idempotent(is_read_only)
             .destructive(false)
             .open_world(false),
     )
@@ -121,31 +144,23 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = tools::find(&request.name)
             .map_err(|error| ErrorData::invalid_params(error.message, None))?;
-        let (Self { enter, stopping }, shared) = (self.clone(), context.clone());
-        let (tell, waiting_on) = watch::channel(None);
-        let result = blocking(move || {
-            let watch = |entry: &Entry| {
-                tell.send_if_modified(|told| told.replace(entry.id).is_none());
-                !shared.ct.is_cancelled() && !stopping.is_cancelled()
-            };
-            // A server that stops cancels every call, but its agents still want their answers.
-            let is_cancelled = || shared.ct.is_cancelled() && !stopping.is_cancelled();
-            let session = Session {
-                enter: &|| enter(&shared),
-                watch: &watch,
-                is_cancelled: &is_cancelled,
-            };
-            tool.call(request.arguments.unwrap_or_default().into(), session)
-        });
-        let result = tokio::select! { result = result => result, never = report_progress(&context, waiting_on) => never };
-        Ok(match result {
+        let arguments = request.arguments.unwrap_or_default().into();
+        let handler = self.clone();
+        let call_context = context.clone();
+        let (sender, waiting_on) = watch::channel(None);
+        let call = blocking(move || handler.run_tool(tool, arguments, &call_context, &sender));
+        let outcome = tokio::select! {
+            outcome = call => outcome,
+            never = report_progress(&context, waiting_on) => never,
+        };
+        let result = match outcome {
             Ok(value) => CallToolResult::structured(value),
-            // Not structured, since clients would check it against the schema of a result.
+            // An error is not structured, since clients would check it against the schema of a result.
             Err(error) => {
                 CallToolResult::error(vec![ContentBlock::text(error.to_json().to_string())])
             }
-        }
-        .into())
+        };
+        Ok(result.into())
     }
 
     async fn list_resources(
@@ -173,65 +188,58 @@ impl ServerHandler for Handler {
                 None,
             ));
         }
-        let enter = self.enter.clone();
-        let layers = blocking(move || {
-            enter(&context).and_then(|entrance| Ok(entrance.door.rules(&entrance.caller)?))
-        })
-        .await;
-        let text =
-            as_markdown(&layers.map_err(|error| ErrorData::internal_error(error.message, None))?);
-        Ok(ReadResourceResult::new(vec![
-            ResourceContents::text(text, RULES_URI).with_mime_type("text/markdown"),
-        ])
-        .into())
+        let handler = self.clone();
+        let layers = blocking(move || handler.rules(&context))
+            .await
+            .map_err(|error| ErrorData::internal_error(error.message, None))?;
+        let contents =
+            ResourceContents::text(as_markdown(&layers), RULES_URI).with_mime_type("text/markdown");
+        Ok(ReadResourceResult::new(vec![contents]).into())
     }
 }
 
-/// Never returns. Progress also keeps some clients from timing out.
+/// Tells the client that an ask is waiting, which also keeps some clients from timing out. It never returns.
 async fn report_progress<T>(
     context: &Context,
     mut waiting_on: watch::Receiver<Option<EntryId>>,
 ) -> T {
-    const EVERY: u32 = 2;
-    let id = waiting_on
+    let ask = waiting_on
         .wait_for(Option::is_some)
         .await
         .ok()
         .and_then(|id| *id);
-    if let Some((token, id)) = context.meta.get_progress_token().zip(id) {
+    if let Some(id) = ask
+        && let Some(token) = context.meta.get_progress_token()
+    {
         for round in 0_u32.. {
-            let progress = ProgressNotificationParam::new(token.clone(), (round * EVERY).into());
-            let _ = context
-                .peer
-                .notify_progress(
-                    progress.with_message(format!("ask {id} is waiting for the owner")),
-                )
-                .await;
-            tokio::time::sleep(Duration::from_secs(EVERY.into())).await;
+            let progress =
+                ProgressNotificationParam::new(token.clone(), (round * PROGRESS_SECONDS).into())
+                    .with_message(format!("ask {id} is waiting for the owner"));
+            // A lost notification must not end the wait.
+            let _ = context.peer.notify_progress(progress).await;
+            tokio::time::sleep(Duration::from_secs(PROGRESS_SECONDS.into())).await;
         }
     }
     std::future::pending().await
 }
 
 fn as_markdown(layers: &[LayerText]) -> String {
-    let layer = |layer: &LayerText| {
-        let state = if layer.accepted {
-            "as accepted"
-        } else {
-            "never accepted, so almost every step needs a yes"
-        };
-        let settings = if layer.settings.trim().is_empty() {
-            String::new()
-        } else {
-            format!("\n<!-- Its settings:\n{}-->\n", layer.settings)
-        };
-        format!(
-            "<!-- {}, {state} -->\n{}{settings}",
-            layer.file, layer.rules
-        )
-    };
-    match layers {
-        [] => "No ALIGNMENT.md applies here, so almost every step needs the owner's yes.\n".into(),
-        layers => join(layers.iter().map(layer), "\n"),
+    if layers.is_empty() {
+        return "No ALIGNMENT.md applies here, so almost every step needs the owner's yes.\n"
+            .into();
     }
+    join(layers.iter().map(layer_as_markdown), "\n")
+}
+
+fn layer_as_markdown(layer: &LayerText) -> String {
+    let state = if layer.accepted {
+        "as accepted"
+    } else {
+        "never accepted, so almost every step needs a yes"
+    };
+    let mut text = format!("<!-- {}, {state} -->\n{}", layer.file, layer.rules);
+    if !layer.settings.trim().is_empty() {
+        text += &format!("\n<!-- Its settings:\n{}-->\n", layer.settings);
+    }
+    text
 }

@@ -17,8 +17,9 @@ use axum::Router;
 use axum::http::{Method, StatusCode};
 use axum::middleware::map_response;
 use axum::response::Response;
-use axum::routing::{any_service, get};
+use axum::routing::{any_service, get, post};
 use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
@@ -29,6 +30,7 @@ use crate::platform::system;
 use crate::services::gate::Gate;
 use crate::services::tools::{CallerSession, ToolError};
 
+/// What every HTTP request shares.
 #[derive(Debug)]
 pub struct Server {
     pub gate: Arc<Gate>,
@@ -38,6 +40,7 @@ pub struct Server {
     pub is_loopback: bool,
     /// Where it was started. The card that it offers is that project's.
     pub directory: std::path::PathBuf,
+    /// It is cancelled when the server is told to stop.
     pub stopping: CancellationToken,
 }
 
@@ -56,26 +59,33 @@ pub fn serve(
     ready: impl FnOnce(),
 ) -> io::Result<()> {
     let runtime = runtime()?;
-    let served = runtime.block_on(async {
-        listener.set_nonblocking(true)?;
-        let (listener, signal, stopping) = (
-            TcpListener::from_std(listener)?,
-            system::stop_signal()?,
-            server.stopping.clone(),
-        );
-        let serving = axum::serve(listener, router(server.into()))
-            .with_graceful_shutdown(stopping.clone().cancelled_owned());
-        ready();
-        let stopped = async {
-            signal.await;
-            stopping.cancel();
-            // A client that holds its connection open must not hold us.
-            tokio::time::sleep(Duration::from_secs(2)).await;
-        };
-        tokio::select! { served = serving.into_future() => served, () = stopped => Ok(()) }
-    });
+    let result = runtime.block_on(serve_until_signal(listener, server, ready));
     runtime.shutdown_timeout(Duration::from_secs(1));
-    served
+    result
+}
+
+async fn serve_until_signal(
+    listener: std::net::TcpListener,
+    server: Server,
+    ready: impl FnOnce(),
+) -> io::Result<()> {
+    listener.set_nonblocking(true)?;
+    let listener = TcpListener::from_std(listener)?;
+    let signal = system::stop_signal()?;
+    let stopping = server.stopping.clone();
+    let serving = axum::serve(listener, router(server.into()))
+        .with_graceful_shutdown(stopping.clone().cancelled_owned());
+    ready();
+    let stopped = async {
+        signal.await;
+        stopping.cancel();
+        // A client that holds its connection open must not keep the server from stopping.
+        tokio::time::sleep(Duration::from_secs(2)).await;
+    };
+    tokio::select! {
+        result = serving.into_future() => result,
+        () = stopped => Ok(()),
+    }
 }
 
 fn router(server: Arc<Server>) -> Router {
@@ -93,7 +103,7 @@ fn router(server: Arc<Server>) -> Router {
     documents::routes()
         .merge(decisions::routes())
         .route("/api/v1/rules", get(api::rules))
-        .route("/api/v1/calls", axum::routing::post(api::calls))
+        .route("/api/v1/calls", post(api::calls))
         .route("/api/v1/{name}", get(api::call).post(api::call))
         .route(
             "/mcp",
@@ -118,20 +128,32 @@ async fn as_clients_expect(method: Method, mut response: Response) -> Response {
 
 /// Speaks MCP on standard input and output, until the client hangs up.
 pub fn serve_stdio(
-    enter: impl Fn() -> Result<CallerSession, ToolError> + Send + Sync + 'static,
+    open_session: impl Fn() -> Result<CallerSession, ToolError> + Send + Sync + 'static,
 ) -> io::Result<()> {
     let runtime = runtime()?;
-    let served = runtime.block_on(async {
-        let (stopping, signal) = (CancellationToken::new(), system::stop_signal()?);
-        let serving = async {
-            match mcp::Handler::over_stdio(enter, stopping.clone()).serve(rmcp::transport::stdio()).await {
-                Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
-                Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-                Err(error) => Err(io::Error::other(error)),
+    let stopping = CancellationToken::new();
+    let handler = mcp::Handler::over_stdio(open_session, stopping.clone());
+    let result = runtime.block_on(async {
+        let signal = system::stop_signal()?;
+        tokio::select! {
+            result = serve_until_hang_up(handler) => result,
+            _ = signal => {
+                stopping.cancel();
+                Ok(())
             }
-        };
-        tokio::select! { served = serving => served, () = async { signal.await; stopping.cancel() } => Ok(()) }
+        }
     });
     runtime.shutdown_timeout(Duration::from_millis(200));
-    served
+    result
+}
+
+async fn serve_until_hang_up(handler: mcp::Handler) -> io::Result<()> {
+    match handler.serve(rmcp::transport::stdio()).await {
+        Ok(running) => {
+            running.waiting().await.map_err(io::Error::other)?;
+            Ok(())
+        }
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(io::Error::other(error)),
+    }
 }
