@@ -11,7 +11,6 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Map, Value, json};
 
 use super::Server;
-use super::guard::bearer;
 use crate::platform::project::MAX_INPUT_BYTES;
 use crate::records::{Caller, Origin};
 use crate::rules::policy::wire;
