@@ -15,8 +15,9 @@ impl Store {
             "UPDATE results SET at = at - ?1",
             "UPDATE checks SET at = at - ?1",
         ];
-        statements
-            .iter()
-            .try_for_each(|sql| self.run(sql, [by.num_milliseconds()]).map(drop))
+        for sql in statements {
+            self.execute(sql, [by.num_milliseconds()])?;
+        }
+        Ok(())
     }
 }

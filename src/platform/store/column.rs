@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::records::Time;
 use crate::rules::Sources;
 
-/// As its text: a keyword, an amount or a path.
+/// A value that is stored as its text: a keyword, an amount or a path.
 pub struct Text<T>(pub T);
 
 impl<T: FromStr<Err: ToString>> FromSql for Text<T> {
@@ -25,6 +25,7 @@ impl<T: FromStr<Err: ToString>> FromSql for Text<T> {
     }
 }
 
+/// A value that is stored as JSON.
 pub struct Json<T>(pub T);
 
 impl<T: DeserializeOwned> FromSql for Json<T> {
@@ -43,6 +44,7 @@ impl<T: Serialize> ToSql for Json<T> {
     }
 }
 
+/// A time that is stored as milliseconds since 1970.
 pub struct Millis(pub Time);
 
 impl FromSql for Millis {
@@ -60,7 +62,8 @@ impl ToSql for Millis {
     }
 }
 
-pub fn path(path: &Path) -> Cow<'_, str> {
+/// The text under which a path is stored.
+pub fn path_text(path: &Path) -> Cow<'_, str> {
     path.to_string_lossy()
 }
 
@@ -69,7 +72,10 @@ pub trait Columns {
     fn text<T: FromStr<Err: ToString>>(&self, name: &str) -> rusqlite::Result<T>;
     fn json<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<T>;
     fn time(&self, name: &str) -> rusqlite::Result<Time>;
+    /// Reads the columns `rules`, `settings` and `tags`.
     fn sources(&self) -> rusqlite::Result<Sources>;
+    fn optional_text<T: FromStr<Err: ToString>>(&self, name: &str) -> rusqlite::Result<Option<T>>;
+    fn optional_time(&self, name: &str) -> rusqlite::Result<Option<Time>>;
 
     fn path(&self, name: &str) -> rusqlite::Result<PathBuf> {
         self.text(name)
@@ -87,6 +93,16 @@ impl Columns for Row<'_> {
 
     fn time(&self, name: &str) -> rusqlite::Result<Time> {
         self.get(name).map(|Millis(time)| time)
+    }
+
+    fn optional_text<T: FromStr<Err: ToString>>(&self, name: &str) -> rusqlite::Result<Option<T>> {
+        let text: Option<Text<T>> = self.get(name)?;
+        Ok(text.map(|Text(value)| value))
+    }
+
+    fn optional_time(&self, name: &str) -> rusqlite::Result<Option<Time>> {
+        let millis: Option<Millis> = self.get(name)?;
+        Ok(millis.map(|Millis(time)| time))
     }
 
     fn sources(&self) -> rusqlite::Result<Sources> {

@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::column::{Columns, path};
+use super::column::{Columns, path_text};
 use super::{Result, Store};
 
 impl Store {
@@ -14,11 +14,11 @@ impl Store {
         } else {
             "DELETE FROM connections WHERE config = ? AND host = ?"
         };
-        self.run(sql, (path(place), host)).map(drop)
+        self.execute(sql, (path_text(place), host))
     }
 
     pub fn connections(&self, host: &str) -> Result<Vec<PathBuf>> {
-        self.all(
+        self.query_all(
             "SELECT config FROM connections WHERE host = ? ORDER BY config",
             [host],
             |row| row.path("config"),

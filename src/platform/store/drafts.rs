@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::column::{Columns, path};
+use super::column::{Columns, path_text};
 use super::{Result, Store};
 use crate::records::Time;
 use crate::rules::Sources;
@@ -17,22 +17,30 @@ pub struct KeptDraft {
 
 impl Store {
     pub fn draft(&self, file: &Path) -> Result<Option<KeptDraft>> {
-        self.one("SELECT * FROM drafts WHERE path = ?", [path(file)], |row| {
-            Ok(KeptDraft {
-                kept_at: row.time("kept_at")?,
-                base: row.get("base")?,
-                sources: row.sources()?,
-            })
-        })
+        self.query_one(
+            "SELECT kept_at, base, rules, settings, tags FROM drafts WHERE path = ?",
+            [path_text(file)],
+            |row| {
+                Ok(KeptDraft {
+                    kept_at: row.time("kept_at")?,
+                    base: row.get("base")?,
+                    sources: row.sources()?,
+                })
+            },
+        )
     }
 
-    /// Only if it still holds that text.
+    /// Removes a file's draft, unless someone has changed its text meanwhile.
     pub fn drop_draft(&self, file: &Path, sources: &Sources) -> Result<()> {
-        let row = (path(file), &sources.rules, &sources.settings, &sources.tags);
-        self.run(
+        let row = (
+            path_text(file),
+            &sources.rules,
+            &sources.settings,
+            &sources.tags,
+        );
+        self.execute(
             "DELETE FROM drafts WHERE path = ? AND rules = ? AND settings = ? AND tags = ?",
             row,
         )
-        .map(drop)
     }
 }

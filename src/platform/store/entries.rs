@@ -1,14 +1,14 @@
-//! The ledger.
+//! The ledger: one entry for each call that the gate judged. An id must never be used twice.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Row, named_params, params};
 
-use super::column::{Columns, Json, Millis, Text, path};
+use super::column::{Columns, Json, Millis, path_text};
 use super::{Result, Store};
 use crate::base::Keyword;
-use crate::records::{Caller, Decider, Entry, EntryId, Outcome, TaskSummary, Time};
+use crate::records::{Caller, Entry, EntryId, Outcome, TaskSummary, Time};
 use crate::rules::compare::Recorded;
 use crate::rules::policy::{Action, Categories, Category, Step};
 
@@ -31,7 +31,12 @@ pub struct Filter {
     pub snapshot: Option<u32>,
 }
 
-pub(super) fn read(row: &Row<'_>) -> rusqlite::Result<Entry> {
+/// The columns that [`read_entry`] needs.
+pub(super) const ENTRY_COLUMNS: &str =
+    "id, at, project, directory, agent, task, origin, label, decided_by, note,
+    snapshot, is_plan, steps, done_at, subagent";
+
+pub(super) fn read_entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
     let mut entry = Entry {
         id: EntryId(row.get("id")?),
         at: row.time("at")?,
@@ -45,30 +50,30 @@ pub(super) fn read(row: &Row<'_>) -> rusqlite::Result<Entry> {
         snapshot: row.get("snapshot")?,
         is_plan: row.get("is_plan")?,
         steps: row.json("steps")?,
-        done_at: row.get::<_, Option<Millis>>("done_at")?.map(|at| at.0),
+        done_at: row.optional_time("done_at")?,
         subagent: row.get("subagent")?,
         ..Entry::blank()
     };
-    entry.sum_up(
-        row.get::<_, Option<Text<Decider>>>("decided_by")?
-            .map(|decider| decider.0),
-    );
+    entry.sum_up(row.optional_text("decided_by")?);
     Ok(entry)
 }
 
 impl Store {
-    /// `call` names the host's call, so that a later report can find the entry.
+    /// Adds an entry to the ledger. `call` names the host's call, so that a later report can find the entry.
     pub fn add_entry(&self, entry: &Entry, call: Option<&str>) -> Result<EntryId> {
         let facts: Vec<_> = entry.steps.iter().map(|step| &step.step).collect();
-        let categories = facts.iter().fold(Categories::default(), |all, step| {
-            all.union(step.categories)
-        });
+        let mut categories = Categories::default();
+        for step in &facts {
+            categories = categories.union(step.categories);
+        }
         let id = self.insert(
-            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)",
+            "INSERT INTO entries (at, project, directory, agent, task, origin, label, outcome, decided_by, note,
+                snapshot, is_plan, categories, facts, steps, call, subagent)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 Millis(entry.at),
-                path(&entry.project),
-                path(&entry.directory),
+                path_text(&entry.project),
+                path_text(&entry.directory),
                 entry.agent,
                 entry.task,
                 entry.origin.name(),
@@ -88,6 +93,7 @@ impl Store {
         Ok(EntryId(id))
     }
 
+    /// Writes what settling an entry changes: its outcome, who decided, the note and the steps.
     pub fn update_entry(&self, entry: &Entry) -> Result<()> {
         let row = (
             entry.outcome.name(),
@@ -96,48 +102,53 @@ impl Store {
             Json(&entry.steps),
             entry.id.0,
         );
-        self.run(
+        self.execute(
             "UPDATE entries SET outcome = ?, decided_by = ?, note = ?, steps = ? WHERE id = ?",
             row,
         )
-        .map(drop)
     }
 
-    /// The caller's latest entry for that call. One that is done already is passed over, unless `or_done`.
-    pub fn latest_call(&self, caller: &Caller, call: &str, or_done: bool) -> Result<Option<Entry>> {
-        // With no index, which would cost every hook call a page, only recent entries are looked at.
-        let sql = "SELECT * FROM entries
-            WHERE id > (SELECT max(id) FROM entries) - 2000 AND call = ? AND agent = ? AND task IS ?
-                AND (? OR done_at IS NULL)
-            ORDER BY ? AND outcome NOT IN ('permitted', 'handed_off'), id DESC LIMIT 1";
-        self.one(
-            sql,
-            (call, &caller.agent, &caller.task, or_done, !or_done),
-            read,
-        )
+    /// Finds the caller's entry for a call that its host reports on, however many entries have come since.
+    ///
+    /// With `include_done` it is simply the latest one. Without, it is the latest that is not done yet, and one that
+    /// was let through comes before one that was refused, so that a refused retry does not count as a breach.
+    pub fn latest_call(
+        &self,
+        caller: &Caller,
+        call: &str,
+        include_done: bool,
+    ) -> Result<Option<Entry>> {
+        let choice = if include_done {
+            "ORDER BY id DESC"
+        } else {
+            "AND done_at IS NULL ORDER BY outcome NOT IN ('permitted', 'handed_off'), id DESC"
+        };
+        let sql = format!(
+            "SELECT {ENTRY_COLUMNS} FROM entries WHERE call = ? AND task IS ? AND agent = ? {choice} LIMIT 1"
+        );
+        self.query_one(&sql, (call, &caller.task, &caller.agent), read_entry)
     }
 
     pub fn mark_done(&self, id: EntryId, now: Time) -> Result<()> {
-        self.run(
+        self.execute(
             "UPDATE entries SET done_at = ? WHERE id = ?",
             (Millis(now), id.0),
         )
-        .map(drop)
     }
 
+    /// The id of the newest entry, which is 0 for an empty ledger.
     pub fn last_entry_id(&self) -> Result<EntryId> {
-        Ok(self
-            .one("SELECT coalesce(max(id), 0) FROM entries", [], |row| {
-                row.get(0).map(EntryId)
-            })?
-            .unwrap_or_default())
+        let sql = "SELECT id FROM entries ORDER BY id DESC LIMIT 1";
+        let id = self.query_one(sql, [], |row| row.get("id"))?;
+        Ok(EntryId(id.unwrap_or(0)))
     }
 
     pub fn entry(&self, id: EntryId) -> Result<Option<Entry>> {
-        self.one("SELECT * FROM entries WHERE id = ?", [id.0], read)
+        let sql = format!("SELECT {ENTRY_COLUMNS} FROM entries WHERE id = ?");
+        self.query_one(&sql, [id.0], read_entry)
     }
 
-    /// Newest first.
+    /// Lists the entries that match, newest first. With `filter.after` the oldest come first.
     pub fn entries(&self, filter: &Filter, limit: u32) -> Result<Vec<Entry>> {
         let order = if filter.after.is_some() {
             "ASC"
@@ -145,7 +156,8 @@ impl Store {
             "DESC"
         };
         let sql = format!(
-            "SELECT * FROM entries WHERE id < :before AND (:snapshot IS NULL OR snapshot = :snapshot)
+            "SELECT {ENTRY_COLUMNS} FROM entries
+            WHERE id < :before AND (:snapshot IS NULL OR snapshot = :snapshot)
             AND id >= max(:after + 1, coalesce((SELECT min(first_entry) FROM tasks WHERE task = :task), 0))
             AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
             AND (:task IS NULL OR task = :task) AND (:outcome IS NULL OR outcome = :outcome)
@@ -156,7 +168,7 @@ impl Store {
         );
         let params = named_params! {
             ":before": filter.before.map_or(i64::MAX, |id| id.0),
-            ":project": filter.project.as_deref().map(path),
+            ":project": filter.project.as_deref().map(path_text),
             ":agent": filter.agent,
             ":task": filter.task,
             ":outcome": filter.outcome.map(Keyword::name),
@@ -168,10 +180,11 @@ impl Store {
             ":after": filter.after.unwrap_or_default().0,
             ":snapshot": filter.snapshot,
         };
-        self.all(&sql, params, read)
+        self.query_all(&sql, params, read_entry)
     }
 
-    /// Newest first, from the project's latest 100,000 entries.
+    /// Sums up each task in the project's latest 100,000 entries, newest first. A breach is a call that the host
+    /// reported as done although the gate had not let it through.
     pub fn task_summaries(&self, project: &Path) -> Result<Vec<TaskSummary>> {
         let sql = "SELECT task, agent, max(at) AS last_at, count(*) AS entries, max(origin = 'hook') AS is_hooked,
                 max(is_breach AND decided_by IS NOT 'rule') AS ran_without_yes,
@@ -181,9 +194,9 @@ impl Store {
                     done_at IS NOT NULL AND outcome NOT IN ('permitted', 'handed_off') AS is_breach
                 FROM entries WHERE project = ? ORDER BY id DESC LIMIT 100000)
             WHERE task IS NOT NULL GROUP BY task ORDER BY last_at DESC";
-        self.all(
+        self.query_all(
             sql,
-            (Categories::from(Category::Spend).bits(), path(project)),
+            (Categories::from(Category::Spend).bits(), path_text(project)),
             |row| {
                 Ok(TaskSummary {
                     task: row.get("task")?,
@@ -199,52 +212,63 @@ impl Store {
         )
     }
 
-    /// Removes the routine ones among the next 2,000 entries that are old enough. None once there are no such entries.
-    /// The newest entry always stays, so that no id is used twice.
+    /// Removes the routine ones among the next 2,000 entries that are older than `before`, and returns how many that
+    /// was. It returns `None` once no old entries are left to look at.
     pub fn prune(&self, before: Time) -> Result<Option<usize>> {
-        let sql = "SELECT max(id)
-            FROM (SELECT id, at FROM entries, meta
-                WHERE id > pruned_to AND id < (SELECT max(id) FROM entries) ORDER BY id LIMIT 2000)
-            WHERE at < ?";
-        let Some(last) = self
-            .one(sql, [Millis(before)], |row| row.get::<_, Option<i64>>(0))?
-            .flatten()
-        else {
+        let Some(last) = self.end_of_next_batch(before)? else {
             return Ok(None);
         };
         let sql = "DELETE FROM entries
             WHERE id > (SELECT pruned_to FROM meta) AND id <= ? AND at < ?
                 AND outcome = 'permitted' AND decided_by = 'rule'
                 AND id NOT IN (SELECT entry FROM spends) AND NOT EXISTS (SELECT 1 FROM asks WHERE entry = id)";
-        let removed = self.run(sql, (last, Millis(before)))?;
-        self.run("UPDATE meta SET pruned_to = ?", [last])
-            .map(|_| Some(removed))
+        let removed = self.execute_counted(sql, (last.0, Millis(before)))?;
+        self.execute("UPDATE meta SET pruned_to = ?", [last.0])?;
+        Ok(Some(removed))
     }
 
-    /// The distinct steps of a project's latest 100,000 entries.
+    /// The last entry that the next pruning looks at. It is never the newest, whose id SQLite would use again.
+    fn end_of_next_batch(&self, before: Time) -> Result<Option<EntryId>> {
+        let sql = "SELECT id
+            FROM (SELECT id, at FROM entries, meta
+                WHERE id > pruned_to AND id < (SELECT max(id) FROM entries) ORDER BY id LIMIT 2000)
+            WHERE at < ? ORDER BY id DESC LIMIT 1";
+        self.query_one(sql, [Millis(before)], |row| row.get("id").map(EntryId))
+    }
+
+    /// Lists the distinct steps of a project's latest 100,000 entries, with how often each occurred.
     pub fn history(&self, project: &Path) -> Result<Vec<Recorded>> {
         let sql = "SELECT facts, label, outcome FROM entries WHERE project = ? ORDER BY id DESC LIMIT 100000";
-        let mut distinct = HashMap::<String, Vec<Recorded>>::new();
-        self.all(sql, [path(project)], |row| {
-            let (facts, waits) = (
-                row.get_ref(0)?.as_str()?,
-                row.get_ref(2)?.as_str()? == Outcome::Pending.name(),
-            );
-            if !distinct.contains_key(facts) {
-                let (Json::<Vec<Step>>(steps), label) = (row.get(0)?, row.get_ref(1)?.as_str()?);
-                let recorded = |step| Recorded {
-                    action: Action::new(label, step),
-                    times: 0,
-                    pending: 0,
-                };
-                distinct.insert(facts.into(), steps.into_iter().map(recorded).collect());
-            }
-            for recorded in distinct.get_mut(facts).into_iter().flatten() {
-                recorded.times += 1;
-                recorded.pending += usize::from(waits);
-            }
-            Ok(())
+        let mut steps_by_facts = HashMap::new();
+        self.query_all(sql, [path_text(project)], |row| {
+            count_steps(row, &mut steps_by_facts)
         })?;
-        Ok(distinct.into_values().flatten().collect())
+        Ok(steps_by_facts.into_values().flatten().collect())
     }
+}
+
+/// Counts one row of `facts, label, outcome`. Replay must be quick, so the columns are read by position and each
+/// distinct `facts` is parsed only once.
+fn count_steps(
+    row: &Row<'_>,
+    steps_by_facts: &mut HashMap<String, Vec<Recorded>>,
+) -> rusqlite::Result<()> {
+    let facts = row.get_ref(0)?.as_str()?;
+    let pending = usize::from(row.get_ref(2)?.as_str()? == Outcome::Pending.name());
+    if let Some(known_steps) = steps_by_facts.get_mut(facts) {
+        for recorded in known_steps {
+            recorded.times += 1;
+            recorded.pending += pending;
+        }
+        return Ok(());
+    }
+    let Json::<Vec<Step>>(steps) = row.get(0)?;
+    let label = row.get_ref(1)?.as_str()?;
+    let recorded = steps.into_iter().map(|step| Recorded {
+        action: Action::new(label, step),
+        times: 1,
+        pending,
+    });
+    steps_by_facts.insert(facts.into(), recorded.collect());
+    Ok(())
 }

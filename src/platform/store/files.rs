@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::platform::system::{self, FileId};
 
+/// The paths of the store's files.
 #[derive(Debug)]
 pub(super) struct Files {
     pub database: PathBuf,
@@ -20,7 +21,7 @@ pub(super) struct Files {
     pub mark: PathBuf,
 }
 
-/// Differs once the file has been written to, or another has taken its place.
+/// A value that changes once the file has been written to, or another has taken its place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct FileStamp {
     id: FileId,
@@ -36,7 +37,7 @@ pub(super) struct Observed {
     pub index: Option<FileId>,
 }
 
-/// SQLite draws a new one each time that it starts the log afresh.
+/// The random number in a log's header. SQLite draws a new one each time that it starts the log afresh.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct LogSalt(u64);
 
@@ -73,6 +74,10 @@ impl Files {
         })
     }
 
+    pub fn has_index_without_log(&self) -> bool {
+        !self.log.exists() && self.index.exists()
+    }
+
     pub fn log_length(&self) -> u64 {
         self.log
             .metadata()
@@ -80,13 +85,14 @@ impl Files {
             .unwrap_or_default()
     }
 
-    /// None for a log that is empty or missing.
+    /// Reads the salt, which is bytes 16 to 23 of the log. An empty or missing log has none.
     pub fn log_salt(&self) -> Option<LogSalt> {
         let mut header = [0; 24];
         File::open(&self.log).ok()?.read_exact(&mut header).ok()?;
         Some(LogSalt(u64::from_be_bytes(*header.last_chunk()?)))
     }
 
+    /// Waits until the log is on the disk.
     pub fn sync_log(&self) -> io::Result<()> {
         match File::options().write(true).open(&self.log) {
             Ok(log) => log.sync_data(),
@@ -96,14 +102,14 @@ impl Files {
         }
     }
 
-    /// Keeps it under another name, for an owner who wants the earlier database back.
+    /// Moves the log to another name, for an owner who wants the earlier database back.
     pub fn set_log_aside(&self) -> io::Result<()> {
-        unless_missing(fs::rename(&self.log, with_suffix(&self.log, ".old")))
+        ignore_missing(fs::rename(&self.log, with_suffix(&self.log, ".old")))
     }
 
-    /// SQLite builds it again from the log.
+    /// Removes the index, which SQLite builds again from the log.
     pub fn remove_index(&self) -> io::Result<()> {
-        unless_missing(fs::remove_file(&self.index))
+        ignore_missing(fs::remove_file(&self.index))
     }
 }
 
@@ -122,7 +128,7 @@ fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-fn unless_missing(result: io::Result<()>) -> io::Result<()> {
+fn ignore_missing(result: io::Result<()>) -> io::Result<()> {
     match result {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         other => other,

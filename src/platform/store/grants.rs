@@ -1,48 +1,40 @@
-//! Grants, and passes: a yes to a step that names its command, kept for when that command comes by a hook.
+//! Grants and passes. A grant is a standing yes. A pass is a yes to a step that names its command, kept for when
+//! that command comes through a hook. Neither must ever come back once it is used up.
 
 use std::path::Path;
 
-use super::column::{Columns, Json, Millis, path};
+use super::column::{Columns, Json, Millis, path_text};
 use super::{Result, Store, StoreError};
 use crate::records::{Ask, Digest, Grant, GrantId, Time};
 
 impl Store {
-    /// What binds a yes to this unmasked text.
+    /// Computes the keyed hash that binds a yes to this unmasked text.
     pub fn digest(&self, text: &str) -> Result<Digest> {
         Digest::of(&self.key()?, text)
             .ok_or_else(|| StoreError::Damaged(self.path.clone(), "its key cannot be used".into()))
     }
 
-    /// Giving the same grant again stores nothing new.
-    pub fn add_grant(&self, grant: Grant, now: Time) -> Result<Grant> {
-        let is_same = |other: &Grant| {
-            *other
-                == Grant {
-                    id: other.id,
-                    ..grant.clone()
-                }
-        };
-        if let Some(same) = self
-            .grants(Some(&grant.project), now)?
-            .into_iter()
-            .find(is_same)
-        {
-            return Ok(same);
+    /// Stores a grant, and returns it with its id. Giving the same grant again stores nothing new.
+    pub fn add_grant(&self, mut grant: Grant, now: Time) -> Result<Grant> {
+        for existing in self.grants(Some(&grant.project), now)? {
+            let with_same_id = Grant {
+                id: existing.id,
+                ..grant.clone()
+            };
+            if existing == with_same_id {
+                return Ok(existing);
+            }
         }
-        let id = self.insert(
-            "INSERT INTO grants VALUES (NULL, ?, ?, 0)",
-            (path(&grant.project), Json(&grant)),
-        )?;
-        Ok(Grant {
-            id: GrantId(id),
-            ..grant
-        })
+        let sql = "INSERT INTO grants (project, terms, ended) VALUES (?, ?, 0)";
+        let id = self.insert(sql, (path_text(&grant.project), Json(&grant)))?;
+        grant.id = GrantId(id);
+        Ok(grant)
     }
 
-    /// Those that still hold, in one project or in all.
+    /// Lists the grants that still hold, in one project or in all.
     pub fn grants(&self, project: Option<&Path>, now: Time) -> Result<Vec<Grant>> {
-        let sql = "SELECT id, terms FROM grants WHERE NOT ended AND project = coalesce(?, project)";
-        let all = self.all(sql, [project.map(path)], |row| {
+        let sql = "SELECT id, terms FROM grants WHERE NOT ended AND project = coalesce(?, project) ORDER BY id";
+        let all = self.query_all(sql, [project.map(path_text)], |row| {
             Ok(Grant {
                 id: GrantId(row.get("id")?),
                 ..row.json("terms")?
@@ -51,54 +43,54 @@ impl Store {
         Ok(all.into_iter().filter(|grant| grant.is_live(now)).collect())
     }
 
-    /// Also ends those whose time is up, so that setting the clock back cannot revive them.
+    /// Ends the grants that no longer hold, so that setting the clock back cannot revive them.
     pub fn end_lapsed_grants(&self, now: Time) -> Result<()> {
         let live: Vec<_> = self
             .grants(None, now)?
             .into_iter()
             .map(|grant| grant.id)
             .collect();
-        self.run(
+        self.execute(
             "UPDATE grants SET ended = 1 WHERE NOT ended AND id NOT IN (SELECT value FROM json_each(?))",
             [Json(live)],
         )
-        .map(drop)
     }
 
+    /// Counts one use of a grant, if its uses are limited.
     pub fn use_grant(&self, mut grant: Grant) -> Result<()> {
         let Some(uses) = grant.term.uses_left else {
             return Ok(());
         };
         self.make_durable();
         grant.term.uses_left = Some(uses.saturating_sub(1));
-        self.run(
+        self.execute(
             "UPDATE grants SET terms = ? WHERE id = ?",
             (Json(&grant), grant.id.0),
         )
-        .map(drop)
     }
 
-    /// False if no such grant holds. Its row stays, so that its id is never another's.
+    /// Ends a grant, and returns whether it was still in force. Its row stays, so that its id is never another's.
     pub fn revoke_grant(&self, id: GrantId) -> Result<bool> {
-        Ok(self.run(
-            "UPDATE grants SET ended = 1 WHERE id = ? AND NOT ended",
-            [id.0],
-        )? > 0)
+        let sql = "UPDATE grants SET ended = 1 WHERE id = ? AND NOT ended";
+        Ok(self.execute_counted(sql, [id.0])? > 0)
     }
 
+    /// Stores a pass, and clears away those that have lapsed.
     pub fn add_pass(&self, digest: &str, now: Time) -> Result<()> {
-        self.run(
+        self.execute(
             "DELETE FROM passes WHERE at < ?",
             [Millis(now - Ask::GRACE)],
         )?;
-        self.run("INSERT INTO passes VALUES (?, ?)", (digest, Millis(now)))
-            .map(drop)
+        self.execute(
+            "INSERT INTO passes (digest, at) VALUES (?, ?)",
+            (digest, Millis(now)),
+        )
     }
 
-    /// True if there was one. It is good once.
+    /// Uses up a pass, and returns whether there was one.
     pub fn take_pass(&self, digest: &str, now: Time) -> Result<bool> {
         let sql = "DELETE FROM passes WHERE rowid = (SELECT rowid FROM passes WHERE digest = ? AND at >= ?)";
-        let was_there = self.run(sql, (digest, Millis(now - Ask::GRACE)))? > 0;
+        let was_there = self.execute_counted(sql, (digest, Millis(now - Ask::GRACE)))? > 0;
         if was_there {
             self.make_durable();
         }

@@ -17,7 +17,9 @@ use crate::platform::system;
 /// One disk sector, so that a power cut leaves the old mark or the new one.
 const MARK_BYTES: usize = 512;
 
-/// Goes up with each durable write, and wraps around. It is kept in the header's `application_id`, which can be read
+/// A number that goes up with each durable write, and wraps around.
+///
+/// It is kept in the header's `application_id`, which can be read
 /// without the schema, and which every kind of backup carries along.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Serial(i32);
@@ -49,6 +51,7 @@ impl Serial {
     }
 }
 
+/// What the store must hold, and how its files looked when that was last checked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Mark {
     /// The last durable write that is known to be in the database file itself.
@@ -59,7 +62,27 @@ pub(super) struct Mark {
     pub database: Option<FileStamp>,
     /// The stamp that our own last checkpoint left.
     pub after_checkpoint: Option<FileStamp>,
+    /// The log that belongs to this database.
     pub log: Option<LogSalt>,
+}
+
+impl Mark {
+    /// Returns the mark of the database that is there now.
+    ///
+    /// It nearly always needs no change, so this first reads it under a shared lock. If every new process queued
+    /// for the exclusive one, a writer would wait behind them all while it held SQLite's write lock.
+    pub fn current(files: &Files) -> Result<Self> {
+        let recorded = MarkFile::lock_shared(files)?.read_if_current()?;
+        match recorded {
+            Some(mark) => Ok(mark),
+            None => MarkFile::lock(files)?.reconcile(),
+        }
+    }
+
+    /// Whether a database file with this serial can be the one that the mark is about.
+    fn covers(&self, serial: Serial) -> bool {
+        !serial.is_before(self.checkpointed) && !self.latest.is_before(serial)
+    }
 }
 
 /// The mark's file, locked for as long as this lives. Its holder must never wait for a lock of SQLite's.
@@ -69,46 +92,69 @@ pub(super) struct MarkFile<'a> {
 }
 
 impl<'a> MarkFile<'a> {
+    /// Locks the file for writing.
     pub fn lock(files: &'a Files) -> Result<Self> {
-        let failed = |error| StoreError::Open(files.mark.clone(), error);
-        let file = system::open_private_record(&files.mark).map_err(failed)?;
-        file.lock().map_err(failed)?;
-        Ok(Self { file, files })
+        Self::open(files, File::lock)
     }
 
-    /// The mark of the database that is there now. What an earlier database left beside it is cleared away.
+    /// Locks the file for reading, which many processes can do at once.
+    pub fn lock_shared(files: &'a Files) -> Result<Self> {
+        Self::open(files, File::lock_shared)
+    }
+
+    fn open(files: &'a Files, lock: fn(&File) -> io::Result<()>) -> Result<Self> {
+        let file = system::open_private_record(&files.mark)
+            .map_err(|error| StoreError::Open(files.mark.clone(), error))?;
+        let mark_file = Self { file, files };
+        lock(&mark_file.file).map_err(|error| mark_file.io_error(error))?;
+        Ok(mark_file)
+    }
+
+    /// Returns the recorded mark, unless [`Self::reconcile`] has something to do.
+    fn read_if_current(&mut self) -> Result<Option<Mark>> {
+        let Some(mark) = self.read()? else {
+            return Ok(None);
+        };
+        let log = self.files.log_salt();
+        if mark.database != self.files.stamp() || mark.log != log {
+            return Ok(None);
+        }
+        if log.is_none() && self.files.has_index_without_log() {
+            return Ok(None);
+        }
+        Ok(Some(mark))
+    }
+
+    /// Brings the mark up to date with the files, and clears away what an earlier database left beside them.
     pub fn reconcile(&mut self) -> Result<Mark> {
-        let files = self.files;
+        let log = self.files.log_salt();
         // A process that is still running keeps the index alive, and it would point into a log that is gone.
-        if files.index.exists() && !files.log.exists() {
-            files.remove_index().map_err(|error| self.failed(error))?;
+        if log.is_none() && self.files.has_index_without_log() {
+            self.files
+                .remove_index()
+                .map_err(|error| self.io_error(error))?;
         }
         let recorded = self.read()?;
-        let database = files.stamp();
-        let log = files.log_salt();
+        let database = self.files.stamp();
         let mark = match recorded {
-            Some(mark) if mark.database == database => Mark { log, ..mark },
+            Some(recorded) if recorded.database == database => Mark { log, ..recorded },
             _ => {
-                let serial = serial_without_log(files)?;
-                let fresh = Mark {
+                let serial = serial_without_log(self.files)?;
+                let mut mark = Mark {
                     checkpointed: serial,
                     latest: serial,
                     database,
                     after_checkpoint: None,
                     log,
                 };
-                match recorded {
-                    Some(mark)
-                        if serial.is_before(mark.checkpointed) || mark.latest.is_before(serial) =>
-                    {
-                        return self.adopt(fresh, mark);
+                if let Some(recorded) = recorded {
+                    if !recorded.covers(serial) {
+                        return self.adopt(mark, recorded);
                     }
-                    Some(mark) => Mark {
-                        latest: mark.latest,
-                        ..fresh
-                    },
-                    None => fresh,
+                    // It is the same database, so it must still hold every durable write.
+                    mark.latest = recorded.latest;
                 }
+                mark
             }
         };
         if recorded != Some(mark) {
@@ -120,26 +166,27 @@ impl<'a> MarkFile<'a> {
 
     /// Takes on a database that has replaced the `earlier` one. A log that was restored with it stays.
     fn adopt(&mut self, mut mark: Mark, earlier: Mark) -> Result<Mark> {
+        // SQLite would lay the earlier database's log over the pages of this one.
         if mark.log.is_some() && mark.log == earlier.log {
             self.files
                 .set_log_aside()
-                .map_err(|error| self.failed(error))?;
+                .map_err(|error| self.io_error(error))?;
             mark.log = None;
         }
         self.files
             .remove_index()
-            .map_err(|error| self.failed(error))?;
+            .map_err(|error| self.io_error(error))?;
         self.write_durably(&mark)?;
         Ok(mark)
     }
 
-    /// None if there is none yet.
+    /// Reads the recorded mark. A new store has none.
     pub fn read(&mut self) -> Result<Option<Mark>> {
         let mut bytes = Vec::with_capacity(MARK_BYTES);
         (&self.file)
             .take(MARK_BYTES as u64)
             .read_to_end(&mut bytes)
-            .map_err(|error| self.failed(error))?;
+            .map_err(|error| self.io_error(error))?;
         if bytes.is_empty() {
             return Ok(None);
         }
@@ -158,15 +205,15 @@ impl<'a> MarkFile<'a> {
     pub fn write_durably(&mut self, mark: &Mark) -> Result<()> {
         self.write(mark)
             .and_then(|()| self.file.sync_data())
-            .map_err(|error| self.failed(error))
+            .map_err(|error| self.io_error(error))
     }
 
-    fn failed(&self, error: io::Error) -> StoreError {
+    fn io_error(&self, error: io::Error) -> StoreError {
         StoreError::Open(self.files.mark.clone(), error)
     }
 }
 
-/// What the database file says by itself. An `immutable` connection reads no log and takes no lock.
+/// Reads the serial of the database file alone. An `immutable` connection reads no log and takes no lock.
 fn serial_without_log(files: &Files) -> Result<Serial> {
     let path = &files.database;
     let Ok(url) = url::Url::from_file_path(path) else {
@@ -175,19 +222,18 @@ fn serial_without_log(files: &Files) -> Result<Serial> {
             io::ErrorKind::InvalidFilename.into(),
         ));
     };
-    let failed = |error| explain(path, error);
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
         | OpenFlags::SQLITE_OPEN_URI
         | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection =
-        Connection::open_with_flags(format!("{url}?immutable=1"), flags).map_err(failed)?;
+    let connection = Connection::open_with_flags(format!("{url}?immutable=1"), flags)
+        .map_err(|error| explain(path, error))?;
     // Midway through a checkpoint the header counts more pages than the file has. This lets it be read all the same.
     connection
         .set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, true)
-        .map_err(failed)?;
+        .map_err(|error| explain(path, error))?;
     let version: u32 = connection
         .query_row("PRAGMA user_version", [], |row| row.get(0))
-        .map_err(failed)?;
+        .map_err(|error| explain(path, error))?;
     // An emptied file is no new store, and SQLite would delete the log beside it.
     if version == 0 {
         return Err(StoreError::Damaged(
@@ -195,5 +241,5 @@ fn serial_without_log(files: &Files) -> Result<Serial> {
             "it holds no tables of ours".into(),
         ));
     }
-    Serial::read(&connection).map_err(failed)
+    Serial::read(&connection).map_err(|error| explain(path, error))
 }

@@ -1,17 +1,21 @@
-//! All SQL: one database for every project, made on first use, with a file per table.
+//! The store: one SQLite database for all projects, made on first use, with a file here for each table.
 //!
-//! The hook opens it for every tool call, so opening runs no statement that it can do without.
+//! It must never report a write as kept when it is not, and never replace a damaged database. The hook opens it for
+//! every tool call, so opening runs no statement that it can do without.
 
 mod ageing;
 mod asks;
+mod checks;
 mod column;
 mod connections;
 mod decisions;
 mod drafts;
 mod entries;
+mod error;
 mod files;
 mod grants;
 mod mark;
+mod query;
 mod results;
 mod schema;
 mod session;
@@ -24,46 +28,15 @@ use std::cell::{Cell, Ref, RefCell};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{ErrorCode, Params, Row, TransactionBehavior};
+use rusqlite::TransactionBehavior;
 
+use error::explain;
 use session::Session;
 
-use crate::platform::system;
-
 pub use entries::Filter;
+pub use error::StoreError;
 pub use tasks::Task;
 pub use tokens::Token;
-
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    #[error("cannot open the store at {0}: {1}")]
-    Open(PathBuf, std::io::Error),
-    #[error(
-        "the store at {0} is damaged ({1}): restore it from a backup, or move it away to start an empty one"
-    )]
-    Damaged(PathBuf, String),
-    #[error("the store at {0} was written by a newer alignment: upgrade this one")]
-    Newer(PathBuf),
-    #[error("the store at {0} is locked by another program: close that one and try again")]
-    Locked(PathBuf),
-    #[error(
-        "the store at {0} was deleted or moved: put it back, or run `alignment accept` to start an empty one"
-    )]
-    Gone(PathBuf),
-    #[error("the store at {0} was replaced during this write, so nothing was kept: try again")]
-    Replaced(PathBuf),
-    #[error(
-        "the store has lost recent spends, answers or revocations, because {log} is missing or damaged: put that file \
-         back, or delete {mark} to go on without them, and then check your tokens, grants and spending"
-    )]
-    LostWrites { log: PathBuf, mark: PathBuf },
-    #[error(
-        "{0} is damaged, so the store cannot be checked for lost writes: delete that file to go on"
-    )]
-    DamagedMark(PathBuf),
-    #[error("cannot use the store at {0}: {1}")]
-    Failed(PathBuf, rusqlite::Error),
-}
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -74,7 +47,7 @@ pub enum Durability {
     Full,
 }
 
-/// Changes whenever anyone writes, or the store is replaced.
+/// A value that changes whenever anyone writes to the store or replaces it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Revision {
     session: u64,
@@ -82,37 +55,43 @@ pub struct Revision {
     by_us: u64,
 }
 
-/// Always the database that is at the path now, however long ago it was opened.
+/// A handle on the database at a path. It reconnects when another database takes that path.
 #[derive(Debug)]
 pub struct Store {
     path: PathBuf,
     /// None while what is at the path cannot be opened. A transaction keeps it borrowed.
     session: RefCell<Option<Session>>,
     sessions_opened: Cell<u64>,
-    /// Of the write that is under way.
+    /// The durability of the write that is under way.
     durability: Cell<Durability>,
 }
 
 impl Store {
     /// Every open reads the whole log, so a process that leaves a longer one empties it.
     const MAX_LOG_BYTES_AT_EXIT: u64 = 256 << 10;
-    /// Under the size at which SQLite would make a checkpoint of its own, which the mark would know nothing of.
+    /// Past 4 MiB SQLite would make a checkpoint of its own, which the mark would know nothing of.
     const MAX_LOG_BYTES: u64 = 3 << 20;
 
+    /// Opens the store, and creates it if there is nothing at the path.
     pub fn open(path: &Path) -> Result<Self> {
-        if system::is_absent(path).map_err(|error| StoreError::Open(path.into(), error))? {
-            schema::create(path)?;
-        }
+        let session = match Session::open(path) {
+            Err(StoreError::Gone(_)) => {
+                schema::create(path)?;
+                Session::open(path)?
+            }
+            result => result?,
+        };
         Ok(Self {
             path: path.into(),
-            session: Some(Session::open(path)?).into(),
-            sessions_opened: 1.into(),
-            durability: Durability::Normal.into(),
+            session: RefCell::new(Some(session)),
+            sessions_opened: Cell::new(1),
+            durability: Cell::new(Durability::Normal),
         })
     }
 
     /// Every use of the database starts here, so none can reach one that was replaced or deleted.
     fn session(&self) -> Result<Ref<'_, Session>> {
+        // Inside a transaction the borrow fails, so its statements share one connection and one check of the files.
         if let Ok(mut session) = self.session.try_borrow_mut()
             && !session.as_ref().is_some_and(Session::is_current)
         {
@@ -140,13 +119,14 @@ impl Store {
         {
             session.commit_durably(transaction)?;
         } else {
-            session.checked(transaction.commit())?;
-            session.mark_log();
+            session.explained(transaction.commit())?;
+            session.record_log_in_mark();
         }
         Ok(value)
     }
 
-    /// For a change whose loss would permit something again, whatever the caller of [`Self::write`] expected.
+    /// Makes the current write durable, whatever its caller asked for. It is for changes whose loss would permit
+    /// something a second time.
     fn make_durable(&self) {
         self.durability.set(Durability::Full);
     }
@@ -164,57 +144,15 @@ impl Store {
         work()
     }
 
+    /// Returns a value to compare with a later one, to learn whether anything has changed.
     pub fn revision(&self) -> Result<Revision> {
         let session = self.session()?;
+        let data_version = self.query_one("PRAGMA data_version", [], |row| row.get(0))?;
         Ok(Revision {
             session: self.sessions_opened.get(),
-            by_others: self
-                .one("PRAGMA data_version", [], |row| row.get(0))?
-                .unwrap_or_default(),
+            by_others: data_version.unwrap_or_default(),
             by_us: session.connection.total_changes(),
         })
-    }
-
-    /// Returns how many rows it changed.
-    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
-        let session = self.session()?;
-        let mut statement = session.checked(session.connection.prepare_cached(sql))?;
-        let changed = session.checked(statement.execute(params))?;
-        if session.connection.is_autocommit() {
-            session.mark_log();
-        }
-        Ok(changed)
-    }
-
-    /// Returns the id of the new row.
-    fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
-        let session = self.session()?;
-        self.run(sql, params)?;
-        Ok(session.connection.last_insert_rowid())
-    }
-
-    fn all<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        let session = self.session()?;
-        let mut statement = session.checked(session.connection.prepare_cached(sql))?;
-        session.checked(
-            statement
-                .query_map(params, read)
-                .and_then(Iterator::collect),
-        )
-    }
-
-    fn one<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>> {
-        Ok(self.all(sql, params, read)?.into_iter().next())
     }
 }
 
@@ -230,17 +168,5 @@ impl Drop for Store {
         {
             let _ = session.commit_durably(transaction);
         }
-    }
-}
-
-fn explain(path: &Path, error: rusqlite::Error) -> StoreError {
-    match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-            StoreError::Locked(path.into())
-        }
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-            StoreError::Damaged(path.into(), error.to_string())
-        }
-        _ => StoreError::Failed(path.into(), error),
     }
 }

@@ -3,64 +3,53 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::column::{Columns, Millis, path};
+use super::column::{Columns, Millis, path_text};
 use super::{Result, Store};
 use crate::base::Keyword;
 use crate::records::{CheckResult, Measure};
 
 impl Store {
-    /// Results that share a batch replace those that it had: a file that is imported again, or a task marked again.
+    /// Stores results. Those that the batch had before are removed, as when a file is imported or a task marked again.
     pub fn add_results(
         &self,
         project: &Path,
         batch: Option<&str>,
         results: &[CheckResult],
     ) -> Result<()> {
-        self.run(
+        let project = path_text(project);
+        self.execute(
             "DELETE FROM results WHERE project = ? AND batch = ?",
-            (path(project), batch),
+            (&project, batch),
         )?;
-        results.iter().try_for_each(
-            |CheckResult {
-                 at,
-                 witness,
-                 task,
-                 check,
-                 runs,
-                 passed,
-             }| {
-                self.run(
-                    "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                    (
-                        path(project),
-                        batch,
-                        Millis(*at),
-                        witness.name(),
-                        task,
-                        check,
-                        runs,
-                        passed,
-                    ),
-                )
-                .map(drop)
-            },
-        )
+        let sql = "INSERT INTO results (project, batch, at, witness, task, name, runs, passed)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+        for result in results {
+            let row = (
+                &project,
+                batch,
+                Millis(result.at),
+                result.witness.name(),
+                &result.task,
+                &result.check,
+                result.runs,
+                result.passed,
+            );
+            self.execute(sql, row)?;
+        }
+        Ok(())
     }
 
     pub fn has_batch(&self, project: &Path, batch: &str) -> Result<bool> {
-        Ok(self
-            .one(
-                "SELECT 1 FROM results WHERE project = ? AND batch = ? LIMIT 1",
-                (path(project), batch),
-                |_| Ok(()),
-            )?
-            .is_some())
+        self.exists(
+            "SELECT 1 FROM results WHERE project = ? AND batch = ? LIMIT 1",
+            (path_text(project), batch),
+        )
     }
 
     pub fn results(&self, project: &Path) -> Result<Vec<CheckResult>> {
-        self.all(
-            "SELECT * FROM results WHERE project = ?",
-            [path(project)],
+        self.query_all(
+            "SELECT at, witness, task, name, runs, passed FROM results WHERE project = ? ORDER BY rowid",
+            [path_text(project)],
             |row| {
                 Ok(CheckResult {
                     at: row.time("at")?,
@@ -74,21 +63,20 @@ impl Store {
         )
     }
 
+    /// Sets which measure of the ledger stands for a check. `None` unbinds it.
     pub fn bind(&self, project: &Path, check: &str, measure: Option<Measure>) -> Result<()> {
-        self.run(
-            "INSERT OR REPLACE INTO bindings VALUES (?, ?, ?)",
-            (path(project), check, measure.map(Keyword::name)),
+        self.execute(
+            "INSERT OR REPLACE INTO bindings (project, name, measure) VALUES (?, ?, ?)",
+            (path_text(project), check, measure.map(Keyword::name)),
         )
-        .map(drop)
     }
 
+    /// Lists the project's checks that the ledger measures, by name.
     pub fn bindings(&self, project: &Path) -> Result<BTreeMap<String, Measure>> {
         let sql = "SELECT name, measure FROM bindings WHERE project = ? AND measure IS NOT NULL";
-        Ok(self
-            .all(sql, [path(project)], |row| {
-                Ok((row.get("name")?, row.text("measure")?))
-            })?
-            .into_iter()
-            .collect())
+        let bindings = self.query_all(sql, [path_text(project)], |row| {
+            Ok((row.get("name")?, row.text("measure")?))
+        })?;
+        Ok(bindings.into_iter().collect())
     }
 }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::Row;
 
-use super::column::{Columns, Millis, path};
+use super::column::{Columns, Millis, path_text};
 use super::{Result, Store};
 use crate::records::{Snapshot, Time};
 use crate::rules::Sources;
 
-fn read(row: &Row<'_>) -> rusqlite::Result<Snapshot> {
+fn read_snapshot(row: &Row<'_>) -> rusqlite::Result<Snapshot> {
     Ok(Snapshot {
         file: row.path("file")?,
         number: row.get("number")?,
@@ -20,49 +20,57 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Snapshot> {
 
 impl Store {
     pub fn latest_snapshot(&self, file: &Path) -> Result<Option<Snapshot>> {
-        self.one(
-            "SELECT * FROM snapshots WHERE file = ? ORDER BY number DESC LIMIT 1",
-            [path(file)],
-            read,
+        self.query_one(
+            "SELECT file, number, accepted_at, rules, settings, tags
+            FROM snapshots WHERE file = ? ORDER BY number DESC LIMIT 1",
+            [path_text(file)],
+            read_snapshot,
         )
     }
 
-    /// Newest first.
+    /// Lists a file's accepted versions, newest first.
     pub fn snapshots(&self, file: &Path) -> Result<Vec<Snapshot>> {
-        self.all(
-            "SELECT * FROM snapshots WHERE file = ? ORDER BY number DESC",
-            [path(file)],
-            read,
+        self.query_all(
+            "SELECT file, number, accepted_at, rules, settings, tags
+            FROM snapshots WHERE file = ? ORDER BY number DESC",
+            [path_text(file)],
+            read_snapshot,
         )
     }
 
     pub fn was_ever_accepted(&self, file: &Path, sources: &Sources) -> Result<bool> {
         let sql = "SELECT 1 FROM snapshots WHERE file = ? AND rules = ? AND settings = ? AND tags = ? LIMIT 1";
-        Ok(self
-            .one(
-                sql,
-                (path(file), &sources.rules, &sources.settings, &sources.tags),
-                |_| Ok(()),
-            )?
-            .is_some())
+        self.exists(
+            sql,
+            (
+                path_text(file),
+                &sources.rules,
+                &sources.settings,
+                &sources.tags,
+            ),
+        )
     }
 
-    /// Accepting the latest version again adds nothing.
+    /// Stores the next version of a file. Accepting the latest version again adds nothing.
     pub fn add_snapshot(&self, file: &Path, sources: &Sources, now: Time) -> Result<Snapshot> {
-        let latest = self.latest_snapshot(file)?;
-        let number = latest.as_ref().map_or(1, |latest| latest.number + 1);
-        if let Some(same) = latest.filter(|latest| latest.sources == *sources) {
-            return Ok(same);
-        }
+        let number = match self.latest_snapshot(file)? {
+            Some(latest) if latest.sources == *sources => return Ok(latest),
+            Some(latest) => latest.number + 1,
+            None => 1,
+        };
         let row = (
-            path(file),
+            path_text(file),
             number,
             Millis(now),
             &sources.rules,
             &sources.settings,
             &sources.tags,
         );
-        self.run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?)", row)?;
+        self.execute(
+            "INSERT INTO snapshots (file, number, accepted_at, rules, settings, tags)
+            VALUES (?, ?, ?, ?, ?, ?)",
+            row,
+        )?;
         Ok(Snapshot {
             file: file.into(),
             number,
@@ -71,14 +79,17 @@ impl Store {
         })
     }
 
-    /// So that the queue looks at a file in a worktree or a subfolder that the owner has never opened.
+    /// Remembers a file, so that the queue shows it even in a worktree or a subfolder that the owner has never opened.
     pub fn note_unaccepted(&self, file: &Path) -> Result<()> {
-        self.run("INSERT OR IGNORE INTO unaccepted VALUES (?)", [path(file)])
-            .map(drop)
+        self.execute(
+            "INSERT OR IGNORE INTO unaccepted (path) VALUES (?)",
+            [path_text(file)],
+        )
     }
 
+    /// Lists every rules file that was ever accepted or noted as unaccepted.
     pub fn known_files(&self) -> Result<Vec<PathBuf>> {
-        self.all(
+        self.query_all(
             "SELECT file FROM snapshots UNION SELECT path FROM unaccepted",
             [],
             |row| row.path("file"),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rusqlite::Row;
 use serde::Serialize;
 
-use super::column::{Columns, Millis, path};
+use super::column::{Columns, Millis, path_text};
 use super::{Result, Store};
 use crate::records::Time;
 use crate::rules::policy::Fingerprint;
@@ -19,7 +19,7 @@ pub struct Token {
     pub added_at: Time,
 }
 
-fn read(row: &Row<'_>) -> rusqlite::Result<Token> {
+fn read_token(row: &Row<'_>) -> rusqlite::Result<Token> {
     Ok(Token {
         name: row.get("name")?,
         directory: row.path("directory")?,
@@ -32,27 +32,35 @@ impl Store {
         let row = (
             Fingerprint::of(secret).to_string(),
             &token.name,
-            path(&token.directory),
+            path_text(&token.directory),
             Millis(token.added_at),
         );
-        self.run("INSERT INTO tokens VALUES (?, ?, ?, ?)", row)
-            .map(drop)
+        self.execute(
+            "INSERT INTO tokens (hash, name, directory, added_at)
+            VALUES (?, ?, ?, ?)",
+            row,
+        )
     }
 
+    /// Finds the token that a caller presents.
     pub fn token(&self, secret: &str) -> Result<Option<Token>> {
-        self.one(
-            "SELECT * FROM tokens WHERE hash = ?",
+        self.query_one(
+            "SELECT name, directory, added_at FROM tokens WHERE hash = ?",
             [Fingerprint::of(secret).to_string()],
-            read,
+            read_token,
         )
     }
 
     pub fn tokens(&self) -> Result<Vec<Token>> {
-        self.all("SELECT * FROM tokens ORDER BY added_at", [], read)
+        self.query_all(
+            "SELECT name, directory, added_at FROM tokens ORDER BY added_at",
+            [],
+            read_token,
+        )
     }
 
-    /// False if no token has that name.
+    /// Removes a token, and returns whether there was one of that name.
     pub fn revoke_token(&self, name: &str) -> Result<bool> {
-        Ok(self.run("DELETE FROM tokens WHERE name = ?", [name])? > 0)
+        Ok(self.execute_counted("DELETE FROM tokens WHERE name = ?", [name])? > 0)
     }
 }
