@@ -6,7 +6,7 @@ use std::time::Duration;
 use ureq::tls::{RootCerts, TlsConfig};
 use url::{Host, Url};
 
-/// Trusts the system's certificates. A status is for the caller to read, and loopback is never sent to a proxy.
+/// Makes a client for that URL. It trusts the system's certificates, and leaves the status for the caller to read.
 #[expect(
     deprecated,
     reason = "ring has no post-quantum key exchange, but the other provider takes minutes to build"
@@ -15,16 +15,23 @@ pub fn client(url: &Url, timeout: Option<Duration>, redirects: u32) -> ureq::Age
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    // A proxy would see what was meant to stay on this machine.
+    let proxy = if is_loopback(url) {
+        None
+    } else {
+        ureq::Proxy::try_from_env()
+    };
     ureq::Agent::config_builder()
         .tls_config(tls.build())
         .timeout_global(timeout)
         .max_redirects(redirects)
         .http_status_as_error(false)
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_loopback(url)))
+        .proxy(proxy)
         .build()
         .into()
 }
 
+/// Whether the URL names this machine.
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",

@@ -32,4 +32,5 @@ mod own_files;
 mod pushes;
 mod released;
 mod rules;
+mod schema;
 mod servers;

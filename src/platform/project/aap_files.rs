@@ -1,4 +1,4 @@
-//! Cards and traces on disk.
+//! AAP cards and traces on disk. A card's reference to a URL is never fetched.
 
 use std::path::{Path, PathBuf};
 
@@ -13,86 +13,122 @@ use crate::rules::policy::wire;
 /// The most that one file of traces may hold.
 const MAX_TRACES_BYTES: usize = 1 << 30;
 
-/// Follows an A2A agent card's reference, if that is to a file.
+const TRACE_SUFFIXES: &[&str] = &[".json", ".jsonl", ".ndjson"];
+
+/// Fewer files than this are not worth a thread.
+const MIN_FILES_PER_THREAD: usize = 256;
+
+/// Reads a card. For an A2A agent card that refers to another file, it reads that one.
 pub fn read_card(path: &Path) -> Result<Card, FileError> {
-    let parse = |path: &Path, text: String| {
-        wire::from_text::<Value>(&text).map_err(|why| FileError::content(path, why))
-    };
-    let mut json = parse(path, read_input(path)?)?;
-    if let Some(target) = Card::reference(&json)
-        .filter(|target| !target.contains("://"))
-        .map(|target| path.with_file_name(target))
+    let mut json = parse_json(path, &read_input(path)?)?;
+    if let Some(reference) = Card::reference(&json)
+        && !reference.contains("://")
     {
-        json = parse(&target, read_text(&target, MAX_INPUT_BYTES)?)?;
+        let target = path.with_file_name(reference);
+        json = parse_json(&target, &read_text(&target, MAX_INPUT_BYTES)?)?;
     }
-    Card::read(&json).map_err(|why| FileError::content(path, why))
+    Card::read(&json).map_err(|error| FileError::content(path, error))
 }
 
-/// Applies `each` to every trace in a file or a folder, with its name, in the order of the names. What cannot be read
-/// is passed on too.
+fn parse_json(path: &Path, text: &str) -> Result<Value, FileError> {
+    wire::from_text(text).map_err(|error| FileError::content(path, error))
+}
+
+/// Applies `each` to every trace in a file or a folder, with its name, in the order of the names. For a trace that
+/// cannot be read, `each` gets the message that says why.
 pub fn map_traces<T: Send>(
     path: &Path,
     each: impl Fn(String, Result<Trace, String>) -> T + Sync,
 ) -> Result<Vec<T>, FileError> {
-    let of_text = |name: &str, text: &str| {
-        Trace::read_all(text)
-            .into_iter()
-            .map(|(place, trace)| each(format!("{name}{place}"), trace))
-            .collect::<Vec<_>>()
-    };
     if !path.is_dir() {
-        return Ok(of_text(
-            &last_part(path),
-            &read_large(path, MAX_TRACES_BYTES)?,
-        ));
+        let text = read_large(path, MAX_TRACES_BYTES)?;
+        return Ok(map_text(&last_part(path), &text, &each));
     }
-    let is_traces = |name: &String| {
-        [".json", ".jsonl", ".ndjson"]
-            .iter()
-            .any(|end| name.to_ascii_lowercase().ends_with(end))
-            && !name.starts_with("._")
-    };
-    let listed = std::fs::read_dir(path)
-        .map_err(|why| FileError::content(path, why))?
-        .flatten();
-    let mut files: Vec<(String, PathBuf, bool)> = listed
-        .map(|entry| {
-            (
-                entry.file_name().to_string_lossy().into(),
-                entry.path(),
-                entry.file_type().is_ok_and(|kind| kind.is_file()),
-            )
-        })
-        .filter(|(name, ..)| is_traces(name))
-        .collect();
-    files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    let of_file = |(name, path, is_plain): &(String, PathBuf, bool)| match if *is_plain {
-        read_large(path, MAX_TRACES_BYTES)
-    } else {
-        read_text(path, MAX_TRACES_BYTES)
-    } {
-        Ok(text) => of_text(name, &text),
-        Err(why) => vec![each(name.clone(), Err(why.fault.to_string()))],
-    };
+    let files = list_trace_files(path)?;
     // Most of the time goes on opening files, which every core can do.
-    let share = files
-        .len()
-        .div_ceil(std::thread::available_parallelism().map_or(1, Into::into))
-        .max(256);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let files_per_thread = files.len().div_ceil(cores).max(MIN_FILES_PER_THREAD);
     std::thread::scope(|scope| {
-        let readers: Vec<_> = files
-            .chunks(share)
-            .map(|files| scope.spawn(|| files.iter().flat_map(of_file).collect::<Vec<_>>()))
-            .collect();
-        let parts = readers.into_iter().map(|reader| {
-            reader
-                .join()
-                .map_err(|_| FileError::content(path, "reading it failed"))
-        });
-        Ok(parts
-            .collect::<Result<Vec<_>, _>>()?
-            .into_iter()
-            .flatten()
-            .collect())
+        let mut threads = Vec::new();
+        for chunk in files.chunks(files_per_thread) {
+            threads.push(scope.spawn(|| map_files(chunk, &each)));
+        }
+        let mut results = Vec::new();
+        for thread in threads {
+            let Ok(chunk_results) = thread.join() else {
+                return Err(FileError::content(path, "reading it failed"));
+            };
+            results.extend(chunk_results);
+        }
+        Ok(results)
     })
+}
+
+/// A file in a folder of traces.
+struct TraceFile {
+    name: String,
+    path: PathBuf,
+    /// Whether the folder's listing showed a plain file, which saves asking the system again.
+    is_plain: bool,
+}
+
+impl TraceFile {
+    fn read(&self) -> Result<String, FileError> {
+        if self.is_plain {
+            read_large(&self.path, MAX_TRACES_BYTES)
+        } else {
+            read_text(&self.path, MAX_TRACES_BYTES)
+        }
+    }
+}
+
+fn list_trace_files(folder: &Path) -> Result<Vec<TraceFile>, FileError> {
+    let listing = std::fs::read_dir(folder).map_err(|error| FileError::content(folder, error))?;
+    let mut files = Vec::new();
+    for entry in listing.flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if is_trace_name(&name) {
+            files.push(TraceFile {
+                name,
+                path: entry.path(),
+                is_plain: entry.file_type().is_ok_and(|kind| kind.is_file()),
+            });
+        }
+    }
+    files.sort_unstable_by(|left, right| left.name.cmp(&right.name));
+    Ok(files)
+}
+
+fn is_trace_name(name: &str) -> bool {
+    // macOS leaves a binary `._` file beside each file that it copies to another kind of disk.
+    if name.starts_with("._") {
+        return false;
+    }
+    let lowercase = name.to_ascii_lowercase();
+    TRACE_SUFFIXES
+        .iter()
+        .any(|suffix| lowercase.ends_with(suffix))
+}
+
+fn map_files<T>(files: &[TraceFile], each: &impl Fn(String, Result<Trace, String>) -> T) -> Vec<T> {
+    let mut results = Vec::new();
+    for file in files {
+        match file.read() {
+            Ok(text) => results.extend(map_text(&file.name, &text, each)),
+            Err(error) => results.push(each(file.name.clone(), Err(error.fault.to_string()))),
+        }
+    }
+    results
+}
+
+fn map_text<T>(
+    file_name: &str,
+    text: &str,
+    each: &impl Fn(String, Result<Trace, String>) -> T,
+) -> Vec<T> {
+    let mut results = Vec::new();
+    for (place, trace) in Trace::read_all(text) {
+        results.push(each(format!("{file_name}{place}"), trace));
+    }
+    results
 }

@@ -1,15 +1,20 @@
-//! The user's `config.toml`.
+//! The user's `config.toml`. An unknown key is an error, so that a mistyped setting is never ignored.
 
-use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::num::{NonZeroU8, NonZeroU16, NonZeroU32};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::FileError;
 use crate::base::keywords;
 use crate::records::aap::Identity;
 use crate::rules::policy::wire;
 
+const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
+const DEFAULT_CANDIDATES: NonZeroU8 = NonZeroU8::new(8).unwrap();
+
+/// The user's settings for all projects.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -37,7 +42,7 @@ pub struct Config {
     /// The gate that hooks and agents' commands use, in place of this machine's.
     server: Option<String>,
     /// How long routine entries are kept.
-    retention_days: Option<std::num::NonZeroU16>,
+    retention_days: Option<NonZeroU16>,
 }
 
 /// Who judges a proposal against the decisions.
@@ -53,7 +58,7 @@ pub struct JudgeConfig {
     pub embedder: Option<PathBuf>,
     pub screen: Option<PathBuf>,
     /// How many of the nearest decisions each part is checked against.
-    pub candidates: std::num::NonZeroU8,
+    pub candidates: NonZeroU8,
     /// The least similarity that a candidate may have.
     pub floor: Option<f32>,
     #[serde(alias = "organization_floor")]
@@ -62,17 +67,15 @@ pub struct JudgeConfig {
 
 impl Default for JudgeConfig {
     fn default() -> Self {
-        let (url, model, embedder, screen, floor, organisation_floor) = Default::default();
-        let candidates = std::num::NonZeroU8::MIN.saturating_add(7);
         Self {
-            url,
-            model,
+            url: None,
+            model: None,
             key_env: "ALIGNMENT_JUDGE_KEY".into(),
-            embedder,
-            screen,
-            candidates,
-            floor,
-            organisation_floor,
+            embedder: None,
+            screen: None,
+            candidates: DEFAULT_CANDIDATES,
+            floor: None,
+            organisation_floor: None,
         }
     }
 }
@@ -110,25 +113,25 @@ impl Default for Config {
 }
 
 impl Config {
-    pub fn read(text: &str) -> Result<Self, String> {
-        Ok(Self {
-            text: text.into(),
-            ..wire::from_toml(text).map_err(|error| error.to_string())?
-        })
+    /// Parses the text of the file at `path`.
+    pub(super) fn parse(path: &Path, text: String) -> Result<Self, FileError> {
+        let config: Self =
+            wire::from_toml(&text).map_err(|error| FileError::content(path, error))?;
+        Ok(Self { text, ..config })
     }
 
-    pub fn server(&self) -> Result<Option<url::Url>, super::FileError> {
-        let fault = |why| {
-            super::FileError::content(
-                "config.toml".as_ref(),
-                format!("`server` is not a URL: {why}"),
-            )
+    /// The address of the gate on another machine, if the user has set one.
+    pub fn server(&self) -> Result<Option<url::Url>, FileError> {
+        let Some(address) = &self.server else {
+            return Ok(None);
         };
-        self.server
-            .as_deref()
-            .map(str::parse)
-            .transpose()
-            .map_err(fault)
+        match address.parse() {
+            Ok(url) => Ok(Some(url)),
+            Err(error) => Err(FileError::content(
+                Path::new("config.toml"),
+                format!("`server` is not a URL: {error}"),
+            )),
+        }
     }
 
     pub fn retention(&self) -> chrono::TimeDelta {
@@ -137,16 +140,18 @@ impl Config {
 
     /// What this machine's cards say beside the rules.
     pub fn identity(&self) -> Identity {
-        let usual = Identity::default();
-        Identity {
-            retention_days: self
-                .retention_days
-                .map_or(usual.retention_days, |days| days.get().into()),
-            ..usual
+        let mut identity = Identity::default();
+        if let Some(days) = self.retention_days {
+            identity.retention_days = days.get().into();
         }
+        identity
     }
 
+    /// How long an ask stays open.
     pub fn deadline(&self) -> Duration {
-        Duration::from_secs(self.deadline.map_or(600, NonZeroU32::get).into())
+        match self.deadline {
+            Some(seconds) => Duration::from_secs(seconds.get().into()),
+            None => DEFAULT_DEADLINE,
+        }
     }
 }

@@ -1,11 +1,27 @@
-//! Where a repository and its worktrees are, and what a revision holds.
+//! Where a repository and its worktrees are, and what a revision holds. Nothing here changes a repository.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::file::text_of;
+use super::file::{Fault, read_limited};
 use super::{FileError, read_text};
 use crate::rules::policy::MAX_FILE_BYTES;
+
+/// The most that we read of a file in which git keeps one path.
+const MAX_POINTER_BYTES: usize = 4096;
+
+/// How `git ls-tree` begins the line of a symbolic link.
+const SYMLINK_MODE: &[u8] = b"120000";
+
+/// Why git gave no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("cannot run git: {0}")]
+    CannotRun(std::io::Error),
+    /// Git ran and failed, with this message.
+    #[error("{0}")]
+    Failed(String),
+}
 
 /// A working tree, found without running git: the hook cannot afford a second process.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,6 +32,7 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// Finds the innermost working tree that holds the folder.
     pub fn around(folder: &Path) -> Option<Self> {
         let root = folder
             .ancestors()
@@ -26,32 +43,35 @@ impl Tree {
         })
     }
 
-    /// The same path in the main working tree.
+    /// Returns the same path in the main working tree. A path outside this tree stays as it is.
     pub fn in_main(&self, path: &Path) -> PathBuf {
-        path.strip_prefix(&self.root).map_or_else(
-            |_| path.into(),
-            |inside| self.main.iter().chain(inside).collect(),
-        )
+        match path.strip_prefix(&self.root) {
+            Ok(relative) => self.main.iter().chain(relative).collect(),
+            Err(_) => path.into(),
+        }
     }
 }
 
-/// The repository must name the worktree in turn, or any folder could claim another project's accepted rules.
+/// Finds the main working tree, if `root` is a linked one.
 fn main_tree(root: &Path) -> Option<PathBuf> {
-    let follow = |folder: &Path, name| {
-        let text = read_text(&folder.join(name), 4096).ok()?;
-        folder
-            .join(text.trim_start_matches("gitdir:").trim())
-            .canonicalize()
-            .ok()
-    };
-    let private = follow(root, ".git")?;
-    let common = follow(&private, "commondir")
-        .filter(|_| follow(&private, "gitdir") == Some(root.join(".git")))?;
-    Some(if common.ends_with(".git") {
-        common.parent()?.into()
-    } else {
-        common
-    })
+    let worktree_folder = follow_pointer(root, ".git")?;
+    // The repository must name the worktree in turn, or any folder could claim another project's accepted rules.
+    if follow_pointer(&worktree_folder, "gitdir")? != root.join(".git") {
+        return None;
+    }
+    let common_folder = follow_pointer(&worktree_folder, "commondir")?;
+    if common_folder.ends_with(".git") {
+        return common_folder.parent().map(PathBuf::from);
+    }
+    // A bare repository has no working tree, so its own folder stands for one.
+    Some(common_folder)
+}
+
+/// Resolves the path that git keeps in the folder's file of that name.
+fn follow_pointer(folder: &Path, name: &str) -> Option<PathBuf> {
+    let text = read_text(&folder.join(name), MAX_POINTER_BYTES).ok()?;
+    let target = text.trim_start_matches("gitdir:").trim();
+    folder.join(target).canonicalize().ok()
 }
 
 /// A commit, which has been checked to exist.
@@ -61,95 +81,100 @@ pub struct Revision<'a> {
 }
 
 impl<'a> Revision<'a> {
+    /// Looks up a branch, a tag or any other name of a commit.
     pub fn find(folder: &'a Path, name: &str) -> Result<Self, FileError> {
-        let verify = [
+        let as_commit = format!("{name}^{{commit}}");
+        let arguments = [
             "rev-parse",
             "--verify",
             "--quiet",
             "--end-of-options",
-            &format!("{name}^{{commit}}"),
+            &as_commit,
         ];
-        let commit = git(folder, &verify).map_err(|why| {
-            let why = if why.is_empty() {
-                "no such revision: check its name, or fetch it".into()
-            } else {
-                why
-            };
-            FileError::content(format!("git:{name}").as_ref(), why)
-        })?;
-        Ok(Self {
-            folder,
-            commit: String::from_utf8_lossy(&commit).trim().into(),
-        })
+        match git(folder, &arguments) {
+            Ok(output) => Ok(Self {
+                folder,
+                commit: String::from_utf8_lossy(&output).trim().into(),
+            }),
+            // With `--quiet`, git says nothing about a name that it does not know.
+            Err(GitError::Failed(message)) if message.is_empty() => Err(revision_error(
+                name,
+                "no such revision: check its name, or fetch it",
+            )),
+            Err(error) => Err(revision_error(name, error)),
+        }
     }
 
-    /// None if the commit has no such file. The path is from the folder.
-    pub fn read(&self, path: &Path) -> Option<Result<String, String>> {
+    /// Reads a file of the commit, by its path from the folder.
+    pub fn read(&self, path: &Path) -> Result<String, Fault> {
         let name = path.to_string_lossy().replace('\\', "/");
-        match git(
-            self.folder,
-            &["--literal-pathspecs", "ls-tree", &self.commit, "--", &name],
-        ) {
-            Ok(listed) if listed.is_empty() => None,
-            Ok(listed) if listed.starts_with(b"120000") => {
-                Some(Err("it is a symbolic link there: name its target".into()))
-            }
-            listed => Some(listed.and_then(|_| {
-                let bytes = git(
-                    self.folder,
-                    &["cat-file", "blob", &format!("{}:./{name}", self.commit)],
-                )?;
-                text_of(bytes.as_slice(), MAX_FILE_BYTES).map_err(|fault| fault.to_string())
-            })),
+        let listing = self.run(&["--literal-pathspecs", "ls-tree", &self.commit, "--", &name])?;
+        if listing.is_empty() {
+            return Err(Fault::Missing);
         }
+        // Git would give the link's target as if it were the file's text.
+        if listing.starts_with(SYMLINK_MODE) {
+            return Err(Fault::Content(
+                "it is a symbolic link there: name its target".into(),
+            ));
+        }
+        let bytes = self.run(&["cat-file", "blob", &format!("{}:./{name}", self.commit)])?;
+        read_limited(bytes.as_slice(), MAX_FILE_BYTES)
+    }
+
+    fn run(&self, arguments: &[&str]) -> Result<Vec<u8>, Fault> {
+        git(self.folder, arguments).map_err(|error| Fault::Content(error.to_string()))
     }
 }
 
-pub fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, String> {
+/// Runs git in the folder, and returns its standard output.
+pub fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
     let output = Command::new("git")
         .current_dir(folder)
         .args(arguments)
         .stdin(Stdio::null())
-        .output();
-    let output = output.map_err(|error| format!("cannot run git: {error}"))?;
+        .output()
+        .map_err(GitError::CannotRun)?;
     if output.status.success() {
         return Ok(output.stdout);
     }
-    Err(String::from_utf8_lossy(&output.stderr)
-        .trim()
-        .trim_start_matches("fatal: ")
-        .into())
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let message = stderr.trim().trim_start_matches("fatal: ");
+    Err(GitError::Failed(message.into()))
 }
 
-/// A guess at who the owner is, to fill a form with.
+/// Guesses the owner's name, to fill a form with.
 pub fn user_name(folder: &Path) -> String {
-    let by_git = git(folder, &["config", "user.name"])
-        .ok()
-        .and_then(|name| String::from_utf8(name).ok());
-    by_git
-        .or_else(|| std::env::var("USER").ok())
-        .map_or_else(|| "me".into(), |name| name.trim().into())
+    if let Ok(output) = git(folder, &["config", "user.name"])
+        && let Ok(name) = String::from_utf8(output)
+    {
+        return name.trim().into();
+    }
+    match std::env::var("USER") {
+        Ok(name) => name.trim().into(),
+        Err(_) => "me".into(),
+    }
 }
 
-/// The working tree against where the branch left that revision.
+/// Returns the diff of the working tree against the commit at which the branch left `base`.
 pub fn changes_since(folder: &Path, base: &str) -> Result<String, FileError> {
     let commit = Revision::find(folder, base)?.commit;
-    let diff = git(
-        folder,
-        &[
-            "diff",
-            "--no-color",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--src-prefix=a/",
-            "--dst-prefix=b/",
-            "--merge-base",
-            &commit,
-            "--",
-        ],
-    );
-    Ok(String::from_utf8_lossy(
-        &diff.map_err(|why| FileError::content(format!("git:{base}").as_ref(), why))?,
-    )
-    .into())
+    // The flags undo whatever the user's settings would do to the diff's format.
+    let arguments = [
+        "diff",
+        "--no-color",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--src-prefix=a/",
+        "--dst-prefix=b/",
+        "--merge-base",
+        &commit,
+        "--",
+    ];
+    let diff = git(folder, &arguments).map_err(|error| revision_error(base, error))?;
+    Ok(String::from_utf8_lossy(&diff).into())
+}
+
+fn revision_error(name: &str, cause: impl ToString) -> FileError {
+    FileError::content(format!("git:{name}").as_ref(), cause)
 }

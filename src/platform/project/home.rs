@@ -1,5 +1,6 @@
 //! The user's own folders.
 
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
@@ -7,6 +8,7 @@ use directories::ProjectDirs;
 use super::{Config, FileError, MAX_INPUT_BYTES, read_text, resolve};
 use crate::platform::system;
 
+/// The folder of the user's settings and rules, and the folder of the store.
 #[derive(Debug, Clone)]
 pub struct Home {
     pub config: PathBuf,
@@ -14,15 +16,22 @@ pub struct Home {
 }
 
 impl Home {
+    /// Finds the folders that this process's environment names.
     pub fn find() -> Result<Self, FileError> {
-        if let Some(folder) = std::env::var_os("ALIGNMENT_HOME").filter(|folder| !folder.is_empty())
+        if let Some(folder) = std::env::var_os("ALIGNMENT_HOME")
+            && !folder.is_empty()
         {
             return Ok(Self::at(folder.as_ref()));
         }
-        let folders = ProjectDirs::from("", "", "alignment").ok_or_else(|| {
+        Self::by_system_convention().ok_or_else(|| {
             FileError::content("~".as_ref(), "there is no home folder: set ALIGNMENT_HOME")
-        })?;
-        Ok(Self {
+        })
+    }
+
+    /// The operating system's places for such folders. On Linux the `XDG_` variables move them.
+    fn by_system_convention() -> Option<Self> {
+        let folders = ProjectDirs::from("", "", "alignment")?;
+        Some(Self {
             config: folders.config_dir().into(),
             data: folders.data_dir().into(),
         })
@@ -31,11 +40,7 @@ impl Home {
     /// The folders of a process that has none of the variables that move them.
     pub fn usual() -> Option<Self> {
         if cfg!(any(target_os = "macos", windows)) {
-            let folders = ProjectDirs::from("", "", "alignment")?;
-            return Some(Self {
-                config: folders.config_dir().into(),
-                data: folders.data_dir().into(),
-            });
+            return Self::by_system_convention();
         }
         let home = std::env::home_dir()?;
         Some(Self {
@@ -53,6 +58,7 @@ impl Home {
             && resolve(&self.data) == resolve(&other.data)
     }
 
+    /// Uses one folder for both the settings and the store.
     pub fn at(folder: &Path) -> Self {
         let folder = folder
             .canonicalize()
@@ -76,22 +82,25 @@ impl Home {
         self.store().with_extension("console")
     }
 
-    /// A console counts as open for as long as it holds this.
-    pub fn hold_console_lock(&self) -> std::io::Result<std::fs::File> {
+    /// Takes the lock by which others know that a console is open. It lasts until the file is dropped.
+    pub fn hold_console_lock(&self) -> std::io::Result<File> {
         let lock = system::open_private_file(&self.console_lock())?;
-        lock.lock_shared().map(|()| lock)
+        lock.lock_shared()?;
+        Ok(lock)
     }
 
     pub fn has_open_console(&self) -> bool {
-        let lock = std::fs::File::open(self.console_lock());
-        lock.is_ok_and(|lock| matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock)))
+        let Ok(lock) = File::open(self.console_lock()) else {
+            return false;
+        };
+        matches!(lock.try_lock(), Err(TryLockError::WouldBlock))
     }
 
     pub fn themes(&self) -> PathBuf {
         self.config.join("themes")
     }
 
-    /// Changes that one line of the config.
+    /// Sets one key in `config.toml`, and leaves the rest of the file as the user wrote it.
     pub fn keep_setting(
         &self,
         table: Option<&str>,
@@ -103,21 +112,22 @@ impl Home {
             .read_config()?
             .text
             .parse()
-            .map_err(|why| FileError::content(&path, why))?;
+            .map_err(|error| FileError::content(&path, error))?;
         let table = match table {
             Some(name) => config.entry(name).or_insert(toml_edit::table()),
             None => config.as_item_mut(),
         };
-        table
-            .as_table_like_mut()
-            .map(|table| table.insert(key, toml_edit::value(value)));
+        if let Some(table) = table.as_table_like_mut() {
+            table.insert(key, toml_edit::value(value));
+        }
         super::write_text(&path, &config.to_string())
     }
 
+    /// Reads `config.toml`. Without one, every setting has its default.
     pub fn read_config(&self) -> Result<Config, FileError> {
         let path = self.config_file();
         match read_text(&path, MAX_INPUT_BYTES) {
-            Ok(text) => Config::read(&text).map_err(|why| FileError::content(&path, why)),
+            Ok(text) => Config::parse(&path, text),
             Err(error) if error.is_missing() => Ok(Config::default()),
             Err(error) => Err(error),
         }

@@ -1,4 +1,5 @@
-//! Which project a folder belongs to, and which files apply there.
+//! Which project a folder belongs to, and which rules files apply there. A file that the owner accepted must never
+//! stop applying because it was deleted, or because a repository was made below it.
 
 use std::path::{Path, PathBuf};
 
@@ -46,41 +47,33 @@ impl LayerFile {
     }
 }
 
+/// A project, with the rules files that apply in one of its folders.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Project {
     /// The main working tree of its repository, else the folder of its topmost file.
     pub root: PathBuf,
     /// The root of the worktree that the folder is in.
     pub tree: PathBuf,
-    /// Highest level first.
+    /// The files that apply, from the organisation's down to the nearest.
     pub layers: Vec<LayerFile>,
 }
 
 impl Project {
-    /// The folder must be absolute and resolved.
+    /// Finds the project that a folder belongs to. The folder must be absolute and resolved.
     pub fn around(
         folder: &Path,
         home: &Home,
         config: &Config,
         store: &Store,
     ) -> Result<Self, StoreError> {
-        let own = files_above(folder, store)?;
-        // A repository made inside a project, by a clone or by an agent, does not leave that project's rules behind.
-        let anchor = own
-            .iter()
-            .rfind(|found| found.accepted.is_some())
-            .map_or(folder, |found| found.file.folder());
-        let topmost = own.first().map_or(folder, |found| found.file.folder());
-        let tree = Tree::around(anchor).unwrap_or_else(|| Tree {
-            root: topmost.into(),
-            main: topmost.into(),
-        });
+        let project_files = files_above(folder, store)?;
+        let tree = project_tree(folder, &project_files);
         let mut project = Self {
             root: tree.main,
             tree: tree.root,
             layers: shared_files(home, config, store)?,
         };
-        project.add(own);
+        project.add(project_files);
         Ok(project)
     }
 
@@ -94,22 +87,24 @@ impl Project {
 
     /// Also applies the files of another folder: one that a call writes to, or has moved to.
     pub fn extend_to(&mut self, folder: &Path, store: &Store) -> Result<(), StoreError> {
-        files_above(folder, store).map(|found| self.add(found))
+        self.add(files_above(folder, store)?);
+        Ok(())
     }
 
+    /// Adds the files that do not apply yet. Two worktrees' copies of one file both apply if their text differs.
     fn add(&mut self, files: Vec<LayerFile>) {
-        for found in files {
-            if self
+        for new in files {
+            let is_known = self
                 .layers
                 .iter()
-                .all(|layer| (&layer.file.key, &layer.disk) != (&found.file.key, &found.disk))
-            {
-                self.layers.push(found);
+                .any(|layer| layer.file.key == new.file.key && layer.disk == new.disk);
+            if !is_known {
+                self.layers.push(new);
             }
         }
     }
 
-    /// How reasons name the file.
+    /// The name by which a verdict's reasons refer to the file.
     pub fn name_of(&self, file: &RulesFile) -> String {
         let inside = file
             .path
@@ -122,9 +117,10 @@ impl Project {
     pub fn numbered(&self) -> Option<&LayerFile> {
         self.layers
             .iter()
-            .find(|found| found.reach == Reach::Project && found.file.key.starts_with(&self.root))
+            .find(|layer| layer.reach == Reach::Project && layer.file.key.starts_with(&self.root))
     }
 
+    /// The number of the accepted version of the project's topmost file.
     pub fn snapshot(&self) -> Option<u32> {
         self.numbered()?
             .accepted
@@ -132,60 +128,79 @@ impl Project {
             .map(|snapshot| snapshot.number)
     }
 
+    /// Parses the files into the rules that the gate applies.
     pub fn in_force(&self, today: NaiveDate) -> InForce {
-        let layer = |found: &LayerFile| {
+        let layers = self.layers.iter().filter_map(|layer| {
             Layer::new(
-                self.name_of(&found.file),
-                found.reach,
-                found.disk.as_ref(),
-                found.accepted_sources(),
+                self.name_of(&layer.file),
+                layer.reach,
+                layer.disk.as_ref(),
+                layer.accepted_sources(),
                 today,
             )
-        };
-        InForce::new(self.layers.iter().filter_map(layer).collect())
+        });
+        InForce::new(layers.collect())
     }
 }
 
-/// Topmost first. Above the repository, only a file that the owner accepted counts.
+/// Lists the rules files in the folder and above it, topmost first. Above the repository, only a file that the owner
+/// accepted counts.
 fn files_above(folder: &Path, store: &Store) -> Result<Vec<LayerFile>, StoreError> {
     let tree = Tree::around(folder);
     let mut files = Vec::new();
     for above in folder.ancestors() {
         let file = RulesFile::in_tree(tree.as_ref(), above.join(Part::Rules.path()));
-        let found = LayerFile::read(file, Reach::Project, store)?;
+        let layer = LayerFile::read(file, Reach::Project, store)?;
         let is_inside = tree
             .as_ref()
             .is_none_or(|tree| above.starts_with(&tree.root));
-        if found.accepted.is_some() || (is_inside && found.exists()) {
-            files.insert(0, found);
+        if layer.accepted.is_some() || (is_inside && layer.exists()) {
+            files.insert(0, layer);
         }
     }
     Ok(files)
 }
 
-/// The organisation's file and the owner's own.
+/// Finds the working tree of the project that these files make up.
+fn project_tree(folder: &Path, files: &[LayerFile]) -> Tree {
+    // A repository made inside a project, by a clone or by an agent, does not leave that project's rules behind.
+    let anchor = match files.iter().rfind(|layer| layer.accepted.is_some()) {
+        Some(nearest_accepted) => nearest_accepted.file.folder(),
+        None => folder,
+    };
+    if let Some(tree) = Tree::around(anchor) {
+        return tree;
+    }
+    let topmost = files.first().map_or(folder, |layer| layer.file.folder());
+    Tree {
+        root: topmost.into(),
+        main: topmost.into(),
+    }
+}
+
+/// Lists the files that apply to every project: the organisation's and the owner's own.
 fn shared_files(home: &Home, config: &Config, store: &Store) -> Result<Vec<LayerFile>, StoreError> {
     let mut files = Vec::new();
     if let Some(path) = &config.organisation {
-        let mut found = LayerFile::read(
-            RulesFile::at(&home.config.join(path)),
-            Reach::Everywhere,
-            store,
-        )?;
-        found.disk.get_or_insert_with(|| Sources {
-            unreadable: vec![(
-                Part::Rules,
-                "config.toml names this file, but it is missing".into(),
-            )],
+        files.push(organisation_file(&home.config.join(path), store)?);
+    }
+    let own_file = RulesFile::at(&home.config.join(Part::Rules.path()));
+    let own_layer = LayerFile::read(own_file, Reach::Everywhere, store)?;
+    if own_layer.exists() {
+        files.push(own_layer);
+    }
+    Ok(files)
+}
+
+fn organisation_file(path: &Path, store: &Store) -> Result<LayerFile, StoreError> {
+    let mut layer = LayerFile::read(RulesFile::at(path), Reach::Everywhere, store)?;
+    // A missing file counts as unreadable, or a mistyped path would drop the organisation's rules in silence.
+    if layer.disk.is_none() {
+        let cause = "config.toml names this file, but it is missing";
+        layer.disk = Some(Sources {
+            unreadable: vec![(Part::Rules, cause.into())],
             ..Sources::default()
         });
-        files.push(found);
     }
-    let own = LayerFile::read(
-        RulesFile::at(&home.config.join(Part::Rules.path())),
-        Reach::Everywhere,
-        store,
-    )?;
-    files.extend(own.exists().then_some(own));
-    Ok(files)
+    Ok(layer)
 }

@@ -1,4 +1,4 @@
-//! Finds, reads and writes the owner's files.
+//! Finds, reads and writes the owner's files. A file that cannot be read must never pass for one that is not there.
 
 mod aap_files;
 mod config;

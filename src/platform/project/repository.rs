@@ -14,10 +14,10 @@ use std::time::{Duration, Instant};
 use super::MAX_INPUT_BYTES;
 use crate::tagger::{GitConfig, Ref, Repository};
 
-/// For all the questions about one call. A host lets the call run if our hook hangs.
+/// The time for all the questions about one call. A host lets the call run if our hook hangs.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 
-/// Lives for one call, and asks each question once.
+/// A cache of git's answers, which lives for one call.
 #[derive(Default)]
 pub struct GitReader {
     time_used: Cell<Duration>,
@@ -48,9 +48,8 @@ impl GitReader {
     }
 
     fn read_config(&self, folder: &Path) -> Option<GitConfig> {
-        Some(GitConfig::from_listing(
-            &self.output(folder, &["config", "--list", "-z", "--includes"])?,
-        ))
+        let listing = self.output(folder, &["config", "--list", "-z", "--includes"])?;
+        Some(GitConfig::from_listing(&listing))
     }
 
     fn read_repository(&self, folder: &Path) -> Option<Repository> {
@@ -74,11 +73,18 @@ impl GitReader {
             1 => None,
             _ => return None,
         };
+        let refs = self.read_refs(folder)?;
+        Some(Repository {
+            config: self.config(folder)?,
+            branch,
+            refs,
+        })
+    }
+
+    fn read_refs(&self, folder: &Path) -> Option<Vec<Ref>> {
+        let listing = self.output(folder, &["for-each-ref", "--format=%(refname) %(symref)"])?;
         let mut refs = Vec::new();
-        for line in self
-            .output(folder, &["for-each-ref", "--format=%(refname) %(symref)"])?
-            .lines()
-        {
+        for line in listing.lines() {
             let (name, target) = line.split_once(' ')?;
             let points_to = if target.is_empty() {
                 None
@@ -90,18 +96,19 @@ impl GitReader {
                 points_to,
             });
         }
-        Some(Repository {
-            config: self.config(folder)?,
-            branch,
-            refs,
-        })
+        Some(refs)
     }
 
+    /// Returns what a git command printed, if it succeeded.
     fn output(&self, folder: &Path, arguments: &[&str]) -> Option<String> {
         let answer = self.ask(folder, arguments)?;
-        (answer.exit_code == 0).then_some(answer.text)
+        if answer.exit_code != 0 {
+            return None;
+        }
+        Some(answer.text)
     }
 
+    /// Runs git within the time that this call has left.
     fn ask(&self, folder: &Path, arguments: &[&str]) -> Option<Answer> {
         let time_left = TIME_LIMIT.checked_sub(self.time_used.get())?;
         let started = Instant::now();
@@ -142,12 +149,15 @@ fn run_within(folder: &Path, arguments: &[&str], time_limit: Duration) -> Option
     })
 }
 
-/// None if there is too much, since a list that is cut short could leave out the setting that matters.
+/// Reads all of the output, or none if there is too much: a list cut short could leave out the setting that matters.
 fn read_whole(output: impl Read) -> Option<String> {
     let mut bytes = Vec::new();
     output
         .take(MAX_INPUT_BYTES as u64 + 1)
         .read_to_end(&mut bytes)
         .ok()?;
-    (bytes.len() <= MAX_INPUT_BYTES).then(|| String::from_utf8_lossy(&bytes).into_owned())
+    if bytes.len() > MAX_INPUT_BYTES {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -1,7 +1,9 @@
-//! One ALIGNMENT.md, with the files that belong to it.
+//! One ALIGNMENT.md, with the settings, tag rules, packs and results that belong to it.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
+use super::file::Fault;
 use super::git::{Revision, Tree};
 use super::{FileError, MAX_INPUT_BYTES, read_text, write_text};
 use crate::platform::system;
@@ -9,6 +11,9 @@ use crate::rules::eval::Pack;
 use crate::rules::policy::MAX_FILE_BYTES;
 use crate::rules::{Part, Sources};
 
+const PACKS_FOLDER: &str = ".alignment/evals";
+
+/// Where a rules file is, or would be.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct RulesFile {
     /// Absolute, with its folder resolved. The file need not exist.
@@ -18,50 +23,50 @@ pub struct RulesFile {
 }
 
 impl RulesFile {
-    /// A folder stands for the ALIGNMENT.md in it.
+    /// Names the rules file at a path. A folder stands for the ALIGNMENT.md in it.
     pub fn at(path: &Path) -> Self {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        let path = if path.is_dir() {
-            path.join(Part::Rules.path())
-        } else {
-            path
-        };
-        let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
-        let path = folder
-            .zip(path.file_name())
-            .map_or_else(|| path.clone(), |(folder, name)| folder.join(name));
+        let mut path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        if path.is_dir() {
+            path.push(Part::Rules.path());
+        }
+        let path = with_resolved_folder(&path).unwrap_or(path);
         Self::in_tree(Tree::around(&path).as_ref(), path)
     }
 
     pub(super) fn in_tree(tree: Option<&Tree>, path: PathBuf) -> Self {
-        Self {
-            key: tree.map_or_else(|| path.clone(), |tree| tree.in_main(&path)),
-            path,
-        }
+        let key = match tree {
+            Some(tree) => tree.in_main(&path),
+            None => path.clone(),
+        };
+        Self { path, key }
     }
 
-    /// The closest one at or above the folder, within its repository.
+    /// Finds the closest rules file at or above the folder, within its repository.
     pub fn nearest(folder: &Path) -> Option<Self> {
         let tree = Tree::around(folder);
-        let within = folder.ancestors().take_while(|above| {
-            tree.as_ref()
-                .is_none_or(|tree| above.starts_with(&tree.root))
-        });
-        within
-            .map(|folder| folder.join(Part::Rules.path()))
-            .find(|path| system::is_present(path))
-            .map(|path| Self::at(&path))
+        for ancestor in folder.ancestors() {
+            if let Some(tree) = &tree
+                && !ancestor.starts_with(&tree.root)
+            {
+                break;
+            }
+            let path = ancestor.join(Part::Rules.path());
+            if system::is_present(&path) {
+                return Some(Self::at(&path));
+            }
+        }
+        None
     }
 
-    /// The nearest, or else where a first one belongs: at the root of the repository.
+    /// Finds the closest rules file, or else where a first one belongs: at the root of the repository.
     pub fn nearest_or_new(folder: &Path) -> Self {
-        Self::nearest(folder).unwrap_or_else(|| {
-            Self::at(
-                Tree::around(folder)
-                    .as_ref()
-                    .map_or(folder, |tree| &tree.root),
-            )
-        })
+        if let Some(file) = Self::nearest(folder) {
+            return file;
+        }
+        match Tree::around(folder) {
+            Some(tree) => Self::at(&tree.root),
+            None => Self::at(folder),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -76,76 +81,68 @@ impl RulesFile {
         }
     }
 
-    /// None if the rules file is missing.
+    /// Reads the rules with their settings and tag rules. It returns `None` if the rules file is missing.
     pub fn read(&self) -> Option<Sources> {
         gather(|part| self.read_part(part))
     }
 
-    /// The settings and tag rules alone, which may be there before the rules are.
+    /// Reads the settings and tag rules alone, which may be there before the rules are.
     pub fn read_beside(&self) -> Sources {
-        gather(|part| {
-            if part == Part::Rules {
-                Some(Ok(String::new()))
-            } else {
-                self.read_part(part)
-            }
-        })
-        .unwrap_or_default()
+        let sources = gather(|part| match part {
+            Part::Rules => Ok(String::new()),
+            _ => self.read_part(part),
+        });
+        sources.unwrap_or_default()
     }
 
-    fn read_part(&self, part: Part) -> Option<Result<String, String>> {
-        match read_text(&self.path_of(part), MAX_FILE_BYTES) {
-            Err(error) if error.is_missing() => None,
-            read => Some(read.map_err(|error| error.fault.to_string())),
-        }
+    fn read_part(&self, part: Part) -> Result<String, Fault> {
+        read_text(&self.path_of(part), MAX_FILE_BYTES).map_err(|error| error.fault)
     }
 
-    /// As a git revision has it.
+    /// Reads the files as a git revision has them.
     pub fn read_at(&self, revision: &str) -> Result<Sources, FileError> {
-        Self::read_in(
-            Revision::find(self.folder(), revision)?,
-            self.path.file_name().unwrap_or_default().as_ref(),
-        )
+        let revision = Revision::find(self.folder(), revision)?;
+        let name = self.path.file_name().unwrap_or_default();
+        Self::read_in(&revision, Path::new(name))
     }
 
-    /// As git reads `REV:PATH`: from the repository's root, unless the path starts with a dot.
+    /// Reads `REV:PATH` as git does: from the repository's root, unless the path starts with `.` or `..`.
     pub fn read_path_at(folder: &Path, revision: &str, path: &Path) -> Result<Sources, FileError> {
-        let root = Tree::around(folder)
-            .filter(|_| !path.starts_with(".") && !path.starts_with(".."))
-            .map(|tree| tree.root);
-        Self::read_in(
-            Revision::find(root.as_deref().unwrap_or(folder), revision)?,
-            path,
-        )
+        let is_from_folder = path.starts_with(".") || path.starts_with("..");
+        let base = match Tree::around(folder) {
+            Some(tree) if !is_from_folder => tree.root,
+            _ => folder.into(),
+        };
+        Self::read_in(&Revision::find(&base, revision)?, path)
     }
 
-    fn read_in(revision: Revision<'_>, path: &Path) -> Result<Sources, FileError> {
-        gather(|part| {
-            revision.read(&if part == Part::Rules {
-                path.into()
-            } else {
-                path.with_file_name(part.path())
-            })
-        })
-        .ok_or_else(|| FileError::content(path, "that revision has no such file"))
+    fn read_in(revision: &Revision<'_>, path: &Path) -> Result<Sources, FileError> {
+        let sources = gather(|part| match part {
+            Part::Rules => revision.read(path),
+            _ => revision.read(&path.with_file_name(part.path())),
+        });
+        sources.ok_or_else(|| FileError::content(path, "that revision has no such file"))
     }
 
     /// Writes the parts that differ. The rules go last, so that a failure leaves them as they were.
     pub fn write(&self, sources: &Sources) -> Result<(), FileError> {
-        let mut written = Vec::<(PathBuf, String)>::new();
+        let mut replaced: Vec<(PathBuf, String)> = Vec::new();
         for part in Part::ALL.into_iter().rev() {
-            let (path, old) = (
-                self.path_of(part),
-                self.read_part(part).unwrap_or(Ok(String::new())),
-            );
-            if old.as_deref() != Ok(sources.text(part)) {
-                if let Err(error) = write_text(&path, sources.text(part)) {
-                    written
-                        .iter()
-                        .for_each(|(path, old)| drop(write_text(path, old)));
-                    return Err(error);
+            let new_text = sources.text(part);
+            let old_text = missing_as_empty(self.read_part(part)).ok();
+            if old_text.as_deref() == Some(new_text) {
+                continue;
+            }
+            let path = self.path_of(part);
+            if let Err(error) = write_text(&path, new_text) {
+                // Put the other parts back, or the old rules would run with the new settings.
+                for (path, old_text) in &replaced {
+                    let _ = write_text(path, old_text);
                 }
-                written.extend(old.ok().map(|old| (path, old)));
+                return Err(error);
+            }
+            if let Some(old_text) = old_text {
+                replaced.push((path, old_text));
             }
         }
         Ok(())
@@ -154,67 +151,93 @@ impl RulesFile {
     /// Where a new pack belongs.
     pub fn pack_path(&self, pack: &Pack) -> PathBuf {
         self.folder()
-            .join(".alignment/evals")
+            .join(PACKS_FOLDER)
             .join(format!("{}.json", pack.name.as_deref().unwrap_or("cases")))
     }
 
-    /// Changes when a pack does, and is cheaper than reading them.
-    pub fn pack_stamps(&self) -> Vec<(PathBuf, std::time::SystemTime, u64)> {
-        let stamp = |path: PathBuf| {
-            path.metadata()
-                .and_then(|about| Ok((path, about.modified()?, about.len())))
-                .ok()
-        };
-        self.pack_paths().into_iter().filter_map(stamp).collect()
+    /// Lists each pack's path, time of change and length. Comparing these is cheaper than reading the packs.
+    pub fn pack_stamps(&self) -> Vec<(PathBuf, SystemTime, u64)> {
+        let mut stamps = Vec::new();
+        for path in self.pack_paths() {
+            if let Ok(metadata) = path.metadata()
+                && let Ok(modified) = metadata.modified()
+            {
+                stamps.push((path, modified, metadata.len()));
+            }
+        }
+        stamps
     }
 
     fn pack_paths(&self) -> Vec<PathBuf> {
-        let folder = self.folder().join(".alignment/evals");
+        let folder = self.folder().join(PACKS_FOLDER);
         // Listed as a pack that cannot be read, so that a broken link does not pass for a project without packs.
         if system::is_absent(&folder).is_err() {
             return vec![folder];
         }
-        let listed = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        let is_pack = |path: &PathBuf| {
-            path.extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        let Ok(listing) = std::fs::read_dir(folder) else {
+            return Vec::new();
         };
-        let mut paths: Vec<_> = listed.map(|entry| entry.path()).filter(is_pack).collect();
+        let mut paths: Vec<_> = listing
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|path| is_json(path))
+            .collect();
         paths.sort();
         paths
     }
 
-    /// Each pack of the project, by name. One that cannot be read is listed with why.
+    /// Reads the project's packs, in the order of their names. One that cannot be read is listed with its error.
     pub fn packs(&self) -> Vec<(PathBuf, Result<Pack, FileError>)> {
-        let read = |path: &Path| {
-            Pack::read(&read_text(path, MAX_INPUT_BYTES)?)
-                .map_err(|why| FileError::content(path, why))
-        };
-        self.pack_paths()
-            .into_iter()
-            .map(|path| (path.clone(), read(&path)))
-            .collect()
+        let mut packs = Vec::new();
+        for path in self.pack_paths() {
+            let pack = read_pack(&path);
+            packs.push((path, pack));
+        }
+        packs
     }
 
     /// The results file that is read when none is named.
     pub fn results_path(&self) -> Option<PathBuf> {
-        let path = |extension| {
-            self.folder()
-                .join(".alignment/results")
-                .with_extension(extension)
-        };
+        let stem = self.folder().join(".alignment/results");
         ["json", "jsonl", "csv"]
             .into_iter()
-            .map(path)
+            .map(|extension| stem.with_extension(extension))
             .find(|path| system::is_present(path))
     }
 }
 
-fn gather(read: impl Fn(Part) -> Option<Result<String, String>>) -> Option<Sources> {
+/// Resolves links on the way to a file, but not the file itself, which need not exist.
+fn with_resolved_folder(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent()?.canonicalize().ok()?;
+    Some(folder.join(path.file_name()?))
+}
+
+/// Reads all three parts with `read`. Only the rules must exist, and a part that cannot be read is noted as such.
+fn gather(read: impl Fn(Part) -> Result<String, Fault>) -> Option<Sources> {
     let mut sources = Sources::default();
-    sources.set(Part::Rules, read(Part::Rules)?);
-    for part in [Part::Settings, Part::Tags] {
-        sources.set(part, read(part).unwrap_or(Ok(String::new())));
+    for part in [Part::Rules, Part::Settings, Part::Tags] {
+        let text = match read(part) {
+            Err(Fault::Missing) if part == Part::Rules => return None,
+            result => missing_as_empty(result),
+        };
+        sources.set(part, text.map_err(|fault| fault.to_string()));
     }
     Some(sources)
+}
+
+fn missing_as_empty(result: Result<String, Fault>) -> Result<String, Fault> {
+    match result {
+        Err(Fault::Missing) => Ok(String::new()),
+        other => other,
+    }
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+fn read_pack(path: &Path) -> Result<Pack, FileError> {
+    let text = read_text(path, MAX_INPUT_BYTES)?;
+    Pack::read(&text).map_err(|error| FileError::content(path, error))
 }
