@@ -52,7 +52,8 @@ fn the_upgrade_types_every_column_and_keeps_every_row_in_its_place() {
     world.database().execute_batch(awkward_rows).unwrap();
     let before = contents(&world.database());
 
-    world.run("log").exits(0);
+    // Unlike `log`, this opens the store without expiring its old asks.
+    world.run("token list").exits(0);
 
     let database = world.database();
     assert_eq!(contents(&database), before);
