@@ -1,3 +1,7 @@
+//! `alignment hook`: reads a host's message, has the gate handle it, and prints the reply.
+//!
+//! INVARIANT: any failure prints nothing on standard output and exits 2, which every host takes for a block.
+
 use std::io::Write;
 use std::time::Duration;
 
@@ -6,13 +10,16 @@ use url::Url;
 
 use super::shared::{Exit, Failure, FolderArgs, Ui, open_door};
 use crate::base::visible;
-use crate::hosts::{self, CONFIG_FLAG, DATA_FLAG, HOST_TIMEOUT, Host, Options};
-use crate::platform::project::{Home, Unattended, read_stdin_within};
+use crate::hosts::{CONFIG_FLAG, DATA_FLAG, Event, HOST_TIMEOUT, Host, Message, PayloadError};
+use crate::platform::project::{Config, Home, Unattended, read_stdin_within};
 use crate::platform::system;
 use crate::records::read_duration;
+use crate::services::gate::{self, CallKey, GateClient, HookCall, Reply};
 
 /// Past its deadline, how long the hook may take to record that, before it gives up and blocks.
 const GRACE: Duration = Duration::from_secs(8);
+/// Our deadline must fall well before the host's, at which a host may run the call.
+const MAX_DEADLINE: Duration = HOST_TIMEOUT.saturating_sub(GRACE.saturating_mul(10));
 
 /// Judge one tool call of an agent host. This is what `connect` makes a host run
 #[derive(Debug, Args)]
@@ -70,47 +77,82 @@ impl Hook {
         })
     }
 
-    /// A failure prints nothing on standard output, where a host would take it for an answer.
     pub fn run(self, _: &Ui) -> Result<Exit, Failure> {
+        // A panic exits 101, on which some hosts run the call.
         std::panic::set_hook(Box::new(|panic| block(&panic.to_string())));
-        self.judge().or_else(|Failure(why)| block(&why.message))
+        match self.answer() {
+            Ok(()) => Ok(Exit::Fine),
+            Err(Failure(error)) => block(&error.message),
+        }
     }
 
-    fn judge(self) -> Result<Exit, Failure> {
+    fn answer(self) -> Result<(), Failure> {
         let home = match self.folders.home()? {
             Some(home) => home,
             None => Home::find()?,
         };
         let config = home.read_config()?;
-        let deadline = self
-            .timeout
-            .unwrap_or(config.deadline())
-            .min(HOST_TIMEOUT - 10 * GRACE);
+        let deadline = self.timeout.unwrap_or(config.deadline()).min(MAX_DEADLINE);
         // Whatever hangs, the host must hear from us before its own timeout lets the call run.
         // The line that `connect` wrote then gives the reason.
         system::exit_after(deadline + GRACE, Exit::CouldNotRun as i32)?;
+
         let payload = read_stdin_within(deadline + GRACE / 4)?;
-        let door = open_door(self.server, home.clone(), &config)?;
-        let options = Options {
-            home,
-            deadline,
-            unattended: self.unattended,
-            replace_prompts: config.replace_prompts,
-        };
-        if let Some(answer) =
-            hosts::answer(self.host, &payload, &door, &options).map_err(Failure::unavailable)?
-        {
+        let gate = open_door(self.server, home, &config)?;
+        let message = Message::decode(self.host, &payload).map_err(unusable)?;
+        let reply = reply_to(&message, &gate, &config, deadline, self.unattended)?;
+        if let Some(answer) = message.encode(&reply) {
             writeln!(std::io::stdout(), "{answer}")?;
         }
-        Ok(Exit::Fine)
+        Ok(())
     }
 }
 
-fn block(why: &str) -> ! {
+fn reply_to(
+    message: &Message<'_>,
+    gate: &GateClient,
+    config: &Config,
+    deadline: Duration,
+    unattended: Option<Unattended>,
+) -> Result<Reply, Failure> {
+    let caller = &message.caller;
+    match message.event {
+        Event::SessionStart => Ok(gate.briefing(caller)?),
+        Event::Before => {
+            let hook = HookCall {
+                caller,
+                call: &message.call().map_err(unusable)?,
+                deadline,
+                has_prompt: message.has_prompt(),
+                unattended,
+                delivery: Some(message.delivery()),
+            };
+            let handled = gate.handle_call(&hook, &|_| true)?;
+            Ok(Reply::to_call(&handled, config.replace_prompts))
+        }
+        Event::Prompt => {
+            let key = CallKey::of(&message.call().map_err(unusable)?);
+            let entry = gate.report(caller, gate::Event::Prompt(key))?;
+            Ok(Reply::to_prompt(entry.as_ref(), config.replace_prompts))
+        }
+        Event::Done => {
+            let call = message.call().map_err(unusable)?;
+            gate.finish_call(caller, &call, Some(&message.delivery()))?;
+            Ok(Reply::Silent)
+        }
+        Event::Other => Ok(Reply::Silent),
+    }
+}
+
+fn unusable(error: PayloadError) -> Failure {
+    Failure::bad_argument(format!("the hook's payload cannot be used: {error}"))
+}
+
+fn block(reason: &str) -> ! {
     let _ = writeln!(
         std::io::stderr(),
         "alignment could not check this call, so it is blocked: {}",
-        visible(why)
+        visible(reason)
     );
     std::process::exit(Exit::CouldNotRun as i32)
 }

@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
-use super::payload::{KnownArguments, Payload};
+use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings};
-use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, folder_in, user_home};
+use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, folder_in, user_home};
+use crate::services::gate::Reply;
 use crate::tagger::{Call, ToolPath};
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const PROFILE: HostProfile = HostProfile {
     title: "Claude Code",
     events: &[
         ("PreToolUse", Event::Before),
@@ -16,13 +17,18 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("PostToolUseFailure", Event::Done),
         ("SessionStart", Event::SessionStart),
         ("PermissionRequest", Event::Prompt),
-        (
-            "SessionEnd|UserPromptSubmit|Stop|SubagentStart|SubagentStop|Notification|PreCompact",
-            Event::Other,
-        ),
+    ],
+    other_events: &[
+        "SessionEnd",
+        "UserPromptSubmit",
+        "Stop",
+        "SubagentStart",
+        "SubagentStop",
+        "Notification",
+        "PreCompact",
     ],
     decode,
-    reply,
+    encode,
     has_prompt: true,
     folder: ".claude",
     user_folder: || folder_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| user_home().join(".claude")),
@@ -36,6 +42,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     next_step: "Start Claude Code here, and trust the folder if it asks.",
 };
 
+/// The tools with which the host minds its own work. They touch nothing of the owner's, whatever their arguments.
 const HOUSEKEEPING: [&str; 19] = [
     "TodoWrite",
     "TodoRead",
@@ -118,7 +125,7 @@ const ARGUMENTS: KnownArguments = &[
     ),
 ];
 
-fn decode(payload: &Payload) -> Result<Call, String> {
+fn decode(payload: &Payload) -> Result<Call, PayloadError> {
     let call = match payload.tool_name.as_str() {
         "Bash" => payload.shell("run_in_background")?,
         "Monitor" => monitor(payload)?,
@@ -143,7 +150,7 @@ fn decode(payload: &Payload) -> Result<Call, String> {
 }
 
 /// It runs shell text in the background, or listens to a web socket, of which we know nothing.
-fn monitor(payload: &Payload) -> Result<Call, String> {
+fn monitor(payload: &Payload) -> Result<Call, PayloadError> {
     let Some(command) = payload.optional("command")? else {
         return payload.other();
     };
@@ -161,24 +168,29 @@ fn monitor(payload: &Payload) -> Result<Call, String> {
     }
 }
 
-pub(super) fn reply(event: Event, reply: &Reply) -> Option<Value> {
-    let (decision, reason) = match (event, reply) {
-        (Event::Prompt, Reply::Approve) => {
-            return Some(json!({
-                "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": { "behavior": "allow" } },
-            }));
+pub(super) fn encode(event: Event, reply: &Reply) -> Option<Value> {
+    let output = match reply {
+        Reply::Silent => return None,
+        Reply::Briefing(text) => {
+            json!({ "hookEventName": "SessionStart", "additionalContext": text })
         }
-        (_, Reply::Approve) => ("allow", "The owner's rules permit this call."),
-        (_, Reply::HandOff(why)) => ("ask", why.as_str()),
-        (_, Reply::Deny(why)) => ("deny", why.as_str()),
+        Reply::Approve if event == Event::Prompt => {
+            json!({ "hookEventName": "PermissionRequest", "decision": { "behavior": "allow" } })
+        }
+        Reply::Approve => decision("allow", "The owner's rules permit this call."),
+        Reply::HandOff(reason) => decision("ask", reason),
+        Reply::Deny(reason) => decision("deny", reason),
     };
-    Some(json!({
-        "hookSpecificOutput": {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": decision,
-            "permissionDecisionReason": reason,
-        },
-    }))
+    Some(json!({ "hookSpecificOutput": output }))
+}
+
+/// Codex, which shares this shape, runs the call if there is one key more.
+fn decision(decision: &str, reason: &str) -> Value {
+    json!({
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    })
 }
 
 fn servers(level: Level<'_>) -> ServerList {
@@ -199,7 +211,7 @@ fn servers(level: Level<'_>) -> ServerList {
 struct TypedSetting {
     pointer: &'static str,
     expected: &'static str,
-    fits: fn(&Value) -> bool,
+    has_type: fn(&Value) -> bool,
 }
 
 /// The common ones. A fault in any other shows only in that no call arrives.
@@ -207,63 +219,63 @@ const TYPED_SETTINGS: &[TypedSetting] = &[
     TypedSetting {
         pointer: "/apiKeyHelper",
         expected: "text",
-        fits: Value::is_string,
+        has_type: Value::is_string,
     },
     TypedSetting {
         pointer: "/cleanupPeriodDays",
         expected: "a number",
-        fits: Value::is_number,
+        has_type: Value::is_number,
     },
     TypedSetting {
         pointer: "/disableAllHooks",
         expected: "true or false",
-        fits: Value::is_boolean,
+        has_type: Value::is_boolean,
     },
     TypedSetting {
         pointer: "/env",
         expected: "an object",
-        fits: Value::is_object,
+        has_type: Value::is_object,
     },
     TypedSetting {
         pointer: "/includeCoAuthoredBy",
         expected: "true or false",
-        fits: Value::is_boolean,
+        has_type: Value::is_boolean,
     },
     TypedSetting {
         pointer: "/model",
         expected: "text",
-        fits: Value::is_string,
+        has_type: Value::is_string,
     },
     TypedSetting {
         pointer: "/permissions",
         expected: "an object",
-        fits: Value::is_object,
+        has_type: Value::is_object,
     },
     TypedSetting {
         pointer: "/permissions/allow",
         expected: "a list",
-        fits: Value::is_array,
+        has_type: Value::is_array,
     },
     TypedSetting {
         pointer: "/permissions/ask",
         expected: "a list",
-        fits: Value::is_array,
+        has_type: Value::is_array,
     },
     TypedSetting {
         pointer: "/permissions/deny",
         expected: "a list",
-        fits: Value::is_array,
+        has_type: Value::is_array,
     },
 ];
 
-/// Trust is none: until the folder is trusted, no interactive session starts in it either.
+/// An untrusted folder is no obstacle: no interactive session starts in one.
 fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();
     for setting in TYPED_SETTINGS {
         if installed
             .settings
             .pointer(setting.pointer)
-            .is_some_and(|value| !(setting.fits)(value))
+            .is_some_and(|value| !(setting.has_type)(value))
         {
             let name = setting.pointer.trim_start_matches('/').replace('/', ".");
             let what = format!(

@@ -1,30 +1,33 @@
 //! Codex CLI.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
-use super::payload::{KnownArguments, Payload};
+use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings};
-use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, claude, folder_in, user_home};
+use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, claude, folder_in, user_home};
+use crate::services::gate::Reply;
 use crate::tagger::Call;
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const PROFILE: HostProfile = HostProfile {
     title: "Codex",
     events: &[
         ("PreToolUse", Event::Before),
         ("PostToolUse", Event::Done),
         ("SessionStart", Event::SessionStart),
         ("PermissionRequest", Event::Prompt),
-        (
-            "SessionEnd|UserPromptSubmit|Stop|SubagentStart|SubagentStop|PreCompact|PostCompact",
-            Event::Other,
-        ),
+    ],
+    other_events: &[
+        "SessionEnd",
+        "UserPromptSubmit",
+        "Stop",
+        "SubagentStart",
+        "SubagentStop",
+        "PreCompact",
+        "PostCompact",
     ],
     decode,
-    // Before a call, Codex takes anything but a deny for a failed hook.
-    reply: |event, reply| {
-        claude::reply(event, reply).filter(|_| event == Event::Prompt || *reply != Reply::Approve)
-    },
+    encode,
     has_prompt: false,
     folder: ".codex",
     user_folder: || folder_in("CODEX_HOME").unwrap_or_else(|| user_home().join(".codex")),
@@ -44,6 +47,7 @@ pub(super) const DIALECT: Dialect = Dialect {
         them without a word.",
 };
 
+/// The tools with which the host minds its own work. They touch nothing of the owner's, whatever their arguments.
 const HOUSEKEEPING: [&str; 13] = [
     "update_plan",
     "spawn_agent",
@@ -70,7 +74,7 @@ const ARGUMENTS: KnownArguments = &[
     ("view_image", &["path", "detail"]),
 ];
 
-fn decode(payload: &Payload) -> Result<Call, String> {
+fn decode(payload: &Payload) -> Result<Call, PayloadError> {
     let call = match payload.tool_name.as_str() {
         "Bash" => payload.shell("run_in_background")?,
         "apply_patch" => Call::Patch(payload.text("command")?.trim().into()),
@@ -81,6 +85,14 @@ fn decode(payload: &Payload) -> Result<Call, String> {
         _ => payload.other()?,
     };
     payload.noting_unknown_arguments(call, ARGUMENTS)
+}
+
+fn encode(event: Event, reply: &Reply) -> Option<Value> {
+    // Before a call, Codex takes an approval for a failed hook.
+    if event == Event::Before && *reply == Reply::Approve {
+        return None;
+    }
+    claude::encode(event, reply)
 }
 
 /// Whether a trusted hash still fits the hook cannot be told, as Codex does not say how it makes one. A stale one

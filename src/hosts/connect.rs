@@ -113,8 +113,8 @@ impl Plan {
         scope: Scope,
         wanted: Wanted,
     ) -> Result<Self, OwnerError> {
-        let program =
-            std::env::current_exe().map_err(|why| FileError::content("alignment".as_ref(), why))?;
+        let program = std::env::current_exe()
+            .map_err(|error| FileError::content("alignment".as_ref(), error))?;
         let launch = Launch::new(&program, &owner.home);
         let plan = Self {
             host,
@@ -144,7 +144,7 @@ impl Plan {
     pub fn apply(&self, owner: &Owner) -> Result<(), OwnerError> {
         for FileChange { path, after, .. } in &self.changes {
             if after.is_empty() && !path.is_symlink() {
-                std::fs::remove_file(path).map_err(|why| FileError::content(path, why))?;
+                std::fs::remove_file(path).map_err(|error| FileError::content(path, error))?;
             } else {
                 write_text(path, after)?;
             }
@@ -174,7 +174,7 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn connect_project(&mut self, launch: &Launch) -> Result<(), FileError> {
-        match self.host.dialect().local_file {
+        match self.host.profile().local_file {
             // A project that relies on the user's file stays there, so that a second `connect` narrows nothing.
             Some(file) if !self.relies_on_user_file() && local::can_hold_hook(self.tree, file) => {
                 self.change(&local::exclude_file(self.tree), |list| {
@@ -259,7 +259,7 @@ impl Planner<'_> {
     }
 
     fn clear_local_file(&mut self, edit: Edit<'_>) -> Result<(), FileError> {
-        let Some(file) = self.host.dialect().local_file else {
+        let Some(file) = self.host.profile().local_file else {
             return Ok(());
         };
         let path = self.tree.main.join(file);
@@ -362,10 +362,10 @@ impl Planner<'_> {
             .iter_mut()
             .find(|change| change.path == path)
         {
-            change.after = edit(&change.after).map_err(|why| {
+            change.after = edit(&change.after).map_err(|error| {
                 FileError::content(
                     path,
-                    format!("{why}. Nothing was changed: mend the file, and try again"),
+                    format!("{error}. Nothing was changed: mend the file, and try again"),
                 )
             })?;
         }

@@ -66,7 +66,7 @@ impl Health {
         let mut advice = self.problems.clone();
         if self.state == State::NotSeenWorking {
             let what = "no call has come since its settings last changed";
-            advice.push(Problem::new(what, self.host.dialect().if_unseen));
+            advice.push(Problem::new(what, self.host.profile().if_unseen));
         }
         advice.extend(self.warnings.iter().cloned());
         advice
@@ -193,9 +193,9 @@ impl Examination<'_> {
         let mut faults = Vec::new();
         let settings = match read_settings(&file) {
             Ok(settings) => settings,
-            Err(why) => {
+            Err(error) => {
                 faults.push(Problem::new(
-                    why,
+                    error,
                     "mend it: the host may skip the whole file",
                 ));
                 Value::Null
@@ -220,7 +220,7 @@ impl Examination<'_> {
             position: hook.position,
         };
         if !matches!(level, Level::Project(_)) {
-            faults.extend((self.host.dialect().obstacles)(&installed));
+            faults.extend((self.host.profile().obstacles)(&installed));
         }
         if faults.is_empty() {
             HookStatus::Working
@@ -261,7 +261,7 @@ impl Examination<'_> {
         if !hook.line.blocks_on_failure() {
             faults.push(self.needs_connect("a crash of the hook would let the call run"));
         }
-        let usual_timeout = (self.host.dialect().hook_fields)()["timeout"].as_u64();
+        let usual_timeout = (self.host.profile().hook_fields)()["timeout"].as_u64();
         if !(usual_timeout..Some(TIMEOUT_LIMIT)).contains(&hook.timeout) {
             faults.push(self.needs_connect("the host would not wait for an ask to be answered"));
         }
@@ -304,7 +304,7 @@ impl Examination<'_> {
 
     /// Any change to the settings can switch the hook off unseen: by a fault in them, or by cancelling Codex's trust.
     fn has_seen_call(&self) -> Result<bool, OwnerError> {
-        let mut files = (self.host.dialect().switch_files)(self.tree);
+        let mut files = (self.host.profile().switch_files)(self.tree);
         files.extend(
             self.host
                 .levels(self.tree)

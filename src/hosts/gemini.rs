@@ -6,24 +6,31 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
-use super::payload::{KnownArguments, Payload};
+use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings};
-use super::{Dialect, Event, HOST_TIMEOUT, Host, Level, Reply, folder_in, user_home};
+use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, claude, folder_in, user_home};
+use crate::services::gate::Reply;
 use crate::tagger::{Call, ToolPath, tidy};
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const PROFILE: HostProfile = HostProfile {
     title: "Gemini CLI",
     events: &[
         ("BeforeTool", Event::Before),
         ("AfterTool", Event::Done),
         ("SessionStart", Event::SessionStart),
-        (
-            "SessionEnd|BeforeAgent|AfterAgent|Notification|PreCompress|BeforeModel|AfterModel|BeforeToolSelection",
-            Event::Other,
-        ),
+    ],
+    other_events: &[
+        "SessionEnd",
+        "BeforeAgent",
+        "AfterAgent",
+        "Notification",
+        "PreCompress",
+        "BeforeModel",
+        "AfterModel",
+        "BeforeToolSelection",
     ],
     decode,
-    reply,
+    encode,
     has_prompt: true,
     folder: ".gemini",
     user_folder: || {
@@ -42,6 +49,7 @@ pub(super) const DIALECT: Dialect = Dialect {
         runs.",
 };
 
+/// The tools with which the host minds its own work. They touch nothing of the owner's, whatever their arguments.
 const HOUSEKEEPING: [&str; 11] = [
     "write_todos",
     "update_topic",
@@ -129,7 +137,7 @@ const ARGUMENTS: KnownArguments = &[
     ("google_web_search", &["query"]),
 ];
 
-fn decode(payload: &Payload) -> Result<Call, String> {
+fn decode(payload: &Payload) -> Result<Call, PayloadError> {
     let server = payload
         .mcp_server
         .get("server_name")
@@ -165,7 +173,7 @@ fn read(payload: &Payload, paths: &[String]) -> Call {
     Call::Read(paths.iter().map(|path| tool_path(payload, path)).collect())
 }
 
-fn read_many(payload: &Payload) -> Result<Call, String> {
+fn read_many(payload: &Payload) -> Result<Call, PayloadError> {
     let include = payload
         .tool_input
         .get("include")
@@ -178,7 +186,7 @@ fn read_many(payload: &Payload) -> Result<Call, String> {
 }
 
 /// Where a relative path names no file, `replace` searches the tree for one, unless it is making a new file.
-fn replace(payload: &Payload) -> Result<Call, String> {
+fn replace(payload: &Payload) -> Result<Call, PayloadError> {
     let typed = payload.text("file_path")?;
     let mut path = tool_path(payload, &typed);
     let makes_file = payload
@@ -193,7 +201,7 @@ fn replace(payload: &Payload) -> Result<Call, String> {
 }
 
 /// Which of the two arguments counts depends on a setting, so both are read.
-fn fetch(payload: &Payload) -> Result<Call, String> {
+fn fetch(payload: &Payload) -> Result<Call, PayloadError> {
     match (payload.optional("url")?, payload.optional("prompt")?) {
         (Some(url), Some(prompt)) => Ok(Call::Fetch(format!("{url} {prompt}"))),
         (Some(url), None) => Ok(Call::Fetch(url)),
@@ -226,12 +234,13 @@ fn without_mention(path: &str) -> &str {
     }
 }
 
-/// No hook can answer Gemini's own prompt.
-fn reply(_: Event, reply: &Reply) -> Option<Value> {
+fn encode(event: Event, reply: &Reply) -> Option<Value> {
     match reply {
-        Reply::Approve => None,
-        Reply::HandOff(why) => Some(json!({ "decision": "ask", "reason": why })),
-        Reply::Deny(why) => Some(json!({ "decision": "deny", "reason": why })),
+        // No hook can answer Gemini's own prompt.
+        Reply::Silent | Reply::Approve => None,
+        Reply::HandOff(reason) => Some(json!({ "decision": "ask", "reason": reason })),
+        Reply::Deny(reason) => Some(json!({ "decision": "deny", "reason": reason })),
+        Reply::Briefing(_) => claude::encode(event, reply),
     }
 }
 

@@ -93,9 +93,9 @@ impl Line {
         }
         let words = shell_words::split(command).ok()?;
         let host = host.to_string();
-        let start = words
-            .windows(3)
-            .position(|run| run[1] == "hook" && run[2] == host)?;
+        let start = words.windows(3).position(
+            |run| matches!(run, [_, command, name] if command == "hook" && *name == host),
+        )?;
         let (program, arguments) = words.get(start..)?.split_first()?;
         Some(Self {
             program: program.clone(),

@@ -1,29 +1,32 @@
-//! The agent hosts: what each sends, what it takes for an answer, and where it keeps its config.
+//! The agent hosts: what each sends, what it takes for an answer, and where it keeps its settings.
+//!
+//! Each host is one file with one [`HostProfile`]. Nothing here decides a verdict.
 
 mod claude;
 mod codex;
 mod connect;
 mod doctor;
 mod gemini;
-mod hook;
 mod line;
 mod local;
+mod message;
 mod payload;
 mod settings;
-mod twins;
 
 use std::path::{Path, PathBuf};
 
 pub use connect::{Plan, Scope, Wanted};
 pub use doctor::{Health, State, examine, was_connected};
-pub use hook::{Options, answer};
 pub use line::{CONFIG_FLAG, DATA_FLAG};
+pub use message::Message;
 use payload::Payload;
+pub use payload::PayloadError;
 use serde_json::Value;
 use settings::ServerList;
 
 use crate::base::keywords;
 use crate::platform::project::{Tree, resolve};
+use crate::services::gate::Reply;
 use crate::tagger::Call;
 
 keywords! {
@@ -37,22 +40,18 @@ keywords! {
 /// How long a host is told to wait for the hook. Our own deadline always falls before it.
 pub const HOST_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(24 * 3600);
 
+/// Why a host runs its hook.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Event {
+pub enum Event {
     SessionStart,
+    /// A tool call is about to run.
     Before,
+    /// The host is about to ask about a call at its own prompt.
     Prompt,
+    /// A tool call has run.
     Done,
     /// One that the host is known to send, and that asks nothing.
     Other,
-}
-
-/// What the hook says about a call. To say nothing leaves it to the host's own permissions.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-enum Reply {
-    Approve,
-    HandOff(String),
-    Deny(String),
 }
 
 /// One of the places where a host keeps settings.
@@ -66,13 +65,16 @@ enum Level<'a> {
 }
 
 /// All that differs between hosts.
-struct Dialect {
+struct HostProfile {
     title: &'static str,
-    /// `connect` hooks all but the `Other` ones.
+    /// The events that `connect` hooks, by the host's names for them.
     events: &'static [(&'static str, Event)],
-    decode: fn(&Payload) -> Result<Call, String>,
+    /// The rest of the host's events, in case the owner hooks them too.
+    other_events: &'static [&'static str],
+    decode: fn(&Payload) -> Result<Call, PayloadError>,
     /// None if saying nothing is the way to say it.
-    reply: fn(Event, &Reply) -> Option<Value>,
+    encode: fn(Event, &Reply) -> Option<Value>,
+    /// Whether a hook can make the host ask at its own prompt.
     has_prompt: bool,
     /// The name of its folder in a project.
     folder: &'static str,
@@ -94,33 +96,40 @@ struct Dialect {
 }
 
 impl Host {
-    fn dialect(self) -> &'static Dialect {
+    fn profile(self) -> &'static HostProfile {
         match self {
-            Self::Claude => &claude::DIALECT,
-            Self::Codex => &codex::DIALECT,
-            Self::Gemini => &gemini::DIALECT,
+            Self::Claude => &claude::PROFILE,
+            Self::Codex => &codex::PROFILE,
+            Self::Gemini => &gemini::PROFILE,
         }
     }
 
+    fn event_named(self, name: &str) -> Option<Event> {
+        let profile = self.profile();
+        if profile.other_events.contains(&name) {
+            return Some(Event::Other);
+        }
+        let (_, event) = profile.events.iter().find(|(known, _)| *known == name)?;
+        Some(*event)
+    }
+
     #[cfg(any(test, fuzzing))]
-    pub fn decode(self, payload: &str) -> Result<Call, String> {
-        (self.dialect().decode)(
-            &crate::rules::policy::wire::from_text(payload).map_err(|why| why.0)?,
-        )
+    pub fn decode(self, payload: &str) -> Result<Call, PayloadError> {
+        (self.profile().decode)(&crate::rules::policy::wire::from_text(payload)?)
     }
 
     pub fn title(self) -> &'static str {
-        self.dialect().title
+        self.profile().title
     }
 
     pub fn next_step(self) -> &'static str {
-        self.dialect().next_step
+        self.profile().next_step
     }
 
-    /// Those that bear on a session in that working tree, the most specific first.
+    /// The places whose settings bear on a session in that working tree, the most specific first.
     fn levels(self, tree: &Tree) -> Vec<Level<'_>> {
         let mut levels = Vec::new();
-        if self.dialect().local_file.is_some() {
+        if self.profile().local_file.is_some() {
             levels.push(Level::Local(&tree.main));
         }
         if self.has_project_level(&tree.root) {
@@ -137,20 +146,20 @@ impl Host {
 
     fn folder(self, level: Level<'_>) -> PathBuf {
         match level {
-            Level::Project(root) | Level::Local(root) => root.join(self.dialect().folder),
-            Level::User => (self.dialect().user_folder)(),
+            Level::Project(root) | Level::Local(root) => root.join(self.profile().folder),
+            Level::User => (self.profile().user_folder)(),
         }
     }
 
     fn hooks_file(self, level: Level<'_>) -> PathBuf {
-        match (level, self.dialect().local_file) {
+        match (level, self.profile().local_file) {
             (Level::Local(root), Some(file)) => root.join(file),
-            _ => self.folder(level).join(self.dialect().hooks_file),
+            _ => self.folder(level).join(self.profile().hooks_file),
         }
     }
 
     fn servers(self, level: Level<'_>) -> ServerList {
-        (self.dialect().servers)(level)
+        (self.profile().servers)(level)
     }
 }
 

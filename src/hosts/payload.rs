@@ -1,12 +1,31 @@
-//! What the three hosts' payloads have in common.
+//! What the hosts' payloads have in common, and the readers for the arguments of their tools.
 
 use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::rules::policy::wire::JsonError;
 use crate::tagger::{Call, ToolPath};
 
+/// Why a payload cannot be used. The call is then blocked.
+#[derive(Debug, thiserror::Error)]
+pub enum PayloadError {
+    #[error(transparent)]
+    Json(#[from] JsonError),
+    #[error("{host} has no event `{event}`")]
+    UnknownEvent { host: &'static str, event: String },
+    #[error("`cwd` is missing, or is not an absolute path")]
+    NoDirectory,
+    #[error("the payload has no `tool_name`")]
+    NoTool,
+    #[error("the {tool} call has no object in `tool_input`")]
+    NoArguments { tool: String },
+    #[error("the {tool} call has no text in `tool_input.{key}`")]
+    NoText { tool: String, key: String },
+}
+
+/// The keys of a payload that we read. Hosts send more.
 #[derive(Debug, Deserialize)]
 #[serde(expecting = "a hook payload, as an object")]
 pub struct Payload {
@@ -29,7 +48,7 @@ pub type KnownArguments = &'static [(&'static str, &'static [&'static str])];
 
 impl Payload {
     /// A value of another type is an error: to take it as absent would judge a call that the host does not make.
-    pub fn optional(&self, key: &str) -> Result<Option<String>, String> {
+    pub fn optional(&self, key: &str) -> Result<Option<String>, PayloadError> {
         match self.tool_input.get(key) {
             None | Some(Value::Null) => Ok(None),
             Some(Value::String(text)) => Ok(Some(text.clone())),
@@ -37,18 +56,18 @@ impl Payload {
         }
     }
 
-    pub fn text(&self, key: &str) -> Result<String, String> {
+    pub fn text(&self, key: &str) -> Result<String, PayloadError> {
         self.optional(key)?.ok_or_else(|| self.lacks_text(key))
     }
 
-    fn lacks_text(&self, key: &str) -> String {
-        format!(
-            "the {} call has no text in `tool_input.{key}`",
-            self.tool_name
-        )
+    fn lacks_text(&self, key: &str) -> PayloadError {
+        PayloadError::NoText {
+            tool: self.tool_name.clone(),
+            key: key.into(),
+        }
     }
 
-    pub fn shell(&self, background_flag: &str) -> Result<Call, String> {
+    pub fn shell(&self, background_flag: &str) -> Result<Call, PayloadError> {
         // Hosts also take "true" and 1, so only a plain no means the foreground.
         let flag = self.tool_input.get(background_flag);
         let in_background = !matches!(flag, None | Some(Value::Null | Value::Bool(false)));
@@ -60,7 +79,11 @@ impl Payload {
     }
 
     /// A search of a folder, and of the files in it that a glob names.
-    pub fn searched_paths(&self, folder_key: &str, glob_key: &str) -> Result<Vec<String>, String> {
+    pub fn searched_paths(
+        &self,
+        folder_key: &str,
+        glob_key: &str,
+    ) -> Result<Vec<String>, PayloadError> {
         let folder = self.optional(folder_key)?.unwrap_or_else(|| ".".into());
         let mut paths = vec![folder.clone()];
         if let Some(glob) = self.optional(glob_key)? {
@@ -70,7 +93,7 @@ impl Payload {
     }
 
     /// A listing shows names and no content.
-    pub fn listing(&self, folder_key: &str) -> Result<Call, String> {
+    pub fn listing(&self, folder_key: &str) -> Result<Call, PayloadError> {
         let listed = self.optional("pattern")?.or(self.optional(folder_key)?);
         Ok(Call::Housekeeping(format!(
             "list {}",
@@ -78,7 +101,7 @@ impl Payload {
         )))
     }
 
-    pub fn write(&self, path: ToolPath) -> Result<Call, String> {
+    pub fn write(&self, path: ToolPath) -> Result<Call, PayloadError> {
         Ok(Call::Write {
             path,
             replaces: true,
@@ -86,7 +109,7 @@ impl Payload {
         })
     }
 
-    pub fn edit(&self, path: ToolPath) -> Result<Call, String> {
+    pub fn edit(&self, path: ToolPath) -> Result<Call, PayloadError> {
         let shown = match (self.optional("old_string")?, self.optional("new_string")?) {
             (Some(old), Some(new)) => format!("{}\n{}", with_sign('-', &old), with_sign('+', &new)),
             _ => format!("{:#}", self.tool_input),
@@ -99,19 +122,16 @@ impl Payload {
     }
 
     /// For a tool that the host's own list lacks: `mcp__server__tool`, or one that nothing is known about.
-    pub fn other(&self) -> Result<Call, String> {
+    pub fn other(&self) -> Result<Call, PayloadError> {
         let arguments = self.tool_input.clone();
-        match self
-            .tool_name
-            .strip_prefix("mcp__")
-            .and_then(|rest| rest.split_once("__"))
-        {
+        let mcp_name = self.tool_name.strip_prefix("mcp__");
+        match mcp_name.and_then(|name| name.split_once("__")) {
             Some((server, tool)) => Ok(Call::Mcp {
                 server: server.into(),
                 tool: tool.into(),
                 arguments,
             }),
-            None if self.tool_name.is_empty() => Err("the payload has no `tool_name`".into()),
+            None if self.tool_name.is_empty() => Err(PayloadError::NoTool),
             None => Ok(Call::Unknown {
                 tool: self.tool_name.clone(),
                 arguments,
@@ -125,15 +145,14 @@ impl Payload {
         &self,
         call: Call,
         tools: KnownArguments,
-    ) -> Result<Call, String> {
+    ) -> Result<Call, PayloadError> {
         let Some((_, known)) = tools.iter().find(|(tool, _)| *tool == self.tool_name) else {
             return Ok(call);
         };
         let Some(arguments) = self.tool_input.as_object() else {
-            return Err(format!(
-                "the {} call has no object in `tool_input`",
-                self.tool_name
-            ));
+            return Err(PayloadError::NoArguments {
+                tool: self.tool_name.clone(),
+            });
         };
         let mut unknown = Map::new();
         for (name, value) in arguments {

@@ -100,7 +100,7 @@ fn is_toml(path: &Path) -> bool {
 /// A missing file is an empty one.
 pub(super) fn text_or_empty(path: &Path) -> Result<String, FileError> {
     match read_text(path, MAX_INPUT_BYTES) {
-        Err(why) if why.is_missing() => Ok(String::new()),
+        Err(error) if error.is_missing() => Ok(String::new()),
         read => read,
     }
 }
@@ -111,9 +111,9 @@ pub(super) fn read_settings(path: &Path) -> Result<Value, FileError> {
     if text.trim().is_empty() {
         Ok(Value::Null)
     } else if is_toml(path) {
-        wire::from_toml(&text).map_err(|why| FileError::content(path, why))
+        wire::from_toml(&text).map_err(|error| FileError::content(path, error))
     } else {
-        wire::from_text(&text).map_err(|why| FileError::content(path, why))
+        wire::from_text(&text).map_err(|error| FileError::content(path, error))
     }
 }
 
@@ -128,7 +128,7 @@ pub(super) struct InstalledHook {
 
 pub(super) fn installed_hooks(settings: &Value, host: Host) -> Vec<InstalledHook> {
     let mut found = Vec::new();
-    for (name, event) in host.dialect().events {
+    for (name, event) in host.profile().events {
         if *event != Event::Before {
             continue;
         }
@@ -161,10 +161,8 @@ pub(super) fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
 pub(super) fn edit_hooks(text: &str, host: Host, edit: Edit<'_>) -> Result<String, EditError> {
     edit_json(text, |settings| {
         within(settings, "hooks", |events| {
-            for (name, event) in host.dialect().events {
-                if *event != Event::Other {
-                    edit_event(events, name, *event, host, edit)?;
-                }
+            for (name, event) in host.profile().events {
+                edit_event(events, name, *event, host, edit)?;
             }
             Ok(())
         })
@@ -218,7 +216,7 @@ fn edit_group(group: &mut Value, host: Host, edit: Edit<'_>, to_place: &mut Opti
 fn hook_entry(launch: &Launch, host: Host, event: Event) -> Value {
     let entry = json!({ "type": "command", "command": launch.hook_command(host, event) });
     if event == Event::Before {
-        wire::with(entry, (host.dialect().hook_fields)())
+        wire::with(entry, (host.profile().hook_fields)())
     } else {
         entry
     }
@@ -242,7 +240,7 @@ fn edit_json(
     let mut written = serde_json::Serializer::with_formatter(Vec::new(), formatter);
     after
         .serialize(&mut written)
-        .map_err(|why| EditError::Syntax(why.to_string()))?;
+        .map_err(|error| EditError::Syntax(error.to_string()))?;
     Ok((String::from_utf8_lossy(&written.into_inner()) + "\n").replace('\n', line_break(text)))
 }
 
@@ -256,7 +254,7 @@ fn parse_object(text: &str) -> Result<Object, EditError> {
     } else {
         ""
     };
-    wire::from_text(text).map_err(|why| EditError::Syntax(format!("{why}{advice}")))
+    wire::from_text(text).map_err(|error| EditError::Syntax(format!("{error}{advice}")))
 }
 
 fn indentation(text: &str) -> &str {
@@ -304,9 +302,9 @@ fn set_json_server(
 }
 
 fn set_toml_server(text: &str, keys: &[String], line: Option<&Line>) -> Result<String, EditError> {
-    let mut settings = text
-        .parse::<DocumentMut>()
-        .map_err(|why| EditError::Syntax(format!("not valid TOML: {}", why.message().trim())))?;
+    let mut settings = text.parse::<DocumentMut>().map_err(|error| {
+        EditError::Syntax(format!("not valid TOML: {}", error.message().trim()))
+    })?;
     let before = settings.to_string();
     let mut list: &mut dyn TableLike = settings.as_table_mut();
     for key in keys {
@@ -314,7 +312,9 @@ fn set_toml_server(text: &str, keys: &[String], line: Option<&Line>) -> Result<S
     }
     match line {
         Some(line) => fill_toml_server(table_under(list, SERVER)?, line),
-        None => _ = list.remove(SERVER),
+        None => {
+            list.remove(SERVER);
+        }
     }
     let after = settings.to_string();
     if after == before {

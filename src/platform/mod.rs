@@ -3,6 +3,7 @@
 //! It does input and output, and never decides a verdict.
 
 pub mod http;
+pub mod logging;
 pub mod project;
 pub mod store;
 pub mod system;

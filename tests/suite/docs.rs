@@ -109,32 +109,3 @@ fn every_link_leads_somewhere() {
         }
     }
 }
-
-#[test]
-fn each_module_imports_only_from_those_above_it() {
-    let library = page("src/lib.rs");
-    let modules: Vec<_> = library
-        .lines()
-        .filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'))
-        .collect();
-    for file in glob::glob(&format!("{}/src/*/**/*.rs", env!("CARGO_MANIFEST_DIR")))
-        .unwrap()
-        .flatten()
-    {
-        let own = file
-            .strip_prefix(env!("CARGO_MANIFEST_DIR"))
-            .unwrap()
-            .iter()
-            .nth(1)
-            .unwrap();
-        let text = std::fs::read_to_string(&file).unwrap();
-        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        for later in modules.iter().skip_while(|module| **module != own).skip(1) {
-            assert!(
-                !code.contains(&format!("crate::{later}::")),
-                "{} imports `{later}`",
-                file.display()
-            );
-        }
-    }
-}

@@ -11,6 +11,7 @@
 mod support;
 
 mod aap;
+mod architecture;
 mod asks;
 mod connections;
 mod console;
@@ -28,6 +29,7 @@ mod hosts;
 mod in_force;
 mod ledger;
 mod limits;
+mod logging;
 mod own_files;
 mod pushes;
 mod released;

@@ -2,9 +2,10 @@
 //!
 //! `tests/released/record.sh` writes a release's folder. Those folders never change.
 
+use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::World;
 
@@ -20,37 +21,73 @@ fn releases() -> Vec<PathBuf> {
         .collect()
 }
 
-/// Every key of the old value, with a value of the same kind. `exactly` also wants the same values.
-fn keeps(old: &Value, new: &Value, exactly: bool, at: &str) {
+/// How much of a release's output must still be given.
+#[derive(Clone, Copy, PartialEq)]
+enum Promise {
+    /// Every key, with a value of the same kind.
+    Shape,
+    /// Every key, with the same value. This is for what was stored.
+    Values,
+}
+
+/// Each place where the new output breaks the promise.
+fn breaks(old: &Value, new: &Value, promise: Promise, at: &str) -> Vec<String> {
+    let mut found = Vec::new();
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
             for (key, old) in old {
-                keeps(
-                    old,
-                    new.get(key).unwrap_or_else(|| panic!("{at}.{key} is gone")),
-                    exactly,
-                    &format!("{at}.{key}"),
-                );
+                match new.get(key) {
+                    Some(new) => found.extend(breaks(old, new, promise, &format!("{at}.{key}"))),
+                    None => found.push(format!("{at}.{key} is gone")),
+                }
             }
         }
         (Value::Array(old), Value::Array(new)) => {
-            assert!(
-                !exactly || old.len() == new.len(),
-                "{at} has {} items, and had {}",
-                new.len(),
+            // An emptied list has no item to compare, and would otherwise keep any shape.
+            let is_emptied = new.is_empty() && !old.is_empty();
+            if is_emptied || (promise == Promise::Values && old.len() != new.len()) {
+                found.push(format!(
+                    "{at} has {} items, and had {}",
+                    new.len(),
+                    old.len()
+                ));
+            }
+            let compared = if promise == Promise::Values {
                 old.len()
-            );
-            old.iter()
-                .zip(new)
-                .take(if exactly { usize::MAX } else { 1 })
-                .for_each(|(old, new)| keeps(old, new, exactly, at));
+            } else {
+                1
+            };
+            for (old, new) in old.iter().zip(new).take(compared) {
+                found.extend(breaks(old, new, promise, at));
+            }
         }
-        _ if exactly => assert_eq!(old, new, "{at}"),
-        _ => assert!(
-            old.is_null() || std::mem::discriminant(old) == std::mem::discriminant(new),
-            "{at}: {old} is now {new}"
-        ),
+        _ => {
+            let is_kept = match promise {
+                Promise::Values => old == new,
+                Promise::Shape => old.is_null() || discriminant(old) == discriminant(new),
+            };
+            if !is_kept {
+                found.push(format!("{at}: {old} is now {new}"));
+            }
+        }
     }
+    found
+}
+
+#[test]
+fn the_comparison_notices_each_kind_of_break() {
+    let old = json!({ "items": [{ "id": "1" }] });
+    for new in [
+        json!({}),
+        json!({ "items": [] }),
+        json!({ "items": [{}] }),
+        json!({ "items": [{ "id": 1 }] }),
+    ] {
+        assert_eq!(breaks(&old, &new, Promise::Shape, "").len(), 1, "{new}");
+    }
+    let other_id = json!({ "items": [{ "id": "2", "added": true }] });
+    assert_eq!(breaks(&old, &other_id, Promise::Shape, "").len(), 0);
+    assert_eq!(breaks(&old, &other_id, Promise::Values, "").len(), 1);
 }
 
 /// The release's project and database, moved to a folder of our own.
@@ -94,12 +131,13 @@ fn each_releases_store_opens_whole_and_its_json_is_still_given() {
             let line = output["command"].as_str().unwrap();
             let ran = world.shell(line);
             assert_eq!(ran.code.map(i64::from), output["exit"].as_i64(), "{line}");
-            keeps(
-                &output["result"],
-                &ran.json(),
-                output["stored"] == true,
-                line,
-            );
+            let promise = if output["stored"] == true {
+                Promise::Values
+            } else {
+                Promise::Shape
+            };
+            let breaks = breaks(&output["result"], &ran.json(), promise, line);
+            assert!(breaks.is_empty(), "{breaks:#?}");
         }
     }
 }

@@ -2,122 +2,45 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Home;
 use super::git::Tree;
 use super::repository::GitReader;
-use crate::rules::Sources;
-use crate::rules::in_force::InForce;
-use crate::rules::policy::{Action, Fallback, Scope, ScopeKind};
-use crate::tagger::{self, Call, Disk, GitConfig, Kind, Repository, Surroundings};
+use crate::tagger::{self, Disk, GitConfig, Kind, Repository};
 
-/// Tags a call that runs in `directory`, for the project whose working tree and main tree these are.
-pub fn tag(
-    call: &Call,
-    directory: &Path,
-    (tree, root): (&Path, &Path),
-    rules: &InForce,
-    home: &Home,
-) -> Action {
-    let policies = || rules.readings().map(|reading| reading.policy());
-    let temp = [
-        std::env::temp_dir(),
-        "/tmp".into(),
-        "/var/tmp".into(),
-        "/private/tmp".into(),
-        "/dev/shm".into(),
-    ];
-    let folders: Vec<_> = rules
-        .layers()
-        .iter()
-        .map(|layer| {
-            if layer.is_shared() {
-                tree.into()
-            } else {
-                tree.join(&layer.name).with_file_name("")
-            }
-        })
-        .collect();
-    let tag_rules = rules
-        .layers()
-        .iter()
-        .zip(&folders)
-        .flat_map(|(layer, folder)| {
-            layer
-                .readings()
-                .map(move |reading| (folder.as_path(), &reading.tags))
-        });
-    let around = Surroundings {
-        directory,
-        tree,
-        root,
-        home: std::env::home_dir(),
-        temp: temp
-            .into_iter()
-            .filter(|folder| folder.parent().is_some())
-            .collect(),
-        store: home.store(),
-        config: home.config_file(),
-        tag_rules: tag_rules.collect(),
-        restricts_domains: policies()
-            .any(|policy| policy.rules.scope_of(ScopeKind::Domains) != Scope::Any),
-        blocks_untagged: policies().any(|policy| policy.settings.untagged_steps == Fallback::Block),
-        disk: &RealDisk::default(),
-    };
-    tagger::tag(call, &around)
-}
-
-/// Tags a call by texts that need not be this project's own: a draft, or those of a gate elsewhere.
-pub fn tag_by<'a>(
-    call: &Call,
-    directory: &Path,
-    layers: impl IntoIterator<Item = &'a Sources>,
-    home: &Home,
-) -> Action {
-    use crate::rules::in_force::{Layer, Reach};
-    let layer = |sources| {
-        Layer::new(
-            String::new(),
-            Reach::Everywhere,
-            Some(sources),
-            None,
-            super::today(),
-        )
-    };
-    let (tree, root) = RealDisk::default()
-        .trees(directory)
-        .unwrap_or_else(|| (directory.into(), directory.into()));
-    tag(
-        call,
-        directory,
-        (&tree, &root),
-        &InForce::new(layers.into_iter().filter_map(layer).collect()),
-        home,
-    )
-}
-
-/// With links followed, as far as the path exists. A link to nothing is followed too, since a write goes through it.
+/// The path with its links followed, as far as it exists.
 pub fn resolve(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 16;
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
-        let real = path
-            .ancestors()
-            .find_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)));
-        let Some((mut real, rest)) = real else { break };
-        let mut rest = rest.components();
-        let Some(next) = rest.next() else { return real };
-        match real.join(next).read_link() {
+        let Some((mut real, missing)) = split_at_missing(&path) else {
+            break;
+        };
+        let mut missing = missing.components();
+        let Some(first_missing) = missing.next() else {
+            return real;
+        };
+        // A link to nothing is followed too, since a write through it makes its target.
+        match real.join(first_missing).read_link() {
             Ok(target) => real.push(target),
-            Err(_) => return tagger::tidy(&real.join(next).join(rest)),
+            Err(_) => return tagger::tidy(&real.join(first_missing).join(missing)),
         }
-        real.extend(rest);
+        real.extend(missing);
         path = real;
     }
     tagger::tidy(&path)
 }
 
+/// The longest start of the path that exists, with its links followed, and the rest as it was typed.
+fn split_at_missing(path: &Path) -> Option<(PathBuf, &Path)> {
+    for start in path.ancestors() {
+        if let Ok(real) = start.canonicalize() {
+            return Some((real, path.strip_prefix(start).ok()?));
+        }
+    }
+    None
+}
+
 #[derive(Default)]
-struct RealDisk {
+pub struct RealDisk {
     git: GitReader,
 }
 

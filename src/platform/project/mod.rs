@@ -12,7 +12,7 @@ mod rules_file;
 
 pub use aap_files::{map_traces, read_card};
 pub use config::{Config, JudgeConfig, Unattended};
-pub use disk::{resolve, tag, tag_by};
+pub use disk::{RealDisk, resolve};
 pub use file::{
     Fault, FileError, MAX_INPUT_BYTES, read_input, read_stdin_within, read_text, write_text,
 };

@@ -1,35 +1,47 @@
-//! The agent's verbs: check, submit, wait and withdraw.
+//! The agent's verbs: check, ask, wait and withdraw, and the handling of a host's tool call.
+//!
+//! Start at [`Gate::handle_call`], which every hook call goes through.
 //!
 //! INVARIANT: every failure is an `Err`, and no caller turns an `Err` into a yes.
 
 mod client;
-mod earlier;
+mod context;
+mod earlier_yes;
+mod follow_up;
 mod hook;
-mod reading;
+mod notify;
 mod remote;
+mod reply;
 mod request;
 mod submit;
+mod tagging;
+mod twins;
 mod wait;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use chrono::Utc;
 
 pub use client::{GateClient, LayerText};
-pub use hook::{CallKey, Event, HostOptions, Report, Tagged};
-use reading::LastRead;
-pub use remote::Remote;
-pub use request::{AskOptions, Checked, Request};
+pub use context::CallContext;
+use context::LastRead;
+pub use follow_up::{CallKey, Event, HostOptions, Report};
+pub use hook::{Handled, HookCall};
+pub use remote::{Remote, RemoteError};
+pub use reply::Reply;
+pub use request::{AskOptions, Checked, Request, RequestError};
+pub use tagging::tag_by_sources;
+pub use twins::Delivery;
+use wait::PendingAsks;
 pub use wait::Watch;
 
-use crate::platform::project::{Config, FileError, Home, Project};
-use crate::platform::store::{Durability, Store, StoreError, Task, Token};
+use crate::platform::project::{FileError, Home};
+use crate::platform::store::{Durability, Store, StoreError, Token};
 use crate::records::score::Row;
 use crate::records::{Caller, EntryId, Witness};
-use crate::rules::in_force::{InForce, SpendTotals};
-use crate::rules::policy::Amount;
 
+/// Why the gate could not judge or record. It is never a yes.
 #[derive(Debug, thiserror::Error)]
 pub enum GateError {
     #[error(transparent)]
@@ -44,8 +56,8 @@ pub enum GateError {
     UnknownAsk(EntryId),
     #[error("ask {0} is gone, because the store was replaced or restored meanwhile: ask again")]
     LostAsk(EntryId),
-    #[error("{0}")]
-    Remote(String),
+    #[error(transparent)]
+    Remote(#[from] RemoteError),
 }
 
 /// The gate on this machine. It holds no rules of its own: every call reads them afresh.
@@ -54,89 +66,81 @@ pub struct Gate {
     home: Home,
     store: Mutex<Store>,
     last_read: Mutex<Option<LastRead>>,
-    pending: wait::PendingAsks,
-}
-
-/// What applies to one call.
-#[derive(Debug)]
-pub struct CallContext {
-    pub project: Project,
-    pub rules: Arc<InForce>,
-    pub config: Config,
-    task: Option<Task>,
+    pending: PendingAsks,
 }
 
 impl Gate {
     pub fn open(home: Home) -> Result<Self, GateError> {
         Ok(Self {
-            store: Store::open(&home.store())?.into(),
+            store: Mutex::new(Store::open(&home.store())?),
             home,
-            last_read: None.into(),
-            pending: Default::default(),
+            last_read: Mutex::new(None),
+            pending: PendingAsks::default(),
         })
     }
 
-    /// Judges by the rules in force, and records nothing.
+    /// Judges by the rules in force and the grants, and records nothing.
     pub fn check(&self, caller: &Caller, request: &Request) -> Result<Checked, GateError> {
         let store = self.store();
-        let applying = self.applying_in(&store, caller, request.writes())?;
-        let standing = applying.standing(&store, caller, request.total())?;
-        Ok(match request {
+        let context = self.read_context(&store, caller, request.writes())?;
+        let spent = context.spend_totals(&store, caller, request.total())?;
+        match request {
             Request::Action(action) => {
-                let granted = applying
-                    .granted(&store, caller, action)?
-                    .map(|(_, left)| left);
-                Checked::action(
-                    granted.unwrap_or_else(|| applying.rules.judge(&action.step, &standing)),
-                    action,
-                )
+                let judgement = match context.covering_grants(&store, caller, action)? {
+                    Some(cover) => cover.remainder,
+                    None => context.rules.judge(&action.step, &spent),
+                };
+                Ok(Checked::action(judgement, action))
             }
-            Request::Plan { plan, .. } => Checked::Plan(applying.rules.judge_plan(plan, &standing)),
-        })
+            Request::Plan { plan, .. } => Ok(Checked::Plan(context.rules.judge_plan(plan, &spent))),
+        }
     }
 
+    /// The project, the rules and the config that apply to this caller now.
     pub fn applying(&self, caller: &Caller) -> Result<CallContext, GateError> {
-        self.applying_in(&self.store(), caller, &[])
-    }
-
-    fn record_results(&self, caller: &Caller, rows: &[Row]) -> Result<(), GateError> {
-        let (project, store) = (self.applying(caller)?.project.root, self.store());
-        let results: Vec<_> = rows
-            .iter()
-            .map(|row| {
-                row.clone()
-                    .kept(Utc::now(), Witness::SelfReported, caller.task.clone())
-            })
-            .collect();
-        let batch = caller
-            .task
-            .as_ref()
-            .map(|task| serde_json::json!([caller.agent, task]).to_string());
-        Ok(store.write(Durability::Full, || {
-            store.add_results(&project, batch.as_deref(), &results)
-        })?)
+        self.read_context(&self.store(), caller, &[])
     }
 
     pub fn home(&self) -> &Home {
         &self.home
     }
 
+    /// The token with this secret, unless it was revoked.
     pub fn token(&self, secret: &str) -> Result<Option<Token>, GateError> {
         Ok(self.store().token(secret)?)
     }
 
+    /// Keeps an agent's own account of its checks. A second account of the same task replaces the first.
+    fn record_results(&self, caller: &Caller, rows: &[Row]) -> Result<(), GateError> {
+        let project = self.applying(caller)?.project.root;
+        let mut results = Vec::new();
+        for row in rows {
+            let task = caller.task.clone();
+            results.push(row.clone().kept(Utc::now(), Witness::SelfReported, task));
+        }
+        let batch = caller
+            .task
+            .as_ref()
+            .map(|task| serde_json::json!([caller.agent, task]).to_string());
+        let store = self.store();
+        store.write(Durability::Full, || {
+            store.add_results(&project, batch.as_deref(), &results)
+        })?;
+        Ok(())
+    }
+
     fn store(&self) -> StoreGuard<'_> {
         let wanted_at = Instant::now();
-        StoreGuard {
-            store: self.store.lock().unwrap_or_else(PoisonError::into_inner),
-            wanted_at,
-        }
+        // A thread that panicked left no transaction open, so the store is still sound.
+        let store = self.store.lock().unwrap_or_else(PoisonError::into_inner);
+        StoreGuard { store, wanted_at }
     }
 }
 
-/// One call's hold on the store.
+/// One call's exclusive hold on the store, among the threads of a server.
 struct StoreGuard<'a> {
     store: MutexGuard<'a, Store>,
+    /// When the call began to wait for its turn. Rules that were read later are fresh enough for it.
     wanted_at: Instant,
 }
 
@@ -145,20 +149,5 @@ impl std::ops::Deref for StoreGuard<'_> {
 
     fn deref(&self) -> &Store {
         &self.store
-    }
-}
-
-impl CallContext {
-    /// What was spent before bears only on a call that spends.
-    fn standing(
-        &self,
-        store: &Store,
-        caller: &Caller,
-        total: Amount,
-    ) -> Result<SpendTotals, StoreError> {
-        if total == Amount::ZERO {
-            return Ok(SpendTotals::default());
-        }
-        store.standing(&self.project.root, caller.task.as_deref(), Utc::now())
     }
 }

@@ -1,16 +1,77 @@
-//! A gate on another machine, through the tools that `alignment serve` offers.
+//! A gate on another machine, reached through the routes that `alignment serve` offers.
+//!
+//! INVARIANT: a server that is away, or that answers anything but an entry, is an error and never a yes.
 
 use std::time::{Duration, Instant};
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use ureq::http::StatusCode;
 use url::Url;
 
-use super::{AskOptions, Checked, Event, GateError, LayerText, Report, Request, Watch};
+use super::{
+    AskOptions, Checked, Event, GateError, HostOptions, LayerText, Report, Request, Watch,
+};
 use crate::platform::http;
 use crate::platform::project::Home;
+use crate::records::score::Row;
 use crate::records::{Caller, Entry, EntryId, Outcome, Remark};
+use crate::rules::policy::Action;
 use crate::rules::policy::wire::with;
+
+/// How long the server may hold one request. It is short, so that a cancelled wait ends soon.
+const ROUND: Duration = Duration::from_secs(2);
+/// How long beyond that a reply may take.
+const SLACK: Duration = Duration::from_secs(8);
+/// How long a wait outlasts a server that is away, as it is during a restart.
+const MAX_OUTAGE: Duration = Duration::from_secs(20);
+const RETRY_PAUSE: Duration = Duration::from_millis(250);
+/// How long a decision check may take, with the loading of its judge.
+const FORWARD_TIMEOUT: Duration = Duration::from_secs(120);
+const MAX_REPLY_BYTES: u64 = 64 << 20;
+
+/// Why a gate on another machine gave no result.
+#[derive(Debug, thiserror::Error)]
+pub enum RemoteError {
+    #[error("the gate at {server} did not answer ({cause}), so nothing is permitted")]
+    Unreachable {
+        server: String,
+        cause: Box<ureq::Error>,
+    },
+    #[error("the gate at {server} answered {status}{}", after_colon(.message.as_deref()))]
+    Failed {
+        server: String,
+        status: StatusCode,
+        /// The code and the message of the server's own error, if it sent one.
+        code: Option<String>,
+        message: Option<String>,
+    },
+    #[error("{server} did not answer as a gate does: {cause}")]
+    NotAGate {
+        server: String,
+        cause: serde_json::Error,
+    },
+    #[error("the gate gave no outcome")]
+    NoOutcome,
+}
+
+fn after_colon(message: Option<&str>) -> String {
+    match message {
+        Some(message) => format!(": {message}"),
+        None => String::new(),
+    }
+}
+
+impl RemoteError {
+    fn is_worth_retrying(&self) -> bool {
+        match self {
+            Self::Unreachable { .. } => true,
+            Self::Failed { status, .. } => status.is_server_error(),
+            Self::NotAGate { .. } | Self::NoOutcome => false,
+        }
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct Remote {
@@ -22,27 +83,19 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// How long the server may hold one request. Short, so that a cancelled wait ends soon.
-    const ROUND: Duration = Duration::from_secs(2);
-    /// How long beyond that a reply may take.
-    const SLACK: Duration = Duration::from_secs(8);
-    /// How long a wait outlasts a server that is away, as it is during a restart.
-    const OUTAGE: Duration = Duration::from_secs(20);
-
-    /// How long a decision check may take, with the loading of its judge.
-    const JUDGING: Duration = Duration::from_secs(120);
-
+    /// The URL may end in `/api/v1` or not.
     pub fn new(mut base: Url, token: String, home: Home) -> Self {
-        base.set_path(&format!(
-            "{}/",
-            base.path()
-                .trim_end_matches('/')
-                .trim_end_matches("/api/v1")
-        ));
+        let root = base
+            .path()
+            .trim_end_matches('/')
+            .trim_end_matches("/api/v1");
+        base.set_path(&format!("{root}/"));
+        // No redirects are followed, so that the token goes to no other host.
+        let client = http::client(&base, Some(ROUND + SLACK), 0);
         Self {
-            client: http::client(&base, Some(Self::ROUND + Self::SLACK), 0),
             base,
             token,
+            client,
             home,
         }
     }
@@ -52,40 +105,72 @@ impl Remote {
     }
 
     pub(super) fn check(&self, caller: &Caller, request: &Request) -> Result<Checked, GateError> {
-        Ok(self.call(
-            "gate_check",
-            Some(with(json!(request), json!({ "task": caller.task }))),
-        )?)
+        let arguments = with(json!(request), json!({ "task": caller.task }));
+        Ok(self.post("gate_check", &arguments)?)
     }
 
     pub(super) fn ask(
         &self,
         caller: &Caller,
         request: &Request,
-        terms: AskOptions,
+        options: AskOptions,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
-        let timeout = terms.deadline.map(|deadline| deadline.as_secs_f64());
-        let terms_json = json!({ "task": caller.task, "timeout": timeout, "wait": 0 });
+        let timeout = options.deadline.map(|deadline| deadline.as_secs_f64());
+        let arguments = with(
+            json!(request),
+            json!({ "task": caller.task, "timeout": timeout, "wait": 0 }),
+        );
+        self.submit_and_wait(
+            || Ok(self.post("gate_ask", &arguments)?),
+            options.patience,
+            watch,
+        )
+    }
+
+    pub(super) fn ask_for_hook(
+        &self,
+        caller: &Caller,
+        action: &Action,
+        host: &HostOptions,
+        deadline: Duration,
+        watch: Watch<'_>,
+    ) -> Result<Entry, GateError> {
+        self.submit_and_wait(
+            || self.submit_call(caller, action, host, deadline),
+            None,
+            watch,
+        )
+    }
+
+    fn submit_call(
+        &self,
+        caller: &Caller,
+        action: &Action,
+        host: &HostOptions,
+        deadline: Duration,
+    ) -> Result<Entry, GateError> {
+        let event = Event::Before {
+            action: Box::new(action.clone()),
+            tags: action.tags.clone(),
+            host: host.clone(),
+            seconds: Some(deadline.as_secs_f64()),
+        };
+        Ok(self.report(caller, event)?.ok_or(RemoteError::NoOutcome)?)
+    }
+
+    fn submit_and_wait(
+        &self,
+        submit: impl Fn() -> Result<Entry, GateError>,
+        patience: Option<Duration>,
+        watch: Watch<'_>,
+    ) -> Result<Entry, GateError> {
         loop {
-            let entry = match (request, terms.host.clone()) {
-                (Request::Action(action), Some(host)) => {
-                    let event = Event::Before {
-                        action: action.clone().into(),
-                        tags: action.tags.clone(),
-                        host,
-                        seconds: timeout,
-                    };
-                    self.report(caller, event)?
-                        .ok_or_else(|| GateError::Remote("the gate gave no outcome".into()))?
-                }
-                _ => self.call("gate_ask", Some(with(json!(request), terms_json.clone())))?,
-            };
-            let entry = if entry.remark == Some(Remark::Unattended) {
-                entry
-            } else {
-                self.follow(entry, terms.patience, watch)?
-            };
+            let entry = submit()?;
+            if entry.remark == Some(Remark::Unattended) {
+                return Ok(entry);
+            }
+            let entry = self.poll(entry, patience, watch)?;
             // Two calls can wait on one ask, but a yes is good once: the slower one asks again.
             if entry.remark != Some(Remark::AlreadyUsed) {
                 return Ok(entry);
@@ -94,14 +179,12 @@ impl Remote {
     }
 
     pub(super) fn report(&self, caller: &Caller, event: Event) -> Result<Option<Entry>, GateError> {
-        Ok(self.call(
-            "calls",
-            Some(json!(Report {
-                task: caller.task.clone(),
-                subagent: caller.subagent.clone(),
-                event
-            })),
-        )?)
+        let report = Report {
+            task: caller.task.clone(),
+            subagent: caller.subagent.clone(),
+            event,
+        };
+        Ok(self.post("calls", &json!(report))?)
     }
 
     pub(super) fn wait(
@@ -110,129 +193,146 @@ impl Remote {
         patience: Option<Duration>,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
-        self.follow(
-            self.call("gate_wait", Some(json!({ "id": id, "wait": 0 })))?,
-            patience,
-            watch,
-        )
+        let entry = self.post("gate_wait", &json!({ "id": id, "wait": 0 }))?;
+        self.poll(entry, patience, watch)
     }
 
     pub(super) fn withdraw(&self, id: EntryId) -> Result<Entry, GateError> {
-        Ok(self.call("gate_wait", Some(json!({ "id": id, "withdraw": true })))?)
+        Ok(self.post("gate_wait", &json!({ "id": id, "withdraw": true }))?)
     }
 
-    /// Calls the tool of that name there.
+    pub(super) fn record_results(&self, caller: &Caller, rows: &[Row]) -> Result<(), GateError> {
+        self.forward::<Value>(
+            "record_results",
+            json!({ "task": caller.task, "results": rows }),
+        )?;
+        Ok(())
+    }
+
+    /// Calls the tool of that name there, and gives it time to load a judge.
     pub fn forward<T: DeserializeOwned>(
         &self,
         tool: &str,
         arguments: Value,
     ) -> Result<T, GateError> {
         let patient = Self {
-            client: http::client(&self.base, Some(Self::JUDGING), 0),
+            client: http::client(&self.base, Some(FORWARD_TIMEOUT), 0),
             ..self.clone()
         };
-        Ok(patient.call(tool, Some(arguments))?)
+        Ok(patient.post(tool, &arguments)?)
     }
 
     pub(super) fn rules(&self) -> Result<Vec<LayerText>, GateError> {
-        #[derive(serde::Deserialize)]
-        struct Layers {
+        #[derive(Deserialize)]
+        struct Rules {
             layers: Vec<LayerText>,
         }
-        Ok(self.call::<Layers>("rules", None)?.layers)
+        let rules: Rules = self.get("rules")?;
+        Ok(rules.layers)
     }
 
-    fn follow(
+    /// Asks the server again and again until the entry has an outcome, or the caller has had enough.
+    fn poll(
         &self,
         mut entry: Entry,
         patience: Option<Duration>,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
-        let (started, mut last_reply) = (Instant::now(), Instant::now());
+        let started = Instant::now();
+        let mut last_reply = started;
         while entry.outcome == Outcome::Pending {
-            let left = patience.map_or(Self::ROUND, |patience| {
-                patience.saturating_sub(started.elapsed())
-            });
-            if left.is_zero() || !watch(&entry) {
+            let round = match patience {
+                Some(patience) => patience.saturating_sub(started.elapsed()).min(ROUND),
+                None => ROUND,
+            };
+            if round.is_zero() || !watch(&entry) {
                 break;
             }
-            match self.call(
+            match self.post::<Entry>(
                 "gate_wait",
-                Some(json!({ "id": entry.id, "wait": left.min(Self::ROUND).as_secs_f64() })),
+                &json!({ "id": entry.id, "wait": round.as_secs_f64() }),
             ) {
                 // Ids repeat in a store that was replaced, so this reply is about another ask.
-                Ok(Entry { at, .. }) if at.timestamp_millis() != entry.at.timestamp_millis() => {
+                Ok(reply) if reply.at.timestamp_millis() != entry.at.timestamp_millis() => {
                     return Err(GateError::LostAsk(entry.id));
                 }
-                Ok(reply) => (entry, last_reply) = (reply, Instant::now()),
-                Err(Fault::Away(_)) if last_reply.elapsed() < Self::OUTAGE => {
-                    std::thread::sleep(Duration::from_millis(250))
+                Ok(reply) => {
+                    entry = reply;
+                    last_reply = Instant::now();
                 }
-                Err(fault) => return Err(fault.into()),
+                Err(error) if error.is_worth_retrying() && last_reply.elapsed() < MAX_OUTAGE => {
+                    std::thread::sleep(RETRY_PAUSE);
+                }
+                Err(error) => return Err(error.into()),
             }
         }
         Ok(entry)
     }
 
-    fn call<T: DeserializeOwned>(&self, name: &str, arguments: Option<Value>) -> Result<T, Fault> {
-        let (url, bearer) = (
-            format!("{}api/v1/{name}", self.base),
-            format!("Bearer {}", self.token),
-        );
-        let server = self.base.origin().ascii_serialization();
-        let away = |error: ureq::Error| {
-            Fault::Away(format!(
-                "the gate at {server} did not answer ({error}), so nothing is permitted"
-            ))
-        };
-        let mut response = match arguments {
-            Some(json) => self
-                .client
-                .post(url)
-                .header("authorization", bearer)
-                .content_type("application/json")
-                .send(json.to_string()),
-            None => self.client.get(url).header("authorization", bearer).call(),
-        }
-        .map_err(away)?;
-        let (status, body) = (
-            response.status(),
-            response
-                .body_mut()
-                .with_config()
-                .limit(64 << 20)
-                .read_to_string()
-                .map_err(away)?,
-        );
+    fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, RemoteError> {
+        let request = self
+            .client
+            .get(self.url(route))
+            .header("authorization", self.bearer());
+        self.read_reply(request.call())
+    }
+
+    fn post<T: DeserializeOwned>(&self, route: &str, arguments: &Value) -> Result<T, RemoteError> {
+        let request = self
+            .client
+            .post(self.url(route))
+            .header("authorization", self.bearer())
+            .content_type("application/json");
+        self.read_reply(request.send(arguments.to_string()))
+    }
+
+    fn read_reply<T: DeserializeOwned>(
+        &self,
+        response: Result<ureq::http::Response<ureq::Body>, ureq::Error>,
+    ) -> Result<T, RemoteError> {
+        let mut response = response.map_err(|cause| self.unreachable(cause))?;
+        let status = response.status();
+        let body = response
+            .body_mut()
+            .with_config()
+            .limit(MAX_REPLY_BYTES)
+            .read_to_string()
+            .map_err(|cause| self.unreachable(cause))?;
+        let server = self.server();
         if status.is_success() {
-            return serde_json::from_str(&body).map_err(|why| {
-                Fault::Refused(format!("{server} did not answer as a gate does: {why}"))
-            });
+            return serde_json::from_str(&body)
+                .map_err(|cause| RemoteError::NotAGate { server, cause });
         }
-        let said = serde_json::from_str::<Value>(&body).ok();
-        let said = said
-            .as_ref()
-            .and_then(|body| body.pointer("/error/message")?.as_str());
-        let message = format!(
-            "the gate at {server} answered {status}{}",
-            said.map(|said| format!(": {said}")).unwrap_or_default()
-        );
-        Err(if status.is_server_error() {
-            Fault::Away(message)
-        } else {
-            Fault::Refused(message)
+        let body: Value = serde_json::from_str(&body).unwrap_or_default();
+        Err(RemoteError::Failed {
+            server,
+            status,
+            code: text_at(&body, "/error/code"),
+            message: text_at(&body, "/error/message"),
         })
     }
-}
 
-enum Fault {
-    /// Worth another try.
-    Away(String),
-    Refused(String),
-}
-
-impl From<Fault> for GateError {
-    fn from((Fault::Away(message) | Fault::Refused(message)): Fault) -> Self {
-        Self::Remote(message)
+    fn unreachable(&self, cause: ureq::Error) -> RemoteError {
+        RemoteError::Unreachable {
+            server: self.server(),
+            cause: Box::new(cause),
+        }
     }
+
+    /// For messages: without the path, or a password that the URL may hold.
+    fn server(&self) -> String {
+        self.base.origin().ascii_serialization()
+    }
+
+    fn url(&self, route: &str) -> String {
+        format!("{}api/v1/{route}", self.base)
+    }
+
+    fn bearer(&self) -> String {
+        format!("Bearer {}", self.token)
+    }
+}
+
+fn text_at(json: &Value, pointer: &str) -> Option<String> {
+    Some(json.pointer(pointer)?.as_str()?.to_owned())
 }

@@ -1,5 +1,6 @@
 //! What an agent brings to the gate, and what a check gives back.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::count;
 use crate::rules::in_force::{InForce, SpendTotals};
 use crate::rules::policy::{
-    Action, Amount, Judgement, Plan, PlanJudgement, Step, Tag, Verdict, WireStep,
+    Action, Amount, Judgement, Plan, PlanJudgement, ScopeError, Step, Tag, Verdict, WireStep,
 };
 
 /// In JSON, the arguments of `gate_check`.
@@ -23,21 +24,28 @@ pub enum Request {
     },
 }
 
+/// Why an agent's arguments make no request.
+#[derive(Debug, thiserror::Error)]
+pub enum RequestError {
+    #[error("`domain`: {0}")]
+    Domain(#[from] ScopeError),
+    #[error("give one action or a plan's `steps`, not both: each step carries its own tags")]
+    ActionAndPlan,
+}
+
 impl Request {
-    /// A plan takes only its label from `step`. Other tags beside it would go unjudged, so they are refused.
-    pub fn of(step: WireStep, plan: Option<Plan>) -> Result<Self, String> {
+    /// One action, or a plan that takes only its label from `step`.
+    pub fn of(step: WireStep, plan: Option<Plan>) -> Result<Self, RequestError> {
         let label = step.label.clone();
-        let action = Action::try_from(step).map_err(|error| format!("`domain`: {error}"))?;
-        match plan {
-            None => Ok(Self::Action(action)),
-            Some(plan) if action.step == Step::default() && action.command.is_none() => {
-                Ok(Self::Plan { label, plan })
-            }
-            Some(_) => Err(
-                "give one action or a plan's `steps`, not both: each step carries its own tags"
-                    .into(),
-            ),
+        let action = Action::try_from(step)?;
+        let Some(plan) = plan else {
+            return Ok(Self::Action(action));
+        };
+        // Tags beside a plan would go unjudged.
+        if action.step != Step::default() || action.command.is_some() {
+            return Err(RequestError::ActionAndPlan);
         }
+        Ok(Self::Plan { label, plan })
     }
 
     pub fn actions(&self) -> &[Action] {
@@ -49,22 +57,23 @@ impl Request {
 
     pub(super) fn label(&self) -> String {
         match self {
-            Self::Action(Action { label, .. })
-            | Self::Plan {
+            Self::Action(action) => action.label.clone(),
+            Self::Plan {
                 label: Some(label), ..
             } => label.clone(),
             Self::Plan { plan, .. } => format!("a plan of {}", count(plan.steps().len(), "step")),
         }
     }
 
-    pub(super) fn writes(&self) -> &[std::path::PathBuf] {
-        if let Self::Action(action) = self {
-            &action.writes
-        } else {
-            &[]
+    /// The folders that it writes to. Only a tagged call has any.
+    pub(super) fn writes(&self) -> &[PathBuf] {
+        match self {
+            Self::Action(action) => &action.writes,
+            Self::Plan { .. } => &[],
         }
     }
 
+    /// What all its steps would spend.
     pub(super) fn total(&self) -> Amount {
         self.actions()
             .iter()
@@ -72,39 +81,38 @@ impl Request {
             .sum()
     }
 
-    /// One for each step. When a plan needs a yes as a whole, so does each of its steps.
-    pub(super) fn judge(&self, rules: &InForce, standing: &SpendTotals) -> Vec<Judgement> {
+    /// One judgement for each step.
+    pub(super) fn judge(&self, rules: &InForce, spent: &SpendTotals) -> Vec<Judgement> {
         match self {
-            Self::Action(action) => vec![rules.judge(&action.step, standing).heeding(&action.tags)],
-            Self::Plan { plan, .. } => {
-                let PlanJudgement { steps, reasons, .. } = rules.judge_plan(plan, standing);
-                steps
-                    .into_iter()
-                    .map(|step| {
-                        reasons
-                            .iter()
-                            .cloned()
-                            .fold(step.judgement, Judgement::raised_by)
-                    })
-                    .collect()
-            }
+            Self::Action(action) => vec![rules.judge(&action.step, spent).heeding(&action.tags)],
+            Self::Plan { plan, .. } => judgements_of_steps(rules.judge_plan(plan, spent)),
         }
     }
 }
 
+/// When a plan needs a yes as a whole, so does each of its steps. Otherwise they would all run unasked.
+fn judgements_of_steps(plan: PlanJudgement) -> Vec<Judgement> {
+    let mut judgements = Vec::new();
+    for step in plan.steps {
+        let mut judgement = step.judgement;
+        for reason in &plan.reasons {
+            judgement = judgement.raised_by(reason.clone());
+        }
+        judgements.push(judgement);
+    }
+    judgements
+}
+
 /// How long an agent gives the owner.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct AskOptions {
     /// How long the ask stays open. None takes the owner's setting.
     pub deadline: Option<Duration>,
     /// How long this call waits. None waits until the ask is settled.
     pub patience: Option<Duration>,
-    /// For a call that came by a hook.
-    pub host: Option<super::HostOptions>,
-    /// The rules as they were read a moment ago, to tag this call.
-    pub just_read: Option<std::sync::Arc<super::CallContext>>,
 }
 
+// The result of a check, which records nothing.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Checked {

@@ -1,321 +1,404 @@
 //! Judges a request, records it, and opens an ask where one is needed.
+//!
+//! INVARIANT: the sum of what was spent and the new entry share one transaction, so racing agents cannot pass a limit.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
 
-use super::earlier::{patch_in, text_digest};
-use super::{AskOptions, CallContext, Gate, GateError, Request};
-use crate::platform::project::Unattended;
+use super::earlier_yes::{patch_in, text_digest};
+use super::notify::notify;
+use super::{CallContext, Gate, GateError, HostOptions, Request};
+use crate::platform::project::{Home, Unattended};
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{
-    Ask, AskState, Caller, Decider, Digest, Entry, EntryStep, Origin, Outcome, Remark, Time,
-    Waiter, mask_tagged,
+    Ask, AskState, Caller, Decider, Digest, Entry, EntryId, EntryStep, Origin, Outcome, Remark,
+    Time, Waiter, mask_tagged,
 };
 use crate::rules::policy::{Action, Amount, Judgement, Verdict};
 
+/// An agent in a loop must not bury the owner's queue.
 const MAX_OPEN_ASKS: u32 = 1000;
+/// There is no daemon, so one call in this many prunes the ledger.
+const PRUNE_EVERY: i64 = 1000;
+
+/// A request, with who brings it and how.
+pub(super) struct Submission<'a> {
+    pub caller: &'a Caller,
+    pub request: &'a Request,
+    /// How long an ask stays open. None takes the owner's setting.
+    pub deadline: Option<Duration>,
+    /// For a call that came by a hook.
+    pub host: Option<&'a HostOptions>,
+}
+
+/// What a submission led to.
+enum Submitted {
+    /// It has its outcome.
+    Settled(Entry),
+    /// An earlier ask about the same call is still open.
+    Joined(Entry),
+    /// It opened an ask.
+    Opened(Entry),
+}
+
+/// What the earlier asks about the same call mean for this one.
+enum EarlierAsk {
+    Answered(Entry),
+    Open(Entry),
+    None,
+}
 
 impl Gate {
-    /// The sum of what was spent and the new entry share one transaction, so racing agents cannot pass a limit.
-    pub fn submit(
+    /// Never waits. `context` is the one that the call was tagged in a moment ago, if it was.
+    pub(super) fn submit(
         &self,
-        caller: &Caller,
-        request: &Request,
-        terms: &AskOptions,
+        submission: &Submission<'_>,
+        context: Option<CallContext>,
     ) -> Result<Entry, GateError> {
         let store = self.store();
-        let read = || {
-            self.applying_in(&store, caller, request.writes())
-                .map(Into::into)
+        let context = match context {
+            Some(context) => context,
+            None => self.read_context(&store, submission.caller, submission.request.writes())?,
         };
-        let applying = terms.just_read.clone().map_or_else(read, Ok)?;
-        let durability = if request.total() > Amount::ZERO {
+        // A spend that a power cut forgot would free that much of a limit again.
+        let durability = if submission.request.total() > Amount::ZERO {
             Durability::Full
         } else {
             Durability::Normal
         };
-        let (entry, is_new_ask) = store.write(durability, || {
-            let now = Utc::now();
-            let open_for =
-                TimeDelta::from_std(terms.deadline.unwrap_or(applying.config.deadline())).ok();
-            let deadline = open_for
-                .and_then(|span| now.checked_add_signed(span))
-                .unwrap_or(now);
-            Submission {
-                gate: self,
+        let submitted = store.write(durability, || {
+            let transaction = Transaction {
                 store: &store,
-                applying: &applying,
-                caller,
-                request,
-                terms,
-                now,
-                deadline,
-            }
-            .run()
+                home: &self.home,
+                context: &context,
+                submission,
+                now: Utc::now(),
+            };
+            transaction.run()
         })?;
+        // The owner's command may be slow, and other threads need the store.
         drop(store);
-        applying
-            .config
-            .notify_command
-            .iter()
-            .filter(|_| is_new_ask)
-            .for_each(|line| self.notify(line, &entry));
+
+        if let Submitted::Opened(entry) = &submitted
+            && let Some(command_line) = &context.config.notify_command
+        {
+            notify(command_line, &self.home.config, entry);
+        }
+        let (Submitted::Settled(entry) | Submitted::Joined(entry) | Submitted::Opened(entry)) =
+            submitted;
+        log_verdict(&entry);
         Ok(entry)
     }
 }
 
-struct Submission<'a> {
-    gate: &'a Gate,
+/// One submission, while it holds the store's write lock.
+struct Transaction<'a> {
     store: &'a Store,
-    applying: &'a CallContext,
-    caller: &'a Caller,
-    request: &'a Request,
-    terms: &'a AskOptions,
+    home: &'a Home,
+    context: &'a CallContext,
+    submission: &'a Submission<'a>,
     now: Time,
-    deadline: Time,
 }
 
-impl Submission<'_> {
-    /// Also tells whether it opened an ask.
-    fn run(&self) -> Result<(Entry, bool), GateError> {
-        for found in self
-            .applying
-            .project
-            .layers
-            .iter()
-            .filter(|found| !found.is_accepted())
-        {
-            self.store.note_unaccepted(&found.file.path)?;
-        }
-        let mut entry = self.judged()?;
+impl Transaction<'_> {
+    fn run(&self) -> Result<Submitted, GateError> {
+        self.note_unaccepted_files()?;
+        let entry = self.judge()?;
         if entry.outcome != Outcome::Pending {
-            return Ok((self.record(entry)?, false));
+            return Ok(Submitted::Settled(self.record(entry)?));
         }
+
+        let unattended = self.unattended();
+        let mut submitted = self.seek_yes(entry, unattended)?;
+        if unattended == Unattended::Deny
+            && let Submitted::Joined(entry) | Submitted::Opened(entry) = &mut submitted
+        {
+            entry.remark = Some(Remark::Unattended);
+        }
+        Ok(submitted)
+    }
+
+    /// For an entry that needs a yes: an earlier answer, a pass or a grant, the host's own prompt, or else an ask.
+    fn seek_yes(&self, mut entry: Entry, unattended: Unattended) -> Result<Submitted, GateError> {
         self.store.expire_asks(self.now)?;
-        let (digest, unattended) = (self.digest()?, self.unattended());
-        let remark = (unattended == Unattended::Deny).then_some(Remark::Unattended);
-        let mut open = None;
-        for ask in self.store.unused_asks_for(digest.as_str())? {
-            match self.follow(ask, &entry)? {
-                Some(earlier) if earlier.outcome == Outcome::Pending => open = Some(earlier),
-                Some(earlier) => return Ok((Entry { remark, ..earlier }, false)),
-                None => {}
+        let digest = self.digest()?;
+        let open_ask = match self.earlier_ask(&digest, &entry)? {
+            EarlierAsk::Answered(answered) => return Ok(Submitted::Settled(answered)),
+            EarlierAsk::Open(open) => Some(open),
+            EarlierAsk::None => None,
+        };
+        if let Some(permitted) = self.permit_by_pass_or_grant(&entry)? {
+            if let Some(open) = &open_ask {
+                self.withdraw_if_abandoned(open.id)?;
             }
+            return Ok(Submitted::Settled(permitted));
         }
-        if let Some(settled) = self.by_earlier_yes(&entry)? {
-            // The retry was granted, so the ask of the first try has no purpose left.
-            let idle = open
-                .map_or(Ok(None), |open| self.store.ask(open.id))?
-                .filter(|ask| ask.waiter != Waiter::Waiting);
-            idle.map_or(Ok(()), |ask| self.store.update_ask(&ask.withdrawn()))?;
-            return Ok((settled, false));
-        } else if unattended == Unattended::Host {
+        if unattended == Unattended::Host {
             entry.close(Outcome::HandedOff, Some(Decider::Host));
-            return Ok((self.record(entry)?, false));
-        } else if let Some(open) = open {
-            return Ok((Entry { remark, ..open }, false));
-        } else if self.store.count_open_asks(Some(&entry.project))? >= MAX_OPEN_ASKS {
+            return Ok(Submitted::Settled(self.record(entry)?));
+        }
+        if let Some(open) = open_ask {
+            return Ok(Submitted::Joined(open));
+        }
+        if self.store.count_open_asks(Some(&entry.project))? >= MAX_OPEN_ASKS {
             return Err(GateError::TooManyAsks);
         }
         let entry = self.record(entry)?;
         self.store
-            .add_ask(entry.id, digest.as_str(), self.deadline)?;
-        Ok((Entry { remark, ..entry }, true))
+            .add_ask(entry.id, digest.as_str(), self.deadline())?;
+        Ok(Submitted::Opened(entry))
     }
 
-    /// While a console is open, every ask waits for it. The store's lock keeps two callers from probing at once.
+    /// The queue would otherwise never look at a file in a subfolder or a worktree that the owner has not opened.
+    fn note_unaccepted_files(&self) -> Result<(), StoreError> {
+        for layer in &self.context.project.layers {
+            if !layer.is_accepted() {
+                self.store.note_unaccepted(&layer.file.path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn deadline(&self) -> Time {
+        let open_for = self
+            .submission
+            .deadline
+            .unwrap_or(self.context.config.deadline());
+        // A deadline too far off to be stored expires at once, which is a no.
+        TimeDelta::from_std(open_for)
+            .ok()
+            .and_then(|open_for| self.now.checked_add_signed(open_for))
+            .unwrap_or(self.now)
+    }
+
+    /// What to do with an ask. Only a hook has a choice, and only while no console is open.
     fn unattended(&self) -> Unattended {
-        let Some(host) = self
-            .terms
-            .host
-            .as_ref()
-            .filter(|_| !self.gate.home.has_open_console())
-        else {
+        let Some(host) = self.submission.host else {
             return Unattended::Wait;
         };
-        match host.unattended.unwrap_or(self.applying.config.unattended) {
+        // The probe takes the console's lock for a moment. The store's lock keeps two callers from probing at once.
+        if self.home.has_open_console() {
+            return Unattended::Wait;
+        }
+        match host.unattended.unwrap_or(self.context.config.unattended) {
+            // A host with no prompt would take a hand-off for a failed hook, and run the call.
             Unattended::Host if !host.has_prompt => Unattended::Deny,
             mode => mode,
         }
     }
 
-    /// A pass from a plan that named this command, or else a grant.
-    fn by_earlier_yes(&self, entry: &Entry) -> Result<Option<Entry>, StoreError> {
-        let Request::Action(action) = self.request else {
+    /// Binds a yes to the unmasked request, its directory, its agent and its task.
+    fn digest(&self) -> Result<Digest, StoreError> {
+        let Submission {
+            caller, request, ..
+        } = self.submission;
+        let call = serde_json::json!([
+            request,
+            caller.directory.to_string_lossy(),
+            caller.agent,
+            caller.task
+        ]);
+        self.store.digest(&call.to_string())
+    }
+
+    fn earlier_ask(&self, digest: &Digest, fresh: &Entry) -> Result<EarlierAsk, StoreError> {
+        let mut found = EarlierAsk::None;
+        for ask in self.store.unused_asks_for(digest.as_str())? {
+            // Without a task, an ask that another process waits on may well be another agent's.
+            if self.submission.caller.task.is_none() && ask.waiter == Waiter::Waiting {
+                continue;
+            }
+            match self.follow(ask, fresh)? {
+                EarlierAsk::Answered(entry) => return Ok(EarlierAsk::Answered(entry)),
+                EarlierAsk::Open(entry) => found = EarlierAsk::Open(entry),
+                EarlierAsk::None => {}
+            }
+        }
+        Ok(found)
+    }
+
+    /// Joins an open ask, uses an answer, or closes an ask of which nothing more can come.
+    fn follow(&self, mut ask: Ask, fresh: &Entry) -> Result<EarlierAsk, StoreError> {
+        if ask.state == AskState::Open {
+            ask.deadline = ask.deadline.max(self.deadline());
+            self.store.update_ask(&ask)?;
+            return Ok(EarlierAsk::Open(ask.entry));
+        }
+        let answer = ask.unused_answer(self.now).cloned();
+        if ask.state == AskState::Answered && answer.is_some() {
+            let entry = self.context.use_answer(self.store, ask, self.now)?;
+            return Ok(EarlierAsk::Answered(entry));
+        }
+        ask.used = true;
+        self.store.update_ask(&ask)?;
+        let Some(late_answer) = answer else {
+            return Ok(EarlierAsk::None);
+        };
+        // The owner answered after the ask expired. Its entry stays expired, and this retry gets the answer.
+        let mut entry = fresh.clone();
+        entry.take_answer(&late_answer);
+        self.context.leave_passes(self.store, &entry, self.now)?;
+        Ok(EarlierAsk::Answered(self.record(entry)?))
+    }
+
+    fn permit_by_pass_or_grant(&self, entry: &Entry) -> Result<Option<Entry>, StoreError> {
+        let Submission {
+            caller, request, ..
+        } = self.submission;
+        let Request::Action(action) = request else {
             return Ok(None);
         };
         let mut entry = entry.clone();
         if self
-            .applying
-            .take_pass(self.store, self.caller, action, self.now)?
+            .context
+            .take_pass(self.store, caller, action, self.now)?
         {
-            // What it spends was counted with that yes.
             entry.close(Outcome::Permitted, Some(Decider::Owner));
-            return self.record_counting(entry, false).map(Some);
+            // What it spends was counted with the yes that left the pass.
+            return Ok(Some(self.add_to_ledger(entry)?));
         }
+
         self.store.end_lapsed_grants(self.now)?;
-        let Some((grants, left)) = self.applying.granted(self.store, self.caller, action)? else {
+        let Some(cover) = self.context.covering_grants(self.store, caller, action)? else {
             return Ok(None);
         };
-        grants
-            .into_iter()
-            .try_for_each(|grant| self.store.use_grant(grant))?;
+        for grant in cover.grants {
+            self.store.use_grant(grant)?;
+        }
+        // The reasons that name no file are those that cite the grants.
+        let mut citations = cover.remainder.reasons;
+        citations.retain(|reason| reason.file.is_none());
         for step in &mut entry.steps {
-            step.judgement.reasons.extend(
-                left.reasons
-                    .iter()
-                    .filter(|reason| reason.file.is_none())
-                    .cloned(),
-            );
+            step.judgement.reasons.extend_from_slice(&citations);
         }
         entry.close(Outcome::Permitted, Some(Decider::Grant));
-        self.record(entry).map(Some)
+        Ok(Some(self.record(entry)?))
     }
 
-    /// What comes of an earlier ask about the same call. None means that this call needs its own.
-    fn follow(&self, mut ask: Ask, fresh: &Entry) -> Result<Option<Entry>, StoreError> {
-        // Without a task, a call that another process waits on may well be another agent's.
-        if self.caller.task.is_none() && ask.waiter == Waiter::Waiting {
-            return Ok(None);
+    /// The retry was permitted, so the ask of the first try has no purpose left, unless another process waits on it.
+    fn withdraw_if_abandoned(&self, id: EntryId) -> Result<(), StoreError> {
+        if let Some(ask) = self.store.ask(id)?
+            && ask.waiter != Waiter::Waiting
+        {
+            self.store.update_ask(&ask.withdrawn())?;
         }
-        match (ask.state, ask.unused_answer(self.now).cloned()) {
-            (AskState::Open, _) => {
-                ask.deadline = ask.deadline.max(self.deadline);
-                self.store.update_ask(&ask)?;
-                Ok(Some(ask.entry))
-            }
-            (AskState::Answered, Some(_)) => self
-                .applying
-                .use_answer(self.store, ask, self.now)
-                .map(Some),
-            (_, late_answer) => {
-                self.store.update_ask(&Ask { used: true, ..ask })?;
-                let Some(answer) = late_answer else {
-                    return Ok(None);
-                };
-                let mut entry = fresh.clone();
-                entry.take_answer(&answer);
-                self.applying.leave_passes(self.store, &entry, self.now)?;
-                self.record(entry).map(Some)
-            }
-        }
+        Ok(())
     }
 
-    fn judged(&self) -> Result<Entry, StoreError> {
-        let Self {
-            applying,
-            caller,
-            request,
-            ..
-        } = self;
-        let judgements = request.judge(
-            &applying.rules,
-            &applying.standing(self.store, caller, request.total())?,
-        );
+    /// The entry as the rules alone decide it. It is not stored yet.
+    fn judge(&self) -> Result<Entry, StoreError> {
+        let Submission {
+            caller, request, ..
+        } = self.submission;
+        let spent = self
+            .context
+            .spend_totals(self.store, caller, request.total())?;
+        let judgements = request.judge(&self.context.rules, &spent);
+        let mut steps = Vec::new();
+        for (action, judgement) in request.actions().iter().zip(judgements) {
+            steps.push(self.entry_step(action, judgement)?);
+        }
         let tags = match request {
             Request::Action(action) => action.tags.as_slice(),
             Request::Plan { .. } => &[],
         };
         let mut entry = Entry {
             at: self.now,
-            project: applying.project.root.to_string_lossy().as_ref().into(),
-            directory: caller.directory.to_string_lossy().as_ref().into(),
+            project: as_unicode(&self.context.project.root),
+            directory: as_unicode(&caller.directory),
             agent: caller.agent.clone(),
             subagent: caller.subagent.clone(),
             task: caller.task.clone(),
             origin: caller.origin,
             label: mask_tagged(&request.label(), tags),
-            snapshot: applying.project.snapshot(),
+            snapshot: self.context.project.snapshot(),
             is_plan: matches!(request, Request::Plan { .. }),
-            steps: request
-                .actions()
-                .iter()
-                .zip(judgements)
-                .map(|(action, judgement)| self.kept(action, judgement))
-                .collect::<Result<_, _>>()?,
+            steps,
             ..Entry::blank()
         };
         entry.sum_up(Some(Decider::Rule));
         Ok(entry)
     }
 
-    /// Nobody has to read a call that was allowed, so what it writes is not copied into the ledger.
-    fn kept(&self, action: &Action, judgement: Judgement) -> Result<EntryStep, StoreError> {
-        let is_read = judgement.verdict != Verdict::Allowed;
-        let mut digest = None;
-        let mut patch_digest = None;
-        if is_read {
-            digest = Some(text_digest(self.store, action.shown())?);
-            patch_digest = patch_in(&action.label)
-                .map(|patch| text_digest(self.store, patch))
-                .transpose()?;
-        }
-        Ok(EntryStep {
+    /// What the ledger keeps of an action, with its secrets masked.
+    fn entry_step(&self, action: &Action, judgement: Judgement) -> Result<EntryStep, StoreError> {
+        let is_allowed = judgement.verdict == Verdict::Allowed;
+        let mut step = EntryStep {
             label: mask_tagged(&action.label, &action.tags),
-            command: action
-                .command
-                .as_deref()
-                .filter(|_| is_read || self.caller.origin != Origin::Hook)
-                .map(|command| mask_tagged(command, &action.tags)),
+            command: None,
             outcome: judgement.verdict.into(),
             step: action.step.clone(),
-            tags: if is_read {
-                action.tags.clone()
-            } else {
-                Vec::new()
-            },
-            writes: action
+            tags: Vec::new(),
+            writes: Vec::new(),
+            digest: None,
+            patch_digest: None,
+            judgement,
+        };
+        // Nobody has to read a hook's call that was allowed, so the files that it writes are not copied into the ledger.
+        if let Some(command) = &action.command
+            && (!is_allowed || self.submission.caller.origin != Origin::Hook)
+        {
+            step.command = Some(mask_tagged(command, &action.tags));
+        }
+        if !is_allowed {
+            step.tags.clone_from(&action.tags);
+            step.writes = action
                 .writes
                 .iter()
-                .filter(|_| is_read)
-                .map(|folder| folder.to_string_lossy().as_ref().into())
-                .collect(),
-            digest,
-            patch_digest,
-            judgement,
-        })
+                .map(|folder| as_unicode(folder))
+                .collect();
+            step.digest = Some(text_digest(self.store, action.shown())?);
+            if let Some(patch) = patch_in(&action.label) {
+                step.patch_digest = Some(text_digest(self.store, patch)?);
+            }
+        }
+        Ok(step)
     }
 
+    /// Stores the entry, and counts what it spends.
     fn record(&self, entry: Entry) -> Result<Entry, StoreError> {
-        self.record_counting(entry, true)
-    }
-
-    /// What is handed to a host's own prompt counts as spent, since we never hear a no from there.
-    fn record_counting(
-        &self,
-        mut entry: Entry,
-        counts_spending: bool,
-    ) -> Result<Entry, StoreError> {
-        let call = self
-            .terms
-            .host
-            .as_ref()
-            .map(|host| host.key.stored(self.store))
-            .transpose()?;
-        entry.id = self.store.add_entry(&entry, call.as_deref())?;
+        let entry = self.add_to_ledger(entry)?;
+        // What is handed to a host's own prompt counts as spent, since we never hear a no from there.
         let spent = entry
             .steps_with(Outcome::Permitted)
             .chain(entry.steps_with(Outcome::HandedOff));
-        self.store
-            .add_spends(&entry, spent.filter(|_| counts_spending), self.now)?;
-        // There is no daemon, so now and then a call does the pruning.
-        if entry.id.0 % 1000 == 0 {
-            self.store
-                .prune(self.now - self.applying.config.retention())?;
-        }
-        self.store.note_task(&entry, self.applying.task.as_ref())?;
+        self.store.add_spends(&entry, spent, self.now)?;
         Ok(entry)
     }
 
-    /// Binds a yes to the unmasked request, its directory and its task.
-    fn digest(&self) -> Result<Digest, StoreError> {
-        let Caller {
-            agent,
-            task,
-            directory,
-            ..
-        } = self.caller;
-        let call =
-            serde_json::json!([self.request, directory.to_string_lossy(), agent, task]).to_string();
-        self.store.digest(&call)
+    fn add_to_ledger(&self, mut entry: Entry) -> Result<Entry, StoreError> {
+        let call_key = match self.submission.host {
+            Some(host) => Some(host.key.stored(self.store)?),
+            None => None,
+        };
+        entry.id = self.store.add_entry(&entry, call_key.as_deref())?;
+        if entry.id.0 % PRUNE_EVERY == 0 {
+            self.store
+                .prune(self.now - self.context.config.retention())?;
+        }
+        self.store.note_task(&entry, self.context.task.as_ref())?;
+        Ok(entry)
     }
+}
+
+/// An entry goes out as JSON, which fails on a path that is not Unicode.
+fn as_unicode(path: &Path) -> PathBuf {
+    path.to_string_lossy().into_owned().into()
+}
+
+/// The label is the masked one, so that the log holds no secret that the ledger does not.
+fn log_verdict(entry: &Entry) {
+    for reason in &entry.reasons {
+        tracing::debug!(verdict = %reason.verdict, rule = ?reason.to_string(), "a rule applies");
+    }
+    tracing::debug!(
+        id = %entry.id,
+        call = ?entry.label,
+        verdict = %entry.verdict,
+        outcome = %entry.outcome,
+        decided_by = ?entry.decided_by,
+        "judged"
+    );
 }

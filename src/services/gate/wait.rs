@@ -1,4 +1,6 @@
 //! Waiting for the owner, and acting on the answer.
+//!
+//! INVARIANT: nothing here holds a transaction while it waits, and silence is never a yes.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -6,10 +8,11 @@ use std::time::{Duration, Instant};
 
 use chrono::Utc;
 
+use super::submit::Submission;
 use super::{AskOptions, CallContext, Gate, GateError, Request};
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{Ask, AskState, Caller, Decider, Entry, EntryId, Outcome, Remark, Time};
-use crate::rules::policy::{Amount, Context, Verdict};
+use crate::rules::policy::{Context, Verdict};
 
 /// Told of the entry while it waits. Returning false stops the wait, and leaves the ask open.
 pub type Watch<'a> = &'a dyn Fn(&Entry) -> bool;
@@ -41,40 +44,57 @@ impl PendingAsks {
 }
 
 impl Gate {
-    /// Submits, and waits on the terms given.
+    /// Judges and records a request that an agent tagged itself, and waits for the owner if it needs a yes.
     pub fn ask(
         &self,
         caller: &Caller,
         request: &Request,
-        mut terms: AskOptions,
+        options: AskOptions,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
-        let until = until(terms.patience);
+        let submission = Submission {
+            caller,
+            request,
+            deadline: options.deadline,
+            host: None,
+        };
+        self.submit_and_wait(&submission, None, options.patience, watch)
+    }
+
+    /// `context` serves the first try only: after a wait, the rules are read again.
+    pub(super) fn submit_and_wait(
+        &self,
+        submission: &Submission<'_>,
+        mut context: Option<CallContext>,
+        patience: Option<Duration>,
+        watch: Watch<'_>,
+    ) -> Result<Entry, GateError> {
+        let give_up_at = end_of(patience);
         loop {
-            let entry = self.submit(caller, request, &terms)?;
-            terms.just_read = None;
+            let entry = self.submit(submission, context.take())?;
             self.pending.note(&entry);
             if entry.outcome != Outcome::Pending || entry.remark == Some(Remark::Unattended) {
                 return Ok(entry);
             }
+            let entry = self.wait_for_answer(entry, give_up_at, watch)?;
             // Two calls can wait on one ask, but a yes is good once: the slower one asks again.
-            let entry = self.listen(entry, until, watch)?;
             if entry.remark != Some(Remark::AlreadyUsed) {
                 return Ok(entry);
             }
         }
     }
 
-    /// Tells how an ask ended, as often as it is called.
+    /// Waits for an ask to end, and tells how it ended as often as it is called.
     pub fn wait(
         &self,
         id: EntryId,
         patience: Option<Duration>,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
-        self.listen(self.entry(id)?, until(patience), watch)
+        self.wait_for_answer(self.entry(id)?, end_of(patience), watch)
     }
 
+    /// The entry with that id, as it stands now.
     pub fn entry(&self, id: EntryId) -> Result<Entry, GateError> {
         let entry = self.store().entry(id)?.ok_or(GateError::UnknownAsk(id))?;
         if self.pending.knows_another_as(&entry) {
@@ -90,39 +110,38 @@ impl Gate {
         let store = self.store();
         store.write(Durability::Normal, || {
             ensure_held(&store, &entry)?;
-            let Some(ask) = store
-                .ask(id)?
-                .filter(|ask| ask.entry.outcome == Outcome::Pending)
-            else {
-                return store.entry(id)?.ok_or(GateError::UnknownAsk(id));
-            };
-            let ask = ask.withdrawn();
-            store.update_ask(&ask)?;
-            Ok(ask.entry)
+            match store.ask(id)? {
+                Some(ask) if ask.entry.outcome == Outcome::Pending => {
+                    let ask = ask.withdrawn();
+                    store.update_ask(&ask)?;
+                    Ok(ask.entry)
+                }
+                _ => store.entry(id)?.ok_or(GateError::UnknownAsk(id)),
+            }
         })
     }
 
-    fn listen(
+    /// Returns the entry still pending if the caller gives up first.
+    fn wait_for_answer(
         &self,
         entry: Entry,
-        until: Option<Instant>,
+        give_up_at: Option<Instant>,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
-        let has_time = || until.is_none_or(|until| Instant::now() < until);
-        let is_open = || self.is_open(&entry);
-        if has_time() && is_open()? {
+        if has_time(give_up_at) && self.is_open(&entry)? {
+            // By this process id, the queue tells an agent that waits from one that has gone.
             self.store()
                 .set_waiter(entry.id, Some(std::process::id()))?;
-            let pause = pause_among(self.store().count_open_asks(None)?);
-            while has_time() && is_open()? && watch(&entry) {
-                std::thread::sleep(pause);
+            let interval = poll_interval(self.store().count_open_asks(None)?);
+            while has_time(give_up_at) && self.is_open(&entry)? && watch(&entry) {
+                std::thread::sleep(interval);
             }
         }
-        if is_open()? {
+        if self.is_open(&entry)? {
             self.store().set_waiter(entry.id, None)?;
             return Ok(entry);
         }
-        self.collect(entry)
+        self.take_outcome(entry)
     }
 
     fn is_open(&self, entry: &Entry) -> Result<bool, GateError> {
@@ -133,7 +152,8 @@ impl Gate {
         })
     }
 
-    fn collect(&self, entry: Entry) -> Result<Entry, GateError> {
+    /// For an ask that is no longer open: uses its answer, if nobody has.
+    fn take_outcome(&self, entry: Entry) -> Result<Entry, GateError> {
         let store = self.store();
         store.write(Durability::Full, || {
             ensure_held(&store, &entry)?;
@@ -144,30 +164,24 @@ impl Gate {
             };
             if ask.state == AskState::Answered && ask.unused_answer(now).is_some() {
                 // The rules are read again, so that a `never` saved meanwhile wins.
-                let writes: Vec<_> = ask
-                    .entry
-                    .steps
-                    .iter()
-                    .flat_map(|step| step.writes.clone())
-                    .collect();
-                let applying = self.applying_in(&store, &ask.entry.caller(), &writes)?;
-                return Ok(applying.use_answer(&store, ask, now)?);
+                let steps = ask.entry.steps.iter();
+                let writes: Vec<_> = steps.flat_map(|step| step.writes.clone()).collect();
+                let context = self.read_context(&store, &ask.entry.caller(), &writes)?;
+                return Ok(context.use_answer(&store, ask, now)?);
             }
             store.set_waiter(entry.id, None)?;
-            let is_spent = ask
-                .entry
-                .steps_with(Outcome::Permitted)
-                .any(|step| ask.asked_steps().contains(&step));
-            Ok(Entry {
-                remark: is_spent.then_some(Remark::AlreadyUsed),
-                ..ask.entry
-            })
+            let was_used = yes_was_used(&ask);
+            let mut entry = ask.entry;
+            if was_used {
+                entry.remark = Some(Remark::AlreadyUsed);
+            }
+            Ok(entry)
         })
     }
 }
 
 impl CallContext {
-    /// Permits each step that has a yes, unless the rules now block it.
+    /// Permits each step that has a yes, unless the rules now block it. The answer is then used up.
     pub(super) fn use_answer(
         &self,
         store: &Store,
@@ -175,21 +189,22 @@ impl CallContext {
         now: Time,
     ) -> Result<Entry, StoreError> {
         let entry = &mut ask.entry;
-        let mut standing = self.standing(store, &entry.caller(), entry.total())?;
-        let (mut permitted, mut decider) = (Vec::new(), Decider::Owner);
-        for (index, step) in entry
-            .steps
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, step)| step.outcome == Outcome::Pending)
-        {
-            let judgement = self.rules.judge_in(&step.step, &standing, Context::InPlan);
+        let mut spent = self.spend_totals(store, &entry.caller(), entry.total())?;
+        let mut permitted = Vec::new();
+        let mut decider = Decider::Owner;
+        for (index, step) in entry.steps.iter_mut().enumerate() {
+            // A step that got a no was refused when the owner answered.
+            if step.outcome != Outcome::Pending {
+                continue;
+            }
+            let judgement = self.rules.judge_in(&step.step, &spent, Context::InPlan);
             if judgement.verdict == Verdict::Blocked {
-                (step.outcome, step.judgement, decider) =
-                    (Outcome::Refused, judgement, Decider::Rule);
+                step.outcome = Outcome::Refused;
+                step.judgement = judgement;
+                decider = Decider::Rule;
             } else {
                 step.outcome = Outcome::Permitted;
-                standing = standing.after(step.step.amount.unwrap_or(Amount::ZERO));
+                spent = spent.after(step.step.amount.unwrap_or_default());
                 permitted.push(index);
             }
         }
@@ -202,6 +217,13 @@ impl CallContext {
     }
 }
 
+fn yes_was_used(ask: &Ask) -> bool {
+    let asked = ask.asked_steps();
+    ask.entry
+        .steps_with(Outcome::Permitted)
+        .any(|step| asked.contains(&step))
+}
+
 /// Without this, a waiter would take the answer to whichever ask has its id in a replaced store.
 fn ensure_held(store: &Store, entry: &Entry) -> Result<(), GateError> {
     if store.holds(entry)? {
@@ -211,11 +233,16 @@ fn ensure_held(store: &Store, entry: &Entry) -> Result<(), GateError> {
     }
 }
 
-fn until(patience: Option<Duration>) -> Option<Instant> {
+/// None is never.
+fn end_of(patience: Option<Duration>) -> Option<Instant> {
     Instant::now().checked_add(patience?)
 }
 
-/// Quick for the few asks that an owner can answer at once, and slower in a crowd.
-fn pause_among(open_asks: u32) -> Duration {
+fn has_time(give_up_at: Option<Instant>) -> bool {
+    give_up_at.is_none_or(|end| Instant::now() < end)
+}
+
+/// A millisecond for each open ask: quick for the few that an owner can answer at once, and cheap in a crowd.
+fn poll_interval(open_asks: u32) -> Duration {
     Duration::from_millis(u64::from(open_asks).clamp(36, 500))
 }

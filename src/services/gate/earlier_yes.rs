@@ -1,4 +1,6 @@
 //! Yeses that were given before the call: grants, and passes.
+//!
+//! A pass is a yes to a step that names its exact command. It spares that command a second ask when it comes by a hook.
 
 use chrono::Utc;
 
@@ -9,33 +11,32 @@ use crate::records::{
 };
 use crate::rules::policy::{Action, Fingerprint, Judgement, Verdict};
 
+/// The grants that together answer an action.
+pub(super) struct GrantCover {
+    pub grants: Vec<Grant>,
+    /// The judgement of what the grants leave of the step, with a reason that cites each of them.
+    pub remainder: Judgement,
+}
+
 impl CallContext {
-    /// The grants that together answer the action, with the judgement of what they leave.
-    pub(super) fn granted(
+    /// None if the action needs no yes, or if the grants do not cover all of it that does.
+    pub(super) fn covering_grants(
         &self,
         store: &Store,
         caller: &Caller,
         action: &Action,
-    ) -> Result<Option<(Vec<Grant>, Judgement)>, StoreError> {
-        let mut grants = store.grants(Some(&self.project.root), Utc::now())?;
+    ) -> Result<Option<GrantCover>, StoreError> {
         let digest = text_digest(store, action.shown())?;
+        let mut grants = store.grants(Some(&self.project.root), Utc::now())?;
         grants.retain(|grant| grant.reaches(action, &digest, caller.task.as_deref()));
-        // Those that can run out are tried first for being left out.
+        // Spare grants are dropped in this order, so one with few uses is not used up by what another covers.
         grants.sort_by_key(|grant| grant.term.uses_left.is_none());
-        let needed = self.rules.granted(
-            action,
-            &self.standing(store, caller, action.step.spends())?,
-            &grants,
-        );
-        Ok(needed.map(|(ids, left)| {
-            (
-                grants
-                    .into_iter()
-                    .filter(|grant| ids.contains(&grant.id))
-                    .collect(),
-                left,
-            )
-        }))
+        let spent = self.spend_totals(store, caller, action.step.spends())?;
+        let Some((needed, remainder)) = self.rules.granted(action, &spent, &grants) else {
+            return Ok(None);
+        };
+        grants.retain(|grant| needed.contains(&grant.id));
+        Ok(Some(GrantCover { grants, remainder }))
     }
 
     /// Uses up the pass for this action, if a yes left one.
@@ -55,7 +56,7 @@ impl CallContext {
         }
     }
 
-    /// For each step that the owner said yes to, and whose exact text will come by a hook.
+    /// Leaves a pass for each step that the owner said yes to, and whose exact text will come by a hook.
     pub(super) fn leave_passes(
         &self,
         store: &Store,
@@ -79,7 +80,7 @@ impl CallContext {
     }
 }
 
-/// Hosts differ in the white space that they leave around a command.
+/// The keyed hash that binds a yes to a text. Hosts differ in the white space that they leave around a command.
 pub(super) fn text_digest(store: &Store, unmasked: &str) -> Result<Digest, StoreError> {
     store.digest(unmasked.trim())
 }
@@ -87,7 +88,9 @@ pub(super) fn text_digest(store: &Store, unmasked: &str) -> Result<Digest, Store
 /// The patch in a shell command, which Codex passes on as a second call.
 pub(super) fn patch_in(command: &str) -> Option<&str> {
     const END: &str = "*** End Patch";
-    command.get(command.find("*** Begin Patch")?..command.rfind(END)? + END.len())
+    let start = command.find("*** Begin Patch")?;
+    let end = command.rfind(END)? + END.len();
+    command.get(start..end)
 }
 
 /// The call that a hook will bring for this step: a command that an agent named, or a patch in a shell command.

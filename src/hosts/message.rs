@@ -1,0 +1,95 @@
+//! A host's message to its hook, decoded, and the reply, encoded. It translates and decides nothing.
+//!
+//! This runs for every tool call, so keep out of it whatever it can do without.
+
+use serde_json::Value;
+
+use super::payload::{Payload, PayloadError};
+use super::settings::hooks_in;
+use super::{Event, Host};
+use crate::base::excerpt;
+use crate::platform::project::{Tree, resolve};
+use crate::records::{Caller, Origin};
+use crate::rules::policy::wire;
+use crate::services::gate::{Delivery, Reply};
+use crate::tagger::Call;
+
+/// One message from a host.
+pub struct Message<'a> {
+    pub event: Event,
+    pub caller: Caller,
+    host: Host,
+    text: &'a str,
+    payload: Payload,
+}
+
+impl<'a> Message<'a> {
+    pub fn decode(host: Host, text: &'a str) -> Result<Self, PayloadError> {
+        let payload: Payload = wire::from_text(text)?;
+        // An event that we do not know could be a new name for the one before a call.
+        let Some(event) = host.event_named(&payload.hook_event_name) else {
+            return Err(PayloadError::UnknownEvent {
+                host: host.title(),
+                event: excerpt(&payload.hook_event_name).into_owned(),
+            });
+        };
+        // The hook's own folder need not be the call's, and would find another project's rules.
+        let Some(directory) = payload.cwd.as_ref().filter(|folder| folder.is_absolute()) else {
+            return Err(PayloadError::NoDirectory);
+        };
+        let caller = Caller {
+            agent: host.to_string(),
+            subagent: payload.agent_type.clone(),
+            task: payload.session_id.clone().filter(|id| !id.is_empty()),
+            directory: resolve(directory),
+            origin: Origin::Hook,
+        };
+        Ok(Self {
+            event,
+            caller,
+            host,
+            text,
+            payload,
+        })
+    }
+
+    /// The tool call that the message is about. An event about a whole session has none.
+    pub fn call(&self) -> Result<Call, PayloadError> {
+        (self.host.profile().decode)(&self.payload)
+    }
+
+    /// Whether the host has a prompt of its own to hand an ask to.
+    pub fn has_prompt(&self) -> bool {
+        self.host.profile().has_prompt
+    }
+
+    pub fn delivery(&self) -> Delivery<'_> {
+        Delivery {
+            payload: self.text,
+            session_id: self.payload.session_id.as_deref(),
+            call_id: self.payload.tool_use_id.as_deref(),
+            has_timestamp: self.payload.timestamp.is_some(),
+            count_hooks: Box::new(|tree| self.count_hooks(tree)),
+        }
+    }
+
+    /// What to print. None is to print nothing.
+    pub fn encode(&self, reply: &Reply) -> Option<Value> {
+        (self.host.profile().encode)(self.event, reply)
+    }
+
+    /// How many of our hooks the host may run for a call.
+    fn count_hooks(&self, tree: &Tree) -> usize {
+        let has_id = self.payload.tool_use_id.is_some();
+        let mut lines = Vec::new();
+        for level in self.host.levels(tree) {
+            for hook in hooks_in(&self.host.hooks_file(level), self.host) {
+                // Gemini CLI runs identical lines once, and without an id a spare reply could reach another call.
+                if has_id || !lines.contains(&hook.line) {
+                    lines.push(hook.line);
+                }
+            }
+        }
+        lines.len()
+    }
+}

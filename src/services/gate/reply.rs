@@ -1,0 +1,126 @@
+//! What an agent hears from its hook, in words that are the same on every host.
+
+use super::{GateClient, GateError, Handled};
+use crate::base::join;
+use crate::records::{Caller, Decider, Entry, Outcome};
+use crate::rules::policy::{Fact, Policy, Response, Settings};
+
+/// What the hook tells the host.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Reply {
+    /// The host's own permissions decide.
+    Silent,
+    /// The host need not ask at its own prompt.
+    Approve,
+    /// The host must ask at its own prompt, with this reason.
+    HandOff(String),
+    /// The call must not run. The agent reads this reason.
+    Deny(String),
+    /// What the agent should know as its session starts.
+    Briefing(String),
+}
+
+impl Reply {
+    /// `replace_prompts` is the owner's setting of that name.
+    pub fn to_call(handled: &Handled, replace_prompts: bool) -> Self {
+        let Handled::Judged(entry) = handled else {
+            return Self::Silent;
+        };
+        let rules = deciding_rules(entry);
+        let id = entry.id;
+        let refusal = match entry.outcome {
+            Outcome::Permitted => return Self::to_prompt(Some(entry), replace_prompts),
+            Outcome::HandedOff => {
+                return Self::HandOff(format!("ALIGNMENT.md wants your yes for this: {rules}"));
+            }
+            Outcome::Refused if entry.decided_by == Some(Decider::Owner) => {
+                let note = match &entry.note {
+                    Some(note) => format!(" The owner's note: {note}\n"),
+                    None => String::new(),
+                };
+                format!("The owner said no to this call, which needed a yes: {rules}.{note}")
+            }
+            Outcome::Refused => {
+                format!("The owner's rules block this call: {rules}. No yes can lift that.")
+            }
+            Outcome::Pending => format!(
+                "This call needs the owner's yes: {rules}. No console is open, so it waits as ask {id}. \
+                 Once the owner has answered, in the console or with `alignment answer {id} yes`, \
+                 a retry of the same call will work."
+            ),
+            Outcome::Expired | Outcome::Withdrawn => format!(
+                "This call needs the owner's yes, and ask {id} is {} with no answer: {rules}. \
+                 The owner can still answer it for an hour, and then a retry of the same call will work.",
+                entry.outcome
+            ),
+        };
+        let next_step = match entry.mode {
+            Some(Response::AskAndContinue) => "Carry on with work that does not depend on it",
+            _ => "Stop, and tell the owner",
+        };
+        Self::Deny(format!(
+            "{refusal} It did not run. {next_step}. Do not try to reach the same end another way."
+        ))
+    }
+
+    /// Answers the host's own prompt about a call that the owner said yes to, so that nobody is asked twice.
+    /// For a call that a rule or a grant allowed, it does so only under `replace_prompts`.
+    pub fn to_prompt(entry: Option<&Entry>, replace_prompts: bool) -> Self {
+        match entry {
+            Some(entry)
+                if entry.outcome == Outcome::Permitted
+                    && (replace_prompts || entry.decided_by == Some(Decider::Owner)) =>
+            {
+                Self::Approve
+            }
+            _ => Self::Silent,
+        }
+    }
+}
+
+/// The rules that gave the verdict, and the first thing that could not be checked.
+fn deciding_rules(entry: &Entry) -> String {
+    let mut parts = Vec::new();
+    for reason in &entry.reasons {
+        if reason.verdict == entry.verdict {
+            parts.push(reason.to_string());
+        }
+    }
+    let mut tags = entry.steps.iter().flat_map(|step| &step.tags);
+    if let Some(doubt) = tags.find(|tag| matches!(tag.fact, Fact::Unsure(_))) {
+        parts.push(doubt.fact.to_string());
+    }
+    parts.join("; ")
+}
+
+impl GateClient {
+    /// Hands the agent its values and limits. Where no rules apply, it says nothing.
+    pub fn briefing(&self, caller: &Caller) -> Result<Reply, GateError> {
+        let layers = self.rules(caller)?;
+        if layers.is_empty() {
+            return Ok(Reply::Silent);
+        }
+        let mut values = Vec::new();
+        let mut limits = Vec::new();
+        for layer in &layers {
+            let rules = Policy::parse(&layer.rules, Settings::default()).rules;
+            for value in rules.ranked_values() {
+                values.push(value.to_string());
+            }
+            for limit in &rules.limits {
+                limits.push(format!("- {}", limit.text));
+            }
+        }
+        let task_hint = match &caller.task {
+            Some(task) => format!(" When you call gate_ask, give `task` as {task}."),
+            None => String::new(),
+        };
+        Ok(Reply::Briefing(format!(
+            "You work under the owner's ALIGNMENT.md, and each of your tool calls is judged by it. \
+             Some calls wait for the owner's yes. If one is refused, read why, and do not work around it.\
+             {task_hint}\n\nValues, highest first:\n{}\n\nLimits:\n{}",
+            join(values, "\n"),
+            join(limits, "\n"),
+        )))
+    }
+}

@@ -1,0 +1,147 @@
+//! Gives the tagger what it needs to know of a call's place: the project, the owner's tag rules and the real disk.
+
+use std::path::{Path, PathBuf};
+
+use super::{CallContext, Gate, GateError, Remote};
+use crate::platform::project::{Home, RealDisk, Tree, today};
+use crate::records::Caller;
+use crate::rules::in_force::{InForce, Layer, Reach};
+use crate::rules::policy::{Action, Fallback, Scope, ScopeKind};
+use crate::rules::{Sources, TagRules};
+use crate::tagger::{self, Call, Surroundings};
+
+/// A call's action, with the context that it was tagged in and is to be judged in.
+pub(super) struct TaggedCall {
+    pub action: Action,
+    pub context: CallContext,
+}
+
+impl Gate {
+    pub(super) fn tag(&self, caller: &Caller, call: &Call) -> Result<TaggedCall, GateError> {
+        let mut context = self.read_context(&self.store(), caller, &[])?;
+        let mut action = self.tag_in(&context, caller, call);
+
+        // Only the tags tell where a call writes. A rules file there applies too, and may have tag rules of its own.
+        if action
+            .writes
+            .iter()
+            .any(|folder| *folder != caller.directory)
+        {
+            let known_layers = context.project.layers.len();
+            context = self.read_context(&self.store(), caller, &action.writes)?;
+            if context.project.layers.len() > known_layers {
+                action = self.tag_in(&context, caller, call);
+            }
+        }
+        Ok(TaggedCall { action, context })
+    }
+
+    fn tag_in(&self, context: &CallContext, caller: &Caller, call: &Call) -> Action {
+        tag(
+            call,
+            &caller.directory,
+            &context.project.trees(),
+            &context.rules,
+            &self.home,
+        )
+    }
+}
+
+impl Remote {
+    pub(super) fn tag(&self, caller: &Caller, call: &Call) -> Result<Action, GateError> {
+        let mut layers = Vec::new();
+        for layer in self.rules()? {
+            layers.push(Sources {
+                settings: layer.settings,
+                tags: layer.tags,
+                ..Sources::of_rules(layer.rules)
+            });
+        }
+        Ok(tag_by_sources(
+            call,
+            &caller.directory,
+            &layers,
+            self.home(),
+        ))
+    }
+}
+
+/// Tags a call by texts that need not be this project's own: a draft, or the rules of a gate elsewhere.
+pub fn tag_by_sources<'a>(
+    call: &Call,
+    directory: &Path,
+    layers: impl IntoIterator<Item = &'a Sources>,
+    home: &Home,
+) -> Action {
+    let layers = layers
+        .into_iter()
+        .filter_map(|sources| {
+            Layer::new(
+                String::new(),
+                Reach::Everywhere,
+                Some(sources),
+                None,
+                today(),
+            )
+        })
+        .collect();
+    let tree = Tree::around(directory).unwrap_or_else(|| Tree {
+        root: directory.into(),
+        main: directory.into(),
+    });
+    tag(call, directory, &tree, &InForce::new(layers), home)
+}
+
+fn tag(call: &Call, directory: &Path, tree: &Tree, rules: &InForce, home: &Home) -> Action {
+    let folders: Vec<PathBuf> = rules
+        .layers()
+        .iter()
+        .map(|layer| folder_of(layer, tree))
+        .collect();
+    let mut tag_rules: Vec<(&Path, &TagRules)> = Vec::new();
+    let mut restricts_domains = false;
+    let mut blocks_untagged = false;
+    for (layer, folder) in rules.layers().iter().zip(&folders) {
+        for version in layer.readings() {
+            let policy = version.policy();
+            tag_rules.push((folder, &version.tags));
+            restricts_domains |= policy.rules.scope_of(ScopeKind::Domains) != Scope::Any;
+            blocks_untagged |= policy.settings.untagged_steps == Fallback::Block;
+        }
+    }
+    let surroundings = Surroundings {
+        directory,
+        tree: &tree.root,
+        root: &tree.main,
+        home: std::env::home_dir(),
+        temp: temp_folders(),
+        store: home.store(),
+        config: home.config_file(),
+        tag_rules,
+        restricts_domains,
+        blocks_untagged,
+        disk: &RealDisk::default(),
+    };
+    let action = tagger::tag(call, &surroundings);
+    for tag in &action.tags {
+        tracing::debug!(fact = ?tag.fact, program = ?tag.program, span = ?tag.span.range(), "tagged");
+    }
+    action
+}
+
+/// The folder that a layer's path rules start from. A file for all projects has none, so it takes each project's root.
+fn folder_of(layer: &Layer, tree: &Tree) -> PathBuf {
+    if layer.is_shared() {
+        tree.root.clone()
+    } else {
+        tree.root.join(&layer.name).with_file_name("")
+    }
+}
+
+fn temp_folders() -> Vec<PathBuf> {
+    let mut folders = vec![std::env::temp_dir()];
+    folders.extend(["/tmp", "/var/tmp", "/private/tmp", "/dev/shm"].map(PathBuf::from));
+    // With `TMPDIR=/`, every file would count as scratch.
+    folders.retain(|folder| folder.parent().is_some());
+    folders
+}
