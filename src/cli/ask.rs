@@ -36,7 +36,6 @@ impl Ask {
         let options = AskOptions {
             deadline: self.timeout,
             patience: self.no_wait.then_some(Duration::ZERO),
-            ..AskOptions::default()
         };
         let request = self.action.request()?;
         let client = self.gate.client()?;

@@ -6,10 +6,9 @@ use super::shared::{
     ActionArgs, DIM, Exit, Failure, GateArgs, PLAIN, Page, RulesInput, Ui, find_home,
 };
 use crate::base::{count, excerpt, join};
-use crate::platform::project;
 use crate::records::Caller;
 use crate::rules::policy::{Context, Tag};
-use crate::services::gate::{Checked, GateClient, Request};
+use crate::services::gate::{Checked, GateClient, Request, tag_by_sources};
 use crate::tagger::Call;
 
 /// Show the verdict on an action or a plan, without running or recording it
@@ -49,7 +48,7 @@ impl Check {
         let Some(path) = &self.file else {
             let client = self.gate.client()?;
             if let Some(call) = &call {
-                request = Request::Action(client.tag(&caller, call)?.action);
+                request = Request::Action(client.tag(&caller, call)?);
             }
             let checked = check_at_gate(&client, &caller, &request)?;
             ui.report(&checked, |page| show_checked(page, &checked, &command))?;
@@ -59,7 +58,7 @@ impl Check {
         let input = RulesInput::read(Some(path))?;
         input.warn_of_errors(ui);
         if let Some(call) = &call {
-            let action = project::tag_by(call, &caller.directory, [&input.sources], &find_home()?);
+            let action = tag_by_sources(call, &caller.directory, [&input.sources], &find_home()?);
             request = Request::Action(action);
         }
         let checked = check_as_written(&input, &request);

@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::Args;
 use url::Url;
 
-use super::shared::{Exit, Failure, FolderArgs, Ui, open_door};
+use super::shared::{Exit, Failure, FolderArgs, Ui, open_gate};
 use crate::base::visible;
 use crate::hosts::{CONFIG_FLAG, DATA_FLAG, Event, HOST_TIMEOUT, Host, Message, PayloadError};
 use crate::platform::project::{Config, Home, Unattended, read_stdin_within};
@@ -98,7 +98,7 @@ impl Hook {
         system::exit_after(deadline + GRACE, Exit::CouldNotRun as i32)?;
 
         let payload = read_stdin_within(deadline + GRACE / 4)?;
-        let gate = open_door(self.server, home, &config)?;
+        let gate = open_gate(self.server, home, &config)?;
         let message = Message::decode(self.host, &payload).map_err(unusable)?;
         let reply = reply_to(&message, &gate, &config, deadline, self.unattended)?;
         if let Some(answer) = message.encode(&reply) {

@@ -170,6 +170,7 @@ impl Cli {
 
 /// The whole program. It is public only for `main`.
 pub fn run() -> ExitCode {
+    crate::platform::logging::start();
     let cli = Cli::from_arguments();
     let ui = Ui {
         format: cli.output_format(),

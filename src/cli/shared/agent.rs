@@ -151,7 +151,7 @@ impl GateArgs {
             None => find_home()?,
         };
         let config = home.read_config()?;
-        open_door(self.server.clone(), home, &config)
+        open_gate(self.server.clone(), home, &config)
     }
 
     /// Who is asking, by their own account.
@@ -185,7 +185,7 @@ fn tool_error(Failure(error): Failure) -> ToolError {
 }
 
 /// The one way to a gate, so that no command asks a local store while the owner watches the one in config.toml.
-pub fn open_door(server: Option<Url>, home: Home, config: &Config) -> Result<GateClient, Failure> {
+pub fn open_gate(server: Option<Url>, home: Home, config: &Config) -> Result<GateClient, Failure> {
     let Some(url) = server.or(config.server()?) else {
         return Ok(GateClient::Local(Gate::open(home)?.into()));
     };

@@ -79,6 +79,10 @@ impl From<GateError> for Failure {
         match error {
             // A tool reports the owner's broken file as `unavailable`. Whoever is at this terminal can mend it.
             GateError::Config(error) => error.into(),
+            GateError::Remote(error) => {
+                let code = error.code().and_then(|code| code.parse().ok());
+                Self::with_code(code.unwrap_or(ErrorCode::Unavailable), error)
+            }
             other => Self(other.into()),
         }
     }

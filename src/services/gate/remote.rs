@@ -64,6 +64,14 @@ fn after_colon(message: Option<&str>) -> String {
 }
 
 impl RemoteError {
+    /// The code that the server gave its own error.
+    pub fn code(&self) -> Option<&str> {
+        match self {
+            Self::Failed { code, .. } => code.as_deref(),
+            _ => None,
+        }
+    }
+
     fn is_worth_retrying(&self) -> bool {
         match self {
             Self::Unreachable { .. } => true,

@@ -1,4 +1,4 @@
-//! The editor's commands that follow from the draft alone.
+//! The editor's commands that follow from the draft alone, whatever mode the pane is in.
 
 use crate::base::{Finding, Fix, Safety, Span, count};
 use crate::console::command::Command;
@@ -12,33 +12,20 @@ use crate::platform::project::today;
 use crate::rules::assist::{Way, cycle, move_rule};
 use crate::rules::lint::fix_all;
 
-fn line(open: &OpenFile) -> usize {
-    open.analysis.line_at(open.draft.buffer().cursor())
-}
+const NO_FIX: &str = "This line has no fix.";
 
-fn fixes(open: &OpenFile) -> impl Iterator<Item = &Fix> {
-    open.analysis
-        .findings_on(line(open))
-        .filter_map(|finding| finding.fix.as_ref())
-}
-
+/// Why the command does not work just now, if it does not.
 pub fn refusal(command: Command, open: &OpenFile) -> Option<&'static str> {
     let linted = &open.analysis.reading.linted;
-    let is_safe = |finding: &Finding| {
-        finding
-            .fix
-            .as_ref()
-            .is_some_and(|fix| fix.safety == Safety::Safe)
-    };
     match command {
-        Command::Fix if fixes(open).next().is_none() => Some("This line has no fix."),
-        Command::FixAll if !linted.findings.iter().any(is_safe) => {
+        Command::Fix if fixes_at_cursor(open).next().is_none() => Some(NO_FIX),
+        Command::FixAll if !linted.findings.iter().any(has_safe_fix) => {
             Some("No finding has a safe fix.")
         }
         Command::NextFinding | Command::PreviousFinding if linted.findings.is_empty() => {
             Some("There are no findings.")
         }
-        Command::Cycle if cycle(linted, line(open)).is_none() => {
+        Command::Cycle if cycle(linted, cursor_line(open)).is_none() => {
             Some("Only a permission or an escalation rule can be cycled.")
         }
         Command::Flips
@@ -53,146 +40,164 @@ pub fn refusal(command: Command, open: &OpenFile) -> Option<&'static str> {
 }
 
 pub fn intent(command: Command, model: &Model) -> Intent {
-    let (open, buffer) = (&model.open, model.open.draft.buffer());
-    let (text, linted) = (buffer.text(), &open.analysis.reading.linted);
-    let whole_line = Span::new(buffer.line().start, (buffer.line().end + 1).min(text.len()));
-    let chosen = if buffer.has_selection() {
-        buffer.selection()
-    } else {
-        whole_line
-    };
-    let cut =
-        |span: Span| Intent::Copy(span.of(text).into()).then(Intent::Edit(Edit::replace(span, "")));
-    let apply = |fix: &Fix| Intent::Edit(Edit::of_fix(fix, None));
+    let open = &model.open;
+    let buffer = open.draft.buffer();
     match command {
-        Command::NewLine => buffer
-            .edit_for(&Input::Text("\n".into()))
-            .map(Intent::Edit)
-            .unwrap_or_default(),
+        Command::NewLine => match buffer.edit_for(&Input::Text("\n".into())) {
+            Some(edit) => Intent::Edit(edit),
+            None => Intent::Nothing,
+        },
         Command::TypeBelow => Intent::Edit(Edit::replace(Span::at(buffer.line().end), "\n")),
+        // A move to where the cursor is drops the selection.
         Command::Back => Intent::Edit(Edit::move_to(buffer.cursor())),
         Command::Undo => Intent::Undo,
         Command::Redo => Intent::Redo,
         Command::Discard => Intent::Discard,
-        Command::Copy => Intent::Copy(chosen.of(text).into()).then(Intent::say("Copied.")),
-        Command::Cut => cut(chosen),
-        Command::DeleteLine => cut(whole_line),
-        Command::Paste if model.clipboard.ends_with('\n') && !buffer.has_selection() => {
-            Intent::Edit(Edit::replace(Span::at(whole_line.start), &model.clipboard))
-        }
-        Command::Paste => Intent::Edit(Edit::replace(buffer.selection(), &model.clipboard)),
-        Command::Cycle => cycle(linted, line(open))
-            .map(|fix| Intent::Edit(Edit::of_fix(&fix, Some(fix.span.start))))
-            .unwrap_or_default(),
-        Command::MoveUp | Command::MoveDown => {
-            let way = if command == Command::MoveUp {
-                Way::Up
-            } else {
-                Way::Down
-            };
-            match move_rule(text, &linted.policy.rules, buffer.cursor(), way) {
-                Some((fix, start)) => Intent::Edit(Edit::of_fix(&fix, Some(start))),
-                None => Intent::say("A rule moves only within its section."),
-            }
-        }
-        Command::Fix => {
-            let choices =
-                fixes(open).map(|fix| Choice::new(Row::of(Ink::Text, &fix.title), apply(fix)));
-            Picker::new("Which fix?", choices).unless_obvious("This line has no fix.")
-        }
-        Command::FixAll => {
-            let (fixed, applied) = fix_all(text, linted.policy.settings, today());
-            let edit = Edit::of_fix(
-                &Fix::replace(Span::new(0, text.len()), fixed, Safety::Safe),
-                Some(buffer.cursor()),
-            );
-            Intent::Edit(edit).then(Intent::say(format!(
-                "Mended {}.",
-                count(applied, "finding")
-            )))
-        }
-        Command::NextFinding => go_to(
-            linted
-                .findings
-                .iter()
-                .find(|finding| finding.line > line(open))
-                .or(linted.findings.first()),
-        ),
-        Command::PreviousFinding => go_to(
-            linted
-                .findings
-                .iter()
-                .rfind(|finding| finding.line < line(open))
-                .or(linted.findings.last()),
-        ),
+        Command::Copy => copy(buffer, selection_or_line(buffer)).then(Intent::say("Copied.")),
+        Command::Cut => cut(buffer, selection_or_line(buffer)),
+        Command::DeleteLine => cut(buffer, whole_line(buffer)),
+        Command::Paste => paste(buffer, &model.clipboard),
+        Command::Cycle => cycle_rule(open),
+        Command::MoveUp => move_line(open, Way::Up),
+        Command::MoveDown => move_line(open, Way::Down),
+        Command::Fix => pick_fix(open),
+        Command::FixAll => apply_safe_fixes(open),
+        Command::NextFinding => go_to(next_finding(open)),
+        Command::PreviousFinding => go_to(previous_finding(open)),
         Command::Flips => Intent::open(overview(open)),
         Command::KeepCase => links::keep_flip(&open.analysis.comparison.flips),
         _ => Intent::Nothing,
     }
 }
 
-fn go_to(finding: Option<&Finding>) -> Intent {
+/// Counted from 1.
+pub fn cursor_line(open: &OpenFile) -> usize {
+    open.analysis.line_at(open.draft.buffer().cursor())
+}
+
+pub fn fixes_at_cursor(open: &OpenFile) -> impl Iterator<Item = &Fix> {
+    let findings = open.analysis.findings_on(cursor_line(open));
+    findings.filter_map(|finding| finding.fix.as_ref())
+}
+
+fn has_safe_fix(finding: &Finding) -> bool {
     finding
-        .map(|finding| Intent::Edit(Edit::move_to(finding.span.start)))
-        .unwrap_or_default()
+        .fix
+        .as_ref()
+        .is_some_and(|fix| fix.safety == Safety::Safe)
 }
 
-fn overview(open: &OpenFile) -> Picker {
-    let findings = open.analysis.reading.linted.findings.iter().map(|finding| {
-        Choice::new(show::finding(finding), go_to(Some(finding))).with([Row::of(
-            Ink::Text,
-            &finding.message,
-        )
-        .dim(format!(" ({})", finding.code()))])
-    });
-    let replayed = open
-        .replay()
-        .into_iter()
-        .flat_map(|replay| &replay.flips)
-        .map(|recorded| {
-            let row = show::flip(&recorded.flip).tail(Row::of(
-                Ink::Dim,
-                format!("{} like this ", count(recorded.times, "call")),
-            ));
-            Choice::new(row, links::line_of_flip(&recorded.flip))
-                .with(show::flip_details(&recorded.flip))
-        });
-    Picker::new(
-        "This edit",
-        links::changes(&open.analysis.comparison)
-            .chain(findings)
-            .chain(replayed),
-    )
+/// The cursor's line with its line break.
+fn whole_line(buffer: &Buffer) -> Span {
+    let line = buffer.line();
+    Span::new(line.start, (line.end + 1).min(buffer.text().len()))
 }
 
-/// Where the query stands in the text, in any letter case.
-pub fn matches<'a>(text: &'a str, query: &'a str) -> impl DoubleEndedIterator<Item = Span> + 'a {
-    let lower = |text: &'a str| text.chars().flat_map(char::to_lowercase);
-    let at = move |(start, _): (usize, char)| {
-        let found = text
-            .get(start..start + query.len())
-            .filter(|found| !found.is_empty())?;
-        lower(found)
-            .eq(lower(query))
-            .then_some(Span::new(start, start + found.len()))
-    };
-    text.char_indices().filter_map(at)
-}
-
-/// Goes round at either end.
-pub fn find(buffer: &Buffer, query: &str, from: usize, command: Command) -> Intent {
-    let all = || matches(buffer.text(), query);
-    let found = match command {
-        Command::PreviousMatch => all()
-            .rfind(|span| span.start < from)
-            .or_else(|| all().next_back()),
-        _ => all()
-            .find(|span| span.start >= from)
-            .or_else(|| all().next()),
-    };
-    match found {
-        Some(span) => Intent::Edit(Edit::move_to(span.start)),
-        None if query.is_empty() => Intent::Nothing,
-        None => Intent::say("No match."),
+fn selection_or_line(buffer: &Buffer) -> Span {
+    if buffer.has_selection() {
+        buffer.selection()
+    } else {
+        whole_line(buffer)
     }
+}
+
+fn copy(buffer: &Buffer, span: Span) -> Intent {
+    Intent::Copy(span.of(buffer.text()).into())
+}
+
+fn cut(buffer: &Buffer, span: Span) -> Intent {
+    copy(buffer, span).then(Intent::Edit(Edit::replace(span, "")))
+}
+
+fn paste(buffer: &Buffer, clipboard: &str) -> Intent {
+    // Whole lines go above the cursor's line, so that they do not split a rule in two.
+    let target = if clipboard.ends_with('\n') && !buffer.has_selection() {
+        Span::at(buffer.line().start)
+    } else {
+        buffer.selection()
+    };
+    Intent::Edit(Edit::replace(target, clipboard))
+}
+
+fn cycle_rule(open: &OpenFile) -> Intent {
+    match cycle(&open.analysis.reading.linted, cursor_line(open)) {
+        Some(fix) => Intent::Edit(Edit::of_fix(&fix, Some(fix.span.start))),
+        None => Intent::Nothing,
+    }
+}
+
+fn move_line(open: &OpenFile, way: Way) -> Intent {
+    let buffer = open.draft.buffer();
+    let rules = &open.analysis.reading.policy().rules;
+    match move_rule(buffer.text(), rules, buffer.cursor(), way) {
+        Some((fix, cursor)) => Intent::Edit(Edit::of_fix(&fix, Some(cursor))),
+        None => Intent::say("A rule moves only within its section."),
+    }
+}
+
+fn pick_fix(open: &OpenFile) -> Intent {
+    let mut choices = Vec::new();
+    for fix in fixes_at_cursor(open) {
+        let apply = Intent::Edit(Edit::of_fix(fix, None));
+        choices.push(Choice::new(Row::of(Ink::Text, &fix.title), apply));
+    }
+    Picker::new("Which fix?", choices).unless_obvious(NO_FIX)
+}
+
+fn apply_safe_fixes(open: &OpenFile) -> Intent {
+    let buffer = open.draft.buffer();
+    let settings = open.analysis.reading.policy().settings;
+    let (fixed, applied) = fix_all(buffer.text(), settings, today());
+    // As one edit, so that one undo takes it all back.
+    let whole = Fix::replace(Span::new(0, buffer.text().len()), fixed, Safety::Safe);
+    let message = format!("Mended {}.", count(applied, "finding"));
+    Intent::Edit(Edit::of_fix(&whole, Some(buffer.cursor()))).then(Intent::say(message))
+}
+
+fn next_finding(open: &OpenFile) -> Option<&Finding> {
+    let findings = &open.analysis.reading.linted.findings;
+    let line = cursor_line(open);
+    findings
+        .iter()
+        .find(|finding| finding.line > line)
+        .or(findings.first())
+}
+
+fn previous_finding(open: &OpenFile) -> Option<&Finding> {
+    let findings = &open.analysis.reading.linted.findings;
+    let line = cursor_line(open);
+    findings
+        .iter()
+        .rfind(|finding| finding.line < line)
+        .or(findings.last())
+}
+
+fn go_to(finding: Option<&Finding>) -> Intent {
+    match finding {
+        Some(finding) => Intent::Edit(Edit::move_to(finding.span.start)),
+        None => Intent::Nothing,
+    }
+}
+
+/// Every flip and finding of this edit, and the recorded calls that it would change. Each leads to its line.
+fn overview(open: &OpenFile) -> Picker {
+    let mut choices: Vec<Choice> = links::changes(&open.analysis.comparison)
+        .into_iter()
+        .collect();
+    for finding in &open.analysis.reading.linted.findings {
+        let message = Row::of(Ink::Text, &finding.message).dim(format!(" ({})", finding.code()));
+        choices.push(Choice::new(show::finding(finding), go_to(Some(finding))).with([message]));
+    }
+    if let Some(replay) = open.replay() {
+        for replayed in &replay.flips {
+            let times = Row::of(
+                Ink::Dim,
+                format!("{} like this ", count(replayed.times, "call")),
+            );
+            let flip = &replayed.flip;
+            let choice = Choice::new(show::flip(flip).tail(times), links::line_of_flip(flip));
+            choices.push(choice.with(show::flip_details(flip)));
+        }
+    }
+    Picker::new("This edit", choices)
 }

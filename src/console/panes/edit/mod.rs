@@ -1,177 +1,209 @@
-//! Edit: is my file right?
+//! The Edit pane: is my file right? This file holds its modes, and sends each input to the part that handles it.
 
 mod actions;
+mod search;
 mod side;
 mod text;
+mod viewport;
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::model::Model;
+use crate::console::model::{Model, OpenFile};
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Buffer, Canvas, Edit};
 use crate::rules::Part;
 use crate::rules::assist::{Completion, complete};
+use viewport::Viewport;
+
+/// From this width on, the panels stand beside the text.
+const WIDE_COLUMNS: u16 = 110;
+
+// The commands of each mode, in the order of the footer.
+const WHILE_BROWSING: &[Command] = {
+    use Command::*;
+    &[
+        Type,
+        Save,
+        Fix,
+        NextFinding,
+        Cycle,
+        NextMatch,
+        Undo,
+        Flips,
+        FixAll,
+        Settings,
+        Search,
+        TypeBelow,
+        Discard,
+        Back,
+    ]
+};
+const WHILE_TYPING: &[Command] = {
+    use Command::*;
+    &[
+        NewLine,
+        Save,
+        Complete,
+        Back,
+        Fix,
+        Undo,
+        NextFinding,
+        Cycle,
+        Flips,
+        FixAll,
+        Search,
+        NextMatch,
+    ]
+};
+const IN_BOTH: &[Command] = {
+    use Command::*;
+    &[
+        PreviousFinding,
+        PreviousMatch,
+        MoveUp,
+        MoveDown,
+        DeleteLine,
+        Copy,
+        Cut,
+        Paste,
+        Redo,
+        Editor,
+        KeepCase,
+    ]
+};
+const MOVES_BY_ROW: &[Command] = {
+    use Command::*;
+    &[Up, Down, PageUp, PageDown, First, Last]
+};
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 enum Mode {
+    /// Letters are commands.
     #[default]
     Browsing,
+    /// Letters are text.
     Typing,
     /// Choosing this candidate of the completion.
     Completing(usize),
-    /// Back to typing afterwards, or to browsing.
-    Searching {
-        was_typing: bool,
-    },
+    /// Typing a query. Afterwards it goes back to typing, or to browsing.
+    Searching { was_typing: bool },
 }
 
 #[derive(Default)]
 pub struct EditPane {
     mode: Mode,
-    view: text::Viewport,
+    viewport: Viewport,
     /// The column that moves up and down aim for.
-    goal: Option<usize>,
+    goal_column: Option<usize>,
     query: Buffer,
-    /// Offered unasked, just after a letter was typed.
-    offers_words: bool,
+    /// Whether the last input was one after which a completion is offered unasked.
+    was_typing_a_word: bool,
     completion: Option<Completion>,
 }
 
 impl EditPane {
-    fn complete(&mut self, input: &Input) -> Option<Intent> {
-        let (completion, mode) = (self.completion.as_ref()?, self.mode);
-        let count = completion.candidates.len();
-        let take = |index: usize| {
-            Some(Intent::Edit(Edit::replace(
-                completion.span,
-                &completion.candidates.get(index)?.text,
-            )))
-        };
-        let Input::Command(command) = *input else {
-            return None;
-        };
-        let (mode, intent) = match (mode, command) {
-            (Mode::Typing, Command::Complete) if count == 1 => (Mode::Typing, take(0)),
-            (Mode::Typing, Command::Complete) => (Mode::Completing(0), None),
-            (Mode::Completing(at), Command::Complete | Command::Down) => {
-                (Mode::Completing((at + 1) % count), None)
-            }
-            (Mode::Completing(at), Command::Up) => {
-                (Mode::Completing((at + count - 1) % count), None)
-            }
-            (Mode::Completing(at), Command::NewLine) => (Mode::Typing, take(at)),
-            (Mode::Completing(_), Command::Back) => (Mode::Typing, None),
-            _ => return None,
-        };
-        self.mode = mode;
-        Some(intent.unwrap_or_default())
+    fn chosen_candidate(&self) -> Option<usize> {
+        match self.mode {
+            Mode::Completing(index) => Some(index),
+            _ => None,
+        }
     }
 
-    fn search(&mut self, input: &Input, model: &Model, was_typing: bool) -> Intent {
-        let (buffer, after) = (
-            model.open.draft.buffer(),
-            if was_typing {
+    /// The completion whose menu shows. Merely moving over a word opens none.
+    fn offered_completion(&self) -> Option<&Completion> {
+        let completion = self.completion.as_ref()?;
+        if self.chosen_candidate().is_some() || (self.was_typing_a_word && completion.is_begun) {
+            return Some(completion);
+        }
+        None
+    }
+
+    /// None if the command has nothing to do with completion.
+    fn update_completion(&mut self, command: Command) -> Option<Intent> {
+        let completion = self.completion.as_ref()?;
+        let count = completion.candidates.len();
+        let mut intent = Intent::Nothing;
+        self.mode = match (self.mode, command) {
+            (Mode::Typing, Command::Complete) if count == 1 => {
+                intent = insert_candidate(completion, 0);
                 Mode::Typing
-            } else {
-                Mode::Browsing
-            },
-        );
-        match input {
-            Input::Command(Command::Back) => (self.mode, self.query) = (after, Buffer::default()),
-            Input::Command(Command::Confirm) => self.mode = after,
-            _ if self.query.update_line(input) => {
-                return actions::find(
-                    buffer,
-                    self.query.text(),
-                    buffer.cursor(),
-                    Command::NextMatch,
-                );
             }
-            _ => {}
+            (Mode::Typing, Command::Complete) => Mode::Completing(0),
+            (Mode::Completing(index), Command::Complete | Command::Down) => {
+                Mode::Completing((index + 1) % count)
+            }
+            (Mode::Completing(index), Command::Up) => Mode::Completing((index + count - 1) % count),
+            (Mode::Completing(index), Command::NewLine) => {
+                intent = insert_candidate(completion, index);
+                Mode::Typing
+            }
+            (Mode::Completing(_), Command::Back) => Mode::Typing,
+            _ => return None,
+        };
+        Some(intent)
+    }
+
+    fn update_search(&mut self, input: &Input, buffer: &Buffer, mode_after: Mode) -> Intent {
+        match input {
+            Input::Command(Command::Back) => {
+                self.mode = mode_after;
+                self.query = Buffer::default();
+            }
+            Input::Command(Command::Confirm) => self.mode = mode_after,
+            _ => {
+                if self.query.update_line(input) {
+                    return search::forward(buffer, self.query.text(), buffer.cursor());
+                }
+            }
         }
         Intent::Nothing
+    }
+
+    /// For a command that neither edits in place nor moves the cursor by rows.
+    fn run(&mut self, command: Command, model: &Model) -> Intent {
+        let buffer = model.open.draft.buffer();
+        match command {
+            Command::Type | Command::TypeBelow => self.mode = Mode::Typing,
+            Command::Back if self.mode == Mode::Browsing => self.query = Buffer::default(),
+            Command::Back => self.mode = Mode::Browsing,
+            Command::Search => {
+                self.mode = Mode::Searching {
+                    was_typing: self.is_typing(),
+                };
+                self.query = Buffer::default();
+            }
+            Command::NextMatch => {
+                return search::forward(buffer, self.query.text(), buffer.cursor() + 1);
+            }
+            Command::PreviousMatch => return search::backward(buffer, self.query.text()),
+            _ => {}
+        }
+        actions::intent(command, model)
     }
 }
 
 impl View for EditPane {
     fn commands(&self) -> Vec<Command> {
-        use Command::*;
-        let first: &[Command] = match self.mode {
+        let moves = Command::MOVES_IN_TEXT;
+        match self.mode {
             Mode::Searching { .. } => {
-                return [&[Confirm, Back], Command::MOVES_IN_TEXT, Command::ERASES].concat();
+                [&[Command::Confirm, Command::Back], moves, Command::ERASES].concat()
             }
-            Mode::Browsing => &[
-                Type,
-                Save,
-                Fix,
-                NextFinding,
-                Cycle,
-                NextMatch,
-                Undo,
-                Flips,
-                FixAll,
-                Settings,
-                Search,
-                TypeBelow,
-                Discard,
-                Back,
-            ],
-            Mode::Typing | Mode::Completing(_) => &[
-                NewLine,
-                Save,
-                Complete,
-                Back,
-                Fix,
-                Undo,
-                NextFinding,
-                Cycle,
-                Flips,
-                FixAll,
-                Search,
-                NextMatch,
-            ],
-        };
-        let rest = [
-            PreviousFinding,
-            PreviousMatch,
-            MoveUp,
-            MoveDown,
-            DeleteLine,
-            Copy,
-            Cut,
-            Paste,
-            Redo,
-            Editor,
-            KeepCase,
-        ];
-        let erases = if self.mode == Mode::Browsing {
-            &[]
-        } else {
-            Command::ERASES
-        };
-        [
-            first,
-            &rest,
-            Command::MOVES_IN_TEXT,
-            erases,
-            &[Up, Down, PageUp, PageDown, First, Last],
-        ]
-        .concat()
+            Mode::Browsing => [WHILE_BROWSING, IN_BOTH, moves, MOVES_BY_ROW].concat(),
+            Mode::Typing | Mode::Completing(_) => {
+                [WHILE_TYPING, IN_BOTH, moves, Command::ERASES, MOVES_BY_ROW].concat()
+            }
+        }
     }
 
     fn refusal(&self, command: Command, model: &Model) -> Option<&'static str> {
-        let is_unreadable = model
-            .open
-            .found
-            .disk
-            .iter()
-            .flat_map(|disk| &disk.unreadable)
-            .any(|(part, _)| *part == Part::Rules);
+        let open = &model.open;
         match command {
+            // The draft of such a file is empty, and saving it would replace the owner's text.
             Command::Type | Command::TypeBelow | Command::Paste | Command::Editor
-                if is_unreadable =>
+                if is_unreadable(open) =>
             {
                 Some("The file cannot be read, so it cannot be edited here: see line 1.")
             }
@@ -182,37 +214,24 @@ impl View for EditPane {
                 Some("Search for something first.")
             }
             Command::Copy
-                if self.mode == Mode::Browsing && !model.open.draft.buffer().has_selection() =>
+                if self.mode == Mode::Browsing && !open.draft.buffer().has_selection() =>
             {
                 Some("Select some text first, with Shift and the arrows.")
             }
-            _ => actions::refusal(command, &model.open),
+            _ => actions::refusal(command, open),
         }
     }
 
+    /// An empty label keeps a command out of the footer.
     fn label(&self, command: Command, model: &Model) -> &'static str {
-        let line = model
-            .open
-            .analysis
-            .line_at(model.open.draft.buffer().cursor());
-        match (command, self.mode) {
-            (Command::Back, Mode::Typing) => "leave",
-            (Command::Back, Mode::Browsing) | (Command::KeepCase | Command::Discard, _) => "",
-            (Command::NewLine, Mode::Completing(_)) => "take",
-            (Command::Confirm, _) => "done",
-            (Command::MoveDown, _)
-                if model
-                    .open
-                    .analysis
-                    .reading
-                    .policy()
-                    .rules
-                    .values
-                    .iter()
-                    .all(|value| value.place.line != line) =>
-            {
-                ""
-            }
+        match command {
+            Command::Back if self.mode == Mode::Typing => "leave",
+            Command::Back if self.mode == Mode::Browsing => "",
+            Command::KeepCase | Command::Discard => "",
+            Command::NewLine if self.chosen_candidate().is_some() => "take",
+            Command::Confirm => "done",
+            // Only the order of values means anything.
+            Command::MoveDown if !is_on_a_value(&model.open) => "",
             _ => command.label(),
         }
     }
@@ -222,27 +241,39 @@ impl View for EditPane {
     }
 
     fn sync(&mut self, model: &Model) {
-        let (buffer, rules) = (
-            model.open.draft.buffer(),
-            &model.open.analysis.reading.policy().rules,
-        );
-        self.completion = self
-            .is_typing()
-            .then(|| complete(buffer.text(), buffer.cursor(), rules))
-            .flatten();
+        self.completion = None;
+        if self.is_typing() {
+            let buffer = model.open.draft.buffer();
+            let rules = &model.open.analysis.reading.policy().rules;
+            self.completion = complete(buffer.text(), buffer.cursor(), rules);
+        }
     }
 
     fn update(&mut self, input: Input, model: &Model) -> Intent {
-        let (buffer, goal) = (model.open.draft.buffer(), self.goal.take());
-        self.offers_words = matches!(
+        let buffer = model.open.draft.buffer();
+        let goal_column = self.goal_column.take();
+        self.was_typing_a_word = matches!(
             input,
             Input::Text(_) | Input::Command(Command::Complete | Command::NewLine)
         );
-        match (self.mode, self.complete(&input)) {
-            (_, Some(intent)) => return intent,
-            (Mode::Searching { was_typing }, _) => return self.search(&input, model, was_typing),
-            (Mode::Completing(_), _) => self.mode = Mode::Typing,
-            _ => {}
+
+        if let Input::Command(command) = input
+            && let Some(intent) = self.update_completion(command)
+        {
+            return intent;
+        }
+        match self.mode {
+            Mode::Searching { was_typing } => {
+                let mode_after = if was_typing {
+                    Mode::Typing
+                } else {
+                    Mode::Browsing
+                };
+                return self.update_search(&input, buffer, mode_after);
+            }
+            // Any other key closes the menu, and then does what it usually does.
+            Mode::Completing(_) => self.mode = Mode::Typing,
+            Mode::Browsing | Mode::Typing => {}
         }
         if let Some(edit) = buffer.edit_for(&input) {
             return Intent::Edit(edit);
@@ -254,52 +285,46 @@ impl View for EditPane {
             Input::Command(command) | Input::Select(command) => command,
             Input::Text(_) => return Intent::Nothing,
         };
-        if let Some((offset, goal)) = self.view.target(&model.open, command, goal) {
-            self.goal = goal;
-            return Intent::Edit(buffer.moved(&input, offset));
+        if let Some(target) = self.viewport.target(&model.open, command, goal_column) {
+            self.goal_column = target.goal_column;
+            return Intent::Edit(buffer.moved(&input, target.offset));
         }
-        match command {
-            Command::Type | Command::TypeBelow => self.mode = Mode::Typing,
-            Command::Back if self.mode == Mode::Browsing => self.query = Buffer::default(),
-            Command::Back => self.mode = Mode::Browsing,
-            Command::Search => {
-                (self.mode, self.query) = (
-                    Mode::Searching {
-                        was_typing: self.is_typing(),
-                    },
-                    Buffer::default(),
-                )
-            }
-            Command::NextMatch => {
-                return actions::find(buffer, self.query.text(), buffer.cursor() + 1, command);
-            }
-            Command::PreviousMatch => {
-                return actions::find(buffer, self.query.text(), buffer.cursor(), command);
-            }
-            _ => {}
-        }
-        actions::intent(command, model)
+        self.run(command, model)
     }
 
     fn draw(&self, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
-        let is_wide = area.width >= 110;
-        let [editor, rest] = match is_wide {
-            true => Layout::horizontal([
-                Constraint::Fill(1),
-                Constraint::Length((area.width * 9 / 25).min(64)),
-            ])
-            .areas(area),
-            false => Layout::vertical([
-                Constraint::Fill(1),
-                Constraint::Length((area.height * 3 / 10).min(12)),
-            ])
-            .areas(area),
-        };
-        if is_wide {
-            side::draw_beside(model, canvas, rest)
+        if area.width >= WIDE_COLUMNS {
+            let panel_width = Constraint::Length((area.width * 9 / 25).min(64));
+            let [editor, panels] =
+                Layout::horizontal([Constraint::Fill(1), panel_width]).areas(area);
+            side::draw_beside(model, canvas, panels);
+            text::draw(self, &model.open, canvas, editor);
         } else {
-            side::draw_below(model, canvas, rest)
+            let panel_height = Constraint::Length((area.height * 3 / 10).min(12));
+            let [editor, panels] =
+                Layout::vertical([Constraint::Fill(1), panel_height]).areas(area);
+            side::draw_below(model, canvas, panels);
+            text::draw(self, &model.open, canvas, editor);
         }
-        text::draw(self, &model.open, canvas, editor);
     }
+}
+
+fn insert_candidate(completion: &Completion, index: usize) -> Intent {
+    match completion.candidates.get(index) {
+        Some(candidate) => Intent::Edit(Edit::replace(completion.span, &candidate.text)),
+        None => Intent::Nothing,
+    }
+}
+
+fn is_unreadable(open: &OpenFile) -> bool {
+    let Some(disk) = &open.found.disk else {
+        return false;
+    };
+    disk.unreadable.iter().any(|(part, _)| *part == Part::Rules)
+}
+
+fn is_on_a_value(open: &OpenFile) -> bool {
+    let line = actions::cursor_line(open);
+    let values = &open.analysis.reading.policy().rules.values;
+    values.iter().any(|value| value.place.line == line)
 }

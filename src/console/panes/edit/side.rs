@@ -1,119 +1,114 @@
-//! Beside or below the text: what this edit flips, what this line means, and each category's verdict.
+//! The panels beside or below the text: what this edit flips, what this line means, and each category's verdict.
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
+use super::actions::{cursor_line, fixes_at_cursor};
 use crate::base::{Place, join};
 use crate::console::command::Command;
-use crate::console::model::Model;
+use crate::console::model::{Model, OpenFile};
 use crate::console::overlays::layers;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 use crate::rules::assist::meaning;
 
+/// The ten categories and a frame.
+const VERDICT_ROWS: u16 = 12;
+/// In a lower window, the verdicts would leave no room for the flips.
+const MIN_HEIGHT_FOR_VERDICTS: u16 = 30;
+
+/// For a wide window.
 pub fn draw_beside(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
-    let verdicts = if area.height >= 30 { 12 } else { 0 };
-    let [edit, line, rest] = Layout::vertical([
+    let open = &model.open;
+    let verdict_rows = if area.height >= MIN_HEIGHT_FOR_VERDICTS {
+        VERDICT_ROWS
+    } else {
+        0
+    };
+    let heights = [
         Constraint::Fill(1),
         Constraint::Length(6),
-        Constraint::Length(verdicts),
-    ])
-    .areas(area);
-    let mut doc = Doc::from(show::summary(&model.open.analysis.comparison));
-    doc.extend(changes(model).rows);
-    doc.gap();
-    doc.extend(tests(model).map(|(name, row)| Row::field(name).join(row)));
-    canvas.panel(edit, &show::title("This edit"), &doc, &Scroll::default());
-    canvas.panel(
-        line,
-        &show::title("This line"),
-        &this_line(model),
-        &Scroll::default(),
-    );
-    let inside = canvas.frame(rest, &show::title("Verdicts"), Ink::Border);
-    for (line, verdict) in inside.rows().zip(&model.open.analysis.verdicts) {
-        canvas.line(line, &layers::row(verdict));
-    }
-}
+        Constraint::Length(verdict_rows),
+    ];
+    let [edit_area, line_area, verdict_area] = Layout::vertical(heights).areas(area);
 
-pub fn draw_below(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
-    let [edit, line] = Layout::horizontal([Constraint::Fill(3), Constraint::Fill(2)]).areas(area);
-    let mut doc = changes(model);
-    doc.extend(tests(model).map(|(name, row)| Row::field(name).join(row)));
-    let title = show::title("This edit")
-        .dim(" · ")
-        .join(show::summary(&model.open.analysis.comparison));
+    let mut doc = Doc::from(show::summary(&open.analysis.comparison));
+    add_flips(&mut doc, open);
+    doc.gap();
+    add_tests(&mut doc, open);
     canvas.panel(
-        edit,
-        &Row {
-            text: title.text.trim_end().into(),
-            ..title
-        },
+        edit_area,
+        &show::title("This edit"),
         &doc,
         &Scroll::default(),
     );
-    canvas.panel(
-        line,
-        &show::title("This line"),
-        &this_line(model),
-        &Scroll::default(),
-    );
+    draw_this_line(model, canvas, line_area);
+
+    let inside = canvas.frame(verdict_area, &show::title("Verdicts"), Ink::Border);
+    for (row, verdict) in inside.rows().zip(&open.analysis.verdicts) {
+        canvas.line(row, &layers::row(verdict));
+    }
 }
 
-fn changes(model: &Model) -> Doc {
-    let analysis = &model.open.analysis;
-    let mut doc: Doc = show::changes(&analysis.comparison, |_| Vec::new())
-        .into_iter()
-        .collect();
-    if analysis.reading.linted.has_errors() {
+/// For a narrow window, where the summary moves into the title to save a row.
+pub fn draw_below(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
+    let open = &model.open;
+    let [edit_area, line_area] =
+        Layout::horizontal([Constraint::Fill(3), Constraint::Fill(2)]).areas(area);
+
+    let mut doc = Doc::default();
+    add_flips(&mut doc, open);
+    add_tests(&mut doc, open);
+    let mut title = show::title("This edit")
+        .dim(" · ")
+        .join(show::summary(&open.analysis.comparison));
+    title.text.truncate(title.text.trim_end().len());
+    canvas.panel(edit_area, &title, &doc, &Scroll::default());
+    draw_this_line(model, canvas, line_area);
+}
+
+fn add_flips(doc: &mut Doc, open: &OpenFile) {
+    doc.extend(show::changes(&open.analysis.comparison, |_| Vec::new()));
+    if open.analysis.reading.linted.has_errors() {
         doc.add(
             Row::of(Ink::Error, "✗ ")
                 .hang()
                 .text("With errors, almost every step would ask."),
         );
     }
-    doc
 }
 
-fn tests(model: &Model) -> impl Iterator<Item = (&'static str, Row)> {
-    let open = &model.open;
-    let pack = match &open.analysis.total {
-        _ if open.packs.iter().any(|file| file.pack.is_err()) => {
-            Row::of(Ink::Error, "one cannot be read: see Evals")
-        }
-        Some(total) => show::pack(total),
-        None => Row::of(Ink::Dim, "none yet: Evals can write one"),
+/// How the draft does against the packs and against the recorded calls.
+fn add_tests(doc: &mut Doc, open: &OpenFile) {
+    let pack = if open.packs.iter().any(|file| file.pack.is_err()) {
+        Row::of(Ink::Error, "one cannot be read: see Evals")
+    } else if let Some(total) = &open.analysis.total {
+        show::pack(total)
+    } else {
+        Row::of(Ink::Dim, "none yet: Evals can write one")
     };
-    let history = open
-        .replay()
-        .map_or_else(|| Row::of(Ink::Dim, "…"), show::replay);
-    [("Pack", pack)].into_iter().chain(
-        open.analysis
-            .comparison
-            .changes_rules()
-            .then_some(("History", history)),
-    )
+    doc.add(Row::field("Pack").join(pack));
+
+    if open.analysis.comparison.changes_rules() {
+        let history = match open.replay() {
+            Some(replay) => show::replay(replay),
+            // The replay runs in the background.
+            None => Row::of(Ink::Dim, "…"),
+        };
+        doc.add(Row::field("History").join(history));
+    }
 }
 
-fn this_line(model: &Model) -> Doc {
-    let (analysis, buffer) = (&model.open.analysis, model.open.draft.buffer());
-    let line = analysis.line_at(buffer.cursor());
-    let fix = analysis
-        .findings_on(line)
-        .find_map(|finding| finding.fix.as_ref());
-    let keys = join(model.keymap.keys(Command::Fix), " or ");
-    let mut doc: Doc = fix
-        .iter()
-        .map(|fix| Row::of(Ink::Accent, &keys).dim(": ").text(&fix.title))
-        .collect();
-    doc.line(
-        Ink::Text,
-        meaning(
-            analysis.reading.policy(),
-            Place {
-                line,
-                span: buffer.line(),
-            },
-        ),
-    );
-    doc
+fn draw_this_line(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
+    let open = &model.open;
+    let mut doc = Doc::default();
+    if let Some(fix) = fixes_at_cursor(open).next() {
+        let keys = join(model.keymap.keys(Command::Fix), " or ");
+        doc.add(Row::of(Ink::Accent, keys).dim(": ").text(&fix.title));
+    }
+    let place = Place {
+        line: cursor_line(open),
+        span: open.draft.buffer().line(),
+    };
+    doc.line(Ink::Text, meaning(open.analysis.reading.policy(), place));
+    canvas.panel(area, &show::title("This line"), &doc, &Scroll::default());
 }

@@ -1,377 +1,264 @@
-//! The draft on screen: wrapped, highlighted, with findings at their lines. Only lines in view are laid out.
+//! Draws the draft: wrapped and highlighted, with each finding at its line. Only the lines in view are laid out.
 
-use std::cell::Cell;
+use ratatui::layout::{Constraint, Layout, Margin, Position, Rect, Rows};
 
-use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
-
-use super::{EditPane, Mode, actions};
+use super::viewport::{MAX_FINDINGS_A_LINE, ScreenRow, indent};
+use super::{EditPane, Mode, search};
 use crate::base::{Severity, Span};
-use crate::console::command::Command;
 use crate::console::model::OpenFile;
 use crate::console::theme::Ink;
-use crate::console::widgets::{Canvas, Hit, Row, Scroll, cells, show, width, wrap};
+use crate::console::widgets::{Canvas, Hit, Row, Scroll, cells, show, width};
 use crate::rules::assist::Completion;
 
-const HANG: usize = 2;
-
-/// A row on screen: a line's number, and which of its wrapped rows.
-type Spot = (usize, usize);
-
-#[derive(Default)]
-pub struct Viewport {
-    top: Cell<Spot>,
-    /// The columns and rows that the text last had.
-    size: Cell<(usize, usize)>,
-}
-
-impl Viewport {
-    /// Spans within the line.
-    fn parts(&self, open: &OpenFile, line: usize) -> Vec<Span> {
-        wrap(
-            open.analysis.line(line).of(open.draft.buffer().text()),
-            self.size.get().0.max(HANG + 2),
-            HANG,
-        )
-    }
-
-    /// Where the cursor is, and its column.
-    fn cursor(&self, open: &OpenFile) -> (Spot, usize) {
-        let (buffer, line) = (
-            open.draft.buffer(),
-            open.analysis.line_at(open.draft.buffer().cursor()),
-        );
-        let (span, parts) = (open.analysis.line(line), self.parts(open, line));
-        let row = parts
-            .iter()
-            .rposition(|part| span.start + part.start <= buffer.cursor())
-            .unwrap_or(0);
-        let start = span.start + parts.get(row).map_or(0, |part| part.start);
-        (
-            (line, row),
-            indent(row) + width(Span::new(start, buffer.cursor()).of(buffer.text())),
-        )
-    }
-
-    /// Where a move up or down ends, and the column to go on aiming for.
-    pub fn target(
-        &self,
-        open: &OpenFile,
-        command: Command,
-        goal: Option<usize>,
-    ) -> Option<(usize, Option<usize>)> {
-        let (text, page) = (
-            open.draft.buffer().text(),
-            self.size.get().1.saturating_sub(1).max(1),
-        );
-        let ((mut line, mut row), column) = self.cursor(open);
-        let steps = match command {
-            Command::First => return Some((0, None)),
-            Command::Last => return Some((text.len(), None)),
-            Command::Up | Command::Down => 1,
-            Command::PageUp | Command::PageDown => page,
-            _ => return None,
-        };
-        for _ in 0..steps {
-            (line, row) = match command {
-                Command::Up | Command::PageUp if row > 0 => (line, row - 1),
-                Command::Up | Command::PageUp if line > 1 => {
-                    (line - 1, self.parts(open, line - 1).len() - 1)
-                }
-                Command::Down | Command::PageDown if row + 1 < self.parts(open, line).len() => {
-                    (line, row + 1)
-                }
-                Command::Down | Command::PageDown if line < open.analysis.lines.len() => {
-                    (line + 1, 0)
-                }
-                _ => break,
-            };
-        }
-        let (span, parts, goal) = (
-            open.analysis.line(line),
-            self.parts(open, line),
-            goal.unwrap_or(column),
-        );
-        let (part, mut used) = (*parts.get(row)?, indent(row));
-        let mut offset = part.end;
-        for cell in cells(span.of(text), part) {
-            used += cell.width;
-            // The end of a wrapped row is the start of the next one.
-            if used > goal || (row + 1 < parts.len() && cell.offset + cell.shown.len() >= part.end)
-            {
-                offset = cell.offset;
-                break;
-            }
-        }
-        Some((span.start + offset, Some(goal)))
-    }
-
-    /// The rows of one line: its text, then those of its findings that do not fit at its end.
-    fn lay_out(&self, open: &OpenFile, line: usize) -> (Vec<Span>, Option<Row>, Vec<(Row, Span)>) {
-        let (parts, room) = (self.parts(open, line), self.size.get().0);
-        let text = open.analysis.line(line).of(open.draft.buffer().text());
-        let used = parts.last().map_or(0, |part| width(part.of(text))) + indent(parts.len() - 1);
-        let mut findings = open.analysis.findings_on(line).take(12).peekable();
-        let at_end = findings.next_if(|finding| used + 3 + width(&finding.message) <= room);
-        let below = findings.flat_map(|finding| {
-            let row = Row::of(finding.severity, format!("  └ {}", finding.message));
-            wrap(&row.text, room, 4)
-                .into_iter()
-                .map(move |part| (row.clone(), part))
-        });
-        (
-            parts,
-            at_end.map(|finding| Row::of(finding.severity, format!("   {}", finding.message))),
-            below.collect(),
-        )
-    }
-
-    /// Scrolls no further than it takes to show the cursor, with a little around it.
-    fn follow(&self, open: &OpenFile, (line, row): Spot) -> Spot {
-        let height = |line: usize| {
-            let (parts, _, below) = self.lay_out(open, line);
-            parts.len() + below.len()
-        };
-        let back = |(mut line, mut row): Spot, mut rows: usize| {
-            while rows > row && line > 1 {
-                (rows, line) = (rows - row - 1, line - 1);
-                row = height(line) - 1;
-            }
-            (line, row.saturating_sub(rows))
-        };
-        let rows = self.size.get().1;
-        let below = (height(line) - 1 - row + usize::from(line < open.analysis.lines.len()) * 2)
-            .min(rows / 3);
-        let (highest, lowest) = (
-            back((line, row), rows.saturating_sub(below + 1)),
-            back((line, row), (rows / 3).min(2)),
-        );
-        self.top.set(self.top.get().max(highest).min(lowest));
-        self.top.get()
-    }
-}
-
-fn indent(row: usize) -> usize {
-    if row == 0 { 0 } else { HANG }
-}
-
-fn shifted(area: Rect, columns: usize) -> Rect {
-    Layout::horizontal([Constraint::Length(columns as u16), Constraint::Fill(1)]).areas::<2>(area)
-        [1]
-}
+/// Between a line's number and its text: a space, the mark and a space.
+const MARK_COLUMNS: usize = 3;
+const MAX_MENU_ROWS: usize = 8;
+const MAX_MENU_COLUMNS: usize = 70;
 
 pub fn draw(pane: &EditPane, open: &OpenFile, canvas: &mut Canvas<'_>, area: Rect) {
-    let (analysis, view) = (&open.analysis, &pane.view);
-    let name = open
-        .found
-        .file
-        .path
-        .strip_prefix(&open.project)
-        .unwrap_or(&open.found.file.path);
+    let path = &open.found.file.path;
+    let name = path.strip_prefix(&open.project).unwrap_or(path);
     canvas.frame(area, &show::title(name.display()), Ink::Focus);
-    let (inside, digits) = (
-        area.inner(Margin::new(1, 1)),
-        analysis.lines.len().to_string().len().max(3),
-    );
+    let inside = area.inner(Margin::new(1, 1));
+    let cursor = draw_lines(pane, open, canvas, inside);
+    canvas.foot(area, status(open));
+    canvas.cursor = cursor;
+
+    if let Mode::Searching { .. } = pane.mode {
+        draw_search_field(pane, canvas, area);
+    } else if let Some(completion) = pane.offered_completion()
+        && let Some(cursor) = cursor
+    {
+        draw_menu(canvas, inside, cursor, completion, pane.chosen_candidate());
+    }
+}
+
+/// Returns where the cursor is, if it is in view.
+fn draw_lines(
+    pane: &EditPane,
+    open: &OpenFile,
+    canvas: &mut Canvas<'_>,
+    area: Rect,
+) -> Option<Position> {
+    let line_count = open.analysis.lines.len();
+    let digits = line_count.to_string().len().max(3);
     // The last column is left for the cursor at the end of a full row.
-    view.size.set((
-        usize::from(inside.width).saturating_sub(digits + 4),
-        inside.height.into(),
-    ));
-    let (cursor, column) = view.cursor(open);
-    let (top, mut screen_rows, mut cursor_at) = (view.follow(open, cursor), inside.rows(), None);
-    'lines: for line in top.0..=analysis.lines.len() {
-        let (row, (parts, at_end, below)) = (styled(pane, open, line), view.lay_out(open, line));
-        let skipped = if line == top.0 { top.1 } else { 0 };
-        for (index, part) in parts.iter().enumerate().skip(skipped) {
-            let Some(whole) = screen_rows.next() else {
-                break 'lines;
-            };
-            if index == 0 {
-                canvas.line(whole, &gutter(open, line, digits, line == cursor.0));
+    let columns = usize::from(area.width).saturating_sub(digits + MARK_COLUMNS + 1);
+    pane.viewport.resize(columns, area.height.into());
+    let (cursor, cursor_column) = pane.viewport.cursor(open);
+    let top = pane.viewport.follow(open, cursor);
+
+    let mut painter = Painter {
+        pane,
+        open,
+        digits,
+        cursor,
+        cursor_column,
+        free_rows: area.rows(),
+        cursor_position: None,
+    };
+    for line in top.line..=line_count {
+        let hidden_rows = if line == top.line { top.row } else { 0 };
+        if painter.draw_line(canvas, line, hidden_rows).is_none() {
+            break;
+        }
+    }
+    painter.cursor_position
+}
+
+/// Fills the rows of the screen from the top.
+struct Painter<'a> {
+    pane: &'a EditPane,
+    open: &'a OpenFile,
+    /// The width of the line numbers.
+    digits: usize,
+    cursor: ScreenRow,
+    cursor_column: usize,
+    free_rows: Rows,
+    cursor_position: Option<Position>,
+}
+
+impl Painter<'_> {
+    /// `hidden_rows` of the line lie above the view. Returns None once the screen is full.
+    fn draw_line(
+        &mut self,
+        canvas: &mut Canvas<'_>,
+        line: usize,
+        hidden_rows: usize,
+    ) -> Option<()> {
+        let text = self.styled(line);
+        let layout = self.pane.viewport.lay_out(self.open, line);
+        let line_start = self.open.analysis.line(line).start;
+        let text_column = self.digits + MARK_COLUMNS;
+
+        for (row, part) in layout.parts.iter().enumerate().skip(hidden_rows) {
+            let screen_row = self.free_rows.next()?;
+            if row == 0 {
+                canvas.line(screen_row, &self.gutter(line));
             }
-            let start = shifted(whole, digits + 3);
-            let rest = canvas.paint(shifted(start, indent(index)), &row, *part);
-            at_end
-                .iter()
-                .filter(|_| index + 1 == parts.len())
-                .for_each(|message| _ = canvas.line(rest, message));
-            mark_places(
-                canvas,
-                whole,
-                shifted(start, indent(index)),
-                &row,
-                *part,
-                analysis.line(line).start,
-            );
-            if (line, index) == cursor {
-                cursor_at = Some(shifted(start, column).as_position());
+            let text_area = shifted(screen_row, text_column);
+            let part_area = shifted(text_area, indent(row));
+            let after_text = canvas.paint(part_area, &text, *part);
+            if row + 1 == layout.parts.len()
+                && let Some(message) = &layout.message_at_end
+            {
+                canvas.line(after_text, message);
+            }
+            // A click in the gutter goes to the start of the row.
+            canvas
+                .hits
+                .push((screen_row, Hit::Place(line_start + part.start)));
+            mark_click_targets(canvas, part_area, &text, *part, line_start);
+            if self.cursor == (ScreenRow { line, row }) {
+                self.cursor_position = Some(shifted(text_area, self.cursor_column).as_position());
             }
         }
-        for ((message, part), whole) in below
-            .iter()
-            .skip(skipped.saturating_sub(parts.len()))
-            .zip(screen_rows.by_ref())
-        {
+
+        let hidden_messages = hidden_rows.saturating_sub(layout.parts.len());
+        for (message, part) in layout.messages_below.iter().skip(hidden_messages) {
+            let hang = if part.start == 0 { 0 } else { 4 };
             canvas.paint(
-                shifted(whole, digits + if part.start == 0 { 3 } else { 7 }),
+                shifted(self.free_rows.next()?, text_column + hang),
                 message,
                 *part,
             );
         }
+        Some(())
     }
-    canvas.foot(area, status(open));
-    canvas.cursor = cursor_at;
-    let chosen = if let Mode::Completing(index) = pane.mode {
-        Some(index)
-    } else {
-        None
-    };
-    let offered = pane
-        .completion
-        .as_ref()
-        .filter(|words| chosen.is_some() || (pane.offers_words && words.is_begun));
-    if let Mode::Searching { .. } = pane.mode {
-        let edge = area
-            .rows()
-            .next_back()
-            .unwrap_or_default()
-            .inner(Margin::new(2, 0));
-        canvas.clear(edge);
-        let field = canvas.line(edge, &Row::of(Ink::Accent, " Search: "));
-        canvas.field(field, &pane.query);
-    } else if let Some((completion, at)) = offered.zip(cursor_at) {
-        menu(canvas, inside, at, completion, chosen);
+
+    /// The line's text. A later style lies over an earlier one: syntax, findings, search matches, the selection.
+    fn styled(&self, line: usize) -> Row {
+        let analysis = &self.open.analysis;
+        let buffer = self.open.draft.buffer();
+        let span = analysis.line(line);
+        let mut row = show::highlighted(buffer.text(), span, &analysis.reading.linted.marks);
+        for finding in analysis.findings_on(line).take(MAX_FINDINGS_A_LINE) {
+            let marked = show::within(span, finding.span);
+            row.inks.push((marked, finding.severity.into()));
+            row.inks.push((marked, Ink::Mark));
+        }
+        for found in search::matches(&row.text, self.pane.query.text()) {
+            row.inks.push((found, Ink::Badge));
+        }
+        row.inks
+            .push((show::within(span, buffer.selection()), Ink::Selected));
+        row
+    }
+
+    /// The line's number and its one mark. An error outranks a loosening, which outranks any other finding.
+    fn gutter(&self, line: usize) -> Row {
+        let ink = if line == self.cursor.line {
+            Ink::Accent
+        } else {
+            Ink::Dim
+        };
+        let number = Row::of(ink, format!("{line:>digits$} ", digits = self.digits));
+        let severity = self
+            .open
+            .analysis
+            .findings_on(line)
+            .next()
+            .map(|finding| finding.severity);
+        if let Some(direction) = self.open.analysis.gutter.get(&line)
+            && severity.is_none_or(|severity| direction.loosens() && severity < Severity::Error)
+        {
+            return number.put(*direction, direction.glyph());
+        }
+        match severity {
+            Some(severity) => number.put(severity, show::severity_glyph(severity)),
+            None => number,
+        }
     }
 }
 
-/// So that a click finds its offset.
-fn mark_places(
+/// The area without its first columns.
+fn shifted(area: Rect, columns: usize) -> Rect {
+    let [_, rest] =
+        Layout::horizontal([Constraint::Length(columns as u16), Constraint::Fill(1)]).areas(area);
+    rest
+}
+
+/// Records which offset each cell shows, so that a click can move the cursor there.
+fn mark_click_targets(
     canvas: &mut Canvas<'_>,
-    whole: Rect,
-    text: Rect,
+    area: Rect,
     row: &Row,
     part: Span,
     line_start: usize,
 ) {
-    canvas
-        .hits
-        .push((whole, Hit::Place(line_start + part.start)));
-    let mut x = text.x;
+    let mut x = area.x;
     for cell in cells(&row.text, part) {
         let width = cell.width as u16;
         canvas.hits.push((
-            Rect { x, width, ..text },
+            Rect { x, width, ..area },
             Hit::Place(line_start + cell.offset),
         ));
         x = x.saturating_add(width);
     }
-    canvas.hits.push((
-        Rect { x, ..text }.intersection(text),
-        Hit::Place(line_start + part.end),
-    ));
+    let past_the_text = Rect { x, ..area }.intersection(area);
+    canvas
+        .hits
+        .push((past_the_text, Hit::Place(line_start + part.end)));
 }
 
-fn styled(pane: &EditPane, open: &OpenFile, line: usize) -> Row {
-    let (buffer, span) = (open.draft.buffer(), open.analysis.line(line));
-    let mut row = show::highlighted(buffer.text(), span, &open.analysis.reading.linted.marks);
-    for finding in open.analysis.findings_on(line).take(12) {
-        row.inks.extend(
-            [finding.severity.into(), Ink::Mark].map(|ink| (show::within(span, finding.span), ink)),
-        );
-    }
-    let found: Vec<_> = actions::matches(&row.text, pane.query.text())
-        .map(|span| (span, Ink::Badge))
-        .collect();
-    row.inks.extend(found);
-    row.inks
-        .push((show::within(span, buffer.selection()), Ink::Selected));
-    row
-}
-
-fn gutter(open: &OpenFile, line: usize, digits: usize, has_cursor: bool) -> Row {
-    let number = Row::of(
-        if has_cursor { Ink::Accent } else { Ink::Dim },
-        format!("{line:>digits$} "),
-    );
-    match (
-        open.analysis.findings_on(line).next(),
-        open.analysis.gutter.get(&line),
-    ) {
-        (finding, Some(direction))
-            if finding.is_none_or(|finding| {
-                direction.loosens() && finding.severity < Severity::Error
-            }) =>
-        {
-            number.put(*direction, direction.glyph())
-        }
-        (Some(finding), _) => number.put(finding.severity, show::severity_glyph(finding.severity)),
-        _ => number,
-    }
-}
-
+/// `1 error · rules 3fa9c1 → 8be204`.
 fn status(open: &OpenFile) -> Row {
-    let (linted, prints) = (
-        &open.analysis.reading.linted,
-        open.analysis.comparison.fingerprints,
-    );
-    let worst = linted.findings.iter().map(|finding| finding.severity).max();
-    let change = if prints.old == prints.new {
-        String::new()
-    } else {
-        format!("{} → ", prints.old.short())
+    let linted = &open.analysis.reading.linted;
+    let ink = match linted.findings.iter().map(|finding| finding.severity).max() {
+        Some(worst) => Ink::from(worst),
+        None => Ink::Dim,
     };
-    Row::of(worst.map_or(Ink::Dim, Ink::from), linted.counts)
-        .dim(format!(" · rules {change}{}", prints.new.short()))
+    let fingerprints = open.analysis.comparison.fingerprints;
+    let rules = if fingerprints.old == fingerprints.new {
+        format!(" · rules {}", fingerprints.new.short())
+    } else {
+        format!(
+            " · rules {} → {}",
+            fingerprints.old.short(),
+            fingerprints.new.short()
+        )
+    };
+    Row::of(ink, linted.counts).dim(rules)
 }
 
-fn menu(
+/// It lies over the bottom edge of the frame.
+fn draw_search_field(pane: &EditPane, canvas: &mut Canvas<'_>, area: Rect) {
+    let bottom_edge = area
+        .rows()
+        .next_back()
+        .unwrap_or_default()
+        .inner(Margin::new(2, 0));
+    canvas.clear(bottom_edge);
+    let field = canvas.line(bottom_edge, &Row::of(Ink::Accent, " Search: "));
+    canvas.field(field, &pane.query);
+}
+
+fn draw_menu(
     canvas: &mut Canvas<'_>,
     within: Rect,
     cursor: Position,
     completion: &Completion,
     chosen: Option<usize>,
 ) {
-    let column = completion
-        .candidates
+    let candidates = &completion.candidates;
+    let widest_word = candidates
         .iter()
         .map(|candidate| width(&candidate.word))
         .max()
-        .unwrap_or(0)
-        + 2;
-    let rows: Vec<_> = completion
-        .candidates
-        .iter()
-        .map(|one| Row::of(Ink::Text, &one.word).pad(column).dim(one.hint))
-        .collect();
-    let wide = rows
-        .iter()
-        .map(|row| width(&row.text))
-        .max()
-        .unwrap_or(0)
-        .min(70) as u16
-        + 5;
-    let (above, below) = (
-        cursor.y.saturating_sub(within.y),
-        within.bottom().saturating_sub(cursor.y + 1),
-    );
-    let height = (rows.len().min(8) as u16 + 2).min(above.max(below));
-    let y = if height <= below {
-        cursor.y + 1
-    } else {
-        cursor.y - height
-    };
-    let area = Rect::new(
-        cursor
-            .x
-            .saturating_sub(3 + completion.span.range().len().min(20) as u16),
-        y,
-        wide,
-        height,
-    )
-    .clamp(within);
+        .unwrap_or(0);
+    let mut rows = Vec::new();
+    for candidate in candidates {
+        rows.push(
+            Row::of(Ink::Text, &candidate.word)
+                .pad(widest_word + 2)
+                .dim(candidate.hint),
+        );
+    }
+    let area = menu_area(within, cursor, &rows, completion.span);
     canvas.clear(area);
     canvas.frame(area, &Row::default(), Ink::Border);
-    let places = canvas.hits.len();
+
+    let text_targets = canvas.hits.len();
     canvas.rows(
         area.inner(Margin::new(1, 1)),
         0..rows.len(),
@@ -379,6 +266,24 @@ fn menu(
         &Scroll::default(),
         |index| rows.get(index).cloned().unwrap_or_default(),
     );
-    // A place in this pane is an offset in the text.
-    canvas.hits.truncate(places);
+    // This pane takes a click's target for an offset in the text, so the menu's rows must not be targets.
+    canvas.hits.truncate(text_targets);
+}
+
+/// Under the word that is being completed, or above it if there is more room there.
+fn menu_area(within: Rect, cursor: Position, rows: &[Row], word: Span) -> Rect {
+    let widest_row = rows.iter().map(|row| width(&row.text)).max().unwrap_or(0);
+    let columns = widest_row.min(MAX_MENU_COLUMNS) as u16 + 5;
+    let room_above = cursor.y.saturating_sub(within.y);
+    let room_below = within.bottom().saturating_sub(cursor.y + 1);
+    let height = (rows.len().min(MAX_MENU_ROWS) as u16 + 2).min(room_above.max(room_below));
+    let y = if height <= room_below {
+        cursor.y + 1
+    } else {
+        cursor.y - height
+    };
+    let x = cursor
+        .x
+        .saturating_sub(3 + word.range().len().min(20) as u16);
+    Rect::new(x, y, columns, height).clamp(within)
 }
