@@ -30,7 +30,7 @@ pub use follow_up::{CallKey, Event, HostOptions, Report};
 pub use hook::{Handled, HookCall};
 pub use remote::{Remote, RemoteError};
 pub use reply::Reply;
-pub use request::{AskOptions, Checked, Request, RequestError};
+pub use request::{AskOptions, Checked, Request};
 pub use tagging::tag_by_sources;
 pub use twins::Delivery;
 use wait::PendingAsks;
