@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use crate::platform::project::Unattended;
 use crate::records::{Caller, Entry, Origin, Outcome};
-use crate::services::gate::{
-    AskOptions, CallKey, Event, Gate, GateClient, GateError, HostOptions, Request, Tagged, Watch,
-};
+use crate::services::gate::{Gate, GateClient, GateError, Handled, HookCall, Watch};
 use crate::tagger::Call;
+
+/// A little under the usual ten minutes, so that the countdown shows at once that it runs.
+const DEADLINE: Duration = Duration::from_secs(595);
 
 /// A tool call in a script.
 #[derive(Debug, Clone, Copy)]
@@ -68,25 +69,20 @@ impl Agent {
     /// Waits for the owner for as long as `watch` says, and reports as done what was permitted.
     pub fn attempt(&self, deed: Deed, watch: Watch<'_>) -> Result<Entry, GateError> {
         let call = deed.call();
-        let Tagged { action, by } = self.client.tag(&self.caller, &call)?;
-        let host = HostOptions {
-            key: CallKey::of(&call),
+        let hook = HookCall {
+            caller: &self.caller,
+            call: &call,
+            deadline: DEADLINE,
             has_prompt: false,
             unattended: Some(Unattended::Wait),
+            delivery: None,
         };
-        let options = AskOptions {
-            deadline: Some(Duration::from_secs(595)),
-            patience: None,
-            host: Some(host),
-            just_read: by,
+        let Handled::Judged(entry) = self.client.handle_call(&hook, watch)? else {
+            return Ok(Entry::blank());
         };
-        let entry = self
-            .client
-            .ask(&self.caller, &Request::Action(action), options, watch)?;
         if entry.outcome == Outcome::Permitted {
-            self.client
-                .report(&self.caller, Event::Done(CallKey::of(&call)))?;
+            self.client.finish_call(&self.caller, &call, None)?;
         }
-        Ok(entry)
+        Ok(*entry)
     }
 }

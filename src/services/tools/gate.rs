@@ -109,7 +109,6 @@ impl Run for GateAsk {
         let terms = AskOptions {
             deadline: seconds("timeout", self.timeout, LONGEST_TIMEOUT)?,
             patience: seconds("wait", self.wait, LONGEST_WAIT)?.or(Some(USUAL_WAIT)),
-            ..AskOptions::default()
         };
         if self.steps.is_none()
             && [&self.label, &self.command]
