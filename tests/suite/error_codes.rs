@@ -1,6 +1,6 @@
 //! Each kind of failure on the command line has its own code, and all of them exit 2.
 
-use crate::support::World;
+use crate::support::{Running, Server, World};
 
 /// Commands that fail in the project of [`every_kind_of_failure_has_its_own_code`], with their codes.
 const FAILURES: &[(&str, &str)] = &[
@@ -56,5 +56,20 @@ fn a_damaged_store_is_unavailable() {
     }
     for command in ["queue", "wait 1"] {
         assert_fails_with(&world, command, "unavailable");
+    }
+}
+
+#[test]
+fn a_remote_gate_gives_its_own_code() {
+    let world = World::of("coding");
+    let server = Server::start(&world);
+    for (token, code) in [
+        (server.token.as_str(), "not_found"),
+        ("aln_mistyped", "unauthorized"),
+    ] {
+        let mut command = world.command(&format!("--json wait 999 --server {}", server.url));
+        command.env("ALIGNMENT_TOKEN", token);
+        let result = Running::new(&mut command, "").finish().exits(2).json();
+        assert_eq!(result["error"]["code"], code, "{result}");
     }
 }
