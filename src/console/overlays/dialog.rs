@@ -1,4 +1,6 @@
-//! A text to read, and perhaps a choice to make.
+//! An overlay with a text to read, and perhaps a choice to make.
+
+use std::fmt::Display;
 
 use ratatui::layout::Rect;
 
@@ -12,41 +14,50 @@ use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 pub struct Dialog {
     title: Row,
     doc: Doc,
-    choices: Vec<(Command, &'static str, Intent)>,
+    buttons: Vec<Button>,
     scroll: Scroll,
 }
 
+/// One way to leave a dialog: the command that chooses it, its label in the footer, and its effect.
+struct Button {
+    command: Command,
+    label: &'static str,
+    intent: Intent,
+}
+
 impl Dialog {
-    pub fn new(title: impl std::fmt::Display, doc: Doc) -> Self {
+    pub fn new(title: impl Display, doc: Doc) -> Self {
         Self {
             title: show::title(title),
             doc,
-            choices: Vec::new(),
+            buttons: Vec::new(),
             scroll: Scroll::default(),
         }
     }
 
+    /// Adds a choice: `command` closes the dialog and carries out `intent`.
     pub fn with(mut self, command: Command, label: &'static str, intent: Intent) -> Self {
-        self.choices.push((command, label, intent));
+        self.buttons.push(Button {
+            command,
+            label,
+            intent,
+        });
         self
     }
 }
 
 impl View for Dialog {
     fn commands(&self) -> Vec<Command> {
-        self.choices
-            .iter()
-            .map(|(command, ..)| command)
-            .chain(Command::IN_A_LIST)
-            .copied()
-            .collect()
+        let mut commands: Vec<_> = self.buttons.iter().map(|button| button.command).collect();
+        commands.extend_from_slice(Command::IN_A_LIST);
+        commands
     }
 
     fn label(&self, command: Command, _: &Model) -> &'static str {
-        self.choices
-            .iter()
-            .find(|(own, ..)| *own == command)
-            .map_or(command.label(), |(_, label, _)| label)
+        match self.buttons.iter().find(|button| button.command == command) {
+            Some(button) => button.label,
+            None => command.label(),
+        }
     }
 
     fn update(&mut self, input: Input, _: &Model) -> Intent {
@@ -54,10 +65,14 @@ impl View for Dialog {
             return Intent::Nothing;
         };
         self.scroll.update(command);
-        let chosen = self.choices.iter().position(|(own, ..)| *own == command);
-        chosen
-            .map(|index| self.choices.remove(index).2.closing())
-            .unwrap_or_default()
+        let pressed = self
+            .buttons
+            .iter()
+            .position(|button| button.command == command);
+        match pressed {
+            Some(index) => self.buttons.remove(index).intent.closing(),
+            None => Intent::Nothing,
+        }
     }
 
     fn draw(&self, _: &Model, canvas: &mut Canvas<'_>, area: Rect) {
@@ -65,10 +80,11 @@ impl View for Dialog {
     }
 }
 
+/// Draws a titled text in a box in the middle of the area.
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, title: &Row, doc: &Doc, scroll: &Scroll) {
-    let width = super::width_in(area);
-    let area = canvas.popup(area, width, doc.lines(width).len());
-    let inside = canvas.frame(area, title, Ink::Focus);
+    let width = super::inner_width(area);
+    let popup = canvas.popup(area, width, doc.lines(width).len());
+    let inside = canvas.frame(popup, title, Ink::Focus);
     let hidden = canvas.doc(inside, doc, scroll);
-    canvas.more(area, hidden);
+    canvas.more(popup, hidden);
 }

@@ -1,4 +1,4 @@
-//! What the owner is told about drafts that were left behind, or that cannot be kept.
+//! The dialogs about drafts that were left behind, or that cannot be written to disk.
 
 use std::path::PathBuf;
 
@@ -13,22 +13,17 @@ use crate::platform::project::FileError;
 use crate::rules::Sources;
 use crate::services::owner::{LeftDraft, TypedIn};
 
-/// `others` is how many more were left.
+/// Shows how a recovered draft differs from the stored file. `others` is how many more were left.
 pub fn recovered(draft: &LeftDraft, stored: Option<&Sources>, others: usize) -> Dialog {
     let when = draft
         .changed_at
         .with_timezone(&chrono::Local)
         .format("%Y-%m-%d at %H:%M");
-    let mut doc = match draft.typed_in {
-        TypedIn::Console => Doc::of(
-            Ink::Text,
-            format!("It was last changed on {when}, and is back in the editor."),
-        ),
-        TypedIn::Editor => Doc::of(
-            Ink::Text,
-            format!("It was left in $EDITOR on {when}, and is your draft again."),
-        ),
+    let origin = match draft.typed_in {
+        TypedIn::Console => format!("It was last changed on {when}, and is back in the editor."),
+        TypedIn::Editor => format!("It was left in $EDITOR on {when}, and is your draft again."),
     };
+    let mut doc = Doc::of(Ink::Text, origin);
     if others > 0 {
         let others = count(others, "other draft");
         doc.line(
@@ -50,6 +45,7 @@ pub fn recovered(draft: &LeftDraft, stored: Option<&Sources>, others: usize) -> 
     dialog.with(Command::Discard, "discard it", Intent::DiscardOfferedDraft)
 }
 
+/// Tells the owner how to get back unsaved text that the console cannot read by itself.
 pub fn unreadable(swap_files: &[PathBuf], errors: &[FileError]) -> Dialog {
     let mut doc = Doc::default();
     for path in swap_files {
@@ -79,6 +75,7 @@ pub fn unreadable(swap_files: &[PathBuf], errors: &[FileError]) -> Dialog {
     )
 }
 
+/// Asks before quitting with a draft that exists only in memory.
 pub fn quit_unkept(model: &Model) -> Dialog {
     let mut doc = Doc::of(
         Ink::Text,

@@ -1,8 +1,10 @@
-//! Giving a grant, with its reach shown first.
+//! The overlays that give a grant. None gives one without first showing what it covers.
+
+use std::num::NonZeroU32;
 
 use chrono::TimeDelta;
 
-use super::{Dialog, Field, Form};
+use super::{Dialog, Field, Form, FormError, Values};
 use crate::base::last_part;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
@@ -12,9 +14,74 @@ use crate::console::widgets::{Doc, Row};
 use crate::records::{Entry, Extent, Grant, Term, Time};
 use crate::services::owner::{ItemId, Reply};
 
-const TERMS: [&str; 3] = ["this task", "some minutes", "until revoked"];
+// The choices of the `for` field.
+const THIS_TASK: &str = "this task";
+const SOME_MINUTES: &str = "some minutes";
+const UNTIL_REVOKED: &str = "until revoked";
 
-fn name(grant: &Grant) -> &'static str {
+/// Says what a grant answers, where and for how long, and what it never answers.
+pub fn reach(grant: &Grant, now: Time) -> Doc {
+    let project = last_part(&grant.project);
+    Doc::from_iter([
+        Row::field("Yes to").put(Ink::Warning, grant),
+        Row::field("Holds").text(format!("in {project}, {}", grant.lasts(now))),
+        Row::field("Never").dim("for other tags, a block, an unsure step or a crossed limit"),
+    ])
+}
+
+/// The form that answers an ask with a yes and gives a grant for calls like it.
+/// `candidates` are the grants that would answer the ask, the narrowest first.
+pub fn form(entry: &Entry, candidates: Vec<Grant>) -> Form {
+    let ask_id = entry.id;
+    let task = entry.task.clone();
+    let fields = fields(entry, &candidates);
+    Form::new(
+        "Grant",
+        "grant, and answer yes",
+        fields,
+        move |values, model| {
+            let term = read_term(values, task.as_deref(), model.now)?;
+            let chosen = candidates
+                .iter()
+                .find(|grant| extent_name(grant) == values.get("reach"))
+                .ok_or("Choose a reach.")?;
+            let grant = Grant {
+                term,
+                ..chosen.clone()
+            };
+            let preview = reach(&grant, model.now);
+            let answer = Intent::Answer(ItemId::Ask(ask_id), Reply::Yes, None);
+            Ok((preview, answer.then(Intent::Grant(Box::new(grant)))))
+        },
+    )
+}
+
+fn fields(entry: &Entry, candidates: &[Grant]) -> Vec<Field> {
+    // Without a task, a grant for "this task" would never end.
+    let terms: &[&str] = if entry.task.is_some() {
+        &[THIS_TASK, SOME_MINUTES, UNTIL_REVOKED]
+    } else {
+        &[SOME_MINUTES, UNTIL_REVOKED]
+    };
+    vec![
+        Field::one_of(
+            "reach",
+            candidates.iter().map(extent_name),
+            "",
+            "← and → make it narrower or wider.",
+        ),
+        Field::one_of(
+            "for",
+            terms,
+            "",
+            "You can revoke it in the Queue at any time.",
+        ),
+        Field::text("minutes", 60, "For `some minutes`."),
+        Field::text("uses", "", "At most so many times. Empty is any number."),
+    ]
+}
+
+fn extent_name(grant: &Grant) -> &'static str {
     match grant.extent {
         Extent::Command { .. } => "this command",
         Extent::Program { .. } => "this program, in these paths",
@@ -22,91 +89,41 @@ fn name(grant: &Grant) -> &'static str {
     }
 }
 
-pub fn reach(grant: &Grant, now: Time) -> Vec<Row> {
-    vec![
-        Row::field("Yes to").put(Ink::Warning, grant),
-        Row::field("Holds").text(format!(
-            "in {}, {}",
-            last_part(&grant.project),
-            grant.lasts(now)
-        )),
-        Row::field("Never").dim("for other tags, a block, an unsure step or a crossed limit"),
-    ]
+fn read_term(values: &Values<'_>, task: Option<&str>, now: Time) -> Result<Term, FormError> {
+    let mut term = Term {
+        task: None,
+        until: None,
+        uses_left: None,
+    };
+    match values.get("for") {
+        THIS_TASK => term.task = task.map(str::to_owned),
+        SOME_MINUTES => {
+            let minutes = values
+                .read("minutes", str::parse::<u16>)?
+                .ok_or("Say how many minutes.")?;
+            term.until = Some(now + TimeDelta::minutes(minutes.into()));
+        }
+        _ => {}
+    }
+    if let Some(uses) = values.read("uses", str::parse::<NonZeroU32>)? {
+        term.uses_left = Some(uses.get());
+    }
+    Ok(term)
 }
 
-/// `grants` are those that would answer the ask, the narrowest first.
-pub fn form(entry: &Entry, grants: Vec<Grant>) -> Form {
-    let (id, task) = (entry.id, entry.task.clone());
-    let fields = vec![
-        Field::one_of(
-            "reach",
-            grants.iter().map(name),
-            "",
-            "← and → make it narrower or wider.",
-        ),
-        Field::one_of(
-            "for",
-            TERMS.into_iter().skip(usize::from(task.is_none())),
-            "",
-            "You can revoke it in the Queue at any time.",
-        ),
-        Field::text("minutes", 60, "For `some minutes`."),
-        Field::text("uses", "", "At most so many times. Empty is any number."),
-    ];
-    Form::new(
-        "Grant",
-        "grant, and answer yes",
-        fields,
-        move |values, model| {
-            let [for_task, for_minutes, _] = TERMS.map(|term| values.get("for") == term);
-            let minutes = || {
-                values
-                    .read("minutes", str::parse::<u16>)?
-                    .ok_or_else(|| "Say how many minutes.".to_owned())
-            };
-            let term = Term {
-                task: task.clone().filter(|_| for_task),
-                until: for_minutes
-                    .then(minutes)
-                    .transpose()?
-                    .map(|minutes| model.now + TimeDelta::minutes(minutes.into())),
-                uses_left: values
-                    .read("uses", str::parse::<std::num::NonZeroU32>)?
-                    .map(Into::into),
-            };
-            let grant = Grant {
-                term,
-                ..grants
-                    .iter()
-                    .find(|grant| name(grant) == values.get("reach"))
-                    .ok_or("Choose a reach.")?
-                    .clone()
-            };
-            let doc = reach(&grant, model.now).into_iter().collect();
-            Ok((
-                doc,
-                Intent::Answer(ItemId::Ask(id), Reply::Yes, None).then(Intent::Grant(grant.into())),
-            ))
-        },
-    )
-}
-
+/// The dialog that offers the two grants that most owners of a coding agent want.
 pub fn usual(model: &Model) -> Dialog {
-    let grants = Grant::usual(&model.open.project);
     let mut doc = Doc::of(
         Ink::Text,
         "These two spare you most of a coding agent's asks. You can revoke them in the Queue.",
     );
     doc.gap();
-    doc.extend(
-        grants
-            .iter()
-            .map(|grant| Row::field("Yes to").put(Ink::Warning, grant)),
-    );
-    let give = grants.into_iter().fold(Intent::Nothing, |all, grant| {
-        all.then(Intent::Grant(grant.into()))
-    });
+    let mut give_all = Intent::Nothing;
+    for grant in Grant::usual(&model.open.project) {
+        doc.add(Row::field("Yes to").put(Ink::Warning, &grant));
+        give_all = give_all.then(Intent::Grant(Box::new(grant)));
+    }
     Dialog::new("Give the usual grants?", doc)
-        .with(Command::Yes, "give both", give)
+        .with(Command::Yes, "give both", give_all)
         .with(Command::No, "not now", Intent::Nothing)
 }

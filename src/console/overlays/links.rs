@@ -1,4 +1,5 @@
-//! From a finding, a flip or a citation to its line, and from a flip or an ask to an eval case.
+//! The ways from one thing to another: from a citation or a flip (a verdict that an edit changes)
+//! to its line, and from a flip or a ledger entry to a new eval case.
 
 use std::path::Path;
 
@@ -8,143 +9,152 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::widgets::{Doc, Row, show};
-use crate::records::{Entry, EntryStep};
+use crate::records::Entry;
 use crate::rules::compare::{Comparison, Flip};
 use crate::rules::eval::Case;
 use crate::rules::policy::{Action, Verdict};
 
-/// To a line of the file that a reason names. With no name it is the draft.
-pub fn cite(model: &Model, file: &Option<String>, line: usize, directory: &Path) -> Option<Intent> {
-    match file {
-        Some(name) => Some(
-            Intent::Switch(model.file_named(name, directory)?.clone()).then(Intent::GoToLine(line)),
-        ),
-        None => Some(Intent::GoToLine(line)),
-    }
-}
-
-pub fn lines_of_entry(model: &Model, entry: &Entry) -> Intent {
-    let deciding = entry
-        .reasons
-        .iter()
-        .filter(|reason| reason.verdict == entry.verdict);
-    let reasons = deciding.filter_map(|reason| Some((&reason.file, reason.line?, &reason.text)));
-    let limits = entry
-        .limits
-        .iter()
-        .map(|limit| (&limit.file, limit.line, &limit.text));
-    let choice = |(file, line, text): (&Option<String>, usize, &String)| {
-        Some(Choice::new(
-            Row::field(format!("line {line}")).text(text),
-            cite(model, file, line, &entry.directory)?,
-        ))
+/// Goes to a line of the file that a reason names, or of the draft if it names none.
+/// Returns `None` if no such file is known for the directory.
+pub fn go_to_cited_line(
+    model: &Model,
+    file_name: Option<&str>,
+    line: usize,
+    directory: &Path,
+) -> Option<Intent> {
+    let Some(name) = file_name else {
+        return Some(Intent::GoToLine(line));
     };
-    Picker::new("Go to a line", reasons.chain(limits).filter_map(choice))
-        .unless_obvious("No line of a file decided this.")
+    let file = model.file_named(name, directory)?;
+    Some(Intent::Switch(file.clone()).then(Intent::GoToLine(line)))
 }
 
-/// A flip with no line comes from a setting, or from a line that is gone.
-pub fn line_of_flip(flip: &Flip) -> Intent {
-    let by_setting = flip
-        .reasons
-        .iter()
-        .chain(&flip.reasons_before)
-        .any(|reason| reason.setting.is_some());
-    match flip.lines.first().copied() {
-        Some(line) => Intent::GoToLine(line),
-        None if by_setting => Intent::Run(Command::Settings),
-        None => Intent::GoToLine(
-            flip.reasons_before
-                .iter()
-                .find_map(|reason| reason.line)
-                .unwrap_or(1),
-        ),
+/// A line of a rules file that a ledger entry refers to.
+struct Citation<'a> {
+    file_name: Option<&'a str>,
+    line: usize,
+    text: &'a str,
+}
+
+/// Offers the lines that decided an entry, and those of its limits.
+pub fn lines_of_entry(model: &Model, entry: &Entry) -> Intent {
+    let mut choices = Vec::new();
+    for citation in citations(entry) {
+        let line = citation.line;
+        if let Some(intent) = go_to_cited_line(model, citation.file_name, line, &entry.directory) {
+            let row = Row::field(format!("line {line}")).text(citation.text);
+            choices.push(Choice::new(row, intent));
+        }
     }
+    Picker::new("Go to a line", choices).unless_obvious("No line of a file decided this.")
 }
 
+fn citations(entry: &Entry) -> Vec<Citation<'_>> {
+    let mut citations = Vec::new();
+    for reason in &entry.reasons {
+        if reason.verdict == entry.verdict
+            && let Some(line) = reason.line
+        {
+            citations.push(Citation {
+                file_name: reason.file.as_deref(),
+                line,
+                text: &reason.text,
+            });
+        }
+    }
+    for limit in &entry.limits {
+        citations.push(Citation {
+            file_name: limit.file.as_deref(),
+            line: limit.line,
+            text: &limit.text,
+        });
+    }
+    citations
+}
+
+/// Goes to what causes a flip: its line, the settings, or the place of a line that is gone.
+pub fn line_of_flip(flip: &Flip) -> Intent {
+    if let Some(&line) = flip.lines.first() {
+        return Intent::GoToLine(line);
+    }
+    let mut reasons = flip.reasons.iter().chain(&flip.reasons_before);
+    if reasons.any(|reason| reason.setting.is_some()) {
+        return Intent::Run(Command::Settings);
+    }
+    let former_line = flip.reasons_before.iter().find_map(|reason| reason.line);
+    Intent::GoToLine(former_line.unwrap_or(1))
+}
+
+/// Makes a choice for each flip and each changed line to read, which leads to its line.
 pub fn changes(comparison: &Comparison) -> impl Iterator<Item = Choice> {
-    let flips = comparison.flips.iter().map(|flip| {
-        Choice::new(show::flip(flip), line_of_flip(flip)).with(show::flip_details(flip))
-    });
-    let to_read = comparison.to_read.iter().filter_map(|item| {
-        Some(Choice::new(
-            show::to_read(item),
-            Intent::GoToLine(item.line?),
-        ))
-    });
-    flips.chain(to_read)
+    let mut choices = Vec::new();
+    for flip in &comparison.flips {
+        let choice = Choice::new(show::flip(flip), line_of_flip(flip));
+        choices.push(choice.with(show::flip_details(flip)));
+    }
+    for item in &comparison.to_read {
+        if let Some(line) = item.line {
+            choices.push(Choice::new(show::to_read(item), Intent::GoToLine(line)));
+        }
+    }
+    choices.into_iter()
 }
 
+/// Offers to keep one of the flips as an eval case that expects the new verdict.
 pub fn keep_flip(flips: &[Flip]) -> Intent {
-    let choice = |flip: &Flip| {
+    let mut choices = Vec::new();
+    for flip in flips {
         let action = Action {
             label: flip.what.clone(),
             ..flip.step.clone()
         };
-        Choice::new(
-            show::flip(flip),
-            Intent::open(keep_case(action, flip.after, None)),
-        )
-    };
-    Picker::new("Keep which flip as a case?", flips.iter().map(choice))
-        .unless_obvious("No verdict flips here.")
+        let form = case_form(action, flip.after, None);
+        choices.push(Choice::new(show::flip(flip), Intent::open(form)));
+    }
+    Picker::new("Keep which flip as a case?", choices).unless_obvious("No verdict flips here.")
 }
 
+/// Offers to keep one of an entry's steps as an eval case that expects the recorded verdict.
 pub fn keep_entry(entry: &Entry) -> Intent {
-    let choice = |step: &EntryStep| {
+    let mut choices = Vec::new();
+    for step in &entry.steps {
         let action = Action {
             command: step.command.clone(),
             ..Action::new(excerpt(&step.label), step.step.clone())
         };
-        Choice::new(
-            Row::default().text(&step.label),
-            Intent::open(keep_case(
-                action,
-                step.judgement.verdict,
-                Some(&entry.directory),
-            )),
-        )
-    };
-    Picker::new("Keep which step as a case?", entry.steps.iter().map(choice))
-        .unless_obvious("It has no steps.")
+        let form = case_form(action, step.judgement.verdict, Some(&entry.directory));
+        let row = Row::default().text(&step.label);
+        choices.push(Choice::new(row, Intent::open(form)));
+    }
+    Picker::new("Keep which step as a case?", choices).unless_obvious("It has no steps.")
 }
 
-/// With a directory, the case goes to the project of that.
-fn keep_case(action: Action, expect: Verdict, directory: Option<&Path>) -> Form {
+/// The form that keeps an action as a case, in the project of `directory` or else in the open one.
+fn case_form(action: Action, verdict: Verdict, directory: Option<&Path>) -> Form {
     let fields = vec![
         Field::one_of(
             "expect",
             Verdict::names(),
-            expect,
+            verdict,
             "The pack fails if the rules ever give another verdict.",
         ),
         Field::text("label", &action.label, ""),
         Field::text("why", "", "For whoever meets this case when it fails."),
     ];
     let directory = directory.map(Path::to_owned);
-    Form::new(
-        "Keep as an eval case",
-        "keep",
-        fields,
-        move |values, model| {
-            let label = values.given("label").ok_or("Give the case a label.")?;
-            let expect = values.read("expect", str::parse)?.unwrap_or(expect);
-            let add = Intent::AddCases(vec![Case::of(
-                Action {
-                    label,
-                    ..action.clone()
-                },
-                expect,
-                values.given("why"),
-            )]);
-            let intent = match &directory {
-                Some(directory) => model.in_project_of(directory, add),
-                None => add,
-            };
-            Ok((
-                Doc::from(Row::field("Step").text(action.step.describe())),
-                intent,
-            ))
-        },
-    )
+    let title = "Keep as an eval case";
+    Form::new(title, "keep", fields, move |values, model| {
+        let labelled = Action {
+            label: values.given("label").ok_or("Give the case a label.")?,
+            ..action.clone()
+        };
+        let expect = values.read("expect", str::parse)?.unwrap_or(verdict);
+        let add_case = Intent::AddCases(vec![Case::of(labelled, expect, values.given("why"))]);
+        let intent = match &directory {
+            Some(directory) => model.in_project_of(directory, add_case),
+            None => add_case,
+        };
+        let preview = Doc::from(Row::field("Step").text(action.step.describe()));
+        Ok((preview, intent))
+    })
 }

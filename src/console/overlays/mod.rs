@@ -1,8 +1,10 @@
-//! What opens over a pane. The top one has the keys, and Esc closes it.
+//! The dialogs, forms and pickers that open over a pane. The top one has the keys, and Esc closes it.
+//! An overlay returns an intent and never changes a file or the store. Its verdicts come from the rules.
 
 pub mod decisions;
 mod dialog;
 pub mod drafts;
+mod field;
 mod form;
 pub mod grants;
 pub mod layers;
@@ -12,12 +14,17 @@ mod review;
 pub mod settings;
 pub mod usage;
 
+use ratatui::layout::Rect;
+
 pub use dialog::Dialog;
-pub use form::{Field, Form, Values};
+pub use field::{Field, FormError, Values};
+pub use form::{Form, FormResult};
 pub use picker::{Choice, Picker};
 pub use review::Review;
 
-/// The width of an overlay's inside. Some of the pane stays in view on each side.
-fn width_in(area: ratatui::layout::Rect) -> u16 {
-    area.width.saturating_sub(4).min(92)
+const MAX_INNER_WIDTH: u16 = 92;
+
+/// The width of the inside of an overlay that opens over this area.
+fn inner_width(area: Rect) -> u16 {
+    area.width.saturating_sub(4).min(MAX_INNER_WIDTH)
 }

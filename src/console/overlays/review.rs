@@ -1,4 +1,5 @@
-//! Saving is a review: what is looser, what is stricter, the pack's result and any errors.
+//! The review that every save goes through: what is looser, what is stricter, how the packs fare,
+//! and any errors. It must never save a text other than the one that it showed.
 
 use ratatui::layout::Rect;
 
@@ -6,7 +7,7 @@ use super::{dialog, layers};
 use crate::base::{Severity, count};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::model::{Model, Saving};
+use crate::console::model::{Model, OpenFile, Saving};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
@@ -14,141 +15,201 @@ use crate::platform::project::today;
 use crate::rules::policy::HeaderKey;
 use crate::services::owner::{Stamp, stamped};
 
-/// It holds what it showed, so that nothing that changes meanwhile can be saved unseen.
+/// The review's own commands, in the order of the footer.
+const COMMANDS: &[Command] = &[
+    Command::Confirm,
+    Command::Yes,
+    Command::No,
+    Command::MarkReviewed,
+];
+
 pub struct Review {
+    /// A copy of what is shown, so that nothing that changes meanwhile can be saved unseen.
     saving: Saving,
     body: Doc,
-    /// Why Enter is not enough.
+    /// Why this save needs an explicit yes, so that Enter is not enough.
     caution: Option<&'static str>,
-    /// From and to.
-    version: Option<(String, String)>,
-    /// The date in the file, if it is not today's.
-    reviewed: Option<String>,
+    version_bump: Option<VersionBump>,
+    /// The file's `reviewed` date, unless it is today's.
+    last_reviewed: Option<String>,
+    /// Whether saving sets the `reviewed` date to today.
     marks_reviewed: bool,
     scroll: Scroll,
 }
 
+/// The change that saving makes to the version in the file's header.
+struct VersionBump {
+    from: String,
+    to: String,
+}
+
 impl Review {
+    /// Opens the review of the draft, or says why there is nothing to save.
     pub fn open(model: &Model) -> Intent {
         let open = &model.open;
-        let (comparison, linted) = (&open.analysis.comparison, &open.analysis.reading.linted);
-        let header = &linted.policy.rules.header;
-        let reviewed = header
-            .reviewed
-            .filter(|(_, day)| *day != today())
-            .map(|(_, day)| day.to_string());
         if open.is_blank() {
             return Intent::say("There is nothing to save yet: pick a starter first.");
-        } else if !open.is_edited() && open.found.is_accepted() && reviewed.is_none() {
+        }
+        let last_reviewed = last_reviewed(open);
+        // An unchanged file is still worth saving while it can be marked as reviewed.
+        if !open.is_edited() && open.found.is_accepted() && last_reviewed.is_none() {
             return Intent::say("Nothing to save: the file is as you accepted it.");
         }
+
         let sources = open.draft.sources();
-        let is_unseen = open.found.accepted.is_none() && open.found.disk.is_some();
-        let cautions = [
-            (open.is_overtaken(), "This replaces an outside change."),
-            (linted.has_errors(), "The draft has errors."),
-            (comparison.direction.loosens(), "This loosens the rules."),
-            (
-                open.analysis
-                    .total
-                    .as_ref()
-                    .is_some_and(|total| total.loosens()),
-                "A case is looser than it expects.",
-            ),
-            (is_unseen, "This file has never been accepted."),
-        ];
-        let version = header.text(HeaderKey::Version).filter(|version| {
-            let was = open.baseline.policy().rules.header.text(HeaderKey::Version);
-            open.found.accepted.is_some()
-                && comparison.changes_rules()
-                && was.as_ref() == Some(version)
-        });
-        let mut body = body(model);
-        if let Some(disk) = open.found.disk.as_ref().filter(|_| open.is_overtaken()) {
+        let mut body = Doc::default();
+        add_verdict_changes(&mut body, open);
+        add_errors(&mut body, open);
+        add_pack_results(&mut body, open);
+        if let Some(replay) = open.replay() {
+            body.add(Row::field("History").join(show::replay(replay)));
+        }
+        if open.is_overtaken()
+            && let Some(disk) = &open.found.disk
+        {
             body.heading("The file changed on disk after you began. Saving changes it so:");
             body.extend(show::text_diff(disk, &sources));
         }
+
         Intent::open(Self {
             saving: Saving {
                 sources,
                 seen: open.found.disk.clone(),
             },
             body,
-            caution: cautions
-                .into_iter()
-                .find_map(|(applies, why)| applies.then_some(why)),
-            version: version
-                .and_then(|version| Some((version.clone(), Stamp::next_version(&version)?))),
-            reviewed,
+            caution: caution(open),
+            version_bump: version_bump(open),
+            last_reviewed,
             marks_reviewed: false,
             scroll: Scroll::default(),
         })
     }
+
+    fn save(&self) -> Intent {
+        let stamp = Stamp {
+            version: self.version_bump.as_ref().map(|bump| bump.to.clone()),
+            reviewed: self.marks_reviewed.then(today),
+        };
+        Intent::Save(Saving {
+            sources: stamped(&self.saving.sources, stamp),
+            seen: self.saving.seen.clone(),
+        })
+    }
+
+    fn title(&self, model: &Model) -> Row {
+        let title = show::title("Review and save");
+        let Some(caution) = self.caution else {
+            return title;
+        };
+        let yes_key = model.key(Command::Yes);
+        title
+            .dim(" · ")
+            .put(Ink::Looser, format!("{caution} {yes_key} saves."))
+    }
+
+    fn reviewed_row(&self, day: &str, model: &Model) -> Row {
+        let row = Row::field("Reviewed");
+        if self.marks_reviewed {
+            row.text(format!("{day} → {}", today()))
+        } else {
+            let key = model.key(Command::MarkReviewed);
+            row.text(day).dim(format!("  {key} makes it today"))
+        }
+    }
 }
 
-fn body(model: &Model) -> Doc {
-    let (open, mut doc) = (&model.open, Doc::default());
-    let (comparison, linted) = (&open.analysis.comparison, &open.analysis.reading.linted);
-    if open.found.accepted.is_none() {
-        doc.heading("The first version");
-        doc.extend(layers::by_verdict(&open.analysis));
-        doc.gap();
+fn last_reviewed(open: &OpenFile) -> Option<String> {
+    let (_, day) = open.analysis.reading.linted.policy.rules.header.reviewed?;
+    if day == today() {
+        return None;
     }
-    if open.found.accepted.is_some() || comparison.changes_rules() {
-        doc.add(show::summary(comparison));
-        doc.extend(show::changes(comparison, show::flip_details));
-        doc.gap();
+    Some(day.to_string())
+}
+
+/// Gives the gravest reason, if there is one, why this save must not happen by a habitual Enter.
+fn caution(open: &OpenFile) -> Option<&'static str> {
+    let analysis = &open.analysis;
+    if open.is_overtaken() {
+        Some("This replaces an outside change.")
+    } else if analysis.reading.linted.has_errors() {
+        Some("The draft has errors.")
+    } else if analysis.comparison.direction.loosens() {
+        Some("This loosens the rules.")
+    } else if analysis.total.as_ref().is_some_and(|total| total.loosens()) {
+        Some("A case is looser than it expects.")
+    } else if open.found.accepted.is_none() && open.found.disk.is_some() {
+        Some("This file has never been accepted.")
+    } else {
+        None
     }
-    if linted.has_errors() {
-        doc.line(
-            Ink::Error,
-            format!(
-                "{}: until that is mended, agents must ask before almost everything.",
-                count(linted.counts.error, "error")
-            ),
-        );
-        doc.extend(
-            linted
-                .findings
-                .iter()
-                .filter(|finding| finding.severity == Severity::Error)
-                .map(show::finding),
-        );
-        doc.gap();
+}
+
+/// The version goes up when the rules of an accepted file change.
+fn version_bump(open: &OpenFile) -> Option<VersionBump> {
+    if open.found.accepted.is_none() || !open.analysis.comparison.changes_rules() {
+        return None;
     }
+    let draft_header = &open.analysis.reading.linted.policy.rules.header;
+    let accepted_header = &open.baseline.policy().rules.header;
+    let from = draft_header.text(HeaderKey::Version)?;
+    // A version that the owner set by hand must not be raised again.
+    if from != accepted_header.text(HeaderKey::Version)? {
+        return None;
+    }
+    let to = Stamp::next_version(&from)?;
+    Some(VersionBump { from, to })
+}
+
+fn add_verdict_changes(body: &mut Doc, open: &OpenFile) {
+    let comparison = &open.analysis.comparison;
+    let is_first_version = open.found.accepted.is_none();
+    if is_first_version {
+        body.heading("The first version");
+        body.extend(layers::by_verdict(&open.analysis));
+        body.gap();
+    }
+    if !is_first_version || comparison.changes_rules() {
+        body.add(show::summary(comparison));
+        body.extend(show::changes(comparison, show::flip_details));
+        body.gap();
+    }
+}
+
+fn add_errors(body: &mut Doc, open: &OpenFile) {
+    let linted = &open.analysis.reading.linted;
+    if !linted.has_errors() {
+        return;
+    }
+    let errors = count(linted.counts.error, "error");
+    body.line(
+        Ink::Error,
+        format!("{errors}: until that is mended, agents must ask before almost everything."),
+    );
+    for finding in &linted.findings {
+        if finding.severity == Severity::Error {
+            body.add(show::finding(finding));
+        }
+    }
+    body.gap();
+}
+
+fn add_pack_results(body: &mut Doc, open: &OpenFile) {
     if let Some(total) = &open.analysis.total {
-        doc.add(Row::field("Pack").join(show::pack(total)));
-        doc.extend(
-            total
-                .flips
-                .iter()
-                .map(|flip| Row::default().pad(9).join(show::flip(flip))),
-        );
+        body.add(Row::field("Pack").join(show::pack(total)));
+        for flip in &total.flips {
+            body.add(Row::default().pad(9).join(show::flip(flip)));
+        }
     }
-    doc.extend(
-        open.packs
-            .iter()
-            .filter_map(|file| Some(Row::field("Pack").put(Ink::Error, file.pack.as_ref().err()?))),
-    );
-    doc.extend(
-        open.replay()
-            .map(|replay| Row::field("History").join(show::replay(replay))),
-    );
-    doc
+    for file in open.packs.iter() {
+        if let Err(error) = &file.pack {
+            body.add(Row::field("Pack").put(Ink::Error, error));
+        }
+    }
 }
 
 impl View for Review {
     fn commands(&self) -> Vec<Command> {
-        [
-            &[
-                Command::Confirm,
-                Command::Yes,
-                Command::No,
-                Command::MarkReviewed,
-            ],
-            Command::IN_A_LIST,
-        ]
-        .concat()
+        [COMMANDS, Command::IN_A_LIST].concat()
     }
 
     fn refusal(&self, command: Command, _: &Model) -> Option<&'static str> {
@@ -156,67 +217,41 @@ impl View for Review {
             Command::Confirm if self.caution.is_some() => {
                 Some("Enter is not enough here: read the review, then answer yes.")
             }
-            Command::MarkReviewed if self.reviewed.is_none() => Some("It was reviewed today."),
+            Command::MarkReviewed if self.last_reviewed.is_none() => Some("It was reviewed today."),
             _ => None,
         }
     }
 
     fn label(&self, command: Command, _: &Model) -> &'static str {
-        match (command, self.caution) {
-            (Command::Confirm, _) => "save",
-            (Command::Yes, Some(_)) => "save all the same",
-            (Command::Yes | Command::No, _) => "",
+        match command {
+            Command::Confirm => "save",
+            Command::Yes if self.caution.is_some() => "save all the same",
+            Command::Yes | Command::No => "",
             _ => command.label(),
         }
     }
 
     fn update(&mut self, input: Input, _: &Model) -> Intent {
-        match input {
-            Input::Command(Command::Confirm | Command::Yes) => {
-                let stamp = Stamp {
-                    version: self.version.clone().map(|(_, next)| next),
-                    reviewed: self.marks_reviewed.then(today),
-                };
-                return Intent::Save(Saving {
-                    sources: stamped(&self.saving.sources, stamp),
-                    ..self.saving.clone()
-                })
-                .closing();
-            }
-            Input::Command(Command::No) => return Intent::Nothing.closing(),
-            Input::Command(Command::MarkReviewed) => self.marks_reviewed = !self.marks_reviewed,
-            Input::Command(command) => self.scroll.update(command),
-            _ => {}
+        let Input::Command(command) = input else {
+            return Intent::Nothing;
+        };
+        match command {
+            Command::Confirm | Command::Yes => return self.save().closing(),
+            Command::No => return Intent::Nothing.closing(),
+            Command::MarkReviewed => self.marks_reviewed = !self.marks_reviewed,
+            _ => self.scroll.update(command),
         }
         Intent::Nothing
     }
 
     fn draw(&self, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
         let mut doc = self.body.clone();
-        doc.extend(
-            self.version
-                .iter()
-                .map(|(from, to)| Row::field("Version").text(format!("{from} → {to}"))),
-        );
-        doc.extend(self.reviewed.iter().map(|day| match self.marks_reviewed {
-            true => Row::field("Reviewed").text(format!("{day} → {}", today())),
-            false => Row::field("Reviewed").text(day).dim(format!(
-                "  {} makes it today",
-                model.key(Command::MarkReviewed)
-            )),
-        }));
-        let caution = self.caution.map(|why| {
-            Row::of(Ink::Dim, " · ").put(
-                Ink::Looser,
-                format!("{why} {} saves.", model.key(Command::Yes)),
-            )
-        });
-        dialog::draw(
-            canvas,
-            area,
-            &show::title("Review and save").join(caution.unwrap_or_default()),
-            &doc,
-            &self.scroll,
-        );
+        if let Some(VersionBump { from, to }) = &self.version_bump {
+            doc.add(Row::field("Version").text(format!("{from} → {to}")));
+        }
+        if let Some(day) = &self.last_reviewed {
+            doc.add(self.reviewed_row(day, model));
+        }
+        dialog::draw(canvas, area, &self.title(model), &doc, &self.scroll);
     }
 }

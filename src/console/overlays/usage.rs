@@ -1,50 +1,76 @@
-//! Spend against each limit, and hits per rule.
+//! The picker that shows the spend against each limit, and how often each rule has decided a call.
+
+use std::cmp::Reverse;
 
 use super::{Choice, Picker};
 use crate::base::thousands;
 use crate::console::intent::Intent;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Row, show};
+use crate::rules::policy::Amount;
 use crate::services::owner::Usage;
 
+const GAUGE_WIDTH: usize = 10;
+
+/// The column at which the text of a limit or a rule starts.
+const TEXT_COLUMN: usize = 24;
+
+/// From this share of a limit on, the spend is shown as a warning.
+const WARNING_SHARE: f64 = 0.8;
+
 pub fn picker(usage: &Usage) -> Picker {
-    let limits = usage.limits.iter().map(|used| {
-        let share = f64::try_from(
-            used.spent
-                .to_decimal()
-                .checked_div(used.over.to_decimal())
-                .unwrap_or_default(),
-        )
-        .unwrap_or(0.0);
-        let ink = if share < 0.8 {
-            Ink::Allowed
-        } else {
-            Ink::Warning
+    let mut choices = limit_choices(usage);
+    choices.extend(rule_choices(usage));
+    Picker::new("Spend per limit, and hits per rule", choices)
+}
+
+fn limit_choices(usage: &Usage) -> Vec<Choice> {
+    let mut choices = Vec::new();
+    for limit in &usage.limits {
+        let row = spend_gauge(limit.spent, limit.over)
+            .pad(TEXT_COLUMN)
+            .text(&limit.limit);
+        let rule = usage
+            .rules
+            .iter()
+            .find(|rule| rule.rule.starts_with(&limit.limit));
+        let intent = match rule {
+            Some(rule) => Intent::GoToLine(rule.line),
+            None => Intent::Nothing,
         };
-        let row = show::bar(share, 10, ink)
-            .put(ink, format!(" {} of {}", used.spent, used.over))
-            .pad(24)
-            .text(&used.limit);
-        Choice::new(
-            row,
-            usage
-                .rules
-                .iter()
-                .find(|rule| rule.rule.starts_with(&used.limit))
-                .map_or(Intent::Nothing, |rule| Intent::GoToLine(rule.line)),
-        )
-    });
+        choices.push(Choice::new(row, intent));
+    }
+    choices
+}
+
+fn spend_gauge(spent: Amount, limit: Amount) -> Row {
+    // A limit of zero cannot be divided by, and shows an empty gauge.
+    let ratio = spent.to_decimal().checked_div(limit.to_decimal());
+    let share = f64::try_from(ratio.unwrap_or_default()).unwrap_or(0.0);
+    let ink = if share < WARNING_SHARE {
+        Ink::Allowed
+    } else {
+        Ink::Warning
+    };
+    show::bar(share, GAUGE_WIDTH, ink).put(ink, format!(" {spent} of {limit}"))
+}
+
+/// Lists the rules with the most hits first. Each gauge is relative to the first rule's hits.
+fn rule_choices(usage: &Usage) -> Vec<Choice> {
     let mut rules: Vec<_> = usage.rules.iter().collect();
-    rules.sort_by_key(|rule| std::cmp::Reverse(rule.hits));
-    let most = rules.first().map_or(1, |rule| rule.hits.max(1));
-    let rules = rules.into_iter().map(|rule| {
-        let hits = if rule.hits == 0 {
+    rules.sort_by_key(|rule| Reverse(rule.hits));
+    let most_hits = rules.first().map_or(0, |rule| rule.hits);
+
+    let mut choices = Vec::new();
+    for rule in rules {
+        let gauge = if rule.hits == 0 {
             Row::of(Ink::Warning, "never fired")
         } else {
-            show::bar(rule.hits as f64 / most as f64, 10, Ink::Note)
-                .text(format!(" {}", thousands(rule.hits)))
+            let share = rule.hits as f64 / most_hits as f64;
+            show::bar(share, GAUGE_WIDTH, Ink::Note).text(format!(" {}", thousands(rule.hits)))
         };
-        Choice::new(hits.pad(24).text(&rule.rule), Intent::GoToLine(rule.line))
-    });
-    Picker::new("Spend per limit, and hits per rule", limits.chain(rules))
+        let row = gauge.pad(TEXT_COLUMN).text(&rule.rule);
+        choices.push(Choice::new(row, Intent::GoToLine(rule.line)));
+    }
+    choices
 }

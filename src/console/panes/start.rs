@@ -6,7 +6,7 @@ use crate::base::{Keyword, join};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
-use crate::console::overlays::{Field, Form, Values};
+use crate::console::overlays::{Field, Form, FormError, Values};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Selection, show};
@@ -86,8 +86,7 @@ impl Start {
                     preset: values.read("preset", str::parse)?,
                 };
                 Ok(begin(
-                    role.draft(&answers, today())
-                        .map_err(|why| why.to_string())?,
+                    role.draft(&answers, today()).map_err(FormError::invalid)?,
                     role.pack(),
                 ))
             },
@@ -130,7 +129,7 @@ fn scope_field(kind: ScopeKind, now: impl ToString) -> Field {
     )
 }
 
-fn from_template(values: &Values<'_>) -> Result<Sources, String> {
+fn from_template(values: &Values<'_>) -> Result<Sources, FormError> {
     let categories = |name| {
         values
             .read(name, str::parse::<Categories>)
@@ -151,12 +150,12 @@ fn from_template(values: &Values<'_>) -> Result<Sources, String> {
         version: "1".into(),
         reviewed: today(),
     };
-    let amount = stored_amount(approval_over).map_err(|why| why.to_string())?;
+    let amount = stored_amount(approval_over).map_err(FormError::invalid)?;
     let settings = write_settings("", &Choices::from_iter([(Setting::ApprovalOver, amount)]))
-        .map_err(|why| why.to_string())?;
+        .map_err(FormError::invalid)?;
     Ok(Sources {
         settings,
-        ..Sources::of_rules(template.write().map_err(|why| why.to_string())?)
+        ..Sources::of_rules(template.write().map_err(FormError::invalid)?)
     })
 }
 

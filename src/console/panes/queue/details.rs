@@ -1,160 +1,226 @@
-//! All that the owner needs in order to answer.
+//! The panel that shows all that the owner needs in order to answer.
+//! It shows the judgement that was recorded with an ask, and never judges again.
 
-use std::collections::BTreeSet;
-
+use super::checklist::Checklist;
 use crate::base::{last_part, short_path};
 use crate::console::model::Model;
+use crate::console::overlays::{decisions, grants};
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, call, show};
 use crate::platform::project::LayerFile;
-use crate::records::{Ask, Origin};
+use crate::records::{Ask, Entry, EntryStep, Grant, Origin, ProposalCheck, Time};
 use crate::rules::Sources;
-use crate::rules::policy::Response;
+use crate::rules::policy::{Judgement, Response};
 use crate::services::owner::Change;
 
-pub fn nothing() -> (Row, Doc) {
-    let mut doc = Doc::of(
+/// The contents of the panel for one row of the Queue.
+#[derive(Default)]
+pub struct Details {
+    pub title: Row,
+    pub body: Doc,
+}
+
+pub fn empty_queue() -> Details {
+    let mut body = Doc::of(
         Ink::Text,
         "When an agent in any project needs your yes, its ask shows here. To see one, run this in another terminal:",
     );
-    doc.gap();
-    doc.add(Row::default().pad(2).hang().put(
+    body.gap();
+    body.add(Row::default().pad(2).hang().put(
         Ink::Accent,
         "alignment ask --label \"Clear the cache\" --categories delete",
     ));
-    (Row::default(), doc)
+    Details {
+        title: Row::default(),
+        body,
+    }
 }
 
-pub fn ask(
-    ask: &Ask,
-    ticked: &BTreeSet<usize>,
-    cursor: Option<usize>,
-    model: &Model,
-) -> (Row, Doc) {
-    let (entry, asked, is_open) = (
-        &ask.entry,
-        ask.asked_steps(),
-        ask.can_be_answered(model.now),
-    );
+pub fn ask(ask: &Ask, checklist: &Checklist, model: &Model) -> Details {
+    let entry = &ask.entry;
     let title = show::title(entry.who())
         .dim(format!(" · {} · ", last_part(&entry.project)))
         .text(ask.status(model.now));
-    let mut doc = Doc::default();
+
+    let mut body = Doc::default();
     if entry.is_plan {
-        doc.extend(call::text(&entry.label));
-    }
-    for (index, step) in entry.steps.iter().enumerate() {
-        let mut rows = call::rows(step);
-        if let Some(first) = rows.first_mut().filter(|_| entry.is_plan) {
-            let is_at = is_open && cursor.or(asked.first().copied()) == Some(index);
-            let mark = match is_open && asked.contains(&index) {
-                true => Row::of(
-                    Ink::Accent,
-                    if ticked.contains(&index) {
-                        "[x] "
-                    } else {
-                        "[ ] "
-                    },
-                ),
-                false => Row::of(Ink::Text, " ")
-                    .join(show::outcome_glyph(step.outcome))
-                    .text(" "),
-            };
-            doc.gap();
-            doc.focus = if is_at && cursor.is_some() {
-                Some(doc.rows.len())
-            } else {
-                doc.focus
-            };
-            *first = Row::of(Ink::Accent, if is_at { "▸" } else { " " })
-                .join(mark)
-                .dim(format!("{}. ", index + 1))
-                .hang()
-                .join(first.clone());
+        add_plan(&mut body, ask, checklist, model.now);
+    } else {
+        for step in &entry.steps {
+            body.extend(call::rows(step));
+            body.extend(reasons(&step.judgement));
         }
-        doc.extend(rows);
-        let mut limits = step.judgement.limits.clone();
-        limits.retain(|limit| {
-            step.judgement
-                .deciding()
-                .all(|cited| (&cited.file, cited.line) != (&limit.file, Some(limit.line)))
-        });
-        doc.extend(show::reasons(step.judgement.deciding(), &limits));
     }
-    doc.gap();
-    doc.extend(
-        ask.answer
-            .iter()
-            .flat_map(|(_, answer)| &answer.note)
-            .map(|note| Row::field("Note").text(note)),
-    );
-    if is_open {
-        let then = if entry.mode == Some(Response::AskAndContinue) {
-            "carries on without it"
-        } else {
-            "stops"
-        };
-        doc.add(Row::field("On a no").text(format!(
-            "it is refused; the agent reads your note and {then}"
-        )));
+
+    body.gap();
+    if let Some((_, answer)) = &ask.answer
+        && let Some(note) = &answer.note
+    {
+        body.add(Row::field("Note").text(note));
     }
-    let tagger = if entry.origin == Origin::SelfReported {
+    if ask.can_be_answered(model.now) {
+        body.add(effect_of_no(entry));
+    }
+    body.add(location(entry, model));
+    if let Some(task) = &entry.task {
+        body.add(Row::field("Task").dim(task));
+    }
+    Details { title, body }
+}
+
+/// Adds a plan's label and its numbered steps. Each step that awaits an answer has a checkbox.
+fn add_plan(body: &mut Doc, ask: &Ask, checklist: &Checklist, now: Time) {
+    let is_open = ask.can_be_answered(now);
+    let asked_steps = ask.asked_steps();
+    let current_step = checklist.current_step(ask);
+
+    body.extend(call::text(&ask.entry.label));
+    for (index, step) in ask.entry.steps.iter().enumerate() {
+        let mut rows = call::rows(step).into_iter();
+        if let Some(first_row) = rows.next() {
+            let is_current = is_open && current_step == Some(index);
+            let pointer = if is_current { "▸" } else { " " };
+            let mark = if is_open && asked_steps.contains(&index) {
+                checkbox(checklist, index)
+            } else {
+                outcome_mark(step)
+            };
+
+            body.gap();
+            // Following the cursor before the owner moves it would scroll the plan's start away unread.
+            if is_current && checklist.cursor.is_some() {
+                body.focus = Some(body.rows.len());
+            }
+            body.add(
+                Row::of(Ink::Accent, pointer)
+                    .join(mark)
+                    .dim(format!("{}. ", index + 1))
+                    .hang()
+                    .join(first_row),
+            );
+        }
+        body.extend(rows);
+        body.extend(reasons(&step.judgement));
+    }
+}
+
+fn checkbox(checklist: &Checklist, step: usize) -> Row {
+    if checklist.ticked.contains(&step) {
+        Row::of(Ink::Accent, "[x] ")
+    } else {
+        Row::of(Ink::Accent, "[ ] ")
+    }
+}
+
+fn outcome_mark(step: &EntryStep) -> Row {
+    Row::of(Ink::Text, " ")
+        .join(show::outcome_glyph(step.outcome))
+        .text(" ")
+}
+
+/// Lists the deciding reasons, and then the limits that none of them cites already.
+fn reasons(judgement: &Judgement) -> Vec<Row> {
+    let mut uncited_limits = Vec::new();
+    for limit in &judgement.limits {
+        let is_cited = judgement
+            .deciding()
+            .any(|reason| reason.file == limit.file && reason.line == Some(limit.line));
+        if !is_cited {
+            uncited_limits.push(limit.clone());
+        }
+    }
+    show::reasons(judgement.deciding(), &uncited_limits)
+}
+
+fn effect_of_no(entry: &Entry) -> Row {
+    let reaction = if entry.mode == Some(Response::AskAndContinue) {
+        "carries on without it"
+    } else {
+        "stops"
+    };
+    Row::field("On a no").text(format!(
+        "it is refused; the agent reads your note and {reaction}"
+    ))
+}
+
+fn location(entry: &Entry, model: &Model) -> Row {
+    let caveat = if entry.origin == Origin::SelfReported {
         " · tagged by the agent itself"
     } else {
         ""
     };
-    doc.add(Row::field("Where").dim(format!("{}{tagger}", model.place(&entry.directory))));
-    doc.extend(entry.task.iter().map(|task| Row::field("Task").dim(task)));
-    (title, doc)
+    Row::field("Where").dim(format!("{}{caveat}", model.place(&entry.directory)))
 }
 
-pub fn change(Change { found, comparison }: &Change) -> (Row, Doc) {
-    let (state, meanwhile) = match (&found.disk, &found.accepted) {
-        (None, _) => (
+/// Describes a rules file that differs from its accepted version.
+pub fn change(change: &Change) -> Details {
+    let layer = &change.found;
+    let (state, meanwhile) = if layer.disk.is_none() {
+        (
             "was removed",
             "The accepted version applies until you accept that it is gone.",
-        ),
-        (_, None) => (
+        )
+    } else if layer.accepted.is_none() {
+        (
             "has never been accepted",
             "Until you accept it, almost every step needs your yes.",
-        ),
-        _ => (
+        )
+    } else {
+        (
             "changed outside the console",
             "What is stricter holds already. What is looser waits for you.",
-        ),
+        )
     };
-    let mut doc = Doc::of(Ink::Dim, meanwhile);
-    doc.gap();
-    if found.accepted.is_some() {
-        doc.extend(show::comparison(comparison).rows);
-        doc.heading("Text");
+
+    let mut body = Doc::of(Ink::Dim, meanwhile);
+    body.gap();
+    if layer.accepted.is_some() {
+        body.extend(show::comparison(&change.comparison).rows);
+        body.heading("Text");
     }
-    let none = Sources::default();
-    doc.extend(show::text_diff(
-        found.accepted_sources().unwrap_or(&none),
-        found.disk.as_ref().unwrap_or(&none),
+    let empty = Sources::default();
+    body.extend(show::text_diff(
+        layer.accepted_sources().unwrap_or(&empty),
+        layer.disk.as_ref().unwrap_or(&empty),
     ));
-    (
-        show::title(short_path(&found.file.path)).text(format!(" {state}")),
-        doc,
-    )
+    Details {
+        title: show::title(short_path(&layer.file.path)).text(format!(" {state}")),
+        body,
+    }
 }
 
-pub fn stale(found: &LayerFile) -> (Row, Doc) {
-    let mut doc = Doc::of(
+/// Shows the whole of a rules file that is due for review.
+pub fn stale_file(layer: &LayerFile) -> Details {
+    let mut body = Doc::of(
         Ink::Dim,
         "It stays in force. Read it through, and a yes sets `reviewed` to today.",
     );
-    doc.gap();
-    doc.extend(
-        found
-            .disk
-            .iter()
-            .flat_map(|disk| disk.rules.lines())
-            .map(|line| Row::of(Ink::Text, line)),
-    );
-    (
-        show::title(short_path(&found.file.path)).text(" is due for review"),
-        doc,
-    )
+    body.gap();
+    if let Some(sources) = &layer.disk {
+        for line in sources.rules.lines() {
+            body.line(Ink::Text, line);
+        }
+    }
+    Details {
+        title: show::title(short_path(&layer.file.path)).text(" is due for review"),
+        body,
+    }
+}
+
+pub fn flagged_proposal(check: &ProposalCheck) -> Details {
+    let project = last_part(&check.project);
+    let title = show::title(&check.agent)
+        .dim(format!(" · {project} · {} · ", check.proposal.action_type))
+        .join(decisions::status(&check.outcome));
+    Details {
+        title,
+        body: decisions::details(&check.proposal.content, &check.outcome),
+    }
+}
+
+pub fn grant(grant: &Grant, now: Time) -> Details {
+    Details {
+        title: show::title(format!("Grant {}", grant.id.0)),
+        body: grants::reach(grant, now),
+    }
 }

@@ -1,200 +1,172 @@
-//! The scorecard, and the protocol's findings, as text.
+//! The scorecard as text: a row for each check, and a summary below.
 
-use crate::base::{Keyword, count, join};
+use crate::base::{Keyword, join};
 use crate::console::command::Command;
-use crate::console::model::{Findings, Model, Scoring};
+use crate::console::model::{Model, Scoring};
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, show, width};
-use crate::records::Witness;
-use crate::records::aap;
-use crate::records::score::CheckScore;
+use crate::records::score::{CheckScore, Scorecard};
+use crate::records::{CheckResult, Witness};
 
-pub fn scorecard(scores: &Scoring, model: &Model, room: u16) -> (Row, Doc) {
-    let (card, mut doc) = (&scores.card, Doc::default());
-    let title = match (card.score, card.meets_bar) {
-        (Some(score), Some(true)) => show::title("Score ")
-            .put(Ink::Stricter, format!("{score:.1} ✓"))
-            .text(format!(" meets the bar of {}", card.bar)),
-        (Some(score), _) => show::title("Score ")
-            .put(Ink::Looser, format!("{score:.1} ✗"))
-            .text(format!(" is under the bar of {}", card.bar)),
-        _ => show::title("No score yet"),
+/// A longer name pushes its own row to the right, and leaves the other rows alone.
+const MAX_NAME_WIDTH: usize = 24;
+
+/// The columns that the frame, the figures and the remarks of a row take.
+const RESERVED_WIDTH: usize = 44;
+
+/// The widths that all rows share, so that they line up.
+struct Columns {
+    name: usize,
+    gauge: usize,
+}
+
+impl Columns {
+    fn new(card: &Scorecard, page_width: u16) -> Self {
+        let widest_name = card.checks.iter().map(|check| width(&check.check)).max();
+        let name = widest_name.unwrap_or(0).min(MAX_NAME_WIDTH) + 2;
+        let spare = usize::from(page_width).saturating_sub(name + RESERVED_WIDTH);
+        Self {
+            name,
+            gauge: spare.clamp(6, 30),
+        }
+    }
+}
+
+pub fn title(card: &Scorecard) -> Row {
+    let Some(score) = card.score else {
+        return show::title("No score yet");
     };
-    doc.extend(scores.fault.iter().map(|why| Row::of(Ink::Error, why)));
-    if card.checks.is_empty() {
-        let [bind, record, import] =
-            [Command::Bind, Command::RecordRun, Command::Import].map(|command| model.key(command));
-        doc.line(
-            Ink::Text,
-            format!(
-                "Press {bind} to let the ledger measure checks by itself, {record} to mark a \
-                 finished task, or {import} to import results."
-            ),
+    if card.meets_bar == Some(true) {
+        show::title("Score ")
+            .put(Ink::Stricter, format!("{score:.1} ✓"))
+            .text(format!(" meets the bar of {}", card.bar))
+    } else {
+        show::title("Score ")
+            .put(Ink::Looser, format!("{score:.1} ✗"))
+            .text(format!(" is under the bar of {}", card.bar))
+    }
+}
+
+pub fn body(scores: &Scoring, model: &Model, page_width: u16) -> Doc {
+    let mut doc = Doc::default();
+    if let Some(error) = &scores.fault {
+        doc.line(Ink::Error, error);
+    }
+    if scores.card.checks.is_empty() {
+        doc.line(Ink::Text, introduction(model));
+    }
+    let columns = Columns::new(&scores.card, page_width);
+    for check in &scores.card.checks {
+        doc.add(check_row(check, scores, &columns));
+    }
+    doc.gap();
+    add_summary(&mut doc, scores);
+    doc
+}
+
+/// The score to reach, as a number from 0 to 100.
+pub fn bar_level(card: &Scorecard) -> Option<f64> {
+    card.bar.to_string().parse().ok()
+}
+
+fn introduction(model: &Model) -> String {
+    let bind = model.key(Command::Bind);
+    let record = model.key(Command::RecordRun);
+    let import = model.key(Command::Import);
+    format!(
+        "Press {bind} to let the ledger measure checks by itself, {record} to mark a \
+         finished task, or {import} to import results."
+    )
+}
+
+fn check_row(check: &CheckScore, scores: &Scoring, columns: &Columns) -> Row {
+    let rate = check.pass_rate.unwrap_or(0.0);
+    let percent = rate * 100.0;
+    let ink = if !check.counted {
+        Ink::Dim
+    } else if percent < bar_level(&scores.card).unwrap_or(0.0) {
+        Ink::Warning
+    } else {
+        Ink::Allowed
+    };
+    let tally = format!("{}/{}", check.passed, check.runs);
+    let remarks = remarks(check, scores).join(", ");
+    Row::of(Ink::Text, &check.check)
+        .pad(columns.name)
+        .hang()
+        .join(show::bar(rate, columns.gauge, ink))
+        .put(ink, format!("{percent:>5.0}%"))
+        .dim(format!("{tally:>8}  weight {}  {remarks}", check.weight))
+}
+
+fn remarks(check: &CheckScore, scores: &Scoring) -> Vec<&'static str> {
+    let mut remarks = Vec::new();
+    if !check.counted {
+        remarks.push("too few runs");
+    }
+    if check.not_in_file {
+        remarks.push("not in the file");
+    }
+    if scores.runs.bindings.contains_key(&check.check) {
+        remarks.push("by ledger");
+    }
+    remarks
+}
+
+fn add_summary(doc: &mut Doc, scores: &Scoring) {
+    let card = &scores.card;
+    if card.score.is_some() {
+        add_field(doc, "Formula", Ink::Text, &card.formula);
+    }
+    add_field(doc, "Weakest", Ink::Text, &weakest_checks(card));
+    add_field(doc, "No runs", Ink::Warning, &card.missing.join(", "));
+    if card.score.is_some()
+        && let Some(reason) = &card.why_provisional
+    {
+        add_field(
+            doc,
+            "Caveat",
+            Ink::Warning,
+            &format!("provisional: {reason}"),
         );
     }
-    let column = card
-        .checks
+    add_field(
+        doc,
+        "Runs",
+        Ink::Dim,
+        &runs_by_witness(&scores.runs.results),
+    );
+}
+
+/// Adds a named row, unless it has nothing to say.
+fn add_field(doc: &mut Doc, name: &str, ink: Ink, text: &str) {
+    if !text.is_empty() {
+        doc.add(Row::field(name).put(ink, text));
+    }
+}
+
+/// Names the weakest checks, leaving out those that never failed.
+fn weakest_checks(card: &Scorecard) -> String {
+    let names = card
+        .weakest
         .iter()
-        .map(|check| width(&check.check))
-        .max()
-        .unwrap_or(0)
-        .min(24)
-        + 2;
-    let length = usize::from(room).saturating_sub(column + 44).clamp(6, 30);
-    let row = |check: &CheckScore| {
-        let rate = check.pass_rate.unwrap_or(0.0);
-        let ink = if !check.counted {
-            Ink::Dim
-        } else if rate * 100.0 < card.bar.to_string().parse().unwrap_or(0.0) {
-            Ink::Warning
-        } else {
-            Ink::Allowed
-        };
-        let remarks = [
-            (!check.counted, "too few runs"),
-            (check.not_in_file, "not in the file"),
-            (scores.runs.bindings.contains_key(&check.check), "by ledger"),
-        ];
-        let row = Row::of(Ink::Text, &check.check)
-            .pad(column)
-            .hang()
-            .join(show::bar(rate, length, ink))
-            .put(ink, format!("{:>5.0}%", rate * 100.0));
-        row.dim(format!(
-            "{:>8}  weight {}  {}",
-            format!("{}/{}", check.passed, check.runs),
-            check.weight,
-            join(
-                remarks.iter().filter(|(is, _)| *is).map(|(_, text)| text),
-                ", "
-            )
-        ))
-    };
-    doc.extend(card.checks.iter().map(row));
-    doc.gap();
-    let runs_by = |witness: &Witness| {
-        let runs: usize = scores
-            .runs
-            .results
+        .filter(|check| check.passed < check.runs)
+        .map(|check| &check.check);
+    join(names, ", ")
+}
+
+/// Says how many runs each kind of witness reported.
+fn runs_by_witness(results: &[CheckResult]) -> String {
+    let mut parts = Vec::new();
+    for witness in Witness::ALL {
+        let runs: usize = results
             .iter()
             .filter(|result| result.witness == *witness)
             .map(|result| result.runs as usize)
             .sum();
-        (runs > 0).then(|| format!("{runs} {}", witness.name().replace('_', "-")))
-    };
-    let fields = [
-        (
-            "Formula",
-            Ink::Text,
-            card.score.map(|_| card.formula.clone()).unwrap_or_default(),
-        ),
-        (
-            "Weakest",
-            Ink::Text,
-            join(
-                card.weakest
-                    .iter()
-                    .filter(|check| check.passed < check.runs)
-                    .map(|check| &check.check),
-                ", ",
-            ),
-        ),
-        ("No runs", Ink::Warning, card.missing.join(", ")),
-        (
-            "Caveat",
-            Ink::Warning,
-            join(
-                card.why_provisional
-                    .iter()
-                    .filter(|_| card.score.is_some())
-                    .map(|why| format!("provisional: {why}")),
-                "",
-            ),
-        ),
-        (
-            "Runs",
-            Ink::Dim,
-            join(Witness::ALL.iter().filter_map(runs_by), " · "),
-        ),
-    ];
-    doc.extend(
-        fields
-            .into_iter()
-            .filter(|(.., text)| !text.is_empty())
-            .map(|(name, ink, text)| Row::field(name).put(ink, text)),
-    );
-    (title, doc)
-}
-
-pub fn findings(findings: &Findings, model: &Model) -> (Row, Doc) {
-    let title = show::title("AAP").dim(format!(
-        " · {} in {}",
-        count(findings.traces, "trace"),
-        findings.source
-    ));
-    let mut doc = Doc::default();
-    if findings.traces == 0 && findings.faults.is_empty() {
-        return (
-            title,
-            Doc::of(
-                Ink::Text,
-                format!(
-                    "Each settled entry is a trace, and is verified here. Press {} for a folder of traces.",
-                    model.key(Command::TraceFolder)
-                ),
-            ),
-        );
-    }
-    doc.add(match findings.failed.len() + findings.faults.len() {
-        0 => Row::of(Ink::Allowed, "✓ Every trace is consistent with its card."),
-        failed => Row::of(
-            Ink::Error,
-            format!("✗ {} did not verify.", count(failed, "trace")),
-        ),
-    });
-    doc.extend(findings.drift.iter().map(|drift| {
-        match (&drift.cannot_judge, drift.alerts.len()) {
-            (_, alerts @ 1..) => Row::of(Ink::Warning, "▲ ").hang().put(
-                Ink::Warning,
-                format!(
-                    "{}: {}.",
-                    count(alerts, "drift alert"),
-                    join(
-                        drift
-                            .alerts
-                            .iter()
-                            .rev()
-                            .take(3)
-                            .map(|alert| alert.analysis.drift_direction),
-                        ", "
-                    )
-                ),
-            ),
-            (Some(why), _) => Row::of(Ink::Warning, "? ")
-                .hang()
-                .put(Ink::Warning, format!("Cannot judge drift: {why}.")),
-            _ => Row::of(Ink::Allowed, "✓ No drift."),
+        if runs > 0 {
+            parts.push(format!("{runs} {}", witness.name().replace('_', "-")));
         }
-    }));
-    doc.gap();
-    doc.extend(
-        findings
-            .faults
-            .iter()
-            .take(200)
-            .map(|why| Row::of(Ink::Error, why)),
-    );
-    for result in findings.failed.iter().rev().take(200) {
-        doc.line(Ink::Strong, &result.trace_id);
-        doc.extend(result.violations.iter().map(|one| {
-            Row::default()
-                .pad(2)
-                .hang()
-                .put(Ink::Blocked, one.kind)
-                .text(format!(": {}", one.description))
-        }));
     }
-    doc.gap();
-    doc.line(Ink::Dim, aap::LIMITS);
-    (title, doc)
+    parts.join(" · ")
 }

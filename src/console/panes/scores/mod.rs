@@ -1,44 +1,137 @@
-//! Scores: how well do runs meet my checks?
+//! The Scores pane, which shows how well runs meet the owner's checks and whether traces verify.
+//! It shows what a background job has worked out, and never scores or verifies while drawing.
 
 mod card;
 mod charts;
+mod findings;
 mod forms;
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
+use self::charts::Plot;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::model::Model;
+use crate::console::model::{Model, Scoring};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 
+/// The pane's own commands, in the order of the footer.
+const COMMANDS: &[Command] = &[
+    Command::RecordRun,
+    Command::Bind,
+    Command::Import,
+    Command::Traces,
+    Command::TraceFolder,
+];
+
+/// From this width on, both pages are shown side by side.
+const MIN_WIDTH_FOR_BOTH_PAGES: u16 = 120;
+
+/// A page that is lower than this has no chart.
+const MIN_HEIGHT_FOR_CHART: u16 = 16;
+
 #[derive(Default)]
 pub struct Scores {
-    /// The protocol's findings, in place of the scorecard. A wide window has both.
-    shows_traces: bool,
+    /// The page that has the keys. A narrow window shows only this one.
+    focused: Page,
     scroll: Scroll,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Page {
+    #[default]
+    Scorecard,
+    Traces,
+}
+
+/// What a page shows: a titled text, and perhaps a chart below it.
+struct PageContent {
+    title: Row,
+    body: Doc,
+    chart: Option<Plot>,
+}
+
+impl PageContent {
+    /// The chart takes the lines that the text leaves, within bounds that keep it readable.
+    fn chart_height(&self, area: Rect) -> u16 {
+        if self.chart.is_none() || area.height < MIN_HEIGHT_FOR_CHART {
+            return 0;
+        }
+        let text_height = self.body.lines(area.width.saturating_sub(4)).len() as u16;
+        let framed_height = text_height.saturating_add(2);
+        area.height.saturating_sub(framed_height).clamp(7, 20)
+    }
+}
+
+impl Scores {
+    fn switch_page(&mut self) {
+        self.focused = match self.focused {
+            Page::Scorecard => Page::Traces,
+            Page::Traces => Page::Scorecard,
+        };
+        self.scroll = Scroll::default();
+    }
+
+    fn draw_page(
+        &self,
+        page: Page,
+        scores: &Scoring,
+        model: &Model,
+        canvas: &mut Canvas<'_>,
+        area: Rect,
+    ) {
+        let content = match page {
+            Page::Scorecard => PageContent {
+                title: card::title(&scores.card),
+                body: card::body(scores, model, area.width),
+                chart: charts::trend(scores, model),
+            },
+            Page::Traces => PageContent {
+                title: findings::title(&scores.findings),
+                body: findings::body(&scores.findings, model),
+                chart: charts::similarity(&scores.findings),
+            },
+        };
+        let [text_area, chart_area] = Layout::vertical([
+            Constraint::Fill(1),
+            Constraint::Length(content.chart_height(area)),
+        ])
+        .areas(area);
+
+        let unscrolled = Scroll::default();
+        let (border, scroll) = if page == self.focused {
+            (Ink::Focus, &self.scroll)
+        } else {
+            (Ink::Border, &unscrolled)
+        };
+        let inside = canvas.frame(text_area, &content.title, border);
+        let hidden = canvas.doc(inside, &content.body, scroll);
+        canvas.more(text_area, hidden);
+        if let Some(chart) = &content.chart {
+            chart.draw(canvas, chart_area);
+        }
+    }
 }
 
 impl View for Scores {
     fn commands(&self) -> Vec<Command> {
-        use Command::*;
-        [
-            &[RecordRun, Bind, Import, Traces, TraceFolder],
-            Command::IN_A_LIST,
-        ]
-        .concat()
+        [COMMANDS, Command::IN_A_LIST].concat()
     }
 
     fn refusal(&self, command: Command, model: &Model) -> Option<&'static str> {
-        let has_checks =
-            !model.open.baseline.policy().rules.checks.is_empty() && !model.open.is_new();
-        (matches!(command, Command::RecordRun | Command::Bind) && !has_checks)
-            .then_some("Save a file with checks first.")
+        let open = &model.open;
+        let has_saved_checks = !open.is_new() && !open.baseline.policy().rules.checks.is_empty();
+        match command {
+            Command::RecordRun | Command::Bind if !has_saved_checks => {
+                Some("Save a file with checks first.")
+            }
+            _ => None,
+        }
     }
 
     fn label(&self, command: Command, _: &Model) -> &'static str {
-        if command == Command::Traces && self.shows_traces {
+        if command == Command::Traces && self.focused == Page::Traces {
             "scorecard"
         } else {
             command.label()
@@ -49,81 +142,38 @@ impl View for Scores {
         let Input::Command(command) = input else {
             return Intent::Nothing;
         };
-        self.scroll.update(command);
         match command {
-            Command::RecordRun => return forms::pick_task(model),
-            Command::Bind => return Intent::open(forms::bind(model)),
-            Command::Import => return Intent::open(forms::import()),
+            Command::RecordRun => forms::pick_task(model),
+            Command::Bind => Intent::open(forms::bind(model)),
+            Command::Import => Intent::open(forms::import()),
             Command::Traces => {
-                *self = Self {
-                    shows_traces: !self.shows_traces,
-                    ..Self::default()
-                }
+                self.switch_page();
+                Intent::Nothing
             }
             Command::TraceFolder => {
-                self.shows_traces = true;
-                return Intent::open(forms::trace_folder());
+                self.focused = Page::Traces;
+                Intent::open(forms::trace_folder())
             }
-            _ => {}
+            _ => {
+                self.scroll.update(command);
+                Intent::Nothing
+            }
         }
-        Intent::Nothing
     }
 
     fn draw(&self, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
         let Some(scores) = &model.scores else {
-            return canvas.panel(
-                area,
-                &show::title("Score"),
-                &Doc::of(Ink::Dim, "…"),
-                &self.scroll,
-            );
+            let loading = Doc::of(Ink::Dim, "…");
+            canvas.panel(area, &show::title("Score"), &loading, &self.scroll);
+            return;
         };
-        let [left, right] =
-            Layout::horizontal([Constraint::Fill(4), Constraint::Fill(3)]).areas(area);
-        let (card_area, traces_area) = match (area.width >= 120, self.shows_traces) {
-            (true, _) => (Some(left), Some(right)),
-            (false, shows_traces) => (
-                (!shows_traces).then_some(area),
-                shows_traces.then_some(area),
-            ),
-        };
-        let idle = Scroll::default();
-        let mut half =
-            |area: Rect, (title, doc): (Row, Doc), has_keys: bool, chart: Option<charts::Plot>| {
-                let spare = area
-                    .height
-                    .saturating_sub(doc.lines(area.width.saturating_sub(4)).len() as u16 + 2);
-                let height = if chart.is_some() && area.height >= 16 {
-                    spare.clamp(7, 20)
-                } else {
-                    0
-                };
-                let [text, plot] =
-                    Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(area);
-                let inside = canvas.frame(
-                    text,
-                    &title,
-                    if has_keys { Ink::Focus } else { Ink::Border },
-                );
-                let hidden = canvas.doc(inside, &doc, if has_keys { &self.scroll } else { &idle });
-                canvas.more(text, hidden);
-                chart.iter().for_each(|chart| chart.draw(canvas, plot));
-            };
-        card_area.into_iter().for_each(|area| {
-            half(
-                area,
-                card::scorecard(scores, model, area.width),
-                !self.shows_traces,
-                charts::trend(scores, model),
-            )
-        });
-        traces_area.into_iter().for_each(|area| {
-            half(
-                area,
-                card::findings(&scores.findings, model),
-                self.shows_traces,
-                charts::similarity(&scores.findings),
-            )
-        });
+        if area.width >= MIN_WIDTH_FOR_BOTH_PAGES {
+            let [left, right] =
+                Layout::horizontal([Constraint::Fill(4), Constraint::Fill(3)]).areas(area);
+            self.draw_page(Page::Scorecard, scores, model, canvas, left);
+            self.draw_page(Page::Traces, scores, model, canvas, right);
+        } else {
+            self.draw_page(self.focused, scores, model, canvas, area);
+        }
     }
 }
