@@ -34,6 +34,7 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// A rules file with no settings and no tag rules beside it.
     pub fn of_rules(rules: impl Into<String>) -> Self {
         Self {
             rules: rules.into(),
@@ -49,10 +50,15 @@ impl Sources {
         }
     }
 
+    /// Stores the text of a part, or records the reason that it could not be read.
     pub fn set(&mut self, part: Part, read: Result<String, String>) {
-        let text = read
-            .map_err(|why| self.unreadable.push((part, why)))
-            .unwrap_or_default();
+        let text = match read {
+            Ok(text) => text,
+            Err(reason) => {
+                self.unreadable.push((part, reason));
+                String::new()
+            }
+        };
         match part {
             Part::Rules => self.rules = text,
             Part::Settings => self.settings = text,
@@ -60,12 +66,10 @@ impl Sources {
         }
     }
 
-    /// Names these exact bytes, where a fingerprint of the rules ignores their layout.
+    /// A fingerprint of these exact bytes. A fingerprint of the rules, by contrast, ignores their layout.
     pub fn digest(&self) -> Fingerprint {
-        Fingerprint::of(
-            &Part::ALL
-                .map(|part| Fingerprint::of(self.text(part)).to_string())
-                .concat(),
-        )
+        // Hashing each part first keeps text that moves from one file to the next from giving the same digest.
+        let parts = Part::ALL.map(|part| Fingerprint::of(self.text(part)).to_string());
+        Fingerprint::of(&parts.concat())
     }
 }

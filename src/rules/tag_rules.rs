@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::rules::policy::{Amount, Categories, wire};
 
+/// The tags that the owner gives to programs, MCP tools, paths and domains.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TagRules {
@@ -19,6 +20,7 @@ pub struct TagRules {
     pub domains: BTreeMap<String, TagRule>,
 }
 
+/// What the owner says about the calls that match one key.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TagRule {
@@ -34,25 +36,26 @@ pub struct TagRule {
 }
 
 impl TagRules {
-    pub fn read(text: &str) -> Result<Self, String> {
+    pub fn read(text: &str) -> Result<Self, wire::TomlError> {
         if text.is_empty() {
             return Ok(Self::default());
         }
-        wire::from_toml(text).map_err(|error| error.to_string())
+        wire::from_toml(text)
     }
 
+    /// The rules of one table whose keys pass the test.
     pub fn matching(
         table: &BTreeMap<String, TagRule>,
-        fits: impl Fn(&str) -> bool,
+        matches_key: impl Fn(&str) -> bool,
     ) -> Vec<&TagRule> {
         table
             .iter()
-            .filter(|(key, _)| fits(key))
+            .filter(|(key, _)| matches_key(key))
             .map(|(_, rule)| rule)
             .collect()
     }
 
-    /// For `server/tool`.
+    /// The rules for the MCP tool that is named `server/tool`.
     pub fn mcp_rules(&self, name: &str) -> Vec<&TagRule> {
         Self::matching(&self.mcp, |key| crate::base::matches_wildcard(key, name))
     }
@@ -65,14 +68,13 @@ impl TagRules {
             ("paths", &self.paths),
             ("domains", &self.domains),
         ];
-        tables
-            .into_iter()
-            .flat_map(|(table, rules)| {
-                rules
-                    .iter()
-                    .map(move |(key, rule)| ((table, key.as_str()), rule))
-            })
-            .collect()
+        let mut all = BTreeMap::new();
+        for (table, rules) in tables {
+            for (key, rule) in rules {
+                all.insert((table, key.as_str()), rule);
+            }
+        }
+        all
     }
 }
 

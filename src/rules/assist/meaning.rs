@@ -3,69 +3,83 @@
 use super::section_at;
 use crate::base::{Keyword, Place, join, one_of};
 use crate::rules::policy::{
-    Escalation, HeaderKey, Limit, Permission, Policy, Response, Scope, ScopeLine, Section, Trigger,
-    Verdict,
+    Check, Escalation, HeaderKey, Limit, Permission, PermissionLine, Policy, Response, Rules,
+    Scope, ScopeLine, Section, Trigger, Verdict,
 };
 
-/// For a line with no readable rule, what belongs there.
+/// Explains the rule on a line. For a line with no readable rule, it says what belongs there.
 pub fn meaning(policy: &Policy, at: Place) -> String {
     let rules = &policy.rules;
-    let here = |place: Place| place.line == at.line;
-    let header = |key: &&HeaderKey| {
-        rules
-            .header
-            .get(**key)
-            .is_some_and(|(place, _)| here(place))
-    };
-    if let Some(rule) = rules.permissions.iter().find(|rule| here(rule.place)) {
-        let act = rule.category.meaning();
-        let asks = rules
-            .escalations_of(rule.category)
-            .filter(|rule| rule.response != Response::Report);
-        match (
-            rule.permission,
-            join(asks.map(|rule| rule.place.line), ", "),
-        ) {
-            (Permission::May, lines) if lines.is_empty() => {
-                format!("An agent may {act} without asking.")
-            }
-            (Permission::May, lines) => {
-                format!("An agent may {act}, but line {lines} can still make it ask.")
-            }
-            (Permission::WithApproval, _) => format!("An agent needs your yes each time to {act}."),
-            (Permission::Never, _) => format!("An agent may never {act}, not even with your yes."),
-        }
-    } else if let Some(rule) = rules.escalations.iter().find(|rule| here(rule.place)) {
-        escalation(rule)
-    } else if let Some(rule) = rules.limits.iter().find(|rule| here(rule.place)) {
-        limit(rule)
-    } else if let Some(rule) = rules.scope.iter().find(|rule| here(rule.place)) {
-        scope(rule, policy.settings.scope_outside.into())
-    } else if let Some(value) = rules.values.iter().find(|value| here(value.place)) {
+    let line = at.line;
+    if let Some(rule) = rules
+        .permissions
+        .iter()
+        .find(|rule| rule.place.line == line)
+    {
+        return permission(rule, rules);
+    }
+    if let Some(rule) = rules
+        .escalations
+        .iter()
+        .find(|rule| rule.place.line == line)
+    {
+        return escalation(rule);
+    }
+    if let Some(rule) = rules.limits.iter().find(|rule| rule.place.line == line) {
+        return limit(rule);
+    }
+    if let Some(rule) = rules.scope.iter().find(|rule| rule.place.line == line) {
+        return scope(rule, policy.settings.scope_outside.into());
+    }
+    if let Some(value) = rules.values.iter().find(|value| value.place.line == line) {
         let weight = (rules.values.len() + 1).saturating_sub(value.rank).max(1);
-        format!("When values clash, this one wins over those below it. Its checks weigh {weight}.")
-    } else if let Some(check) = rules.checks.iter().find(|check| here(check.place)) {
-        let weight = check.value.as_ref().map_or("weighs 1".into(), |value| {
-            format!("weighs as much as `{value}`")
-        });
-        format!("A finished task passes or fails this check. In the score it {weight}.")
-    } else {
-        match (
-            HeaderKey::ALL.iter().find(header),
-            section_at(rules, at.span.end),
-        ) {
-            (Some(HeaderKey::Owner), _) => {
-                "Who the agents work for, and who answers their asks.".into()
-            }
-            (Some(HeaderKey::Version), _) => "Saving a change of the rules counts this up.".into(),
-            (Some(HeaderKey::Reviewed), _) => {
-                format!(
-                    "When you last read the file through. It goes stale {} days on.",
-                    policy.settings.review_days
-                )
-            }
-            (None, section) => purpose(section).into(),
+        return format!(
+            "When values clash, this one wins over those below it. Its checks weigh {weight}."
+        );
+    }
+    if let Some(rule) = rules.checks.iter().find(|rule| rule.place.line == line) {
+        return check(rule);
+    }
+    for &key in HeaderKey::ALL {
+        if let Some((place, _)) = rules.header.get(key)
+            && place.line == line
+        {
+            return header(key, policy);
         }
+    }
+    purpose(section_at(rules, at.span.end)).into()
+}
+
+fn permission(rule: &PermissionLine, rules: &Rules) -> String {
+    let act = rule.category.meaning();
+    let asking = rules
+        .escalations_of(rule.category)
+        .filter(|escalation| escalation.response != Response::Report);
+    let lines = join(asking.map(|escalation| escalation.place.line), ", ");
+    match rule.permission {
+        Permission::May if lines.is_empty() => format!("An agent may {act} without asking."),
+        Permission::May => format!("An agent may {act}, but line {lines} can still make it ask."),
+        Permission::WithApproval => format!("An agent needs your yes each time to {act}."),
+        Permission::Never => format!("An agent may never {act}, not even with your yes."),
+    }
+}
+
+fn check(rule: &Check) -> String {
+    let weight = match &rule.value {
+        Some(value) => format!("weighs as much as `{value}`"),
+        None => "weighs 1".to_owned(),
+    };
+    format!("A finished task passes or fails this check. In the score it {weight}.")
+}
+
+fn header(key: HeaderKey, policy: &Policy) -> String {
+    match key {
+        HeaderKey::Owner => "Who the agents work for, and who answers their asks.".into(),
+        HeaderKey::Version => "Saving a change of the rules counts this up.".into(),
+        HeaderKey::Reviewed => format!(
+            "When you last read the file through. It goes stale {} days on.",
+            policy.settings.review_days
+        ),
     }
 }
 
@@ -110,11 +124,12 @@ fn limit(rule: &Limit) -> String {
 }
 
 fn scope(rule: &ScopeLine, outside: Verdict) -> String {
-    let (kind, fate) = (
-        rule.kind.singular(),
-        ["is allowed", "needs your yes", "is blocked"].get(outside as usize),
-    );
-    let fate = fate.copied().unwrap_or_default();
+    let kind = rule.kind.singular();
+    let fate = match outside {
+        Verdict::Allowed => "is allowed",
+        Verdict::NeedsApproval => "needs your yes",
+        Verdict::Blocked => "is blocked",
+    };
     match &rule.scope {
         Scope::Any => format!("Any {kind} is in scope."),
         Scope::Only { items, .. } if items.is_empty() => {

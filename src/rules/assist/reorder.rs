@@ -4,6 +4,7 @@ use crate::base::{Fix, Keyword, Safety, Span};
 use crate::rules::lint::Linted;
 use crate::rules::policy::{Rules, Syntax};
 
+/// The direction in which a rule is moved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Way {
     Up,
@@ -12,78 +13,92 @@ pub enum Way {
 
 /// The next stricter permission or escalation action, and after the strictest the loosest.
 pub fn cycle(linted: &Linted, line: usize) -> Option<Fix> {
-    fn next<K: Keyword + PartialEq>(now: K) -> Option<&'static str> {
-        K::ALL
-            .iter()
-            .cycle()
-            .skip_while(|word| **word != now)
-            .nth(1)
-            .map(|word| word.name())
-    }
-    let rules = &linted.policy.rules;
-    let permission = rules
-        .permissions
-        .iter()
-        .find(|rule| rule.place.line == line)
-        .and_then(|rule| next(rule.permission));
-    let response = || {
-        rules
-            .escalations
-            .iter()
-            .find(|rule| rule.place.line == line)
-            .and_then(|rule| next(rule.response))
-    };
+    let word = next_word(&linted.policy.rules, line)?;
     let mark = linted
         .marks
         .iter()
         .find(|mark| mark.place.line == line && matches!(mark.syntax, Syntax::Verdict(_)))?;
-    Some(Fix::replace(
-        mark.place.span,
-        permission.or_else(response)?,
-        Safety::Suggestion,
-    ))
+    Some(Fix::replace(mark.place.span, word, Safety::Suggestion))
 }
 
-/// Swaps a rule with its neighbour. Ranks stay where they are, so values are renumbered. Also gives its new start.
+fn next_word(rules: &Rules, line: usize) -> Option<&'static str> {
+    if let Some(rule) = rules
+        .permissions
+        .iter()
+        .find(|rule| rule.place.line == line)
+    {
+        return keyword_after(rule.permission);
+    }
+    let rule = rules
+        .escalations
+        .iter()
+        .find(|rule| rule.place.line == line)?;
+    keyword_after(rule.response)
+}
+
+fn keyword_after<K: Keyword + PartialEq>(current: K) -> Option<&'static str> {
+    let index = K::ALL.iter().position(|word| *word == current)?;
+    let next = K::ALL.get(index + 1).or(K::ALL.first())?;
+    Some(next.name())
+}
+
+/// Swaps a rule with its neighbour, and returns the edit with the offset at which the rule then starts.
+/// Ranks stay where they are, so values are renumbered.
 pub fn move_rule(text: &str, rules: &Rules, cursor: usize, way: Way) -> Option<(Fix, usize)> {
     let line = Span::at(cursor).lines_in(text);
+    let neighbour = neighbour_line(text, line, way)?;
     let (upper, lower) = match way {
-        Way::Up => (Span::at(line.start.checked_sub(1)?).lines_in(text), line),
-        Way::Down => (
-            line,
-            Span::at(Some(line.end + 1).filter(|next| *next < text.len())?).lines_in(text),
-        ),
+        Way::Up => (neighbour, line),
+        Way::Down => (line, neighbour),
     };
-    let split = |line: Span| {
-        let text = line.of(text);
+    let upper_item = ListItem::read(text, rules, upper)?;
+    let lower_item = ListItem::read(text, rules, lower)?;
+
+    let first_line = format!("{}{}\n", upper_item.rank, lower_item.body);
+    let swapped = format!("{first_line}{}{}", lower_item.rank, upper_item.body);
+    let new_start = match way {
+        Way::Up => upper.start,
+        Way::Down => upper.start + first_line.len(),
+    };
+    let span = Span::new(upper.start, lower.end);
+    Some((Fix::replace(span, swapped, Safety::Suggestion), new_start))
+}
+
+fn neighbour_line(text: &str, line: Span, way: Way) -> Option<Span> {
+    let offset = match way {
+        Way::Up => line.start.checked_sub(1)?,
+        Way::Down if line.end + 1 < text.len() => line.end + 1,
+        Way::Down => return None,
+    };
+    Some(Span::at(offset).lines_in(text))
+}
+
+/// A line of a list, split into the part that stays and the part that moves.
+struct ListItem<'a> {
+    /// A value's number, such as `1.`. It is empty for a bullet.
+    rank: &'a str,
+    body: &'a str,
+}
+
+impl<'a> ListItem<'a> {
+    /// Returns `None` for a heading, a blank line or prose, so that a rule never leaves its list.
+    fn read(text: &'a str, rules: &Rules, line: Span) -> Option<Self> {
+        let content = line.of(text);
         let is_value = rules
             .values
             .iter()
             .any(|value| line.range().contains(&value.place.span.start));
-        let rank = if is_value {
-            text.find(['.', ')']).map_or(0, |at| at + 1)
-        } else {
-            0
+        let is_bullet = content.trim_start().starts_with(['-', '*', '+']);
+        if !is_value && !is_bullet {
+            return None;
+        }
+        let rank_length = match content.find(['.', ')']) {
+            Some(index) if is_value => index + 1,
+            _ => 0,
         };
-        text.split_at_checked(rank)
-            .filter(|_| is_value || text.trim_start().starts_with(['-', '*', '+']))
-    };
-    let ((upper_rank, upper_text), (lower_rank, lower_text)) = (split(upper)?, split(lower)?);
-    let first = format!("{upper_rank}{lower_text}\n");
-    let start = if way == Way::Up {
-        upper.start
-    } else {
-        upper.start + first.len()
-    };
-    let swapped = format!("{first}{lower_rank}{upper_text}");
-    Some((
-        Fix::replace(
-            Span::new(upper.start, lower.end),
-            swapped,
-            Safety::Suggestion,
-        ),
-        start,
-    ))
+        let (rank, body) = content.split_at_checked(rank_length)?;
+        Some(Self { rank, body })
+    }
 }
 
 #[cfg(test)]

@@ -12,16 +12,17 @@ use crate::rules::policy::{
     Amount, Category, Minutes, Policy, Response, Scope, ScopeItem, ScopeKind, Step,
 };
 
+/// What the steps of a class have in common, apart from their amount.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Subject {
     Category(Category),
     Untagged,
-    /// Whatever its categories, for its amount alone.
+    /// A step of any category, judged for its amount alone.
     AnyStep,
-    /// Long in one version only.
+    /// A run whose length, between these two bounds, counts as long in one version only.
     Runs(Minutes, Minutes),
     Item(ScopeKind, ScopeItem),
-    /// One that neither version lists.
+    /// A scope item that neither version lists.
     Unlisted(ScopeKind, ScopeItem),
     Unsure,
     CrossesLimit,
@@ -34,6 +35,7 @@ pub struct Amounts {
     pub up_to: Option<Amount>,
 }
 
+/// A set of steps that neither version can tell apart.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Class {
     pub subject: Subject,
@@ -64,9 +66,10 @@ impl Class {
             },
         };
         let Amounts { over, up_to } = self.amounts;
-        let amount = over
-            .map(|over| over.just_over(up_to.unwrap_or(Amount::whole(Amount::LIMIT))))
-            .or(up_to);
+        let amount = match over {
+            Some(over) => Some(over.just_over(up_to.unwrap_or(Amount::whole(Amount::LIMIT)))),
+            None => up_to,
+        };
         Step { amount, ..step }
     }
 }
@@ -77,89 +80,114 @@ pub fn classes(versions: [&Policy; 2]) -> Vec<Class> {
         .iter()
         .map(|policy| policy.settings.approval_over)
         .collect();
+    let no_thresholds = BTreeSet::new();
     let mut classes = Vec::new();
-    let mut add = |subject: Subject, thresholds: &BTreeSet<Amount>| {
-        // No amount is over the highest that there can be.
-        let ends = || {
-            thresholds
-                .iter()
-                .copied()
-                .filter(|end| *end < Amount::whole(Amount::LIMIT))
-                .map(Some)
-        };
-        let ranges = [None].into_iter().chain(ends()).zip(ends().chain([None]));
-        classes.extend(ranges.map(|(over, up_to)| Class {
-            subject: subject.clone(),
-            amounts: Amounts { over, up_to },
-        }));
-    };
-
-    // A category with no amount of its own differs by amount only as any step does.
-    let thresholds_of = |category| {
-        let own = own_thresholds(versions, category);
-        if own.is_empty() && category != Category::Spend {
-            own
-        } else {
-            &own | &general
-        }
-    };
-    let none = BTreeSet::new();
     for &category in Category::ALL {
-        add(Subject::Category(category), &thresholds_of(category));
+        let thresholds = thresholds_of(versions, category, &general);
+        add_ranges(&mut classes, Subject::Category(category), &thresholds);
     }
-    add(Subject::Untagged, &none);
-    add(Subject::AnyStep, &general);
-    let [a, b] = versions.map(|policy| policy.settings.long_minutes);
-    if a != b {
-        add(
-            Subject::Runs(a.min(b), a.max(b)),
-            &thresholds_of(Category::LongRunning),
-        );
+    add_ranges(&mut classes, Subject::Untagged, &no_thresholds);
+    add_ranges(&mut classes, Subject::AnyStep, &general);
+
+    let [old_minutes, new_minutes] = versions.map(|policy| policy.settings.long_minutes);
+    if old_minutes != new_minutes {
+        let subject = Subject::Runs(old_minutes.min(new_minutes), old_minutes.max(new_minutes));
+        let thresholds = thresholds_of(versions, Category::LongRunning, &general);
+        add_ranges(&mut classes, subject, &thresholds);
     }
     for &kind in ScopeKind::ALL {
-        let lines = versions
-            .iter()
-            .flat_map(|policy| policy.rules.scope_lines(kind));
-        let listed: BTreeSet<_> = lines.flat_map(|line| line.scope.items()).collect();
-        listed
-            .iter()
-            .for_each(|item| add(Subject::Item(kind, (*item).clone()), &none));
-        if let Some(item) = unlisted(kind, &listed) {
-            add(Subject::Unlisted(kind, item), &none);
+        for subject in scope_subjects(versions, kind) {
+            add_ranges(&mut classes, subject, &no_thresholds);
         }
     }
-    add(Subject::Unsure, &none);
-    add(Subject::CrossesLimit, &none);
+    add_ranges(&mut classes, Subject::Unsure, &no_thresholds);
+    add_ranges(&mut classes, Subject::CrossesLimit, &no_thresholds);
     classes
 }
 
-/// Of a category's rules with one response, only the lowest amount changes anything.
-fn own_thresholds(versions: [&Policy; 2], category: Category) -> BTreeSet<Amount> {
-    let lowest = |(policy, response): (&Policy, &Response)| {
-        let rules = policy
-            .rules
-            .escalations_of(category)
-            .filter(|rule| rule.response == *response);
-        rules.filter_map(|rule| rule.trigger.amount()).min()
-    };
-    versions
-        .into_iter()
-        .flat_map(|policy| Response::ALL.iter().map(move |r| (policy, r)))
-        .filter_map(lowest)
-        .collect()
+/// Adds one class for each range into which the thresholds cut the amounts.
+fn add_ranges(classes: &mut Vec<Class>, subject: Subject, thresholds: &BTreeSet<Amount>) {
+    let mut over = None;
+    // No amount is over the highest possible one, so a threshold there would open an empty range.
+    for &threshold in thresholds.range(..Amount::whole(Amount::LIMIT)) {
+        let up_to = Some(threshold);
+        classes.push(Class {
+            subject: subject.clone(),
+            amounts: Amounts { over, up_to },
+        });
+        over = up_to;
+    }
+    classes.push(Class {
+        subject,
+        amounts: Amounts { over, up_to: None },
+    });
 }
 
-fn unlisted(kind: ScopeKind, listed: &BTreeSet<&ScopeItem>) -> Option<ScopeItem> {
-    let name = |n: usize| match (kind, n) {
-        (ScopeKind::Domains, 0) => "unlisted.example".into(),
-        (ScopeKind::Domains, n) => format!("unlisted.example{n}"),
-        (_, 0) => "unlisted".into(),
-        (_, n) => format!("unlisted {n}"),
-    };
+/// The amounts at which a category's verdict can change. `general` holds both versions' `approval_over`.
+fn thresholds_of(
+    versions: [&Policy; 2],
+    category: Category,
+    general: &BTreeSet<Amount>,
+) -> BTreeSet<Amount> {
+    let mut thresholds = own_thresholds(versions, category);
+    // A category with no amount of its own differs by amount only as `Subject::AnyStep` does.
+    if !thresholds.is_empty() || category == Category::Spend {
+        thresholds.extend(general);
+    }
+    thresholds
+}
+
+/// The amounts in a category's escalation rules. Of the rules with one response, only the lowest changes anything.
+fn own_thresholds(versions: [&Policy; 2], category: Category) -> BTreeSet<Amount> {
+    let mut thresholds = BTreeSet::new();
+    for policy in versions {
+        for &response in Response::ALL {
+            let lowest = policy
+                .rules
+                .escalations_of(category)
+                .filter(|rule| rule.response == response)
+                .filter_map(|rule| rule.trigger.amount())
+                .min();
+            if let Some(amount) = lowest {
+                thresholds.insert(amount);
+            }
+        }
+    }
+    thresholds
+}
+
+/// Each item that either version lists, and then one that stands for all the rest.
+fn scope_subjects(versions: [&Policy; 2], kind: ScopeKind) -> Vec<Subject> {
+    let listed: BTreeSet<_> = versions
+        .iter()
+        .flat_map(|policy| policy.rules.scope_lines(kind))
+        .flat_map(|line| line.scope.items())
+        .collect();
+    let mut subjects: Vec<_> = listed
+        .iter()
+        .map(|&item| Subject::Item(kind, item.clone()))
+        .collect();
+    if let Some(item) = unlisted_item(kind, &listed) {
+        subjects.push(Subject::Unlisted(kind, item));
+    }
+    subjects
+}
+
+/// Makes up an item that the listed ones do not cover. It tries several names, since an owner may list any of them.
+fn unlisted_item(kind: ScopeKind, listed: &BTreeSet<&ScopeItem>) -> Option<ScopeItem> {
     let scope = Scope::only(listed.iter().copied().cloned());
     (0..=listed.len())
-        .filter_map(|n| ScopeItem::in_step(kind, &name(n)).ok())
+        .filter_map(|attempt| ScopeItem::in_step(kind, &made_up_name(kind, attempt)).ok())
         .find(|item| !scope.covers(kind, item))
+}
+
+fn made_up_name(kind: ScopeKind, attempt: usize) -> String {
+    match (kind, attempt) {
+        (ScopeKind::Domains, 0) => "unlisted.example".into(),
+        (ScopeKind::Domains, _) => format!("unlisted.example{attempt}"),
+        (_, 0) => "unlisted".into(),
+        _ => format!("unlisted {attempt}"),
+    }
 }
 
 impl fmt::Display for Subject {
@@ -179,8 +207,12 @@ impl fmt::Display for Subject {
 
 impl fmt::Display for Amounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.over.map_or(Ok(()), |over| write!(f, " over {over}"))?;
-        self.up_to
-            .map_or(Ok(()), |up_to| write!(f, " up to {up_to}"))
+        if let Some(over) = self.over {
+            write!(f, " over {over}")?;
+        }
+        if let Some(up_to) = self.up_to {
+            write!(f, " up to {up_to}")?;
+        }
+        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Recorded;
 use crate::rules::policy::{Policy, Section};
 
+/// A rule, with the number of recorded steps that it applies to.
 #[derive(Debug, Clone, Serialize)]
 pub struct Hits {
     pub line: usize,
@@ -14,38 +15,50 @@ pub struct Hits {
     pub hits: usize,
 }
 
-/// In the order of the file. Steps are judged again by today's rules, so a count follows its rule when lines move.
+/// The sections whose rules can apply to a step.
+const JUDGING_SECTIONS: [Section; 4] = [
+    Section::Limits,
+    Section::Permissions,
+    Section::Escalation,
+    Section::Scope,
+];
+
+/// Lists each rule with its hits, in the order of the file.
+/// Steps are judged again by today's rules, so a count follows its rule when lines move.
 pub fn hits(history: &[Recorded], policy: &Policy) -> Vec<Hits> {
-    let mut counts = HashMap::<usize, usize>::new();
+    let counts = count_by_line(history, policy);
+    let mut hits = Vec::new();
+    for section in JUDGING_SECTIONS {
+        for (place, rule) in policy.rules.lines(section) {
+            // A scope of `any` can never fire, and would look like a rule that nothing uses.
+            if rule.ends_with(": any") {
+                continue;
+            }
+            hits.push(Hits {
+                line: place.line,
+                rule: rule.trim_start_matches("- ").into(),
+                hits: counts.get(&place.line).copied().unwrap_or(0),
+            });
+        }
+    }
+    hits.sort_by_key(|rule| rule.line);
+    hits
+}
+
+fn count_by_line(history: &[Recorded], policy: &Policy) -> HashMap<usize, usize> {
+    let mut counts = HashMap::new();
     for recorded in history {
         let judgement = policy.judge(&recorded.action.step);
-        let lines = judgement
+        // A judgement can cite one line twice, which is still one hit.
+        let mut lines: HashSet<_> = judgement
             .reasons
             .iter()
             .filter_map(|reason| reason.line)
-            .chain(judgement.limits.iter().map(|limit| limit.line));
-        lines
-            .collect::<HashSet<_>>()
-            .into_iter()
-            .for_each(|line| *counts.entry(line).or_default() += recorded.times);
+            .collect();
+        lines.extend(judgement.limits.iter().map(|limit| limit.line));
+        for line in lines {
+            *counts.entry(line).or_default() += recorded.times;
+        }
     }
-    let rules = [
-        Section::Limits,
-        Section::Permissions,
-        Section::Escalation,
-        Section::Scope,
-    ]
-    .into_iter()
-    .flat_map(|section| policy.rules.lines(section));
-    // A scope of `any` is no rule that could fire.
-    let hits = rules
-        .filter(|(_, rule)| !rule.ends_with(": any"))
-        .map(|(place, rule)| Hits {
-            line: place.line,
-            rule: rule.trim_start_matches("- ").into(),
-            hits: counts.get(&place.line).copied().unwrap_or(0),
-        });
-    let mut hits: Vec<_> = hits.collect();
-    hits.sort_by_key(|one| one.line);
-    hits
+    counts
 }

@@ -1,24 +1,28 @@
-//! What differs between two versions, and which way.
+//! What differs between two versions of the rules, and whether it is looser or stricter.
 
 mod classes;
 mod flips;
+mod grouping;
 mod hits;
 mod replay;
 mod rule_changes;
+mod side;
 mod to_read;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use flips::{Flip, Side, flips};
+pub use flips::Flip;
+pub use grouping::flips;
 pub use hits::{Hits, hits};
 pub use replay::{Recorded, Replay, replay};
 pub use rule_changes::RuleChange;
+pub use side::Side;
 pub use to_read::ToRead;
 
 use crate::base::{Keyword, keywords};
 use crate::rules::in_force::ParsedLayer;
-use crate::rules::policy::{Context, Fingerprint, Section};
+use crate::rules::policy::{Context, Distinct, Fingerprint, Section};
 
 keywords! {
     pub enum Direction as "direction" {
@@ -30,7 +34,7 @@ keywords! {
 }
 
 impl Direction {
-    /// For any scale on which greater is stricter.
+    /// The direction of a change on any scale where greater is stricter.
     pub fn of<T: Ord>(before: T, after: T) -> Self {
         match after.cmp(&before) {
             std::cmp::Ordering::Less => Self::Looser,
@@ -39,15 +43,18 @@ impl Direction {
         }
     }
 
+    /// The direction of two changes taken together.
     pub fn and(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Same, one) | (one, Self::Same) => one,
-            (a, b) if a == b => a,
-            _ => Self::Mixed,
+        if self == Self::Same {
+            other
+        } else if other == Self::Same || other == self {
+            self
+        } else {
+            Self::Mixed
         }
     }
 
-    /// So that colour never carries the meaning alone.
+    /// A symbol for the direction, so that colour never carries the meaning alone.
     pub fn glyph(self) -> &'static str {
         match self {
             Self::Looser | Self::Mixed => "▲",
@@ -95,14 +102,16 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Compares two versions as the gate would apply them, with the floor on one that has errors.
     pub fn between(old: &ParsedLayer, new: &ParsedLayer) -> Self {
-        Self::of(old, new, Side::of(old), Side::of(new))
+        Self::from_sides(old, new, Side::of(old), Side::of(new))
     }
 
-    /// For a draft that is being typed: while it has errors, the floor would hide what its readable rules loosen.
+    /// Compares a draft that is being typed. While it has errors, both sides are taken
+    /// as written, since the floor would hide what its readable rules loosen.
     pub fn with_draft(saved: &ParsedLayer, draft: &ParsedLayer) -> Self {
         if draft.linted.has_errors() {
-            Self::of(
+            Self::from_sides(
                 saved,
                 draft,
                 Side::as_written(saved.policy()),
@@ -113,60 +122,59 @@ impl Comparison {
         }
     }
 
-    fn of(old: &ParsedLayer, new: &ParsedLayer, before: Side<'_>, after: Side<'_>) -> Self {
-        let (old_rules, new_rules) = (&old.policy().rules, &new.policy().rules);
-        let (flips, mut to_read) = flips::compare(before, after, Context::FIRST);
+    fn from_sides(old: &ParsedLayer, new: &ParsedLayer, before: Side<'_>, after: Side<'_>) -> Self {
+        let grouping::StepChanges { flips, mut to_read } =
+            grouping::step_changes(before, after, Context::FIRST);
         to_read.extend(to_read::between(old, new));
         to_read.sort_by_key(|item| item.direction);
 
-        let distinct: Vec<_> = Section::ALL
-            .iter()
-            .map(|&s| (s, old_rules.distinct(s), new_rules.distinct(s)))
-            .collect();
-        let sections = distinct
-            .iter()
-            .map(|(section, old, new)| SectionFingerprints {
-                section: *section,
+        let mut direction = Direction::Same;
+        for flip in &flips {
+            direction = direction.and(flip.direction);
+        }
+        for item in &to_read {
+            direction = direction.and(item.direction);
+        }
+
+        let old_sections = distinct_sections(old);
+        let new_sections = distinct_sections(new);
+        let mut sections = Vec::new();
+        let mut rules = Vec::new();
+        for (old_section, new_section) in old_sections.iter().zip(&new_sections) {
+            sections.push(SectionFingerprints {
+                section: old_section.section,
                 fingerprints: Fingerprints {
-                    old: Fingerprint::of_sections([old]),
-                    new: Fingerprint::of_sections([new]),
+                    old: Fingerprint::of_sections([old_section]),
+                    new: Fingerprint::of_sections([new_section]),
                 },
             });
-        let directions = flips
-            .iter()
-            .map(|flip| flip.direction)
-            .chain(to_read.iter().map(|item| item.direction));
+            rules.extend(rule_changes::between(old_section, new_section));
+        }
         Self {
-            direction: directions.fold(Direction::Same, Direction::and),
+            direction,
             fingerprints: Fingerprints {
-                old: Fingerprint::of_sections(distinct.iter().map(|(_, old, _)| old)),
-                new: Fingerprint::of_sections(distinct.iter().map(|(_, _, new)| new)),
+                old: Fingerprint::of_sections(&old_sections),
+                new: Fingerprint::of_sections(&new_sections),
             },
-            sections: sections.collect(),
+            sections,
             errors: ErrorCounts {
                 old: old.linted.counts.error,
                 new: new.linted.counts.error,
             },
-            rules: distinct
-                .iter()
-                .flat_map(|(_, old, new)| rule_changes::between(old, new))
-                .collect(),
+            rules,
             flips,
             to_read,
         }
     }
 
-    /// How many rows go that way.
+    /// How many flips and other changes go in this direction.
     pub fn count(&self, direction: Direction) -> usize {
-        self.flips
-            .iter()
-            .filter(|flip| flip.direction == direction)
+        let flips = self.flips.iter().map(|flip| flip.direction);
+        let others = self.to_read.iter().map(|item| item.direction);
+        flips
+            .chain(others)
+            .filter(|other| *other == direction)
             .count()
-            + self
-                .to_read
-                .iter()
-                .filter(|item| item.direction == direction)
-                .count()
     }
 
     /// Whether a rule, a setting or a tag rule differs, as opposed to the header or the layout.
@@ -186,4 +194,13 @@ impl Comparison {
             (looser, stricter) => format!("{looser} looser, {stricter} stricter"),
         }
     }
+}
+
+/// The distinct rules of every section, in the order of the sections.
+fn distinct_sections(version: &ParsedLayer) -> Vec<Distinct> {
+    let rules = &version.policy().rules;
+    Section::ALL
+        .iter()
+        .map(|&section| rules.distinct(section))
+        .collect()
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Flip;
 use crate::rules::in_force::{ParsedLayer, Spent};
-use crate::rules::policy::{Action, Context};
+use crate::rules::policy::{Action, Context, Judgement, Verdict};
 
 /// One distinct step from the ledger, under its latest label.
 #[derive(Debug, Clone)]
@@ -36,37 +36,50 @@ pub struct ReplayedFlip {
     pub pending: usize,
 }
 
-/// Judges each step by itself, as the first of its day and its task.
+/// Listing more flips would take longer than judging them, and nobody would read them.
+const MAX_LISTED: usize = 200;
+
+/// A recorded step whose verdict differs between the two versions.
+struct Flipped<'a> {
+    recorded: &'a Recorded,
+    before: Verdict,
+    after: Verdict,
+}
+
+/// Judges the history under both versions, and lists the steps whose verdicts differ.
 pub fn replay(history: &[Recorded], old: &ParsedLayer, new: &ParsedLayer) -> Replay {
-    // Listing more would take longer than judging them, and nobody would read them.
-    const LISTED: usize = 200;
-    let judge = |reading: &ParsedLayer, recorded: &Recorded| {
-        reading.judge(&recorded.action.step, &Spent::default(), Context::FIRST)
-    };
     let mut replay = Replay::default();
     let mut flipped = Vec::new();
     for recorded in history {
         replay.steps += recorded.times;
-        let (before, after) = (judge(old, recorded).verdict, judge(new, recorded).verdict);
+        let before = judge_alone(old, recorded).verdict;
+        let after = judge_alone(new, recorded).verdict;
         if before != after {
             replay.flipped += recorded.times;
             replay.pending += recorded.pending;
-            flipped.push((recorded, before, after));
+            flipped.push(Flipped {
+                recorded,
+                before,
+                after,
+            });
         }
     }
-    flipped.sort_by_key(|(recorded, before, after)| {
+    // Steps that still wait come first, then the looser ones, then the most frequent.
+    flipped.sort_by_key(|step| {
         (
-            recorded.pending == 0,
-            after > before,
-            Reverse(recorded.times),
+            step.recorded.pending == 0,
+            step.after > step.before,
+            Reverse(step.recorded.times),
         )
     });
-    for (recorded, before, _) in flipped.into_iter().take(LISTED) {
+    for step in flipped.iter().take(MAX_LISTED) {
+        let recorded = step.recorded;
+        let action = recorded.action.clone();
         let flip = Flip::new(
-            recorded.action.label.clone(),
-            before,
-            recorded.action.clone(),
-            &judge(new, recorded),
+            action.label.clone(),
+            step.before,
+            action,
+            &judge_alone(new, recorded),
         );
         replay.flips.push(ReplayedFlip {
             flip,
@@ -75,4 +88,9 @@ pub fn replay(history: &[Recorded], old: &ParsedLayer, new: &ParsedLayer) -> Rep
         });
     }
     replay
+}
+
+/// Judges a step as the first of its day and its task.
+fn judge_alone(version: &ParsedLayer, recorded: &Recorded) -> Judgement {
+    version.judge(&recorded.action.step, &Spent::default(), Context::FIRST)
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::base::{Place, keywords};
+use crate::base::keywords;
 use crate::rules::policy::{Distinct, Fingerprint, Section};
 
 keywords! {
@@ -31,6 +31,7 @@ pub struct RuleText {
     pub fingerprint: Fingerprint,
 }
 
+/// The rules of one section that were added, removed or changed, in the order of their lines.
 pub fn between(old: &Distinct, new: &Distinct) -> Vec<RuleChange> {
     let section = old.section;
     let mut removed = BTreeMap::<String, VecDeque<RuleText>>::new();
@@ -57,47 +58,62 @@ pub fn between(old: &Distinct, new: &Distinct) -> Vec<RuleChange> {
             new: Some(rule),
         });
     }
-    let gone = removed.into_values().flatten();
-    changes.extend(gone.map(|rule| RuleChange {
-        section,
-        change: RuleChangeKind::Removed,
-        old: Some(rule),
-        new: None,
-    }));
-    changes.sort_by_key(|change| {
-        change
-            .new
-            .as_ref()
-            .or(change.old.as_ref())
-            .map(|rule| rule.line)
-    });
+    for rule in removed.into_values().flatten() {
+        changes.push(RuleChange {
+            section,
+            change: RuleChangeKind::Removed,
+            old: Some(rule),
+            new: None,
+        });
+    }
+    changes.sort_by_key(RuleChange::line);
     changes
 }
 
-fn only_in<'a>(one: &'a Distinct, other: &'a Distinct) -> impl Iterator<Item = RuleText> + 'a {
-    let text = |(key, (place, line)): (&String, &(Place, String))| RuleText {
-        line: place.line,
-        text: line.trim_start_matches("- ").into(),
-        fingerprint: Fingerprint::of(key),
-    };
-    one.rules
-        .iter()
-        .filter(|(key, _)| !other.rules.contains_key(*key))
-        .map(text)
+impl RuleChange {
+    /// The rule's line in the new version, or in the old one if it was removed.
+    fn line(&self) -> Option<usize> {
+        let rule = self.new.as_ref().or(self.old.as_ref())?;
+        Some(rule.line)
+    }
+}
+
+/// The rules of `version` that `other` lacks.
+fn only_in(version: &Distinct, other: &Distinct) -> Vec<RuleText> {
+    let mut rules = Vec::new();
+    for (key, (place, text)) in &version.rules {
+        if !other.rules.contains_key(key) {
+            rules.push(RuleText {
+                line: place.line,
+                text: text.trim_start_matches("- ").into(),
+                fingerprint: Fingerprint::of(key),
+            });
+        }
+    }
+    rules
 }
 
 /// What a rule is about. A removed and an added rule about the same thing are one changed rule.
 fn subject(section: Section, text: &str) -> String {
-    let before = |marks: &[char]| text.split(marks).next().unwrap_or(text).trim();
     match section {
-        Section::Values => text
-            .split_once(' ')
-            .map_or(text, |(_, value)| value)
-            .to_lowercase(),
-        Section::Limits => text.rsplit_once('[').map_or("", |(_, tags)| tags).into(),
-        Section::Escalation => before(&[':'])
+        Section::Values => match text.split_once(' ') {
+            Some((_rank, value)) => value.to_lowercase(),
+            None => text.to_lowercase(),
+        },
+        Section::Limits => match text.rsplit_once('[') {
+            Some((_, tags)) => tags.into(),
+            None => String::new(),
+        },
+        // The amount is left out, so that `spend over 20` and `spend over 50` are one rule.
+        Section::Escalation => text_before(text, &[':'])
             .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
             .into(),
-        Section::Permissions | Section::Scope | Section::Checks => before(&[':', '[']).into(),
+        Section::Permissions | Section::Scope | Section::Checks => {
+            text_before(text, &[':', '[']).into()
+        }
     }
+}
+
+fn text_before<'a>(text: &'a str, delimiters: &[char]) -> &'a str {
+    text.split(delimiters).next().unwrap_or(text).trim()
 }

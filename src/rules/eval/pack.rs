@@ -44,19 +44,30 @@ pub struct Expectation {
     pub expect: Verdict,
 }
 
-impl TryFrom<WireStep> for Expectation {
-    type Error = String;
+/// The reason that well-formed JSON is not a usable pack.
+#[derive(Debug, thiserror::Error)]
+pub enum PackError {
+    #[error("the step has no `expect`: add allowed, needs_approval or blocked")]
+    NoExpectation,
+    #[error(transparent)]
+    Scope(#[from] ScopeError),
+    #[error("case `{}` has no steps: add one, or remove the case", excerpt(.0))]
+    EmptyCase(String),
+    #[error("two cases have the id `{}`: rename one", excerpt(.0))]
+    RepeatedId(String),
+    #[error("the pack has no cases, so it would pass any file: add one")]
+    NoCases,
+    #[error("the pack has {} steps, and the limit is {}: split it", thousands(*.0), thousands(MAX_STEPS))]
+    TooManySteps(usize),
+}
 
-    fn try_from(wire: WireStep) -> Result<Self, String> {
-        let expect = wire
-            .expect
-            .ok_or("the step has no `expect`: add allowed, needs_approval or blocked")?;
-        Ok(Self {
-            action: wire
-                .try_into()
-                .map_err(|error: ScopeError| error.to_string())?,
-            expect,
-        })
+impl TryFrom<WireStep> for Expectation {
+    type Error = PackError;
+
+    fn try_from(wire: WireStep) -> Result<Self, PackError> {
+        let expect = wire.expect.ok_or(PackError::NoExpectation)?;
+        let action = Action::try_from(wire)?;
+        Ok(Self { action, expect })
     }
 }
 
@@ -81,70 +92,59 @@ struct WireCase {
     steps: Vec<Expectation>,
 }
 
-impl TryFrom<WirePack> for Pack {
-    type Error = String;
-
-    fn try_from(
-        WirePack {
-            name,
-            description,
-            settings,
-            cases,
-        }: WirePack,
-    ) -> Result<Self, String> {
-        let mut pack = Self {
-            name,
-            description,
-            settings,
-            cases: Vec::new(),
+impl WireCase {
+    /// `number` counts from 1, and names a case that has no id.
+    fn into_case(self, number: usize) -> Result<Case, PackError> {
+        let id = match self.id {
+            Some(Scalar(id)) => id,
+            None => format!("case-{number}"),
         };
-        let mut ids = HashSet::new();
-        for (
-            number,
-            WireCase {
-                id,
-                label,
-                why,
-                steps,
-            },
-        ) in (1..).zip(cases)
-        {
-            let id = id.map_or_else(|| format!("case-{number}"), |id| id.0);
-            if steps.is_empty() {
-                return Err(format!(
-                    "case `{}` has no steps: add one, or remove the case",
-                    excerpt(&id)
-                ));
-            }
-            if !ids.insert(id.clone()) {
-                return Err(format!(
-                    "two cases have the id `{}`: rename one",
-                    excerpt(&id)
-                ));
-            }
-            pack.cases.push(Case {
-                label: label.unwrap_or_else(|| id.clone()),
-                id,
-                why,
-                steps,
-            });
+        if self.steps.is_empty() {
+            return Err(PackError::EmptyCase(id));
         }
+        Ok(Case {
+            label: self.label.unwrap_or_else(|| id.clone()),
+            id,
+            why: self.why,
+            steps: self.steps,
+        })
+    }
+}
+
+impl TryFrom<WirePack> for Pack {
+    type Error = PackError;
+
+    fn try_from(wire: WirePack) -> Result<Self, PackError> {
+        let mut cases = Vec::new();
+        let mut ids = HashSet::new();
+        for (index, case) in wire.cases.into_iter().enumerate() {
+            let case = case.into_case(index + 1)?;
+            if !ids.insert(case.id.clone()) {
+                return Err(PackError::RepeatedId(case.id));
+            }
+            cases.push(case);
+        }
+        let pack = Self {
+            name: wire.name,
+            description: wire.description,
+            settings: wire.settings,
+            cases,
+        };
         match pack.steps().count() {
-            0 => Err("the pack has no cases, so it would pass any file: add one".into()),
+            0 => Err(PackError::NoCases),
             1..=MAX_STEPS => Ok(pack),
-            n => Err(format!(
-                "the pack has {} steps, and the limit is {}: split it",
-                thousands(n),
-                thousands(MAX_STEPS)
-            )),
+            count => Err(PackError::TooManySteps(count)),
         }
     }
 }
 
 impl Case {
+    /// A case of one step, with an id made from its label.
     pub fn of(action: Action, expect: Verdict, why: Option<String>) -> Self {
-        let id =
-            Check::name_from(&action.label).map_or("case".into(), |name| name.replace('_', "-"));
+        let id = match Check::name_from(&action.label) {
+            Some(name) => name.replace('_', "-"),
+            None => "case".to_owned(),
+        };
         Self {
             id,
             label: action.label.clone(),
@@ -169,16 +169,16 @@ impl Pack {
 
     /// Adds the case under an id that no other has.
     pub fn add(&mut self, mut case: Case) {
-        let taken = |id: &String| self.cases.iter().any(|other| other.id == *id);
-        let numbered = (2..).map(|n: usize| format!("{}-{n}", case.id));
-        case.id = std::iter::once(case.id.clone())
-            .chain(numbered)
-            .find(|id| !taken(id))
-            .unwrap_or_default();
+        let wanted_id = case.id.clone();
+        let mut number: usize = 1;
+        while self.cases.iter().any(|other| other.id == case.id) {
+            number += 1;
+            case.id = format!("{wanted_id}-{number}");
+        }
         self.cases.push(case);
     }
 
-    /// With the case of that id replaced, or removed.
+    /// Replaces the case that has this id, or removes it if given `None`.
     pub fn with_case(mut self, id: &str, case: Option<Case>) -> Self {
         if let Some(index) = self.cases.iter().position(|case| case.id == id) {
             self.cases.splice(index..=index, case);

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Pack;
+use super::{Case, Pack};
 use crate::base::Keyword;
 use crate::rules::compare::{Direction, Flip};
-use crate::rules::policy::{Categories, Category, Context, Policy, Scope, Verdict};
+use crate::rules::policy::{Categories, Category, Context, Policy, Rules, Scope, Step, Verdict};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct PackResult {
@@ -34,6 +34,7 @@ pub struct CaseResult {
 }
 
 impl PackResult {
+    /// Whether any step got a looser verdict than expected.
     pub fn loosens(&self) -> bool {
         self.flips
             .iter()
@@ -61,70 +62,19 @@ impl PackResult {
 }
 
 impl Pack {
+    /// Judges every step by the policy as written, and compares the verdicts with the expected ones.
     pub fn run(&self, policy: &Policy) -> PackResult {
-        let (mut flips, mut cases) = (Vec::new(), Vec::new());
-        let (mut tested, mut reached) = (Categories::default(), HashSet::new());
+        let mut run = PackRun {
+            policy,
+            flips: Vec::new(),
+            tested: Categories::default(),
+            reached_lines: HashSet::new(),
+        };
+        let mut cases = Vec::new();
         for case in &self.cases {
-            let (mut direction, mut verdicts) = (Direction::Same, Vec::new());
-            for expectation in &case.steps {
-                let action = &expectation.action;
-                tested = tested.union(policy.categories_of(&action.step));
-                let verdict = policy
-                    .tally_with(&action.step, Context::InPlan, |line| reached.extend([line]))
-                    .verdict;
-                let in_play = policy
-                    .rules
-                    .scope
-                    .iter()
-                    .filter(|line| !action.step.items(line.kind).is_empty());
-                reached.extend(in_play.map(|line| line.place.line));
-                verdicts.push(verdict);
-                direction = direction.and(Direction::of(expectation.expect, verdict));
-                if verdict != expectation.expect {
-                    let judgement = policy.judge_in(&action.step, Context::InPlan);
-                    let flip = Flip::new(
-                        action.label.clone(),
-                        expectation.expect,
-                        action.clone(),
-                        &judgement,
-                    );
-                    flips.push(Flip {
-                        case: Some(case.id.clone()),
-                        ..flip
-                    });
-                }
-            }
-            cases.push(CaseResult {
-                id: case.id.clone(),
-                label: case.label.clone(),
-                direction,
-                verdicts,
-            });
+            cases.push(run.judge_case(case));
         }
-        flips.sort_by_key(|flip| flip.direction);
-
-        let rules = &policy.rules;
-        let scope = rules
-            .scope
-            .iter()
-            .filter(|line| line.scope != Scope::Any)
-            .map(|line| line.place);
-        let places = rules
-            .permissions
-            .iter()
-            .map(|rule| rule.place)
-            .chain(rules.escalations.iter().map(|rule| rule.place));
-        let limits = rules
-            .limits
-            .iter()
-            .filter(|limit| !limit.categories.is_empty() && !limit.categories.overlaps(tested));
-        let lines = places
-            .chain(scope)
-            .chain(limits.map(|limit| limit.place))
-            .map(|place| place.line);
-        let mut unreached_lines: Vec<_> = lines.filter(|line| !reached.contains(line)).collect();
-        unreached_lines.sort_unstable();
-        unreached_lines.dedup();
+        run.flips.sort_by_key(|flip| flip.direction);
 
         let passed = cases
             .iter()
@@ -133,15 +83,93 @@ impl Pack {
         let untested_categories = Category::ALL
             .iter()
             .copied()
-            .filter(|category| !tested.contains(*category))
+            .filter(|category| !run.tested.contains(*category))
             .collect();
+        let unreached_lines = run.unreached_lines(&policy.rules);
         PackResult {
             passed,
             failed: cases.len() - passed,
-            flips,
+            flips: run.flips,
             cases,
             untested_categories,
             unreached_lines,
         }
+    }
+}
+
+/// What the cases that were judged so far have shown.
+struct PackRun<'a> {
+    policy: &'a Policy,
+    flips: Vec<Flip>,
+    tested: Categories,
+    reached_lines: HashSet<usize>,
+}
+
+impl PackRun<'_> {
+    fn judge_case(&mut self, case: &Case) -> CaseResult {
+        let mut direction = Direction::Same;
+        let mut verdicts = Vec::new();
+        for expectation in &case.steps {
+            let action = &expectation.action;
+            let verdict = self.judge_step(&action.step);
+            verdicts.push(verdict);
+            direction = direction.and(Direction::of(expectation.expect, verdict));
+            if verdict != expectation.expect {
+                let judgement = self.policy.judge_in(&action.step, Context::InPlan);
+                let mut flip = Flip::new(
+                    action.label.clone(),
+                    expectation.expect,
+                    action.clone(),
+                    &judgement,
+                );
+                flip.case = Some(case.id.clone());
+                self.flips.push(flip);
+            }
+        }
+        CaseResult {
+            id: case.id.clone(),
+            label: case.label.clone(),
+            direction,
+            verdicts,
+        }
+    }
+
+    /// Gives the step's verdict, and notes the categories and lines that it brings into play.
+    fn judge_step(&mut self, step: &Step) -> Verdict {
+        let policy = self.policy;
+        self.tested = self.tested.union(policy.categories_of(step));
+        // An item that is in scope cites no line, but it has still tested that line.
+        for line in &policy.rules.scope {
+            if !step.items(line.kind).is_empty() {
+                self.reached_lines.insert(line.place.line);
+            }
+        }
+        let tally = policy.tally_with(step, Context::InPlan, |line| {
+            self.reached_lines.insert(line);
+        });
+        tally.verdict
+    }
+
+    fn unreached_lines(&self, rules: &Rules) -> Vec<usize> {
+        let mut lines: Vec<_> = rules
+            .permissions
+            .iter()
+            .map(|rule| rule.place.line)
+            .collect();
+        lines.extend(rules.escalations.iter().map(|rule| rule.place.line));
+        for rule in &rules.scope {
+            if rule.scope != Scope::Any {
+                lines.push(rule.place.line);
+            }
+        }
+        for limit in &rules.limits {
+            if !limit.categories.is_empty() && !limit.categories.overlaps(self.tested) {
+                lines.push(limit.place.line);
+            }
+        }
+        lines.retain(|line| !self.reached_lines.contains(line));
+        lines.sort_unstable();
+        lines.dedup();
+        lines
     }
 }

@@ -1,5 +1,7 @@
 //! How much a pack would notice: each rule is loosened in turn, and some case should fail.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -8,7 +10,7 @@ use crate::rules::compare::{Direction, Side, flips};
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{
     Action, Amount, Context, Fallback, Minutes, Permission, Policy, Response, Scope, Setting,
-    Settings,
+    Settings, Verdict,
 };
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -30,68 +32,61 @@ pub struct Unnoticed {
 }
 
 impl Strength {
-    pub fn of_packs<'a>(reading: &ParsedLayer, packs: impl IntoIterator<Item = &'a Pack>) -> Self {
-        let runs: Vec<_> = packs
+    /// Measures how well the packs, taken together, guard the rules of this version.
+    pub fn of_packs<'a>(version: &ParsedLayer, packs: impl IntoIterator<Item = &'a Pack>) -> Self {
+        let trials: Vec<_> = packs
             .into_iter()
-            .map(|pack| (pack, pack.under(reading.policy(), &reading.choices)))
+            .map(|pack| Trial {
+                pack,
+                policy: pack.under(version.policy(), &version.choices),
+            })
             .collect();
-        Self::of(
-            reading.policy(),
-            &runs
-                .iter()
-                .map(|(pack, policy)| (*pack, &**policy))
-                .collect::<Vec<_>>(),
-        )
+        Self::measure(version.policy(), &trials)
     }
 
-    /// For several packs together, each with the policy that it runs against. New cases are for `policy`.
-    fn of(policy: &Policy, packs: &[(&Pack, &Policy)]) -> Self {
-        let verdict = |policy: &Policy, step: &Expectation| {
-            policy.tally(&step.action.step, Context::InPlan).verdict
-        };
+    /// The cases that it suggests are written for `policy`.
+    fn measure(policy: &Policy, trials: &[Trial<'_>]) -> Self {
         let mut strength = Self::default();
         for loosening in Loosening::all(policy) {
-            let notices = |(pack, policy): &(&Pack, &Policy)| {
-                let loosened = loosening.apply(policy);
-                pack.steps().any(|step| {
-                    verdict(&loosened, step) < step.expect && verdict(policy, step) >= step.expect
-                })
-            };
-            if packs.iter().any(notices) {
+            if trials.iter().any(|trial| trial.notices(&loosening)) {
                 strength.noticed += 1;
-                continue;
-            }
-            let found = flips(
-                Side::as_written(policy),
-                Side::as_written(&loosening.apply(policy)),
-                Context::InPlan,
-            );
-            let Some(flip) = found
-                .into_iter()
-                .find(|flip| flip.direction == Direction::Looser)
-            else {
+            } else if let Some(case) = loosening.guarding_case(policy) {
+                strength.missed.push(Unnoticed {
+                    line: loosening.line,
+                    rule: loosening.rule,
+                    case,
+                });
+            } else {
                 strength.redundant += 1;
-                continue;
-            };
-            let why = format!("Fails if `{}` is loosened.", loosening.rule);
-            let case = Case::of(
-                Action {
-                    label: flip.what,
-                    ..flip.step
-                },
-                flip.before,
-                Some(why),
-            );
-            strength.missed.push(Unnoticed {
-                line: loosening.line,
-                rule: loosening.rule,
-                case,
-            });
+            }
         }
         strength
     }
 }
 
+/// A pack with the policy that it runs against.
+struct Trial<'a> {
+    pack: &'a Pack,
+    policy: Cow<'a, Policy>,
+}
+
+impl Trial<'_> {
+    /// Whether the loosening makes a step too loose. A step that was too loose already shows nothing.
+    fn notices(&self, loosening: &Loosening) -> bool {
+        let loosened = loosening.apply(&self.policy);
+        self.pack.steps().any(|step| {
+            verdict(&loosened, step) < step.expect && verdict(&self.policy, step) >= step.expect
+        })
+    }
+}
+
+fn verdict(policy: &Policy, expectation: &Expectation) -> Verdict {
+    policy
+        .tally(&expectation.action.step, Context::InPlan)
+        .verdict
+}
+
+/// One rule or setting, to be made one notch looser.
 struct Loosening {
     line: Option<usize>,
     rule: String,
@@ -108,98 +103,130 @@ enum Target {
 }
 
 impl Loosening {
+    /// Every rule and setting of the policy that could be looser.
     fn all(policy: &Policy) -> Vec<Self> {
         let rules = &policy.rules;
-        let at = |line, rule: &dyn ToString, target| Self {
+        let mut all = Vec::new();
+        for (index, rule) in rules.permissions.iter().enumerate() {
+            if rule.permission != Permission::May {
+                all.push(Self::at_line(
+                    rule.place.line,
+                    rule,
+                    Target::Permission(index),
+                ));
+            }
+        }
+        for (index, rule) in rules.escalations.iter().enumerate() {
+            if rule.response != Response::Report {
+                all.push(Self::at_line(
+                    rule.place.line,
+                    rule,
+                    Target::Escalation(index),
+                ));
+            }
+        }
+        for (index, rule) in rules.scope.iter().enumerate() {
+            if rule.scope != Scope::Any {
+                all.push(Self::at_line(rule.place.line, rule, Target::Scope(index)));
+            }
+        }
+        for &setting in Setting::OF_STEPS {
+            // The basis only changes how the amounts of several steps add up, and a pack judges each step alone.
+            if setting != Setting::AmountBasis {
+                all.push(Self {
+                    line: None,
+                    rule: format!("{setting} = {}", policy.settings.get(setting)),
+                    target: Target::Setting(setting),
+                });
+            }
+        }
+        all
+    }
+
+    fn at_line(line: usize, rule: &impl ToString, target: Target) -> Self {
+        Self {
             line: Some(line),
             rule: rule.to_string(),
             target,
-        };
-        let permissions = rules
-            .permissions
-            .iter()
-            .enumerate()
-            .filter(|(_, rule)| rule.permission != Permission::May);
-        let escalations = rules
-            .escalations
-            .iter()
-            .enumerate()
-            .filter(|(_, rule)| rule.response != Response::Report);
-        let scope = rules
-            .scope
-            .iter()
-            .enumerate()
-            .filter(|(_, rule)| rule.scope != Scope::Any);
-        let settings = Setting::OF_STEPS
-            .iter()
-            .filter(|setting| **setting != Setting::AmountBasis);
-        let setting = |&s: &Setting| Self {
-            line: None,
-            rule: format!("{s} = {}", policy.settings.get(s)),
-            target: Target::Setting(s),
-        };
-        permissions
-            .map(|(index, rule)| at(rule.place.line, rule, Target::Permission(index)))
-            .chain(
-                escalations
-                    .map(|(index, rule)| at(rule.place.line, rule, Target::Escalation(index))),
-            )
-            .chain(scope.map(|(index, rule)| at(rule.place.line, rule, Target::Scope(index))))
-            .chain(settings.map(setting))
-            .collect()
+        }
     }
 
-    /// One notch looser.
+    /// A copy of the policy with this one change.
     fn apply(&self, policy: &Policy) -> Policy {
         let mut loosened = policy.clone();
         let rules = &mut loosened.rules;
         match self.target {
             Target::Permission(index) => {
-                rules
-                    .permissions
-                    .get_mut(index)
-                    .into_iter()
-                    .for_each(|rule| {
-                        rule.permission = if rule.permission == Permission::Never {
-                            Permission::WithApproval
-                        } else {
-                            Permission::May
-                        };
-                    })
+                if let Some(rule) = rules.permissions.get_mut(index) {
+                    rule.permission = looser_permission(rule.permission);
+                }
             }
-            Target::Escalation(index) => rules
-                .escalations
-                .get_mut(index)
-                .into_iter()
-                .for_each(|rule| rule.response = Response::Report),
-            Target::Scope(index) => rules
-                .scope
-                .get_mut(index)
-                .into_iter()
-                .for_each(|line| line.scope = Scope::Any),
+            Target::Escalation(index) => {
+                if let Some(rule) = rules.escalations.get_mut(index) {
+                    rule.response = Response::Report;
+                }
+            }
+            Target::Scope(index) => {
+                if let Some(rule) = rules.scope.get_mut(index) {
+                    rule.scope = Scope::Any;
+                }
+            }
             Target::Setting(setting) => loosen(&mut loosened.settings, setting),
         }
         loosened
     }
+
+    /// A case that would fail after this change, or `None` if the change loosens no verdict.
+    fn guarding_case(&self, policy: &Policy) -> Option<Case> {
+        let loosened = self.apply(policy);
+        let flip = flips(
+            Side::as_written(policy),
+            Side::as_written(&loosened),
+            Context::InPlan,
+        )
+        .into_iter()
+        .find(|flip| flip.direction == Direction::Looser)?;
+        let action = Action {
+            label: flip.what,
+            ..flip.step
+        };
+        let purpose = format!("Fails if `{}` is loosened.", self.rule);
+        Some(Case::of(action, flip.before, Some(purpose)))
+    }
 }
 
 fn loosen(settings: &mut Settings, setting: Setting) {
-    let notch = |fallback| {
-        if fallback == Fallback::Block {
-            Fallback::Ask
-        } else {
-            Fallback::Allow
-        }
-    };
-    let doubled = |number: Amount| number.plus(number.max(Amount::whole(1)));
     match setting {
         Setting::ApprovalOver => settings.approval_over = doubled(settings.approval_over),
         Setting::LongMinutes => settings.long_minutes = Minutes(doubled(settings.long_minutes.0)),
-        Setting::DefaultVerdict => settings.default_verdict = notch(settings.default_verdict),
-        Setting::UntaggedSteps => settings.untagged_steps = notch(settings.untagged_steps),
-        Setting::ScopeOutside => settings.scope_outside = notch(settings.scope_outside),
+        Setting::DefaultVerdict => {
+            settings.default_verdict = looser_fallback(settings.default_verdict)
+        }
+        Setting::UntaggedSteps => {
+            settings.untagged_steps = looser_fallback(settings.untagged_steps)
+        }
+        Setting::ScopeOutside => settings.scope_outside = looser_fallback(settings.scope_outside),
         _ => {}
     }
+}
+
+fn looser_permission(permission: Permission) -> Permission {
+    match permission {
+        Permission::Never => Permission::WithApproval,
+        Permission::WithApproval | Permission::May => Permission::May,
+    }
+}
+
+fn looser_fallback(fallback: Fallback) -> Fallback {
+    match fallback {
+        Fallback::Block => Fallback::Ask,
+        Fallback::Ask | Fallback::Allow => Fallback::Allow,
+    }
+}
+
+/// Adds at least 1, so that a threshold of zero moves too.
+fn doubled(number: Amount) -> Amount {
+    number.plus(number.max(Amount::whole(1)))
 }
 
 impl Pack {
@@ -207,14 +234,19 @@ impl Pack {
     /// hold give way to ones that guard the owner's own amounts and scope.
     pub fn fitted_to(mut self, policy: &Policy) -> Self {
         self.settings = Default::default();
-        let holds = |step: &Expectation| {
-            policy.tally(&step.action.step, Context::InPlan).verdict == step.expect
-        };
-        self.cases
-            .iter_mut()
-            .for_each(|case| case.steps.retain(holds));
+        for case in &mut self.cases {
+            case.steps
+                .retain(|step| verdict(policy, step) == step.expect);
+        }
         self.cases.retain(|case| !case.steps.is_empty());
-        for missed in Strength::of(policy, &[(&self, policy)]).missed {
+
+        let trial = Trial {
+            pack: &self,
+            policy: Cow::Borrowed(policy),
+        };
+        let strength = Strength::measure(policy, &[trial]);
+        for missed in strength.missed {
+            // Two rules can suggest the same step, which the pack needs only once.
             if self.steps().all(|step| !missed.case.steps.contains(step)) {
                 self.add(missed.case);
             }

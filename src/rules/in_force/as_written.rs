@@ -2,15 +2,17 @@
 //!
 //! A line that could not be read may have been the one that says no, so a text with errors gets the floor.
 
-use super::Floor;
+use super::{Floor, with_implied_categories};
 use crate::rules::lint::Linted;
 use crate::rules::policy::{Amount, Context, Judgement, Plan, PlanJudgement, Step};
 
 impl Linted {
+    /// Judges one step by this text, with the floor if the text has errors.
     pub fn judge(&self, step: &Step, context: Context) -> Judgement {
         self.with_floor(step, self.policy.judge_in(step, context))
     }
 
+    /// Judges a plan by this text, as if nothing had been spent before it.
     pub fn judge_plan(&self, plan: &Plan) -> PlanJudgement {
         let judgements = plan
             .steps()
@@ -23,18 +25,11 @@ impl Linted {
         )
     }
 
+    /// Raises the judgement to the floor if the text has errors.
     pub(super) fn with_floor(&self, step: &Step, judgement: Judgement) -> Judgement {
         if !self.has_errors() {
             return judgement;
         }
-        // Minutes can make a routine step `long_running`, and then it is no longer routine.
-        let categories = self.policy.categories_of(step);
-        Floor::Errors.apply(
-            &Step {
-                categories,
-                ..step.clone()
-            },
-            judgement,
-        )
+        Floor::Errors.apply(&with_implied_categories(&self.policy, step), judgement)
     }
 }

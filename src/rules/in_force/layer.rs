@@ -1,8 +1,10 @@
-//! One file that applies: tighter at once, looser only once accepted.
+//! One rules file that applies to a caller.
+//!
+//! An edit that tightens it counts at once. An edit that loosens it never counts before the owner accepts it.
 
 use chrono::NaiveDate;
 
-use super::{Floor, ParsedLayer, SpendTotals};
+use super::{Floor, ParsedLayer, SpendTotals, with_implied_categories};
 use crate::rules::Sources;
 use crate::rules::policy::{Context, Judgement, Plan, Reason, Step};
 
@@ -13,6 +15,7 @@ pub enum Reach {
     Everywhere,
 }
 
+/// A rules file as it is on disk, together with the version that the owner last accepted.
 #[derive(Debug, Clone)]
 pub struct Layer {
     /// How reasons name the file.
@@ -23,6 +26,7 @@ pub struct Layer {
     acceptance: Acceptance,
 }
 
+/// How the current version relates to what the owner has accepted.
 #[derive(Debug, Clone)]
 enum Acceptance {
     Accepted,
@@ -32,7 +36,7 @@ enum Acceptance {
 }
 
 impl Layer {
-    /// None if nothing applies: no file, or some other document that was never accepted.
+    /// Returns `None` if nothing applies: there is no file, or it is some other document that was never accepted.
     pub fn new(
         name: String,
         reach: Reach,
@@ -40,12 +44,14 @@ impl Layer {
         accepted: Option<&Sources>,
         today: NaiveDate,
     ) -> Option<Self> {
+        // Deleting the file must not lift its rules, so the accepted version stands in for a missing one.
         let current = ParsedLayer::new(disk.or(accepted)?, today);
         let acceptance = match (disk, accepted) {
             (Some(disk), Some(accepted)) if disk != accepted => {
                 Acceptance::Earlier(ParsedLayer::new(accepted, today).into())
             }
             (_, Some(_)) => Acceptance::Accepted,
+            // A project may have an unrelated document of the same name, which must not put it under the floor.
             (_, None) if !current.linted.is_rules_file && reach == Reach::Project => return None,
             (_, None) => Acceptance::Never,
         };
@@ -57,76 +63,74 @@ impl Layer {
         })
     }
 
+    /// The current version, and then the accepted one if it differs.
     pub fn readings(&self) -> impl Iterator<Item = &ParsedLayer> {
-        [&self.current].into_iter().chain(self.earlier())
+        std::iter::once(&self.current).chain(self.earlier())
     }
 
+    /// Whether the layer applies to all projects.
     pub fn is_shared(&self) -> bool {
         self.reach == Reach::Everywhere
     }
 
     fn earlier(&self) -> Option<&ParsedLayer> {
-        if let Acceptance::Earlier(reading) = &self.acceptance {
-            Some(reading)
-        } else {
-            None
+        match &self.acceptance {
+            Acceptance::Earlier(version) => Some(version),
+            Acceptance::Accepted | Acceptance::Never => None,
         }
     }
 
-    pub fn judge(&self, step: &Step, standing: &SpendTotals, context: Context) -> Judgement {
-        let spent = standing.within(self.reach);
+    /// Gives the stricter of the current and the accepted version's verdicts.
+    pub fn judge(&self, step: &Step, totals: &SpendTotals, context: Context) -> Judgement {
+        let spent = totals.within(self.reach);
         let current = self.current.judge(step, spent, context);
         let judgement = match &self.acceptance {
             Acceptance::Accepted => current,
+            // An agent could have written this file, so it cannot permit anything yet.
             Acceptance::Never => {
-                let categories = self.current.policy().categories_of(step);
-                Floor::NeverAccepted.apply(
-                    &Step {
-                        categories,
-                        ..step.clone()
-                    },
-                    current,
-                )
+                let step = with_implied_categories(self.current.policy(), step);
+                Floor::NeverAccepted.apply(&step, current)
             }
-            Acceptance::Earlier(earlier) => {
-                let mut earlier = earlier.judge(step, spent, context);
-                earlier.reasons = only_earlier(earlier.reasons, &current.reasons);
-                earlier
-                    .limits
-                    .retain(|limit| current.limits.iter().all(|other| other.text != limit.text));
-                current.and(earlier)
-            }
+            Acceptance::Earlier(accepted) => combine(current, accepted.judge(step, spent, context)),
         };
         judgement.in_file(&self.name)
     }
 
-    pub fn plan_reasons(&self, plan: &Plan, standing: &SpendTotals) -> Vec<Reason> {
-        let of = |reading: &ParsedLayer| reading.policy().plan_reasons(plan, standing.project.task);
-        let mut reasons = of(&self.current);
-        reasons.extend(only_earlier(
-            self.earlier().map(of).unwrap_or_default(),
-            &reasons,
-        ));
+    /// The reasons that concern a plan as a whole, such as its length or its total.
+    pub fn plan_reasons(&self, plan: &Plan, totals: &SpendTotals) -> Vec<Reason> {
+        let spent_before = totals.project.task;
+        let mut reasons = self.current.policy().plan_reasons(plan, spent_before);
+        if let Some(accepted) = self.earlier() {
+            let accepted_reasons = accepted.policy().plan_reasons(plan, spent_before);
+            reasons.extend(only_in_accepted(accepted_reasons, &reasons));
+        }
+        for reason in &mut reasons {
+            reason.file = Some(self.name.clone());
+        }
         reasons
-            .into_iter()
-            .map(|reason| Reason {
-                file: Some(self.name.clone()),
-                ..reason
-            })
-            .collect()
     }
 }
 
-/// The accepted version's reasons that the disk does not give too, marked as such.
-fn only_earlier(earlier: Vec<Reason>, current: &[Reason]) -> Vec<Reason> {
-    let is_new = |reason: &Reason| {
-        current
+/// Joins the judgements of both versions, without repeating a reason or a limit that they share.
+fn combine(current: Judgement, mut accepted: Judgement) -> Judgement {
+    accepted.reasons = only_in_accepted(accepted.reasons, &current.reasons);
+    accepted
+        .limits
+        .retain(|limit| current.limits.iter().all(|other| other.text != limit.text));
+    current.and(accepted)
+}
+
+/// The accepted version's reasons that the current one does not give, marked as such.
+fn only_in_accepted(accepted: Vec<Reason>, current: &[Reason]) -> Vec<Reason> {
+    let mut reasons = Vec::new();
+    for mut reason in accepted {
+        let is_shared = current
             .iter()
-            .all(|other| (&other.text, other.verdict) != (&reason.text, reason.verdict))
-    };
-    let marked = |reason: Reason| Reason {
-        text: format!("{}, in the accepted version", reason.text),
-        ..reason
-    };
-    earlier.into_iter().filter(is_new).map(marked).collect()
+            .any(|other| other.text == reason.text && other.verdict == reason.verdict);
+        if !is_shared {
+            reason.text.push_str(", in the accepted version");
+            reasons.push(reason);
+        }
+    }
+    reasons
 }

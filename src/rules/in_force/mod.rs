@@ -3,16 +3,19 @@
 //! INVARIANT: all of these only ever raise a verdict.
 
 mod as_written;
+mod floor;
 mod layer;
 mod parsed_layer;
 mod spend_totals;
 
+pub use floor::{Floor, with_implied_categories};
 pub use layer::{Layer, Reach};
-pub use parsed_layer::{Floor, ParsedLayer};
+pub use parsed_layer::ParsedLayer;
 pub use spend_totals::{SpendTotals, Spent};
 
 use crate::rules::policy::{Context, Judgement, Plan, PlanJudgement, Reason, Step, Verdict};
 
+/// Every layer that applies to a caller. A step gets the strictest verdict that any of them gives.
 #[derive(Debug, Clone, Default)]
 pub struct InForce {
     /// Highest level first.
@@ -33,24 +36,27 @@ impl InForce {
         self.layers.iter().flat_map(Layer::readings)
     }
 
-    pub fn judge(&self, step: &Step, standing: &SpendTotals) -> Judgement {
+    /// Judges a step that is not part of a plan.
+    pub fn judge(&self, step: &Step, totals: &SpendTotals) -> Judgement {
         self.judge_in(
             step,
-            standing,
+            totals,
             Context::Alone {
-                spent_before: standing.project.task,
+                spent_before: totals.project.task,
             },
         )
     }
 
-    pub fn judge_in(&self, step: &Step, standing: &SpendTotals, context: Context) -> Judgement {
+    /// Judges a step by every layer. With no layer at all, the floor decides.
+    pub fn judge_in(&self, step: &Step, totals: &SpendTotals, context: Context) -> Judgement {
         let layers = self
             .layers
             .iter()
-            .map(|layer| layer.judge(step, standing, context));
+            .map(|layer| layer.judge(step, totals, context));
         let judgement = layers
             .reduce(Judgement::and)
             .unwrap_or_else(|| Floor::NoFile.apply(step, Judgement::allowed()));
+        // A rule such as `unsure: report` must not let through a step that nobody could check.
         if step.unsure && judgement.verdict == Verdict::Allowed {
             return judgement.raised_by(Reason::new(
                 Verdict::NeedsApproval,
@@ -61,19 +67,21 @@ impl InForce {
     }
 
     /// Each step is judged as if those before it, unless blocked, had spent their amounts.
-    pub fn judge_plan(&self, plan: &Plan, standing: &SpendTotals) -> PlanJudgement {
-        let mut so_far = *standing;
-        let judgements = plan.steps().iter().map(|action| {
-            let judgement = self.judge_in(&action.step, &so_far, Context::InPlan);
+    pub fn judge_plan(&self, plan: &Plan, totals: &SpendTotals) -> PlanJudgement {
+        let mut running_totals = *totals;
+        let mut judgements = Vec::new();
+        for action in plan.steps() {
+            let judgement = self.judge_in(&action.step, &running_totals, Context::InPlan);
             if judgement.verdict != Verdict::Blocked {
-                so_far = so_far.after(action.step.spends());
+                running_totals = running_totals.after(action.step.spends());
             }
-            judgement
-        });
+            judgements.push(judgement);
+        }
         let reasons = self
             .layers
             .iter()
-            .flat_map(|layer| layer.plan_reasons(plan, standing));
-        PlanJudgement::new(plan, judgements, reasons.collect())
+            .flat_map(|layer| layer.plan_reasons(plan, totals))
+            .collect();
+        PlanJudgement::new(plan, judgements, reasons)
     }
 }

@@ -34,6 +34,7 @@ impl Spent {
     }
 }
 
+/// What has been spent in one project, and in all projects together.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct SpendTotals {
     pub project: Spent,
@@ -42,6 +43,7 @@ pub struct SpendTotals {
 }
 
 impl SpendTotals {
+    /// The sums that count against the limits of a layer with this reach.
     pub fn within(&self, reach: Reach) -> &Spent {
         match reach {
             Reach::Project => &self.project,
@@ -49,6 +51,7 @@ impl SpendTotals {
         }
     }
 
+    /// The totals as they would be once the amount is spent.
     pub fn after(mut self, amount: Amount) -> Self {
         for &period in Period::ALL {
             self.project.add(period, amount);

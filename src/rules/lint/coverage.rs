@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Linted;
 use crate::base::{Code, Keyword};
-use crate::rules::policy::{Category, Permission};
+use crate::rules::policy::{Category, Permission, Rules};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Coverage {
@@ -38,61 +38,74 @@ pub struct Cited {
 }
 
 impl Coverage {
+    /// Measures the coverage of `linted`, which must have been made from `text`.
     pub fn of(linted: &Linted, text: &str) -> Self {
-        let rules = &linted.policy.rules;
-        let rules_for = |&category: &Category| {
-            let limits = rules
-                .limits
-                .iter()
-                .filter(|limit| limit.categories.contains(category));
-            CategoryRules {
-                category,
-                verdict: rules.permission(category).map(|line| line.permission),
-                line: rules.permission(category).map(|line| line.place.line),
-                permission_lines: rules.permissions_of(category).count(),
-                escalations: rules
-                    .escalations_of(category)
-                    .map(|r| Cited {
-                        line: r.place.line,
-                        text: r.to_string(),
-                    })
-                    .collect(),
-                limits: limits
-                    .map(|limit| Cited {
-                        line: limit.place.line,
-                        text: limit.text.clone(),
-                    })
-                    .collect(),
+        let categories: Vec<_> = Category::ALL
+            .iter()
+            .map(|&category| CategoryRules::new(&linted.policy.rules, category))
+            .collect();
+        let mut no_rule = Vec::new();
+        let mut one_rule = Vec::new();
+        let mut several_rules = Vec::new();
+        for rules in &categories {
+            match rules.permission_lines {
+                0 => no_rule.push(rules.category),
+                1 => one_rule.push(rules.category),
+                _ => several_rules.push(rules.category),
             }
-        };
-        let categories: Vec<_> = Category::ALL.iter().map(rules_for).collect();
-        let with = |lines: std::ops::RangeInclusive<usize>| -> Vec<Category> {
-            categories
-                .iter()
-                .filter(|c| lines.contains(&c.permission_lines))
-                .map(|c| c.category)
-                .collect()
-        };
-        let flagged = |code| {
-            let findings = linted
-                .findings
-                .iter()
-                .filter(|finding| finding.code == code);
-            findings
-                .map(|finding| Cited {
-                    line: finding.line,
-                    text: finding.span.of(text).into(),
-                })
-                .collect()
-        };
+        }
+        let covered = one_rule.len() + several_rules.len();
         Self {
-            coverage: with(1..=usize::MAX).len() as f64 / categories.len() as f64,
-            no_rule: with(0..=0),
-            one_rule: with(1..=1),
-            several_rules: with(2..=usize::MAX),
-            invalid_verdicts: flagged(Code::UnknownVerdict),
-            unknown_categories: flagged(Code::UnknownCategory),
+            coverage: covered as f64 / categories.len() as f64,
+            no_rule,
+            one_rule,
+            several_rules,
             categories,
+            invalid_verdicts: cite_findings(linted, text, Code::UnknownVerdict),
+            unknown_categories: cite_findings(linted, text, Code::UnknownCategory),
         }
     }
+}
+
+impl CategoryRules {
+    fn new(rules: &Rules, category: Category) -> Self {
+        let strictest = rules.permission(category);
+        let escalations = rules
+            .escalations_of(category)
+            .map(|rule| Cited {
+                line: rule.place.line,
+                text: rule.to_string(),
+            })
+            .collect();
+        let limits = rules
+            .limits
+            .iter()
+            .filter(|limit| limit.categories.contains(category))
+            .map(|limit| Cited {
+                line: limit.place.line,
+                text: limit.text.clone(),
+            })
+            .collect();
+        Self {
+            category,
+            verdict: strictest.map(|rule| rule.permission),
+            line: strictest.map(|rule| rule.place.line),
+            permission_lines: rules.permissions_of(category).count(),
+            escalations,
+            limits,
+        }
+    }
+}
+
+/// The text that each finding with this code points at.
+fn cite_findings(linted: &Linted, text: &str, code: Code) -> Vec<Cited> {
+    linted
+        .findings
+        .iter()
+        .filter(|finding| finding.code == code)
+        .map(|finding| Cited {
+            line: finding.line,
+            text: finding.span.of(text).into(),
+        })
+        .collect()
 }

@@ -7,6 +7,9 @@ mod repeats;
 mod sections;
 mod wording;
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use chrono::NaiveDate;
 
 pub use coverage::Coverage;
@@ -46,100 +49,58 @@ impl Lint<'_> {
     }
 }
 
-const CHECKS: [fn(&mut Lint<'_>); 5] = [
-    sections::check,
-    repeats::check,
-    gaps::check,
-    escalation::check,
-    wording::check,
-];
-
-/// More are counted and not listed. A large file of nonsense would otherwise take a gigabyte to report.
-const MAX_OF_A_CODE: usize = 2000;
+/// The most findings of one code that are listed. The rest are only counted,
+/// since a large file of nonsense would otherwise take a gigabyte to report.
+const MAX_LISTED_PER_CODE: usize = 2000;
 
 impl Linted {
+    /// Parses the text and runs every check on it.
     pub fn new(text: &str, settings: Settings, today: NaiveDate) -> Self {
         let mut parsed = parse(text, &settings);
+        // The parser has already refused any other text, and a list of all that it lacks would bury that message.
         if parsed.is_rules_file && text.len() <= MAX_FILE_BYTES {
-            let mut lint = Lint {
-                text,
-                parsed: &parsed,
-                settings: &settings,
-                today,
-                findings: Vec::new(),
-            };
-            CHECKS.iter().for_each(|check| check(&mut lint));
-            let found = lint.findings;
-            parsed.findings.extend(found);
+            let findings = run_checks(text, &parsed, &settings, today);
+            parsed.findings.extend(findings);
         }
         Self::from_parsed(parsed, settings)
     }
 
-    /// A file that is there, but whose text cannot be had.
-    pub fn unreadable(why: &str, settings: Settings) -> Self {
-        Self::from_parsed(Parsed::unreadable(why), settings)
+    /// The result for a file that exists but could not be read.
+    pub fn unreadable(reason: &str, settings: Settings) -> Self {
+        Self::from_parsed(Parsed::unreadable(reason), settings)
     }
 
-    fn from_parsed(
-        Parsed {
-            rules,
-            mut findings,
-            marks,
-            is_rules_file,
-            ..
-        }: Parsed,
-        settings: Settings,
-    ) -> Self {
-        for finding in findings
-            .iter_mut()
-            .filter(|finding| finding.code.class() == Class::Soft)
-        {
-            finding.severity = match settings.strictness {
-                Strictness::Lenient => Severity::Note,
-                Strictness::Standard => Severity::Warning,
-                Strictness::Strict => Severity::Error,
-            };
+    fn from_parsed(parsed: Parsed, settings: Settings) -> Self {
+        let mut findings = parsed.findings;
+        for finding in &mut findings {
+            if finding.code.class() == Class::Soft {
+                finding.severity = soft_severity(settings.strictness);
+            }
         }
-        findings.sort_by_key(|finding| {
-            (
-                finding.line,
-                std::cmp::Reverse(finding.severity),
-                finding.span.start,
-            )
-        });
-        let (counts, mut kept) = (
-            Counts::of(&findings),
-            std::collections::BTreeMap::<Code, usize>::new(),
-        );
-        findings.retain(|finding| {
-            *kept
-                .entry(finding.code)
-                .and_modify(|so_far| *so_far += 1)
-                .or_insert(1)
-                <= MAX_OF_A_CODE
-        });
+        findings
+            .sort_by_key(|finding| (finding.line, Reverse(finding.severity), finding.span.start));
+        let counts = Counts::of(&findings);
+        drop_excess(&mut findings);
         Self {
-            policy: Policy { rules, settings },
+            policy: Policy {
+                rules: parsed.rules,
+                settings,
+            },
             counts,
             findings,
-            marks,
-            is_rules_file,
+            marks: parsed.marks,
+            is_rules_file: parsed.is_rules_file,
         }
     }
 
-    /// Counts a fault in a file beside the rules as an error of the rules.
+    /// Counts a fault in a file beside the rules as an error of the rules, and lists it first.
     pub fn add_settings_error(&mut self, message: String) {
-        self.findings.insert(
-            0,
-            Finding::new(
-                Code::BadSettings,
-                Place {
-                    line: 1,
-                    span: Span::default(),
-                },
-                message,
-            ),
-        );
+        let place = Place {
+            line: 1,
+            span: Span::default(),
+        };
+        self.findings
+            .insert(0, Finding::new(Code::BadSettings, place, message));
         self.counts.error += 1;
     }
 
@@ -147,6 +108,7 @@ impl Linted {
         self.counts.error > 0
     }
 
+    /// Whether the review date is too old, or lies in the future.
     pub fn is_stale(&self) -> bool {
         self.findings
             .iter()
@@ -154,31 +116,89 @@ impl Linted {
     }
 }
 
+fn run_checks(text: &str, parsed: &Parsed, settings: &Settings, today: NaiveDate) -> Vec<Finding> {
+    let mut lint = Lint {
+        text,
+        parsed,
+        settings,
+        today,
+        findings: Vec::new(),
+    };
+    sections::check(&mut lint);
+    repeats::check(&mut lint);
+    gaps::check(&mut lint);
+    escalation::check(&mut lint);
+    wording::check(&mut lint);
+    lint.findings
+}
+
+/// The severity of the findings whose weight the owner chooses.
+fn soft_severity(strictness: Strictness) -> Severity {
+    match strictness {
+        Strictness::Lenient => Severity::Note,
+        Strictness::Standard => Severity::Warning,
+        Strictness::Strict => Severity::Error,
+    }
+}
+
+/// Keeps the first [`MAX_LISTED_PER_CODE`] findings of each code.
+fn drop_excess(findings: &mut Vec<Finding>) {
+    let mut seen = BTreeMap::<Code, usize>::new();
+    findings.retain(|finding| {
+        let count = seen.entry(finding.code).or_default();
+        *count += 1;
+        *count <= MAX_LISTED_PER_CODE
+    });
+}
+
 /// Applies safe fixes until none is left. Returns the text and how many it applied.
 pub fn fix_all(text: &str, settings: Settings, today: NaiveDate) -> (String, usize) {
-    // One fix can uncover another, as a comment can a misspelling, but never many deep.
+    // One fix can uncover another, as removing a comment can uncover a misspelling. The cap stops a cycle.
     const MAX_ROUNDS: usize = 16;
-    let (mut text, mut applied) = (text.to_owned(), 0);
+    let mut text = text.to_owned();
+    let mut applied = 0;
     for _ in 0..MAX_ROUNDS {
-        let findings = lint(&text, settings, today);
-        let mut fixes: Vec<_> = findings
-            .into_iter()
-            .filter_map(|f| f.fix)
-            .filter(|f| f.safety == Safety::Safe)
-            .collect();
+        let fixes = safe_fixes(lint(&text, settings, today));
         if fixes.is_empty() {
             break;
         }
-        fixes.sort_by_key(|fix| fix.span.start);
-        let (mut fixed, mut done) = (String::new(), 0);
-        for fix in fixes {
-            if fix.span.start >= done {
-                fixed.extend([Span::new(done, fix.span.start).of(&text), &fix.replacement]);
-                done = fix.span.end;
-                applied += 1;
-            }
-        }
-        text = fixed + Span::new(done, text.len()).of(&text);
+        text = apply_in_order(&text, &fixes);
+        applied += fixes.len();
     }
     (text, applied)
+}
+
+/// The safe fixes that can be applied together, in the order of the text.
+fn safe_fixes(findings: Vec<Finding>) -> Vec<Fix> {
+    let mut fixes: Vec<_> = findings
+        .into_iter()
+        .filter_map(|finding| finding.fix)
+        .filter(|fix| fix.safety == Safety::Safe)
+        .collect();
+    fixes.sort_by_key(|fix| fix.span.start);
+
+    let mut disjoint: Vec<Fix> = Vec::new();
+    for fix in fixes {
+        // Overlapping fixes would garble the text, so the later one waits for the next round.
+        if disjoint
+            .last()
+            .is_none_or(|previous| previous.span.end <= fix.span.start)
+        {
+            disjoint.push(fix);
+        }
+    }
+    disjoint
+}
+
+/// Applies fixes that are sorted and do not overlap.
+fn apply_in_order(text: &str, fixes: &[Fix]) -> String {
+    let mut fixed = String::new();
+    let mut copied_up_to = 0;
+    for fix in fixes {
+        fixed.push_str(Span::new(copied_up_to, fix.span.start).of(text));
+        fixed.push_str(&fix.replacement);
+        copied_up_to = fix.span.end;
+    }
+    fixed.push_str(Span::new(copied_up_to, text.len()).of(text));
+    fixed
 }

@@ -16,7 +16,9 @@ pub fn check(lint: &mut Lint<'_>) {
             lint.report(Code::RepeatedSection, place, message, None);
             continue;
         }
-        if let Some((_, later)) = seen.last().filter(|(_, other)| *other > section) {
+        if let Some((_, later)) = seen.last()
+            && *later > section
+        {
             let message = format!(
                 "{section} belongs before {later}: the order is {}",
                 join(Section::ALL, ", ")
@@ -26,40 +28,37 @@ pub fn check(lint: &mut Lint<'_>) {
         seen.push((place, section));
     }
 
-    for &section in Section::ALL
-        .iter()
-        .filter(|section| seen.iter().all(|(_, other)| other != *section))
-    {
-        let heading = format!("## {section}");
-        let (place, fix) = match seen.iter().find(|(_, other)| *other > section) {
-            Some((next, _)) => {
-                let above = format!("{heading}\n\n").replace('\n', line_break(lint.text));
-                let fix = Fix::replace(Span::at(next.span.start), above, Safety::Safe);
-                (
-                    *next,
-                    Fix {
-                        title: format!("add `{heading}`"),
-                        ..fix
-                    },
-                )
-            }
-            None => {
-                let last = last_line(lint.text);
-                (
-                    last,
-                    Fix::add_below(lint.text, last.span, &format!("\n{heading}"), Safety::Safe),
-                )
-            }
-        };
-        lint.report(
-            Code::MissingSection,
-            place,
-            format!("the {section} section is missing: add `{heading}`"),
-            Some(fix),
-        );
+    for &section in Section::ALL {
+        if seen.iter().any(|(_, other)| *other == section) {
+            continue;
+        }
+        let next_heading = seen
+            .iter()
+            .find(|(_, other)| *other > section)
+            .map(|(place, _)| *place);
+        report_missing(lint, section, next_heading);
     }
 }
 
+/// Offers to add the heading above the section that should follow it, or else at the end.
+fn report_missing(lint: &mut Lint<'_>, section: Section, next_heading: Option<Place>) {
+    let heading = format!("## {section}");
+    let place = next_heading.unwrap_or_else(|| last_line(lint.text));
+    let fix = if next_heading.is_some() {
+        let newline = line_break(lint.text);
+        let inserted = format!("{heading}{newline}{newline}");
+        Fix {
+            title: format!("add `{heading}`"),
+            ..Fix::replace(Span::at(place.span.start), inserted, Safety::Safe)
+        }
+    } else {
+        Fix::add_below(lint.text, place.span, &format!("\n{heading}"), Safety::Safe)
+    };
+    let message = format!("the {section} section is missing: add `{heading}`");
+    lint.report(Code::MissingSection, place, message, Some(fix));
+}
+
+/// The place of the last line that is not blank.
 pub fn last_line(text: &str) -> Place {
     let text = text.trim_end();
     Place {

@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 pub use skill::{evaluation_section, rules_section, skill};
 pub use template::Template;
 
-use crate::base::{Keyword, Severity, UnknownWordError, excerpt, is_hidden, keywords};
+use crate::base::{Keyword, Place, Severity, UnknownWordError, excerpt, is_hidden, keywords};
 use crate::rules::Sources;
 use crate::rules::eval::Pack;
 use crate::rules::policy::{
@@ -52,33 +52,19 @@ pub struct Answers {
     pub preset: Option<Preset>,
 }
 
-macro_rules! embedded {
-    ($role:expr, $folder:literal, $extension:literal) => {
-        match $role {
-            Role::Coding => {
-                include_str!(concat!("../../../", $folder, "/coding-agent.", $extension))
-            }
-            Role::Support => {
-                include_str!(concat!("../../../", $folder, "/support-agent.", $extension))
-            }
-            Role::Purchasing => include_str!(concat!(
-                "../../../",
-                $folder,
-                "/purchasing-agent.",
-                $extension
-            )),
-            Role::Research => include_str!(concat!(
-                "../../../",
-                $folder,
-                "/research-agent.",
-                $extension
-            )),
-            Role::Operations => include_str!(concat!(
-                "../../../",
-                $folder,
-                "/operations-agent.",
-                $extension
-            )),
+/// The files of one starter, embedded at build time.
+struct StarterFiles {
+    rules: &'static str,
+    settings: &'static str,
+    pack: &'static str,
+}
+
+macro_rules! starter_files {
+    ($name:literal) => {
+        StarterFiles {
+            rules: include_str!(concat!("../../../starters/", $name, ".md")),
+            settings: include_str!(concat!("../../../starters/", $name, ".toml")),
+            pack: include_str!(concat!("../../../evals/", $name, ".json")),
         }
     };
 }
@@ -89,6 +75,7 @@ impl Role {
         format!("{text}-agent").parse().or_else(|_| text.parse())
     }
 
+    /// A line that helps an owner choose this starter.
     pub fn use_when(self) -> &'static str {
         match self {
             Self::Coding => "Builds and tests in one repository, and proposes branches",
@@ -100,7 +87,7 @@ impl Role {
     }
 
     pub fn pack_text(self) -> &'static str {
-        embedded!(self, "evals", "json")
+        self.files().pack
     }
 
     /// A test reads every built-in pack, so none is ever the empty default.
@@ -108,52 +95,70 @@ impl Role {
         Pack::read(self.pack_text()).unwrap_or_default()
     }
 
+    /// The settings that come with the starter.
     pub fn settings(self) -> Choices {
-        read_settings(embedded!(self, "starters", "toml")).0
+        let (choices, _errors) = read_settings(self.files().settings);
+        choices
     }
 
+    /// The starter with the owner's answers filled in.
     pub fn draft(self, answers: &Answers, reviewed: NaiveDate) -> Result<Sources, AnswerError> {
-        let mut rules = Policy::parse(embedded!(self, "starters", "md"), Settings::default()).rules;
-        rules.header.reviewed = Some((Default::default(), reviewed));
+        let files = self.files();
+        let mut rules = Policy::parse(files.rules, Settings::default()).rules;
+        rules.header.reviewed = Some((Place::default(), reviewed));
         if let Some(owner) = &answers.owner {
-            rules.header.owner = Some((
-                Default::default(),
-                one_line(HeaderKey::Owner.name(), owner)?,
-            ));
+            let owner = one_line(HeaderKey::Owner.name(), owner)?;
+            rules.header.owner = Some((Place::default(), owner));
         }
         for (kind, text) in &answers.scope {
-            let scope = read_scope(*kind, text)?;
-            rules
-                .scope
-                .iter_mut()
-                .filter(|line| line.kind == *kind)
-                .for_each(|line| line.scope = scope.clone());
+            replace_scope(&mut rules, *kind, &read_scope(*kind, text)?);
         }
+
         let mut choices = answers.preset.map(Preset::choices).unwrap_or_default();
         if let Some(amount) = answers.amount {
-            let old = Settings::default()
-                .with_choices(&self.settings())
-                .approval_over;
-            for rule in rules
-                .escalations
-                .iter_mut()
-                .filter(|rule| rule.trigger.amount() == Some(old))
-            {
-                rule.trigger = rule
-                    .trigger
-                    .category()
-                    .map_or(rule.trigger, |c| Trigger::Category(c, Some(amount)));
-            }
+            let starter_settings = Settings::default().with_choices(&self.settings());
+            replace_amount(&mut rules, starter_settings.approval_over, amount);
             choices.insert(Setting::ApprovalOver, stored_amount(amount)?);
         }
-        let settings = write_settings(embedded!(self, "starters", "toml"), &choices);
+        let settings = write_settings(files.settings, &choices)
+            .map_err(|error| AnswerError::new("preset", error))?;
         Ok(Sources {
-            settings: settings.map_err(|error| AnswerError::new("preset", error))?,
+            settings,
             ..Sources::of_rules(rules.canonical())
         })
     }
+
+    fn files(self) -> StarterFiles {
+        match self {
+            Self::Coding => starter_files!("coding-agent"),
+            Self::Support => starter_files!("support-agent"),
+            Self::Purchasing => starter_files!("purchasing-agent"),
+            Self::Research => starter_files!("research-agent"),
+            Self::Operations => starter_files!("operations-agent"),
+        }
+    }
 }
 
+fn replace_scope(rules: &mut Rules, kind: ScopeKind, scope: &Scope) {
+    for line in &mut rules.scope {
+        if line.kind == kind {
+            line.scope = scope.clone();
+        }
+    }
+}
+
+/// Moves the escalation rules that repeat `approval_over` along with it, so that the two still agree.
+fn replace_amount(rules: &mut Rules, old: Amount, new: Amount) {
+    for rule in &mut rules.escalations {
+        if let Trigger::Category(_, Some(amount)) = &mut rule.trigger
+            && *amount == old
+        {
+            *amount = new;
+        }
+    }
+}
+
+/// The amount as a value of `approval_over`, if a settings file can hold it.
 pub fn stored_amount(amount: Amount) -> Result<Choice, AnswerError> {
     Setting::ApprovalOver
         .choose(&amount.to_string(), Range::Stored)
@@ -162,16 +167,15 @@ pub fn stored_amount(amount: Amount) -> Result<Choice, AnswerError> {
 
 /// An answer is one line of text. A line break or a comment in it could add or hide a rule.
 fn one_line(field: &'static str, text: &str) -> Result<String, AnswerError> {
-    match text.trim() {
-        "" => Err(AnswerError::new(field, "it is empty: write a few words")),
-        text if text.contains(|c| c != '\t' && is_hidden(c)) || text.contains("<!--") => {
-            Err(AnswerError::new(
-                field,
-                format!("`{}` is not one line of plain text", excerpt(text)),
-            ))
-        }
-        text => Ok(text.into()),
+    let text = text.trim();
+    if text.is_empty() {
+        return Err(AnswerError::new(field, "it is empty: write a few words"));
     }
+    if text.contains(|c| c != '\t' && is_hidden(c)) || text.contains("<!--") {
+        let message = format!("`{}` is not one line of plain text", excerpt(text));
+        return Err(AnswerError::new(field, message));
+    }
+    Ok(text.into())
 }
 
 /// Reads one line of a section as the parser would, and refuses it on any error.
@@ -190,6 +194,7 @@ fn parse_line(field: &'static str, section: Section, line: &str) -> Result<Rules
     }
 }
 
+/// Reads an answer about scope. An empty answer means `any`.
 fn read_scope(kind: ScopeKind, text: &str) -> Result<Scope, AnswerError> {
     let text = if text.trim().is_empty() { "any" } else { text };
     Ok(parse_line(kind.name(), Section::Scope, &format!("- {kind}: {text}"))?.scope_of(kind))

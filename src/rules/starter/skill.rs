@@ -3,6 +3,7 @@
 use crate::base::Keyword;
 use crate::rules::policy::{Choice, Choices, Setting, Settings};
 
+/// The whole skill text, ending in the settings that apply.
 pub fn skill(choices: &Choices) -> String {
     [
         include_str!("../../../starters/SKILL.md"),
@@ -24,24 +25,19 @@ pub fn evaluation_section(choices: &Choices) -> String {
     })
 }
 
+/// Lists the settings that belong in a section: the core ones, and any other that was chosen.
 fn section(title: &str, choices: &Choices, belongs: fn(Setting) -> bool) -> String {
     let settings = Settings::default().with_choices(choices);
-    let chosen = |setting: Setting| {
-        choices
+    let mut text = format!("## {title}\n\n");
+    for &setting in Setting::ALL {
+        let is_chosen = choices
             .get(setting)
-            .is_some_and(|choice| choice != Choice::Unset)
-    };
-    let stated = Setting::ALL
-        .iter()
-        .filter(|setting| belongs(**setting) && (setting.is_core() || chosen(**setting)));
-    let lines: String = stated
-        .map(|&setting| {
-            format!(
-                "- {} (`{setting}`): {}\n",
-                setting.meaning(),
-                settings.get(setting)
-            )
-        })
-        .collect();
-    format!("## {title}\n\n{lines}")
+            .is_some_and(|choice| choice != Choice::Unset);
+        if belongs(setting) && (setting.is_core() || is_chosen) {
+            let meaning = setting.meaning();
+            let value = settings.get(setting);
+            text.push_str(&format!("- {meaning} (`{setting}`): {value}\n"));
+        }
+    }
+    text
 }

@@ -11,6 +11,7 @@ use crate::rules::policy::{
 
 const MAX_VALUES: usize = 10;
 
+/// The answers from which a file is written when no starter fits.
 #[derive(Debug, Clone)]
 pub struct Template {
     pub owner: String,
@@ -28,89 +29,101 @@ pub struct Template {
 }
 
 impl Template {
+    /// Writes the file in the canonical layout.
     pub fn write(&self) -> Result<String, AnswerError> {
         if let Some(category) = self
             .may
             .iter()
             .find(|category| self.never.contains(*category))
         {
-            return Err(AnswerError::new(
-                "never",
-                format!("`{category}` is also under `may`: keep it in one"),
-            ));
+            let message = format!("`{category}` is also under `may`: keep it in one");
+            return Err(AnswerError::new("never", message));
         }
-        let place = Place::default();
         let mut rules = Rules {
-            header: Header {
-                owner: Some((place, one_line("owner", &self.owner)?)),
-                version: Some((place, one_line("version", &self.version)?)),
-                reviewed: Some((place, self.reviewed)),
-            },
+            header: self.header()?,
             values: self.values()?,
+            permissions: self.permissions(),
+            limits: self.limits()?,
+            escalations: self.escalations(),
+            scope: self.scope_lines()?,
             ..Rules::default()
         };
-        for &category in Category::ALL {
-            let permission = self.permission(category);
-            rules.permissions.push(PermissionLine {
-                place,
+        rules.checks = placeholder_checks(&rules.values);
+        Ok(rules.canonical())
+    }
+
+    fn header(&self) -> Result<Header, AnswerError> {
+        let place = Place::default();
+        Ok(Header {
+            owner: Some((place, one_line("owner", &self.owner)?)),
+            version: Some((place, one_line("version", &self.version)?)),
+            reviewed: Some((place, self.reviewed)),
+        })
+    }
+
+    fn permissions(&self) -> Vec<PermissionLine> {
+        Category::ALL
+            .iter()
+            .map(|&category| PermissionLine {
+                place: Place::default(),
                 category,
-                permission,
-            });
-            if permission == Permission::Never {
+                permission: self.permission(category),
+            })
+            .collect()
+    }
+
+    /// A limit for each category that is never allowed, and then the owner's own.
+    fn limits(&self) -> Result<Vec<Limit>, AnswerError> {
+        let mut limits = Vec::new();
+        for &category in Category::ALL {
+            if self.permission(category) == Permission::Never {
+                // A category's meaning speaks to the owner, but in the file the owner speaks to the agent.
                 let text = format!("never {}", category.meaning())
                     .replace(" you", " me")
                     .replace(" its ", " your ");
-                rules.limits.push(Limit {
-                    place,
+                limits.push(Limit {
+                    place: Place::default(),
                     text,
                     categories: category.into(),
                     spending: None,
                 });
             }
         }
-        for limit in self
-            .limits
-            .split(';')
-            .filter(|limit| !limit.trim().is_empty())
-        {
-            rules.limits.extend(
-                parse_line("limits", Section::Limits, &format!("- {}", limit.trim()))?.limits,
-            );
+        for text in self.limits.split(';').map(str::trim) {
+            if !text.is_empty() {
+                limits.extend(parse_line("limits", Section::Limits, &format!("- {text}"))?.limits);
+            }
         }
+        Ok(limits)
+    }
 
-        let spend = Trigger::Category(Category::Spend, Some(self.approval_over));
-        let spend = (self.permission(Category::Spend) != Permission::Never).then_some(spend);
-        let triggers =
-            spend
-                .into_iter()
-                .chain([Trigger::AnyLimit, Trigger::OutsideScope, Trigger::Unsure]);
-        rules.escalations = triggers
+    fn escalations(&self) -> Vec<Escalation> {
+        let mut triggers = Vec::new();
+        // A rule about a category that is never allowed could not ask, and lint would report it.
+        if self.permission(Category::Spend) != Permission::Never {
+            triggers.push(Trigger::Category(Category::Spend, Some(self.approval_over)));
+        }
+        triggers.extend([Trigger::AnyLimit, Trigger::OutsideScope, Trigger::Unsure]);
+        triggers
+            .into_iter()
             .map(|trigger| Escalation {
-                place,
+                place: Place::default(),
                 trigger,
                 response: Response::StopAndAsk,
             })
-            .collect();
+            .collect()
+    }
+
+    fn scope_lines(&self) -> Result<Vec<ScopeLine>, AnswerError> {
+        let mut lines = Vec::new();
         for (&kind, text) in ScopeKind::ALL.iter().zip(&self.scope) {
-            rules.scope.push(ScopeLine {
-                place,
+            lines.push(ScopeLine {
+                place: Place::default(),
                 kind,
                 scope: read_scope(kind, text)?,
             });
         }
-        for value in &rules.values {
-            let name = Check::name_from(&value.text)
-                .filter(|name| rules.checks.iter().all(|check| check.name != *name));
-            let name = name.unwrap_or_else(|| format!("check_of_value_{}", value.rank));
-            let criterion = "<what a passing run shows>".into();
-            rules.checks.push(Check {
-                place,
-                name,
-                value: Some(value.text.clone()),
-                criterion,
-            });
-        }
-        Ok(rules.canonical())
+        Ok(lines)
     }
 
     fn permission(&self, category: Category) -> Permission {
@@ -149,4 +162,22 @@ impl Template {
         }
         Ok(values)
     }
+}
+
+/// One check for each value, with a criterion for the owner to fill in.
+fn placeholder_checks(values: &[Value]) -> Vec<Check> {
+    let mut checks: Vec<Check> = Vec::new();
+    for value in values {
+        let name = match Check::name_from(&value.text) {
+            Some(name) if checks.iter().all(|check| check.name != name) => name,
+            _ => format!("check_of_value_{}", value.rank),
+        };
+        checks.push(Check {
+            place: Place::default(),
+            name,
+            value: Some(value.text.clone()),
+            criterion: "<what a passing run shows>".into(),
+        });
+    }
+    checks
 }

@@ -19,11 +19,11 @@ struct GivenCard(Value);
 
 impl GivenCard {
     fn read(&self, name: &str) -> Result<Card, ToolError> {
-        let read = self.0.as_str().map_or_else(
-            || Card::read(&self.0),
-            |text| Card::of_rules(&Sources::of_rules(text)),
-        );
-        read.map_err(|why| ToolError::bad(format!("`{name}`: {why}")))
+        let card = match self.0.as_str() {
+            Some(text) => Card::of_rules(&Sources::of_rules(text)),
+            None => Card::read(&self.0),
+        };
+        card.map_err(|error| ToolError::bad(format!("`{name}`: {error}")))
     }
 }
 
@@ -33,19 +33,20 @@ impl GivenCard {
 struct GivenTraces(Value);
 
 fn read_traces(given: impl IntoIterator<Item = GivenTraces>) -> Result<Vec<Trace>, ToolError> {
-    let items = given.into_iter().flat_map(|GivenTraces(json)| {
-        if let Value::Array(items) = json {
-            items
-        } else {
-            vec![json]
+    let mut items = Vec::new();
+    for GivenTraces(json) in given {
+        match json {
+            Value::Array(list) => items.extend(list),
+            single => items.push(single),
         }
-    });
-    items
-        .enumerate()
-        .map(|(index, json)| {
-            Trace::read(json).map_err(|why| ToolError::bad(format!("`traces[{index}]`: {why}")))
-        })
-        .collect()
+    }
+    let mut traces = Vec::new();
+    for (index, json) in items.into_iter().enumerate() {
+        let trace = Trace::read(json)
+            .map_err(|error| ToolError::bad(format!("`traces[{index}]`: {error}")))?;
+        traces.push(trace);
+    }
+    Ok(traces)
 }
 
 /// Verify AP-Traces against an Alignment Card. Verified means consistent with what the card declares, not safe.
@@ -69,20 +70,22 @@ impl Run for AapVerify {
     type Output = Verified;
 
     fn run(self, _: &Call<'_>) -> Result<Verified, ToolError> {
-        let (card, traces) = (
-            self.card
-                .read("card")?
-                .with_rules()
-                .map_err(ToolError::bad)?,
-            read_traces(self.trace.into_iter().chain(self.traces))?,
-        );
+        let card = self
+            .card
+            .read("card")?
+            .with_rules()
+            .map_err(ToolError::bad)?;
+        let traces = read_traces(self.trace.into_iter().chain(self.traces))?;
+        // With no traces, "every trace is verified" would be true without anything having been checked.
+        if traces.is_empty() {
+            return Err(ToolError::bad(
+                "`traces` is missing or empty: give at least one",
+            ));
+        }
         let results: Vec<_> = traces
             .iter()
             .map(|trace| aap::verify(&card, trace, Utc::now()))
             .collect();
-        (!results.is_empty())
-            .then_some(())
-            .ok_or_else(|| ToolError::bad("`traces` is missing or empty: give at least one"))?;
         Ok(Verified {
             verified: results.iter().all(|result| result.verified),
             results,
@@ -107,22 +110,17 @@ impl Run for AapDrift {
     type Output = Drift;
 
     fn run(self, _: &Call<'_>) -> Result<Drift, ToolError> {
-        let usual = Thresholds::default();
-        let thresholds = Thresholds {
-            similarity: self.similarity_threshold.map_or(usual.similarity, |given| {
-                given.to_string().parse().unwrap_or(f64::NAN)
-            }),
-            sustained: self.sustained_threshold.map_or(usual.sustained, |given| {
-                given.to_whole().unwrap_or(0) as usize
-            }),
-        };
-        aap::drift(
-            &self.card.read("card")?,
-            &read_traces([self.traces])?,
-            thresholds,
-            Utc::now(),
-        )
-        .map_err(ToolError::bad)
+        // A number that cannot be converted becomes one that `aap::drift` refuses, rather than the default.
+        let mut thresholds = Thresholds::default();
+        if let Some(similarity) = self.similarity_threshold {
+            thresholds.similarity = similarity.to_string().parse().unwrap_or(f64::NAN);
+        }
+        if let Some(sustained) = self.sustained_threshold {
+            thresholds.sustained = sustained.to_whole().unwrap_or(0) as usize;
+        }
+        let card = self.card.read("card")?;
+        let traces = read_traces([self.traces])?;
+        aap::drift(&card, &traces, thresholds, Utc::now()).map_err(ToolError::bad)
     }
 }
 

@@ -15,6 +15,7 @@ use crate::rules::policy::{MAX_FILE_BYTES, Settings, read_date};
 pub struct File(String);
 
 impl File {
+    /// The text without the blank lines at its start.
     pub fn text(&self) -> Result<&str, ToolError> {
         if self.0.len() > MAX_FILE_BYTES {
             return Err(ToolError::new(
@@ -22,14 +23,13 @@ impl File {
                 "`file` is larger than the limit of 1 MiB: shorten it",
             ));
         }
-        let blank = self
+        let blank_length: usize = self
             .0
             .split_inclusive('\n')
-            .take_while(|line| line.trim_start_matches('\u{feff}').trim().is_empty());
-        Ok(self
-            .0
-            .get(blank.map(str::len).sum::<usize>()..)
-            .unwrap_or_default())
+            .take_while(|line| line.trim_start_matches('\u{feff}').trim().is_empty())
+            .map(str::len)
+            .sum();
+        Ok(self.0.get(blank_length..).unwrap_or_default())
     }
 
     pub fn lint(&self, settings: Settings) -> Result<Linted, ToolError> {
@@ -42,13 +42,19 @@ impl File {
 #[serde(try_from = "String")]
 pub struct Day(pub NaiveDate);
 
-impl TryFrom<String> for Day {
-    type Error = String;
+/// The reason that an argument is not a date.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct DayError(String);
 
-    fn try_from(text: String) -> Result<Self, String> {
-        read_date(&text)
-            .map(Self)
-            .map_err(|error| error.to_string())
+impl TryFrom<String> for Day {
+    type Error = DayError;
+
+    fn try_from(text: String) -> Result<Self, DayError> {
+        match read_date(&text) {
+            Ok(date) => Ok(Self(date)),
+            Err(error) => Err(DayError(error.to_string())),
+        }
     }
 }
 

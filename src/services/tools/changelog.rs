@@ -13,29 +13,43 @@ const CHANGELOG: &str = include_str!("../../../CHANGELOG.md");
 
 /// A heading of the changelog, `## 0.1.0 - 2026-12-25` or `## Planned`, with the text below it.
 struct Section {
-    release: Option<(&'static str, NaiveDate)>,
+    /// `None` for what is only planned.
+    release: Option<ReleaseHeading>,
     text: &'static str,
+}
+
+#[derive(Clone, Copy)]
+struct ReleaseHeading {
+    version: &'static str,
+    date: NaiveDate,
+}
+
+impl ReleaseHeading {
+    fn read(section: &'static str) -> Option<Self> {
+        let heading = section.lines().next()?;
+        let (version, date) = heading.split_once(" - ")?;
+        let date = date.trim().parse().ok()?;
+        Some(Self { version, date })
+    }
 }
 
 impl Section {
     fn all() -> impl Iterator<Item = Self> {
-        CHANGELOG.split("\n## ").skip(1).map(|text| {
-            let heading = text
-                .lines()
-                .next()
-                .and_then(|heading| heading.split_once(" - "));
-            Self {
-                release: heading
-                    .and_then(|(version, date)| Some((version, date.trim().parse().ok()?))),
-                text,
-            }
+        CHANGELOG.split("\n## ").skip(1).map(|text| Self {
+            release: ReleaseHeading::read(text),
+            text,
         })
     }
 
+    /// What is planned comes after any day.
     fn is_after(&self, since: Option<NaiveDate>) -> bool {
-        self.release.is_none_or(|(_, date)| Some(date) > since)
+        match (self.release, since) {
+            (Some(release), Some(since)) => release.date > since,
+            _ => true,
+        }
     }
 
+    /// Each bullet, on one line.
     fn items(&self) -> Vec<String> {
         self.text
             .split("\n- ")
@@ -45,11 +59,16 @@ impl Section {
     }
 }
 
+/// The changelog as Markdown, with only the releases after `since` and what is planned.
 pub fn changelog(since: Option<NaiveDate>) -> String {
-    let sections = Section::all().filter(|section| section.is_after(since));
-    sections.fold("# Changelog\n".to_owned(), |text, section| {
-        format!("{text}\n## {}", section.text)
-    })
+    let mut text = "# Changelog\n".to_owned();
+    for section in Section::all() {
+        if section.is_after(since) {
+            text.push_str("\n## ");
+            text.push_str(section.text);
+        }
+    }
+    text
 }
 
 /// List what changed in this program, by release, and what is planned. It fetches nothing.
@@ -84,26 +103,25 @@ impl Run for WhatsNew {
     type Output = News;
 
     fn run(self, _: &Call<'_>) -> Result<News, ToolError> {
-        let released =
-            Section::all().filter(|section| section.is_after(self.since.map(|day| day.0)));
-        let release = |section: Section| {
-            section.release.map(|(version, date)| Release {
-                version,
-                date,
-                changes: section.items(),
-            })
-        };
-        let planned = || {
-            Section::all()
-                .filter(|section| section.release.is_none())
-                .flat_map(|section| section.items())
-                .collect()
-        };
+        let since = self.since.map(|Day(date)| date);
+        let mut entries = Vec::new();
+        let mut planned = Vec::new();
+        for section in Section::all().filter(|section| section.is_after(since)) {
+            match section.release {
+                Some(ReleaseHeading { version, date }) => entries.push(Release {
+                    version,
+                    date,
+                    changes: section.items(),
+                }),
+                None => planned.extend(section.items()),
+            }
+        }
+        let wants_planned = self.planned.is_none_or(|Flag(wanted)| wanted);
         Ok(News {
             version: env!("CARGO_PKG_VERSION"),
             format_version: FORMAT_VERSION,
-            entries: released.filter_map(release).collect(),
-            planned: self.planned.is_none_or(|wanted| wanted.0).then(planned),
+            entries,
+            planned: wants_planned.then_some(planned),
         })
     }
 }

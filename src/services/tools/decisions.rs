@@ -14,31 +14,27 @@ use crate::rules::policy::Amount;
 use crate::services::decisions::{self, DecisionError, Decisions};
 use crate::services::gate::GateClient;
 
-/// Runs `here` on the caller's project, or has a gate elsewhere run the same tool.
+/// Runs `run_locally` on the caller's project, with the agent's name and the owner's configuration.
+/// If the gate is on another machine, that gate runs the same tool instead.
 fn with_decisions<T: Run + Serialize, R: DeserializeOwned>(
     tool: &T,
     call: &Call<'_>,
-    here: impl FnOnce(&Decisions<'_>, &str, &Config) -> Result<R, DecisionError>,
+    run_locally: impl FnOnce(&Decisions<'_>, &str, &Config) -> Result<R, DecisionError>,
 ) -> Result<R, ToolError> {
     let CallerSession { door, caller, .. } = (call.session.enter)()?;
     let gate = match &door {
         GateClient::Local(gate) => gate,
         GateClient::Remote(remote) => return Ok(remote.forward(T::NAME, json!(tool))?),
     };
-    // With a connection of its own, since a judge takes seconds and the gate's must stay free.
-    let (applying, store) = (
-        gate.applying(&caller)?,
-        Store::open(&gate.home().store()).map_err(DecisionError::from)?,
-    );
-    Ok(here(
-        &Decisions {
-            home: gate.home(),
-            store: &store,
-            project: applying.project.root,
-        },
-        &caller.agent,
-        &applying.config,
-    )?)
+    let context = gate.applying(&caller)?;
+    // A judge takes seconds, so it gets its own connection and leaves the gate's free.
+    let store = Store::open(&gate.home().store()).map_err(DecisionError::from)?;
+    let decisions = Decisions {
+        home: gate.home(),
+        store: &store,
+        project: context.project.root,
+    };
+    Ok(run_locally(&decisions, &caller.agent, &context.config)?)
 }
 
 /// Before a ticket, a pull request, a commit or a message, check it against the team's recorded decisions. It takes
@@ -124,13 +120,11 @@ impl Run for RateConflict {
     type Output = Rated;
 
     fn run(self, call: &Call<'_>) -> Result<Rated, ToolError> {
-        let (id, verdict) = (
-            self.check_event_id.clone(),
-            Rating::named(&self.verdict).map_err(ToolError::bad)?,
-        );
-        with_decisions(&self, call, |here, _, _| {
-            decisions::rate(here.store, &here.project, &id, verdict).map(|()| Rated {
-                check_event_id: id.clone(),
+        let verdict = Rating::named(&self.verdict).map_err(ToolError::bad)?;
+        with_decisions(&self, call, |local, _, _| {
+            decisions::rate(local.store, &local.project, &self.check_event_id, verdict)?;
+            Ok(Rated {
+                check_event_id: self.check_event_id.clone(),
                 verdict,
                 recorded: true,
             })
@@ -152,14 +146,17 @@ impl Run for DecisionImpact {
     type Output = Impact;
 
     fn run(self, call: &Call<'_>) -> Result<Impact, ToolError> {
-        let days = self
-            .days
-            .map_or(Some(30), Amount::to_whole)
-            .filter(|days| (1..=3650).contains(days));
-        let days =
-            days.ok_or_else(|| ToolError::bad("`days` takes a whole number from 1 to 3650"))?;
-        with_decisions(&self, call, |here, _, _| {
-            Ok(here.store.impact(&here.project, days, chrono::Utc::now())?)
+        let days = match self.days {
+            Some(days) => days.to_whole(),
+            None => Some(30),
+        };
+        let Some(days @ 1..=3650) = days else {
+            return Err(ToolError::bad("`days` takes a whole number from 1 to 3650"));
+        };
+        with_decisions(&self, call, |local, _, _| {
+            Ok(local
+                .store
+                .impact(&local.project, days, chrono::Utc::now())?)
         })
     }
 }

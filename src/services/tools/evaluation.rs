@@ -12,6 +12,9 @@ use crate::rules::lint::Linted;
 use crate::rules::policy::{Setting, Settings};
 use crate::rules::starter::{Answers, Role};
 
+const MAX_CASES: usize = 50;
+const MAX_STEPS: usize = 300;
+
 /// Test an ALIGNMENT.md text against cases that say which verdict each step should get. Give `role` for a built-in
 /// pack, or your own `pack`. Report each looser flip to the owner before you work under the file.
 #[derive(Deserialize, JsonSchema)]
@@ -34,7 +37,7 @@ impl Run for RunEvalPack {
             .pack
             .or(self.role.map(Role::pack))
             .ok_or_else(|| ToolError::bad("give `role` or `pack`"))?;
-        if pack.cases.len() > 50 || pack.steps().count() > 300 {
+        if pack.cases.len() > MAX_CASES || pack.steps().count() > MAX_STEPS {
             let message = "`pack` is past the limit of 50 cases and 300 steps: split it, or use `alignment eval`";
             return Err(ToolError::new(ErrorCode::TooLarge, message));
         }
@@ -79,7 +82,10 @@ impl Run for EvalScorecard {
 
     fn run(self, call: &Call<'_>) -> Result<Self::Output, ToolError> {
         let settings = call.settings();
-        let linted = self.file.map(|file| file.lint(settings)).transpose()?;
+        let linted = match self.file {
+            Some(file) => Some(file.lint(settings)?),
+            None => None,
+        };
         let scorecard = Scorecard::new(
             &self.results,
             linted.as_ref().map(|linted| &linted.policy.rules),

@@ -14,8 +14,8 @@ use crate::services::gate::{AskOptions, Checked, GateClient, GateError, Request}
 
 /// Under the minute after which many MCP clients give up.
 const USUAL_WAIT: Duration = Duration::from_secs(45);
-const LONGEST_WAIT: u64 = 240;
-const LONGEST_TIMEOUT: u64 = 30 * 24 * 3600;
+const MAX_WAIT_SECONDS: u64 = 240;
+const MAX_TIMEOUT_SECONDS: u64 = 30 * 24 * 3600;
 
 /// Which gate a caller has reached, and as whom.
 #[derive(Debug, Clone)]
@@ -27,34 +27,54 @@ pub struct CallerSession {
 }
 
 impl CallerSession {
+    /// Reaches the gate. A task that the call names replaces the session's own.
     pub(super) fn for_task(call: &Call<'_>, task: Option<String>) -> Result<Self, ToolError> {
-        let mut entrance = (call.session.enter)()?;
-        entrance.caller.task = task
-            .filter(|task| !task.is_empty())
-            .or(entrance.caller.task);
-        Ok(entrance)
+        let mut session = (call.session.enter)()?;
+        if let Some(task) = task
+            && !task.is_empty()
+        {
+            session.caller.task = Some(task);
+        }
+        Ok(session)
     }
 
+    /// Withdraws a pending ask whose caller has cancelled, so that the owner is not asked for nobody.
     fn unless_cancelled(&self, call: &Call<'_>, entry: Entry) -> Result<Entry, ToolError> {
-        let is_unwanted = entry.outcome == Outcome::Pending && (call.session.is_cancelled)();
-        Ok(if is_unwanted {
-            self.door.withdraw(entry.id)?
-        } else {
-            entry
-        })
+        if entry.outcome == Outcome::Pending && (call.session.is_cancelled)() {
+            return Ok(self.door.withdraw(entry.id)?);
+        }
+        Ok(entry)
+    }
+
+    /// Keeps a token's holder from reading or withdrawing the ask of another agent or project.
+    fn check_may_see(&self, id: EntryId) -> Result<(), ToolError> {
+        if self.by_token
+            && let GateClient::Local(gate) = &self.door
+        {
+            let entry = gate.entry(id)?;
+            if entry.agent != self.caller.agent || entry.directory != self.caller.directory {
+                return Err(GateError::UnknownAsk(id).into());
+            }
+        }
+        Ok(())
     }
 }
 
-fn seconds(name: &str, value: Option<Amount>, most: u64) -> Result<Option<Duration>, ToolError> {
-    let read = |value: Amount| value.to_duration().filter(|_| value <= Amount::whole(most));
-    let refusal = |value| {
-        ToolError::bad(format!(
-            "`{name}` cannot be `{value}`: use 0 to {most} seconds"
-        ))
+/// Reads the optional argument `name` as a duration of at most `max` seconds.
+fn seconds(name: &str, value: Option<Amount>, max: u64) -> Result<Option<Duration>, ToolError> {
+    let Some(value) = value else {
+        return Ok(None);
     };
-    value
-        .map(|value| read(value).ok_or_else(|| refusal(value)))
-        .transpose()
+    match value.to_duration() {
+        Some(duration) if value <= Amount::whole(max) => Ok(Some(duration)),
+        _ => Err(ToolError::bad(format!(
+            "`{name}` cannot be `{value}`: use 0 to {max} seconds"
+        ))),
+    }
+}
+
+fn is_blank(text: Option<&str>) -> bool {
+    text.unwrap_or_default().trim().is_empty()
 }
 
 with_action! {
@@ -106,27 +126,24 @@ impl Run for GateAsk {
     type Output = Entry;
 
     fn run(mut self, call: &Call<'_>) -> Result<Entry, ToolError> {
-        let terms = AskOptions {
-            deadline: seconds("timeout", self.timeout, LONGEST_TIMEOUT)?,
-            patience: seconds("wait", self.wait, LONGEST_WAIT)?.or(Some(USUAL_WAIT)),
+        let options = AskOptions {
+            deadline: seconds("timeout", self.timeout, MAX_TIMEOUT_SECONDS)?,
+            patience: seconds("wait", self.wait, MAX_WAIT_SECONDS)?.or(Some(USUAL_WAIT)),
         };
         if self.steps.is_none()
-            && [&self.label, &self.command]
-                .iter()
-                .all(|text| text.as_deref().unwrap_or("").trim().is_empty())
+            && is_blank(self.label.as_deref())
+            && is_blank(self.command.as_deref())
         {
             return Err(ToolError::bad(
                 "`label` is missing: say what the action is, so that the owner can answer",
             ));
         }
         let request = request(self.wire_step(), self.steps)?;
-        let entrance = CallerSession::for_task(call, self.task)?;
-        entrance.unless_cancelled(
-            call,
-            entrance
-                .door
-                .ask(&entrance.caller, &request, terms, call.session.watch)?,
-        )
+        let session = CallerSession::for_task(call, self.task)?;
+        let entry = session
+            .door
+            .ask(&session.caller, &request, options, call.session.watch)?;
+        session.unless_cancelled(call, entry)
     }
 }
 
@@ -154,22 +171,15 @@ impl Run for GateWait {
     type Output = Entry;
 
     fn run(self, call: &Call<'_>) -> Result<Entry, ToolError> {
-        let patience = seconds("wait", self.wait, LONGEST_WAIT)?.unwrap_or(USUAL_WAIT);
-        let entrance = (call.session.enter)()?;
-        if let (GateClient::Local(gate), true) = (&entrance.door, entrance.by_token) {
-            let (entry, caller) = (gate.entry(self.id)?, &entrance.caller);
-            if (&entry.agent, &entry.directory) != (&caller.agent, &caller.directory) {
-                return Err(GateError::UnknownAsk(self.id).into());
-            }
-        }
+        let patience = seconds("wait", self.wait, MAX_WAIT_SECONDS)?.unwrap_or(USUAL_WAIT);
+        let session = (call.session.enter)()?;
+        session.check_may_see(self.id)?;
         if self.withdraw.0 {
-            return Ok(entrance.door.withdraw(self.id)?);
+            return Ok(session.door.withdraw(self.id)?);
         }
-        entrance.unless_cancelled(
-            call,
-            entrance
-                .door
-                .wait(self.id, Some(patience), call.session.watch)?,
-        )
+        let entry = session
+            .door
+            .wait(self.id, Some(patience), call.session.watch)?;
+        session.unless_cancelled(call, entry)
     }
 }

@@ -37,6 +37,7 @@ pub const DISCLAIMER: &str = "This matches text and tags against rules. It can b
 pub const TERMS: &str =
     "MIT licence, with no warranty. A running server has the full text at /terms.";
 
+/// Every tool, in the order in which clients list them.
 pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     vec![
         Tool::of::<gate::GateCheck>(),
@@ -65,16 +66,15 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     ]
 });
 
+/// Looks up a tool by its name. The error suggests the name that may have been meant.
 pub fn find(name: &str) -> Result<&'static Tool, ToolError> {
-    TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| {
-        let names = || TOOLS.iter().map(|tool| tool.name);
-        let advice = match nearest(name, names().zip(names())) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => format!("use {}", one_of(names())),
-        };
-        ToolError::new(
-            ErrorCode::NotFound,
-            format!("unknown tool `{}`: {advice}", excerpt(name)),
-        )
-    })
+    if let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) {
+        return Ok(tool);
+    }
+    let advice = match nearest(name, TOOLS.iter().map(|tool| (tool.name, tool.name))) {
+        Some(guess) => format!("did you mean `{guess}`?"),
+        None => format!("use {}", one_of(TOOLS.iter().map(|tool| tool.name))),
+    };
+    let message = format!("unknown tool `{}`: {advice}", excerpt(name));
+    Err(ToolError::new(ErrorCode::NotFound, message))
 }

@@ -83,13 +83,21 @@ impl Run for ParseAlignment {
     }
 }
 
+/// A JSON array with one element for each item.
+fn list<T>(items: impl IntoIterator<Item = T>, to_json: impl Fn(T) -> Value) -> Value {
+    items.into_iter().map(to_json).collect()
+}
+
+/// A JSON object with one key for each word of a vocabulary.
+fn keyed<K: Keyword>(to_json: impl Fn(K) -> Value) -> Value {
+    K::ALL
+        .iter()
+        .map(|key| (key.name(), to_json(*key)))
+        .collect()
+}
+
+/// The rules in the shape that [`FIELDS`] describes.
 fn as_data(linted: &Linted) -> Value {
-    fn list<T>(items: impl IntoIterator<Item = T>, each: impl Fn(T) -> Value) -> Value {
-        items.into_iter().map(each).collect()
-    }
-    fn keyed<K: Keyword>(each: impl Fn(K) -> Value) -> Value {
-        K::ALL.iter().map(|key| (key.name(), each(*key))).collect()
-    }
     let rules = &linted.policy.rules;
     let mut data = json!({
         "header": keyed(|key: HeaderKey| json!(rules.header.text(key))),

@@ -45,12 +45,11 @@ impl Run for CheckAlignment {
         let file = match (self.file, self.diff) {
             (Some(file), None) => file,
             (None, Some(diff)) => {
-                return super::decisions::CheckDiff {
+                let check = super::decisions::CheckDiff {
                     diff,
                     context: self.context,
-                }
-                .run(call)
-                .map(LintOrCheck::Check);
+                };
+                return Ok(LintOrCheck::Check(check.run(call)?));
             }
             _ => {
                 return Err(ToolError::bad(
@@ -130,13 +129,8 @@ impl Run for MergeAlignment {
             .iter()
             .map(|file| file.lint(settings))
             .collect::<Result<Vec<_>, _>>()?;
-        let (merged, resolutions) = merge(
-            &inputs
-                .iter()
-                .map(|input| &input.policy.rules)
-                .collect::<Vec<_>>(),
-            settings.default_verdict,
-        );
+        let rules: Vec<_> = inputs.iter().map(|input| &input.policy.rules).collect();
+        let (merged, resolutions) = merge(&rules, settings.default_verdict);
         let file = merged.canonical();
         Ok(Merged {
             lint: Linted::new(&file, settings, self.today.unwrap_or_default().0).into(),

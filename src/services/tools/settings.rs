@@ -10,22 +10,26 @@ use crate::base::{Keyword, join, keywords};
 use crate::rules::policy::{Choice, Choices, Preset, Range, Setting, Settings, write_settings};
 use crate::rules::starter::{evaluation_section, rules_section, skill};
 
+/// Every setting and preset, with what it means.
 pub fn catalogue() -> Value {
-    let setting = |&setting: &Setting| {
-        json!({
-            "key": setting,
-            "group": setting.group(),
-            "core": setting.is_core(),
-            "meaning": setting.meaning(),
-            "default": Settings::default().get(setting),
-            "takes": setting_schema(setting, Range::Stored),
-        })
-    };
-    let preset = |&preset: &Preset| json!({ "name": preset, "meaning": preset.meaning(), "settings": preset.choices() });
+    let settings: Value = Setting::ALL.iter().copied().map(describe_setting).collect();
+    let presets: Value = Preset::ALL.iter().copied().map(describe_preset).collect();
+    json!({ "settings": settings, "presets": presets })
+}
+
+fn describe_setting(setting: Setting) -> Value {
     json!({
-        "settings": Setting::ALL.iter().map(setting).collect::<Value>(),
-        "presets": Preset::ALL.iter().map(preset).collect::<Value>(),
+        "key": setting,
+        "group": setting.group(),
+        "core": setting.is_core(),
+        "meaning": setting.meaning(),
+        "default": Settings::default().get(setting),
+        "takes": setting_schema(setting, Range::Stored),
     })
+}
+
+fn describe_preset(preset: Preset) -> Value {
+    json!({ "name": preset, "meaning": preset.meaning(), "settings": preset.choices() })
 }
 
 keywords! {

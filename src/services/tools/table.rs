@@ -14,6 +14,7 @@ use crate::services::gate::Watch;
 
 type Object = Map<String, Value>;
 
+/// What a tool does with the owner's store.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     /// Works on the text that it is given, and keeps nothing.
@@ -34,6 +35,7 @@ pub struct Session<'a> {
     pub is_cancelled: &'a dyn Fn() -> bool,
 }
 
+/// What a tool gets beside its own arguments.
 pub(super) struct Call<'a> {
     pub session: Session<'a>,
     /// The settings that came as arguments.
@@ -58,6 +60,7 @@ pub(super) trait Run: DeserializeOwned + JsonSchema {
     fn run(self, call: &Call<'_>) -> Result<Self::Output, ToolError>;
 }
 
+/// A row of the table: one tool with its types erased, so that every face can list and call it.
 pub struct Tool {
     pub name: &'static str,
     pub title: &'static str,
@@ -81,11 +84,9 @@ impl Tool {
         let mut input_schema = schema::<T>();
         let description = input_schema.shift_remove("description");
         if let Value::Object(properties) = input_schema.entry("properties").or_insert(json!({})) {
-            properties.extend(
-                T::SETTINGS
-                    .iter()
-                    .map(|setting| (setting.to_string(), setting_schema(*setting, T::RANGE))),
-            );
+            for &setting in T::SETTINGS {
+                properties.insert(setting.to_string(), setting_schema(setting, T::RANGE));
+            }
         }
         input_schema.insert("additionalProperties".into(), false.into());
         Self {
@@ -112,49 +113,72 @@ impl Tool {
             .flatten()
     }
 
+    /// Checks the names of the arguments and runs the tool. A null argument counts as left out.
     pub fn call(&self, arguments: Value, session: Session<'_>) -> Result<Value, ToolError> {
         let Value::Object(mut arguments) = arguments else {
             return Err(ToolError::bad("the arguments must be one JSON object"));
         };
         arguments.retain(|_, value| !value.is_null());
-        arguments.keys().try_for_each(|name| self.takes(name))?;
+        // A misspelt argument is refused, since what it holds would go unjudged.
+        for name in arguments.keys() {
+            if !self.takes(name) {
+                return Err(self.unknown_argument(name));
+            }
+        }
         (self.run)(arguments, session)
     }
 
-    /// A misspelt argument is refused, since what it holds would go unjudged. `tool` and `tools` are one argument.
-    fn takes(&self, name: &str) -> Result<(), ToolError> {
-        let names = || self.arguments().map(|(name, _)| name.as_str());
-        let singular = name
-            .strip_suffix('s')
-            .filter(|name| ["tool", "domain"].contains(name));
-        if names().any(|known| known == name || Some(known) == singular) {
-            return Ok(());
-        }
-        let guess = nearest(name, names().zip(names()))
-            .map(|near| format!("did you mean `{near}`? "))
-            .unwrap_or_default();
-        Err(ToolError::bad(format!(
+    fn argument_names(&self) -> impl Iterator<Item = &str> {
+        self.arguments().map(|(name, _)| name.as_str())
+    }
+
+    /// Whether the tool has this argument. `tools` and `domains` also stand for their singulars.
+    fn takes(&self, name: &str) -> bool {
+        let singular = match name {
+            "tools" => "tool",
+            "domains" => "domain",
+            other => other,
+        };
+        self.argument_names()
+            .any(|known| known == name || known == singular)
+    }
+
+    fn unknown_argument(&self, name: &str) -> ToolError {
+        let guess = match nearest(name, self.argument_names().map(|known| (known, known))) {
+            Some(known) => format!("did you mean `{known}`? "),
+            None => String::new(),
+        };
+        ToolError::bad(format!(
             "unknown argument `{}`: {guess}{} takes {}",
             excerpt(name),
             self.name,
-            join(names(), ", ")
-        )))
+            join(self.argument_names(), ", ")
+        ))
     }
 }
 
-fn run<T: Run>(mut arguments: Object, session: Session<'_>) -> Result<Value, ToolError> {
+/// Removes the tool's settings from its arguments, and reads them.
+fn take_settings<T: Run>(arguments: &mut Object) -> Result<Choices, ToolError> {
     let mut choices = Choices::default();
     for &setting in T::SETTINGS {
-        if let Some(value) = arguments.shift_remove(setting.name()) {
-            let text = serde_json::from_value(value.clone())
-                .map_or_else(|_| value.to_string(), |Scalar(text)| text);
-            choices.insert(
-                setting,
-                setting.choose(&text, T::RANGE).map_err(ToolError::bad)?,
-            );
-        }
+        let Some(value) = arguments.shift_remove(setting.name()) else {
+            continue;
+        };
+        // A list or an object goes on as JSON text, so that the setting's own error says what it takes.
+        let text = match serde_json::from_value(value.clone()) {
+            Ok(Scalar(text)) => text,
+            Err(_) => value.to_string(),
+        };
+        let choice = setting.choose(&text, T::RANGE).map_err(ToolError::bad)?;
+        choices.insert(setting, choice);
     }
-    let result = wire::from_value::<T>(arguments.into())?.run(&Call { session, choices })?;
+    Ok(choices)
+}
+
+fn run<T: Run>(mut arguments: Object, session: Session<'_>) -> Result<Value, ToolError> {
+    let choices = take_settings::<T>(&mut arguments)?;
+    let tool = wire::from_value::<T>(arguments.into())?;
+    let result = tool.run(&Call { session, choices })?;
     serde_json::to_value(Signed {
         result,
         disclaimer: DISCLAIMER,
@@ -163,27 +187,24 @@ fn run<T: Run>(mut arguments: Object, session: Session<'_>) -> Result<Value, Too
     .map_err(|error| ToolError::new(ErrorCode::Unavailable, error))
 }
 
-/// With no `$ref`, which several clients do not follow.
+/// Some clients warn at length about a number's format, such as `uint`, that JSON Schema does not have.
+fn remove_number_format(schema: &mut schemars::Schema) {
+    if let Some(format) = schema.get("format").and_then(Value::as_str)
+        && !format.starts_with("date")
+    {
+        schema.remove("format");
+    }
+}
+
+/// The type's schema with everything inlined, since several clients do not follow `$ref`.
 fn schema<T: JsonSchema>() -> Object {
-    // Some clients warn at length of a number's format, such as `uint`, that JSON Schema does not have.
-    let plain = schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| {
-        if schema
-            .get("format")
-            .and_then(Value::as_str)
-            .is_some_and(|format| !format.starts_with("date"))
-        {
-            schema.remove("format");
-        }
-    });
     let settings = SchemaSettings::draft2020_12()
         .with(|settings| settings.inline_subschemas = true)
-        .with_transform(plain);
-    let mut schema = std::mem::take(
-        settings
-            .into_generator()
-            .into_root_schema_for::<T>()
-            .ensure_object(),
-    );
+        .with_transform(schemars::transform::RecursiveTransform(
+            remove_number_format,
+        ));
+    let mut root = settings.into_generator().into_root_schema_for::<T>();
+    let mut schema = std::mem::take(root.ensure_object());
     schema.retain(|key, _| key != "$schema" && key != "title");
     schema.insert("type".into(), "object".into());
     schema
@@ -198,7 +219,9 @@ pub(super) fn setting_schema(setting: Setting, range: Range) -> Value {
     if let Value::Object(schema) = &mut schema {
         schema.insert("description".into(), setting.meaning().into());
         let default = Settings::default().get(setting);
-        schema.extend((default != Choice::Unset).then(|| ("default".into(), json!(default))));
+        if default != Choice::Unset {
+            schema.insert("default".into(), json!(default));
+        }
     }
     schema
 }
