@@ -18,9 +18,10 @@ keywords! {
     }
 }
 
+/// The owner's answer to an ask.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Answer {
-    /// The steps that have a yes, by index. None makes it a no.
+    /// The indexes of the steps that have a yes. If there are none, the answer is no.
     pub yes_to: BTreeSet<usize>,
     pub note: Option<String>,
 }
@@ -41,12 +42,13 @@ pub enum Waiter {
     Gone,
 }
 
+/// An entry that needs the owner's yes, with how far the question has come.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Ask {
     pub entry: Entry,
     pub state: AskState,
     pub deadline: Time,
-    /// Also set on an expired ask that was answered late, for a retry.
+    /// The answer and when it was given. An expired ask can have one too, for the agent's retry.
     pub answer: Option<(Time, Answer)>,
     /// Whether nothing more can come of it. A yes is good once.
     pub used: bool,
@@ -64,71 +66,72 @@ impl Ask {
 
     /// The answer that no agent has acted on yet, if it is still good.
     pub fn unused_answer(&self, now: Time) -> Option<&Answer> {
-        self.answer
-            .as_ref()
-            .filter(|(at, _)| !self.used && now <= *at + Self::GRACE)
-            .map(|(_, answer)| answer)
+        let (answered_at, answer) = self.answer.as_ref()?;
+        // A yes must not be used twice, or long after the owner gave it.
+        if self.used || now > *answered_at + Self::GRACE {
+            return None;
+        }
+        Some(answer)
     }
 
+    /// Says what the agent is doing while the ask is open.
     pub fn agent_state(&self) -> &'static str {
-        match (self.waiter, self.entry.mode) {
-            (Waiter::Gone, _) => "agent has gone",
-            (_, Some(Response::AskAndContinue)) => "carrying on meanwhile",
-            (Waiter::Waiting, _) => "stopped and waiting",
-            (Waiter::Away, _) => "will come back",
+        match self.waiter {
+            Waiter::Gone => "agent has gone",
+            _ if self.entry.mode == Some(Response::AskAndContinue) => "carrying on meanwhile",
+            Waiter::Waiting => "stopped and waiting",
+            Waiter::Away => "will come back",
         }
     }
 
-    /// `stopped and waiting · 9:12 left`, or how it ended.
+    /// Says where the ask stands, such as `stopped and waiting · 9:12 left`, or how it ended.
     pub fn status(&self, now: Time) -> String {
-        let left = (self.deadline - now).num_seconds().max(0);
-        match (
-            self.state,
-            self.answer.as_ref().map(|(_, answer)| answer.is_yes()),
-        ) {
-            (AskState::Open, _) if left >= 3600 => {
-                format!("{} · {} h left", self.agent_state(), left / 3600)
+        if self.state == AskState::Open {
+            return format!("{} · {} left", self.agent_state(), self.time_left(now));
+        }
+        match &self.answer {
+            Some((_, answer)) if !answer.is_yes() => "no".into(),
+            Some(_) if self.used => format!("yes · {}", self.entry.outcome),
+            Some(_) => "yes, not used yet".into(),
+            None if self.can_be_answered(now) => {
+                format!("{}, but can be answered for a retry", self.state)
             }
-            (AskState::Open, _) => format!(
-                "{} · {}:{:02} left",
-                self.agent_state(),
-                left / 60,
-                left % 60
-            ),
-            (_, Some(true)) if !self.used => "yes, not used yet".into(),
-            (_, Some(true)) => format!("yes · {}", self.entry.outcome),
-            (_, Some(false)) => "no".into(),
-            (state, None) if self.can_be_answered(now) => {
-                format!("{state}, but can be answered for a retry")
-            }
-            (state, None) => state.to_string(),
+            None => self.state.to_string(),
         }
     }
 
-    /// The steps that the owner was asked about, by index.
-    pub fn asked_steps(&self) -> BTreeSet<usize> {
-        let steps = self.entry.steps.iter().enumerate();
-        let asked = steps
-            .filter(|(_, step)| step.judgement.verdict == Verdict::NeedsApproval)
-            .map(|(index, _)| index);
-        // A step that the rules blocked after its yes was asked about all the same.
-        asked
-            .chain(
-                self.answer
-                    .iter()
-                    .flat_map(|(_, answer)| answer.yes_to.iter().copied()),
-            )
-            .collect()
+    /// The time until the deadline, such as `2 h` or `9:12`.
+    fn time_left(&self, now: Time) -> String {
+        let seconds = (self.deadline - now).num_seconds().max(0);
+        if seconds >= 3600 {
+            format!("{} h", seconds / 3600)
+        } else {
+            format!("{}:{:02}", seconds / 60, seconds % 60)
+        }
     }
 
-    /// A yes that it may have had goes unused.
+    /// The indexes of the steps that the owner was asked about.
+    pub fn asked_steps(&self) -> BTreeSet<usize> {
+        let mut asked = BTreeSet::new();
+        for (index, step) in self.entry.steps.iter().enumerate() {
+            if step.judgement.verdict == Verdict::NeedsApproval {
+                asked.insert(index);
+            }
+        }
+        // A step that the rules blocked after its yes was asked about all the same.
+        if let Some((_, answer)) = &self.answer {
+            asked.extend(&answer.yes_to);
+        }
+        asked
+    }
+
+    /// Takes the ask back. A yes that it may have had can no longer be used.
     pub fn withdrawn(mut self) -> Self {
-        self.state = if self.state == AskState::Open {
-            AskState::Withdrawn
-        } else {
-            self.state
-        };
+        if self.state == AskState::Open {
+            self.state = AskState::Withdrawn;
+        }
         self.entry.close(super::Outcome::Withdrawn, None);
-        Self { used: true, ..self }
+        self.used = true;
+        self
     }
 }

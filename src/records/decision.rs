@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-use crate::base::{Keyword, UnknownWordError, count, excerpt, fold, join, keywords};
+use crate::base::{Keyword, UnknownWordError, count, excerpt, fold, keywords};
 
 keywords! {
     pub enum DecisionStatus as "status" {
@@ -30,11 +30,11 @@ keywords! {
 }
 
 impl DecisionScope {
+    /// Reads a scope, and also accepts `org` and the American spelling.
     pub fn named(text: &str) -> Result<Self, UnknownWordError> {
-        if ["org", "organization"].contains(&text.to_lowercase().as_str()) {
-            Ok(Self::Organisation)
-        } else {
-            text.parse()
+        match text.to_lowercase().as_str() {
+            "org" | "organization" => Ok(Self::Organisation),
+            _ => text.parse(),
         }
     }
 }
@@ -52,35 +52,39 @@ pub struct Decision {
 }
 
 impl Decision {
-    /// An active one of the team's, which has no id until it is kept.
+    /// Creates an active decision of the team. It has no id until it is stored.
     pub fn new(title: impl Into<String>, summary: impl Into<String>) -> Self {
-        let (status, scope) = (DecisionStatus::Active, DecisionScope::Team);
         Self {
             id: String::new(),
             title: title.into(),
             summary: summary.into(),
-            status,
-            scope,
+            status: DecisionStatus::Active,
+            scope: DecisionScope::Team,
             superseded_by: None,
             url: None,
         }
     }
 
-    /// None until the ask is answered.
+    /// Turns the owner's answer to an ask into a decision. Returns `None` until the ask is answered.
     pub fn of_ask(ask: &super::Ask) -> Option<Self> {
-        let ((_, answer), what) = (ask.answer.as_ref()?, excerpt(&ask.entry.label));
+        let (_, answer) = ask.answer.as_ref()?;
+        let action = excerpt(&ask.entry.label);
         let title = if answer.is_yes() {
-            format!("Agents may: {what}")
+            format!("Agents may: {action}")
         } else {
-            format!("Agents must not: {what}")
+            format!("Agents must not: {action}")
         };
-        let summary = join([format!("{title}.")].iter().chain(&answer.note), " ");
+        let summary = match &answer.note {
+            Some(note) => format!("{title}. {note}"),
+            None => format!("{title}."),
+        };
         Some(Self {
             url: Some(format!("ask {}", ask.entry.id)),
             ..Self::new(title, summary)
         })
     }
 
+    /// Whether a later decision has replaced or contradicted this one.
     pub fn is_overridden(&self) -> bool {
         matches!(
             self.status,
@@ -99,6 +103,7 @@ keywords! {
     }
 }
 
+/// What an agent intends to do, as text to check against the decisions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
     pub action_type: ActionType,
@@ -171,9 +176,10 @@ pub struct CheckOutcome {
 }
 
 impl CheckOutcome {
-    pub fn unknown(reason: Doubt, why: &str) -> Self {
+    /// The outcome of a check that could not be made.
+    pub fn unknown(reason: Doubt, explanation: &str) -> Self {
         let message = format!(
-            "{why} This is NOT a pass: treat it as unchecked, and ask the owner before you go on."
+            "{explanation} This is NOT a pass: treat it as unchecked, and ask the owner before you go on."
         );
         Self {
             status: CheckStatus::Unknown,
@@ -186,6 +192,7 @@ impl CheckOutcome {
         }
     }
 
+    /// Whether the owner should look at it, because it is conflicting or unknown.
     pub fn is_flag(&self) -> bool {
         self.status >= CheckStatus::Unknown
     }
@@ -210,6 +217,7 @@ impl Rating {
     }
 }
 
+/// A stored check of one proposal, with the rating that it got afterwards.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ProposalCheck {
     pub id: String,
@@ -218,7 +226,7 @@ pub struct ProposalCheck {
     pub agent: String,
     pub proposal: Proposal,
     pub outcome: CheckOutcome,
-    /// An agent's or the owner's.
+    /// Whether the flag was right, according to an agent or the owner.
     pub rating: Option<Rating>,
     /// Whether the rating is the owner's, and so a ruling: `incorrect` lets the proposal go ahead.
     pub is_ruled: bool,

@@ -14,7 +14,7 @@ use sha2::Sha256;
 pub struct Digest(String);
 
 impl Digest {
-    /// None if the key cannot be used.
+    /// Hashes `text` with `key`. Returns `None` if the key cannot be used.
     pub fn of(key: &[u8], text: &str) -> Option<Self> {
         let mac = Hmac::<Sha256>::new_from_slice(key).ok()?;
         Some(Self(hex::encode(

@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Answer, Digest, Time};
-use crate::base::{excerpt, join, keywords};
+use crate::base::{excerpt, keywords};
 use crate::rules::policy::wire::Scalar;
 use crate::rules::policy::{
     Action, Amount, Judgement, LimitToRead, Reason, Response, Step, Tag, Verdict,
@@ -25,14 +25,19 @@ impl fmt::Display for EntryId {
     }
 }
 
-impl FromStr for EntryId {
-    type Err = String;
+/// A text that is not an [`EntryId`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{}` is not the id of an ask", excerpt(.0))]
+pub struct EntryIdError(String);
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        text.trim()
-            .parse()
-            .map(Self)
-            .map_err(|_| format!("`{}` is not the id of an ask", excerpt(text)))
+impl FromStr for EntryId {
+    type Err = EntryIdError;
+
+    fn from_str(text: &str) -> Result<Self, EntryIdError> {
+        match text.trim().parse() {
+            Ok(number) => Ok(Self(number)),
+            Err(_) => Err(EntryIdError(text.into())),
+        }
     }
 }
 
@@ -176,60 +181,52 @@ pub struct EntryStep {
 }
 
 impl EntryStep {
+    /// The action that this step records, for judging it again.
     pub fn action(&self) -> Action {
-        let Self {
-            label,
-            command,
-            step,
-            tags,
-            writes,
-            ..
-        } = self.clone();
         Action {
-            label,
-            command,
-            step,
-            tags,
-            writes,
+            label: self.label.clone(),
+            command: self.command.clone(),
+            step: self.step.clone(),
+            tags: self.tags.clone(),
+            writes: self.writes.clone(),
         }
     }
 }
 
 impl Entry {
-    /// To be filled in and summed up. As it is, it permits nothing.
+    /// An entry to fill in and then [sum up](Self::sum_up). It starts as refused, so that forgetting to do so permits nothing.
     pub fn blank() -> Self {
-        let (id, at, project, directory, agent, subagent, task, label, mode, decided_by, note) =
-            Default::default();
-        let (reasons, limits, snapshot, done_at, is_plan, steps, remark) = Default::default();
-        let (origin, verdict, outcome) = (Origin::SelfReported, Verdict::Blocked, Outcome::Refused);
         Self {
-            id,
-            at,
-            project,
-            directory,
-            agent,
-            subagent,
-            task,
-            origin,
-            label,
-            verdict,
-            mode,
-            outcome,
-            decided_by,
-            note,
-            reasons,
-            limits,
-            snapshot,
-            done_at,
-            is_plan,
-            steps,
-            remark,
+            id: EntryId::default(),
+            at: Time::default(),
+            project: PathBuf::new(),
+            directory: PathBuf::new(),
+            agent: String::new(),
+            subagent: None,
+            task: None,
+            origin: Origin::SelfReported,
+            label: String::new(),
+            verdict: Verdict::Blocked,
+            mode: None,
+            outcome: Outcome::Refused,
+            decided_by: None,
+            note: None,
+            reasons: Vec::new(),
+            limits: Vec::new(),
+            snapshot: None,
+            done_at: None,
+            is_plan: false,
+            steps: Vec::new(),
+            remark: None,
         }
     }
 
-    /// `claude`, or `claude › reviewer`.
+    /// Names the agent and its subagent, such as `claude` or `claude › reviewer`.
     pub fn who(&self) -> String {
-        join([&self.agent].into_iter().chain(&self.subagent), " › ")
+        match &self.subagent {
+            Some(subagent) => format!("{} › {subagent}", self.agent),
+            None => self.agent.clone(),
+        }
     }
 
     pub fn caller(&self) -> Caller {
@@ -242,7 +239,7 @@ impl Entry {
         }
     }
 
-    /// By index.
+    /// The indexes of the steps that have this outcome.
     pub fn steps_with(&self, outcome: Outcome) -> impl Iterator<Item = usize> {
         self.steps
             .iter()
@@ -251,7 +248,8 @@ impl Entry {
             .map(|(index, _)| index)
     }
 
-    /// A no holds at once. A yes stays pending until the agent uses it, since the rules are checked again then.
+    /// Refuses the pending steps that the answer has no yes for. A yes stays pending until the agent uses it, since
+    /// the rules are checked again then.
     pub fn take_refusals(&mut self, answer: &Answer) {
         for (index, step) in self.steps.iter_mut().enumerate() {
             if step.outcome == Outcome::Pending && !answer.yes_to.contains(&index) {
@@ -262,50 +260,51 @@ impl Entry {
         self.sum_up(Some(Decider::Owner));
     }
 
-    /// For an entry that has only just been judged.
+    /// Applies both the yeses and the noes of an answer. The entry must have just been judged, or a yes could
+    /// outlive a change of the rules.
     pub fn take_answer(&mut self, answer: &Answer) {
         self.take_refusals(answer);
         self.close(Outcome::Permitted, Some(Decider::Owner));
     }
 
+    /// What all the steps spend together.
     pub fn total(&self) -> Amount {
         self.steps.iter().map(|step| step.step.spends()).sum()
     }
 
     /// Gives every pending step the same outcome.
     pub fn close(&mut self, outcome: Outcome, decided_by: Option<Decider>) {
-        self.steps
-            .iter_mut()
-            .filter(|step| step.outcome == Outcome::Pending)
-            .for_each(|step| step.outcome = outcome);
+        for step in &mut self.steps {
+            if step.outcome == Outcome::Pending {
+                step.outcome = outcome;
+            }
+        }
         self.sum_up(decided_by);
     }
 
     /// Derives the entry's verdict, outcome and reasons from its steps.
     pub fn sum_up(&mut self, decided_by: Option<Decider>) {
-        let whole = self
-            .steps
-            .iter()
-            .map(|step| step.judgement.clone())
-            .fold(Judgement::allowed(), Judgement::and)
-            .distinct();
-        let waiting = self
-            .steps
-            .iter()
-            .filter(|step| step.outcome == Outcome::Pending);
-        let waiting = waiting.filter_map(|step| step.judgement.mode).max();
-        self.outcome = self
-            .steps
-            .iter()
-            .map(|step| step.outcome)
-            .max()
-            .unwrap_or(Outcome::Refused);
-        self.decided_by = decided_by.filter(|_| self.outcome != Outcome::Pending);
-        (self.verdict, self.mode, self.reasons, self.limits) = (
-            whole.verdict,
-            waiting.or(whole.mode),
-            whole.reasons,
-            whole.limits,
-        );
+        let mut combined = Judgement::allowed();
+        let mut pending_mode = None;
+        for step in &self.steps {
+            combined = combined.and(step.judgement.clone());
+            if step.outcome == Outcome::Pending {
+                pending_mode = pending_mode.max(step.judgement.mode);
+            }
+        }
+        let combined = combined.distinct();
+        self.verdict = combined.verdict;
+        self.mode = pending_mode.or(combined.mode);
+        self.reasons = combined.reasons;
+        self.limits = combined.limits;
+
+        // `Permitted` is the least outcome, so it needs every step. An entry with no steps must not read as permitted.
+        let greatest_outcome = self.steps.iter().map(|step| step.outcome).max();
+        self.outcome = greatest_outcome.unwrap_or(Outcome::Refused);
+        self.decided_by = if self.outcome == Outcome::Pending {
+            None
+        } else {
+            decided_by
+        };
     }
 }

@@ -1,5 +1,8 @@
-//! A standing yes.
+//! A grant is a standing yes, which answers asks without the owner.
+//!
+//! It must never cover more than the owner was shown when they gave it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -8,12 +11,14 @@ use serde::{Deserialize, Serialize};
 use super::{Digest, EntryStep, Time, may_hold_mask};
 use crate::base::{Keyword, count, excerpt, join};
 use crate::rules::policy::{
-    Action, Amount, Categories, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target,
+    Action, Amount, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target,
 };
 
+/// The number by which the owner revokes a grant.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct GrantId(pub i64);
 
+/// A standing yes in one project: what it covers, by which means, and for how long.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Grant {
     pub id: GrantId,
@@ -25,10 +30,11 @@ pub struct Grant {
     pub term: Term,
 }
 
+/// The means by which a grant's categories may be used.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 pub enum Extent {
-    /// The same text, about the same paths.
+    /// Only by the same command text, about the same paths.
     Command {
         /// For the owner to read. Secrets in it are masked.
         command: String,
@@ -37,7 +43,7 @@ pub enum Extent {
         digest: Option<Digest>,
         targets: Vec<Target>,
     },
-    /// With no targets, wherever it is used.
+    /// Only by these programs, under these targets. With no targets, it holds wherever they are used.
     Program {
         /// Each with its subcommands, as tags name it: `gh pr create`.
         programs: Vec<String>,
@@ -46,10 +52,11 @@ pub enum Extent {
         groups: Vec<String>,
         under: Vec<Target>,
     },
+    /// By any means.
     Category,
 }
 
-/// With none of these, it holds until it is revoked.
+/// How long a grant holds. With no field set, it holds until it is revoked.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Term {
     pub task: Option<String>,
@@ -57,25 +64,60 @@ pub struct Term {
     pub uses_left: Option<u32>,
 }
 
-fn targets<'a>(tags: impl IntoIterator<Item = &'a Tag>) -> Vec<Target> {
-    let distinct: std::collections::BTreeSet<_> = tags
-        .into_iter()
-        .filter_map(|tag| tag.target.clone())
-        .collect();
-    distinct.into_iter().collect()
-}
+/// The folders that builds and package managers can make again.
+const BUILD_OUTPUT: [&str; 9] = [
+    "target",
+    "build",
+    "dist",
+    "out",
+    "coverage",
+    ".next",
+    ".pytest_cache",
+    "**/node_modules",
+    "**/__pycache__",
+];
 
 impl Extent {
-    /// None for a step of which only masked text was kept, since nothing tells what the owner would be granting.
+    /// The extent of exactly this step's command, if it can be told.
     pub fn command_of(step: &EntryStep) -> Option<Self> {
         let command = step.action().shown().to_owned();
+        // If only masked text was stored, nothing tells what the owner would be granting.
         if step.digest.is_none() && may_hold_mask(&command) {
             return None;
         }
         Some(Self::Command {
             command,
             digest: step.digest.clone(),
-            targets: targets(&step.tags),
+            targets: distinct_targets(&step.tags),
+        })
+    }
+
+    /// The programs that earned the covered tags, under the folders that they touched. Returns `None` for an untagged
+    /// action.
+    pub fn programs_of(action: &Action, covers: &Step) -> Option<Self> {
+        let tags: Vec<&Tag> = action
+            .tags
+            .iter()
+            .filter(|tag| names_fact(covers, &tag.fact))
+            .collect();
+        if tags.is_empty() {
+            return None;
+        }
+        let programs: BTreeSet<String> = tags.iter().map(|tag| tag.program.clone()).collect();
+
+        // A grant that is limited to folders would never cover a tag that has no target.
+        let all_have_targets = tags
+            .iter()
+            .all(|tag| tag.target.is_some() || matches!(tag.fact, Fact::Domain(_)));
+        let mut under = Vec::new();
+        if all_have_targets {
+            under.extend(distinct_targets(tags).into_iter().map(enclosing_folder));
+            under.dedup();
+        }
+        Some(Self::Program {
+            programs: programs.into_iter().collect(),
+            groups: Vec::new(),
+            under,
         })
     }
 
@@ -90,84 +132,122 @@ impl Extent {
             || groups.iter().any(|group| is_in_group(program, group))
     }
 
-    /// The programs that earned the covered tags, under the folders that they touched. None for an untagged action.
-    pub fn programs_of(action: &Action, covers: &Step) -> Option<Self> {
-        let tags: Vec<_> = action
-            .tags
-            .iter()
-            .filter(|tag| names(covers, &tag.fact))
-            .collect();
-        let programs: std::collections::BTreeSet<_> =
-            tags.iter().map(|tag| tag.program.clone()).collect();
-        let folder = |target: Target| match &target {
-            Target::Path(path) => {
-                // Never as wide as the whole project or disk, unless that is what was touched.
-                let parent = Path::new(path)
-                    .parent()
-                    .filter(|parent| parent.file_name().is_some());
-                Target::Path(glob::Pattern::escape(
-                    &parent.unwrap_or(path.as_ref()).to_string_lossy(),
-                ))
+    /// Whether the action is the granted command, or runs a granted program.
+    fn includes(&self, action: &Action, action_digest: &Digest) -> bool {
+        match self {
+            Self::Command {
+                command,
+                digest,
+                targets,
+            } => {
+                let is_same_text = match digest {
+                    Some(digest) => digest == action_digest,
+                    // A mask could stand for any text, and read as a glob it is yet another command.
+                    None => command == action.shown() && !may_hold_mask(command),
+                };
+                // The same text touches other files when it runs in another folder.
+                is_same_text && *targets == distinct_targets(&action.tags)
             }
-            Target::SideBranch => target,
-        };
-        let is_placed = tags
-            .iter()
-            .all(|tag| tag.target.is_some() || matches!(tag.fact, Fact::Domain(_)));
-        let mut under: Vec<_> = targets(tags)
-            .into_iter()
-            .filter(|_| is_placed)
-            .map(folder)
-            .collect();
-        under.dedup();
-        (!programs.is_empty()).then(|| Self::Program {
-            programs: programs.into_iter().collect(),
-            groups: Vec::new(),
-            under,
-        })
+            Self::Program { .. } => action
+                .tags
+                .iter()
+                .any(|tag| self.names_program(&tag.program)),
+            Self::Category => true,
+        }
     }
 }
 
+/// The targets of the tags, sorted and each once.
+fn distinct_targets<'a>(tags: impl IntoIterator<Item = &'a Tag>) -> Vec<Target> {
+    let targets: BTreeSet<Target> = tags
+        .into_iter()
+        .filter_map(|tag| tag.target.clone())
+        .collect();
+    targets.into_iter().collect()
+}
+
+/// Widens a path to a glob that matches just its folder.
+fn enclosing_folder(target: Target) -> Target {
+    let Target::Path(path) = &target else {
+        return target;
+    };
+    let path = Path::new(path);
+    let folder = match path.parent() {
+        // A parent with no name is the whole project or disk, which is far more than was touched.
+        Some(parent) if parent.file_name().is_some() => parent,
+        _ => path,
+    };
+    Target::Path(glob::Pattern::escape(&folder.to_string_lossy()))
+}
+
+/// Whether `program` is a subcommand of `group`, as `gh pr create` is of `gh pr`.
 fn is_in_group(program: &str, group: &str) -> bool {
     program
         .strip_prefix(group)
         .is_some_and(|subcommand| subcommand.starts_with(' '))
 }
 
-fn names(covers: &Step, fact: &Fact) -> bool {
-    let listed = |kind, name: &str| {
-        ScopeItem::in_step(kind, name).is_ok_and(|item| covers.items(kind).contains(&item))
-    };
+/// Whether `covers` lists the fact's category, domain or data.
+fn names_fact(covers: &Step, fact: &Fact) -> bool {
     match fact {
         Fact::Category(category) => covers.categories.contains(*category),
-        Fact::Domain(name) => listed(ScopeKind::Domains, name),
-        Fact::Data(name) => listed(ScopeKind::Data, name),
+        Fact::Domain(name) => names_item(covers, ScopeKind::Domains, name),
+        Fact::Data(name) => names_item(covers, ScopeKind::Data, name),
+        // A standing yes must not reach what could not be checked, or what is never allowed.
         Fact::Unsure(_) | Fact::Forbidden(_) => false,
     }
 }
 
+fn names_item(covers: &Step, kind: ScopeKind, name: &str) -> bool {
+    ScopeItem::in_step(kind, name).is_ok_and(|item| covers.items(kind).contains(&item))
+}
+
+/// Whether the granted glob matches the target or a folder above it.
 fn is_under(target: &Target, granted: &Target) -> bool {
     let (Target::Path(path), Target::Path(glob)) = (target, granted) else {
         return target == granted;
+    };
+    // A relative glob is about the project alone, so `**/node_modules` must not match a path outside it.
+    if path.starts_with('/') != glob.starts_with('/') {
+        return false;
+    }
+    if glob == "." {
+        return true;
+    }
+    let Ok(pattern) = glob::Pattern::new(glob) else {
+        return false;
     };
     let options = glob::MatchOptions {
         require_literal_separator: true,
         ..glob::MatchOptions::new()
     };
-    let fits = |glob: glob::Pattern| {
-        Path::new(path)
-            .ancestors()
-            .any(|above| glob.matches_path_with(above, options))
-    };
-    // A glob that is not absolute is about the project alone.
-    path.starts_with('/') == glob.starts_with('/')
-        && (glob == "." || glob::Pattern::new(glob).is_ok_and(fits))
+    Path::new(path)
+        .ancestors()
+        .any(|ancestor| pattern.matches_path_with(ancestor, options))
 }
 
 impl Grant {
-    /// The two that spare a coding agent's owner most asks.
+    /// The two grants that spare the most asks: removing build output, and pushing to a side branch.
     pub fn usual(project: &Path) -> [Self; 2] {
-        let grant = |categories: &[Category], program: &str, under| Self {
+        let build_output = BUILD_OUTPUT.map(|glob| Target::Path(glob.into()));
+        [
+            Self::for_program(project, &[Category::Delete], "rm", build_output.into()),
+            Self::for_program(
+                project,
+                &[Category::Send, Category::Publish],
+                "git push",
+                vec![Target::SideBranch],
+            ),
+        ]
+    }
+
+    fn for_program(
+        project: &Path,
+        categories: &[Category],
+        program: &str,
+        under: Vec<Target>,
+    ) -> Self {
+        Self {
             id: GrantId::default(),
             project: project.into(),
             covers: Step::new(categories.iter().copied()),
@@ -177,131 +257,86 @@ impl Grant {
                 under,
             },
             term: Term::default(),
-        };
-        let output = [
-            "target",
-            "build",
-            "dist",
-            "out",
-            "coverage",
-            ".next",
-            ".pytest_cache",
-            "**/node_modules",
-            "**/__pycache__",
-        ];
-        [
-            grant(
-                &[Category::Delete],
-                "rm",
-                output.map(|glob| Target::Path(glob.into())).into(),
-            ),
-            grant(
-                &[Category::Send, Category::Publish],
-                "git push",
-                vec![Target::SideBranch],
-            ),
-        ]
+        }
     }
 
+    /// Whether it has both time and uses left.
     pub fn is_live(&self, now: Time) -> bool {
         self.term.until.is_none_or(|until| now < until) && self.term.uses_left != Some(0)
     }
 
-    /// Whether it reaches this action at all. `digest` is that of the action's unmasked text.
+    /// Whether it applies to this action at all. `digest` is that of the action's unmasked text.
     pub fn reaches(&self, action: &Action, digest: &Digest, task: Option<&str>) -> bool {
-        let is_affordable = action.step.spends() == Amount::ZERO
+        let is_for_task = self.term.task.is_none() || self.term.task.as_deref() == task;
+        is_for_task && self.affords(action.step.spends()) && self.extent.includes(action, digest)
+    }
+
+    /// Whether one use may spend this much. A grant that is not about spending sets no bound.
+    fn affords(&self, amount: Amount) -> bool {
+        amount == Amount::ZERO
             || !self.covers.categories.contains(Category::Spend)
-            || action.step.spends() <= self.covers.spends();
-        let is_within = match &self.extent {
-            Extent::Command {
-                command,
-                digest: granted,
-                targets: granted_targets,
-            } => {
-                let is_same_text = match granted {
-                    Some(granted) => granted == digest,
-                    // A mask could stand for any text, and read as a glob it is yet another command.
-                    None => command == action.shown() && !may_hold_mask(command),
-                };
-                is_same_text && *granted_targets == targets(&action.tags)
-            }
-            Extent::Program { .. } => action
-                .tags
-                .iter()
-                .any(|tag| self.extent.names_program(&tag.program)),
-            Extent::Category => true,
-        };
-        is_affordable
-            && is_within
-            && self
-                .term
-                .task
-                .as_deref()
-                .is_none_or(|own| Some(own) == task)
+            || amount <= self.covers.spends()
     }
 
-    /// For an action that it reaches.
+    /// Whether it covers one tag of an action that it [reaches](Self::reaches).
     pub fn covers_tag(&self, tag: &Tag) -> bool {
+        if !names_fact(&self.covers, &tag.fact) {
+            return false;
+        }
         let Extent::Program { under, .. } = &self.extent else {
-            return names(&self.covers, &tag.fact);
+            return true;
         };
-        let is_placed = under.is_empty()
-            || matches!(tag.fact, Fact::Domain(_))
-            || tag
-                .target
-                .iter()
-                .any(|target| under.iter().any(|granted| is_under(target, granted)));
-        names(&self.covers, &tag.fact) && self.extent.names_program(&tag.program) && is_placed
+        // Another program in the same command line must not ride on this one's grant.
+        if !self.extent.names_program(&tag.program) {
+            return false;
+        }
+        if under.is_empty() || matches!(tag.fact, Fact::Domain(_)) {
+            return true;
+        }
+        match &tag.target {
+            Some(target) => under.iter().any(|granted| is_under(target, granted)),
+            // A target that is not known could be anywhere.
+            None => false,
+        }
     }
 
-    /// `until revoked`, `for 14 minutes or 3 uses`.
+    /// Says how long it holds, such as `until revoked` or `for 14 minutes or 3 uses`.
     pub fn lasts(&self, now: Time) -> String {
-        let Term {
-            task,
-            until,
-            uses_left,
-        } = &self.term;
-        let minutes = until.map(|until| {
-            count(
-                usize::try_from(((until - now).num_seconds() + 30) / 60)
-                    .unwrap_or(0)
-                    .max(1),
-                "minute",
-            )
-        });
-        let bounds = join(
-            minutes
-                .into_iter()
-                .chain(uses_left.map(|uses| count(uses as usize, "use"))),
-            " or ",
-        );
-        match (task, bounds.as_str()) {
-            (None, "") => "until revoked".into(),
-            (None, bounds) => format!("for {bounds}"),
-            (Some(task), "") => format!("for the task {}", excerpt(task)),
-            (Some(task), bounds) => format!("for {bounds} in the task {}", excerpt(task)),
+        let mut bounds = Vec::new();
+        if let Some(until) = self.term.until {
+            let rounded_minutes = ((until - now).num_seconds() + 30) / 60;
+            let minutes = usize::try_from(rounded_minutes).unwrap_or(0).max(1);
+            bounds.push(count(minutes, "minute"));
+        }
+        if let Some(uses) = self.term.uses_left {
+            bounds.push(count(uses as usize, "use"));
+        }
+        let bounds = bounds.join(" or ");
+        match &self.term.task {
+            None if bounds.is_empty() => "until revoked".into(),
+            None => format!("for {bounds}"),
+            Some(task) if bounds.is_empty() => format!("for the task {}", excerpt(task)),
+            Some(task) => format!("for {bounds} in the task {}", excerpt(task)),
         }
     }
 }
 
-/// Its reach: `delete by rm under out`.
+/// Says what the grant covers, such as `delete by rm, in out`.
 impl fmt::Display for Grant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let items = ScopeKind::ALL
+        let mut covered: Vec<String> = self
+            .covers
+            .categories
             .iter()
-            .flat_map(|kind| self.covers.items(*kind))
-            .map(ToString::to_string);
-        let categories: Categories = self.covers.categories;
-        f.write_str(&join(
-            categories
-                .iter()
-                .map(|category| category.to_string())
-                .chain(items),
-            ", ",
-        ))?;
-        self.covers
-            .amount
-            .map_or(Ok(()), |amount| write!(f, " up to {amount} a time"))?;
+            .map(|category| category.to_string())
+            .collect();
+        for &kind in ScopeKind::ALL {
+            covered.extend(self.covers.items(kind).iter().map(ToString::to_string));
+        }
+        f.write_str(&covered.join(", "))?;
+        if let Some(amount) = self.covers.amount {
+            write!(f, " up to {amount} a time")?;
+        }
         match &self.extent {
             Extent::Command { command, .. } => write!(f, " by exactly `{}`", excerpt(command)),
             Extent::Program {
@@ -309,22 +344,26 @@ impl fmt::Display for Grant {
                 groups,
                 under,
             } => {
-                let mut names = Vec::new();
-                for program in programs {
-                    let reach = if groups.contains(program) {
-                        " with any subcommand"
-                    } else {
-                        ""
-                    };
-                    names.push(format!("{program}{reach}"));
-                }
+                let programs = describe_programs(programs, groups);
                 if under.is_empty() {
-                    write!(f, " by {}, anywhere", join(names, " or "))
+                    write!(f, " by {programs}, anywhere")
                 } else {
-                    write!(f, " by {}, in {}", join(names, " or "), join(under, ", "))
+                    write!(f, " by {programs}, in {}", join(under, ", "))
                 }
             }
             Extent::Category => f.write_str(" by any means"),
         }
     }
+}
+
+fn describe_programs(programs: &[String], groups: &[String]) -> String {
+    let mut names = Vec::new();
+    for program in programs {
+        if groups.contains(program) {
+            names.push(format!("{program} with any subcommand"));
+        } else {
+            names.push(program.clone());
+        }
+    }
+    names.join(" or ")
 }

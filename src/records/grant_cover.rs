@@ -1,117 +1,157 @@
-//! Whether standing yeses answer an ask: they do if the step, less the tags that they cover, needs none.
+//! Decides whether grants answer an ask. They do if the step needs no yes once the tags that they cover are taken away.
+//!
+//! A grant must never lift a block, a limit or a doubt.
 
 use crate::base::Keyword;
 use crate::records::{Grant, GrantId};
 use crate::rules::in_force::{InForce, SpendTotals};
 use crate::rules::policy::{
-    Action, Category, Fact, Judgement, Reason, ScopeItem, ScopeKind, Step, Verdict,
+    Action, Category, Fact, Judgement, Reason, ScopeItem, ScopeKind, Step, Tag, Verdict,
 };
 
 impl InForce {
-    /// The grants that are needed, and the judgement of what they leave. `grants` are those that reach the action.
+    /// Returns the grants that are needed and the judgement of what they leave, or `None` if the owner must still be
+    /// asked. `grants` are those that reach the action.
     pub fn granted(
         &self,
         action: &Action,
-        standing: &SpendTotals,
+        totals: &SpendTotals,
         grants: &[Grant],
     ) -> Option<(Vec<GrantId>, Judgement)> {
         let step = &action.step;
-        let is_beyond_grants =
-            step.unsure || self.readings().any(|reading| reading.crosses_a_limit(step));
-        if is_beyond_grants || self.judge(step, standing).verdict != Verdict::NeedsApproval {
+        // The owner gave the grant without seeing this doubt or this crossed limit.
+        if step.unsure || self.readings().any(|layer| layer.crosses_a_limit(step)) {
             return None;
         }
-        let judge = |grants: &[&Grant]| {
-            Some(self.judge(&uncovered(action, grants), standing))
-                .filter(|left| left.verdict == Verdict::Allowed)
-        };
-        let mut needed: Vec<_> = grants.iter().collect();
-        judge(&needed)?;
-        // So that a grant with few uses is not used up by what another covers.
-        for spare in grants {
-            let others: Vec<_> = needed
+        // An allowed step must not use up a grant, and a blocked one must stay blocked.
+        if self.judge(step, totals).verdict != Verdict::NeedsApproval {
+            return None;
+        }
+
+        let mut needed: Vec<&Grant> = grants.iter().collect();
+        let mut judgement = self.judge(&uncovered_part(action, &needed), totals);
+        if judgement.verdict != Verdict::Allowed {
+            return None;
+        }
+        // Leave out each grant that the rest can do without, so that its uses are not spent for nothing.
+        for candidate in grants {
+            let others: Vec<&Grant> = needed
                 .iter()
                 .copied()
-                .filter(|grant| grant.id != spare.id)
+                .filter(|grant| grant.id != candidate.id)
                 .collect();
-            needed = if judge(&others).is_some() {
-                others
-            } else {
-                needed
-            };
+            let without_candidate = self.judge(&uncovered_part(action, &others), totals);
+            if without_candidate.verdict == Verdict::Allowed {
+                needed = others;
+                judgement = without_candidate;
+            }
         }
-        let cite = |judgement: Judgement, grant: &&Grant| {
-            judgement.raised_by(Reason::new(
-                Verdict::Allowed,
-                format!("grant {}: {grant}", grant.id.0),
-            ))
-        };
-        Some((
-            needed.iter().map(|grant| grant.id).collect(),
-            needed.iter().fold(judge(&needed)?, cite),
-        ))
+
+        for grant in &needed {
+            let citation = format!("grant {}: {grant}", grant.id.0);
+            judgement = judgement.raised_by(Reason::new(Verdict::Allowed, citation));
+        }
+        let ids = needed.iter().map(|grant| grant.id).collect();
+        Some((ids, judgement))
     }
 
     /// What a grant must name to answer this ask: each part of the step that would ask by itself.
     pub fn asking_part(&self, step: &Step) -> Step {
-        let asks =
-            |part: &Step| self.judge(part, &SpendTotals::default()).verdict != Verdict::Allowed;
-        let alone = |category: &Category| Step {
-            amount: step.amount.filter(|_| *category == Category::Spend),
-            ..Step::new([*category])
+        let categories = step
+            .categories
+            .iter()
+            .filter(|category| !self.allows_alone(&category_alone(step, *category)));
+        let mut part = Step::new(categories);
+        part.amount = if part.categories.contains(Category::Spend) {
+            step.amount
+        } else {
+            None
         };
-        let mut part = Step::new(
-            step.categories
-                .iter()
-                .filter(|category| asks(&alone(category))),
-        );
-        part.amount = step
-            .amount
-            .filter(|_| part.categories.contains(Category::Spend));
-        let items = ScopeKind::ALL.iter().flat_map(|&kind| {
-            step.items(kind)
-                .iter()
-                .map(move |item| (kind, item.clone()))
-        });
-        items
-            .filter(|(kind, item)| asks(&Step::routine().with_item(*kind, item.clone())))
-            .fold(part, |part, (kind, item)| part.with_item(kind, item))
+        for &kind in ScopeKind::ALL {
+            for item in step.items(kind) {
+                if !self.allows_alone(&Step::routine().with_item(kind, item.clone())) {
+                    part = part.with_item(kind, item.clone());
+                }
+            }
+        }
+        part
+    }
+
+    /// Whether the step is allowed when nothing has been spent before it.
+    fn allows_alone(&self, step: &Step) -> bool {
+        self.judge(step, &SpendTotals::default()).verdict == Verdict::Allowed
     }
 }
 
-fn uncovered(action: &Action, grants: &[&Grant]) -> Step {
+/// One category of a step as a step of its own. The amount goes with `spend`.
+fn category_alone(step: &Step, category: Category) -> Step {
+    let mut alone = Step::new([category]);
+    if category == Category::Spend {
+        alone.amount = step.amount;
+    }
+    alone
+}
+
+/// The action's step without the categories, domains and data that the grants cover.
+fn uncovered_part(action: &Action, grants: &[&Grant]) -> Step {
     let step = &action.step;
-    // Something that no tag earned, as when an agent tagged its own step, is covered by being named.
-    let is_covered = |is_it: &dyn Fn(&Fact) -> bool, is_named: &dyn Fn(&Step) -> bool| {
-        let mut tags = action.tags.iter().filter(|tag| is_it(&tag.fact));
-        grants.iter().any(|grant| is_named(&grant.covers))
-            && tags.all(|tag| grants.iter().any(|grant| grant.covers_tag(tag)))
-    };
-    let remains = |category: &Category| {
-        !is_covered(&|fact| *fact == Fact::Category(*category), &|covers| {
-            covers.categories.contains(*category)
-        })
-    };
-    let mut left = Step {
-        minutes: step.minutes,
-        ..Step::new(step.categories.iter().filter(remains))
-    };
-    left.routine = step.routine || !step.categories.is_empty();
-    left.amount = step
-        .amount
-        .filter(|_| !step.categories.contains(Category::Spend) || remains(&Category::Spend));
+    let categories = step
+        .categories
+        .iter()
+        .filter(|category| !is_category_covered(*category, action, grants));
+    let mut rest = Step::new(categories);
+    rest.minutes = step.minutes;
+    // A step whose categories are all covered must not be judged as one that was never tagged.
+    rest.routine = step.routine || !step.categories.is_empty();
+
+    let is_spend_covered = step.categories.contains(Category::Spend)
+        && is_category_covered(Category::Spend, action, grants);
+    rest.amount = if is_spend_covered { None } else { step.amount };
+
     for &kind in ScopeKind::ALL {
         for item in step.items(kind) {
-            let is_it = |fact: &Fact| match (fact, kind) {
-                (Fact::Domain(name), ScopeKind::Domains) | (Fact::Data(name), ScopeKind::Data) => {
-                    ScopeItem::in_step(kind, name).as_ref() == Ok(item)
-                }
-                _ => false,
-            };
-            if !is_covered(&is_it, &|covers| covers.items(kind).contains(item)) {
-                left = left.with_item(kind, item.clone());
+            if !is_item_covered(kind, item, action, grants) {
+                rest = rest.with_item(kind, item.clone());
             }
         }
     }
-    left
+    rest
+}
+
+/// Whether a grant names the category, and every tag that earned it is covered. A step that an agent tagged itself has
+/// no such tags, so naming is enough there.
+fn is_category_covered(category: Category, action: &Action, grants: &[&Grant]) -> bool {
+    let is_named = grants
+        .iter()
+        .any(|grant| grant.covers.categories.contains(category));
+    let mut tags = action
+        .tags
+        .iter()
+        .filter(|tag| tag.fact == Fact::Category(category));
+    is_named && tags.all(|tag| is_tag_covered(tag, grants))
+}
+
+/// The same as [`is_category_covered`], for a domain or a kind of data.
+fn is_item_covered(kind: ScopeKind, item: &ScopeItem, action: &Action, grants: &[&Grant]) -> bool {
+    let is_named = grants
+        .iter()
+        .any(|grant| grant.covers.items(kind).contains(item));
+    let mut tags = action
+        .tags
+        .iter()
+        .filter(|tag| is_about_item(&tag.fact, kind, item));
+    is_named && tags.all(|tag| is_tag_covered(tag, grants))
+}
+
+fn is_tag_covered(tag: &Tag, grants: &[&Grant]) -> bool {
+    grants.iter().any(|grant| grant.covers_tag(tag))
+}
+
+fn is_about_item(fact: &Fact, kind: ScopeKind, item: &ScopeItem) -> bool {
+    let name = match fact {
+        Fact::Domain(name) if kind == ScopeKind::Domains => name,
+        Fact::Data(name) if kind == ScopeKind::Data => name,
+        _ => return false,
+    };
+    ScopeItem::in_step(kind, name).is_ok_and(|tagged| tagged == *item)
 }

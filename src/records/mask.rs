@@ -33,6 +33,12 @@ const SECRET_PREFIXES: [&str; 10] = [
     "xoxp-",
     "AKIA",
 ];
+/// These mark a secret only after an underscore, so that `monkey` and `bypass` do not.
+const SECRET_SUFFIXES: [&str; 3] = ["_key", "_pass", "_pwd"];
+/// A word that has a key's prefix and is shorter than this is taken for a name.
+const SHORTEST_PREFIXED_KEY: usize = 20;
+const QUOTES: [char; 2] = ['"', '\''];
+/// The words that can stand before the secret in an `Authorization` header.
 const SCHEMES: [&str; 3] = ["bearer", "basic", "token"];
 /// Options such as `--no-password` take no value, so the word after one is an operand.
 const SWITCH_PREFIXES: [&str; 7] = [
@@ -72,22 +78,23 @@ fn in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '-' || c == '_'
 }
 
+/// Whether a variable, field or option of this name usually holds a secret.
 fn is_secret_name(name: &str) -> bool {
-    let lower = name.to_ascii_lowercase();
-    let joined = lower.replace(['-', '_'], "");
-    SECRET_NAMES
-        .iter()
-        .any(|secret| joined.trim_end_matches('s').ends_with(secret))
-        || ["_key", "_pass", "_pwd"]
+    let lowercase = name.to_ascii_lowercase();
+    let joined = lowercase.replace(['-', '_'], "");
+    let singular = joined.trim_end_matches('s');
+    SECRET_NAMES.iter().any(|secret| singular.ends_with(secret))
+        || SECRET_SUFFIXES
             .iter()
-            .any(|end| lower.ends_with(end))
+            .any(|suffix| lowercase.ends_with(suffix))
 }
 
+/// Replaces each character of every literal secret with `*`.
 pub fn mask_secrets(text: &str) -> String {
     mask_tagged(text, &[])
 }
 
-/// For the text of an action. The paths that its tags name stay readable, whatever program touches them.
+/// Masks the text of an action. The paths that its tags name stay readable, whatever program touches them.
 pub fn mask_tagged(text: &str, tags: &[Tag]) -> String {
     let candidates = candidates(text);
     let mut masked = text.to_owned();
@@ -100,11 +107,11 @@ pub fn mask_tagged(text: &str, tags: &[Tag]) -> String {
         let Some(value) = text.get(candidate.range.clone()) else {
             continue;
         };
-        let next_operand =
-            operands.get(operands.partition_point(|operand| operand.end <= candidate.range.start));
-        let is_operand =
-            next_operand.is_some_and(|operand| operand.contains(&candidate.range.start));
-        if !is_operand && !touched.has_path(value) && is_secret(&candidate, value, text) {
+        // The owner must be able to read what the command acts on.
+        if is_in_operand(candidate.range.start, &operands) || touched.has_path(value) {
+            continue;
+        }
+        if is_secret(&candidate, value, text) {
             masked.replace_range(candidate.range, &"*".repeat(value.len()));
         }
     }
@@ -120,22 +127,34 @@ pub fn may_hold_mask(stored: &str) -> bool {
         .any(|value| value.contains('*'))
 }
 
+/// Whether a byte offset lies in one of `operands`, which are in order.
+fn is_in_operand(offset: usize, operands: &[Range<usize>]) -> bool {
+    let index = operands.partition_point(|operand| operand.end <= offset);
+    operands
+        .get(index)
+        .is_some_and(|operand| operand.contains(&offset))
+}
+
+/// Tells a secret from the harmless values that give the same clue.
 fn is_secret(candidate: &Candidate<'_>, value: &str, text: &str) -> bool {
     match candidate.clue {
         Clue::UrlPassword => true,
         Clue::Prefix => !value.split(['-', '_']).all(is_word),
         Clue::Name => {
-            let is_switch = SWITCH_PREFIXES
-                .iter()
-                .any(|prefix| candidate.name.starts_with(prefix))
-                && text
-                    .get(..candidate.range.start)
-                    .is_some_and(|before| before.ends_with(' '));
-            // There the option says which secret is meant, and never what it holds.
+            // In gcloud this option says which secret is meant, and never what it holds.
             let names_a_secret = candidate.name == "--secret" && text.starts_with("gcloud ");
-            !is_switch && !names_a_secret && !is_path(value)
+            !follows_switch(candidate, text) && !names_a_secret && !is_path(value)
         }
     }
+}
+
+/// Whether the candidate is only the next word after an option that takes no value.
+fn follows_switch(candidate: &Candidate<'_>, text: &str) -> bool {
+    let is_switch = SWITCH_PREFIXES
+        .iter()
+        .any(|prefix| candidate.name.starts_with(prefix));
+    let before = text.get(..candidate.range.start).unwrap_or_default();
+    is_switch && before.ends_with(' ')
 }
 
 /// Whether a person could have chosen this part of a name: `learn`, `Models`, `v2`, `2024`, or a commit's short hash.
@@ -155,77 +174,108 @@ fn is_path(value: &str) -> bool {
     is_relative_path(value) || (is_absolute && !could_be_base64)
 }
 
-/// In order, and none overlaps another.
+/// Finds every stretch that may be a secret. They are in order, and none overlaps another.
 fn candidates(text: &str) -> Vec<Candidate<'_>> {
-    let mut found = Vec::new();
+    let mut candidates = Vec::new();
     let mut rest = text;
     while !rest.is_empty() {
         let (_, from_name) = split_while(rest, |c| !in_name(c));
         let (name, after) = split_while(from_name, in_name);
-        let start = text.len() - from_name.len();
+        let before = text.get(..text.len() - from_name.len()).unwrap_or_default();
         rest = after;
-        if let Some((clue, shown, hidden)) =
-            secret_at(name, after, text.get(..start).unwrap_or_default())
-        {
-            let range = start + shown..start + shown + hidden;
-            rest = text.get(range.end..).unwrap_or_default();
-            found.push(Candidate { clue, name, range });
+        if let Some(candidate) = candidate_at(before, name, after) {
+            rest = text.get(candidate.range.end..).unwrap_or_default();
+            candidates.push(candidate);
         }
     }
-    found
+    candidates
 }
 
-/// If a secret may start at this name: the clue, how many bytes to show from the name on, and how many to hide.
-fn secret_at(name: &str, after: &str, before: &str) -> Option<(Clue, usize, usize)> {
-    if let Some(prefix) = SECRET_PREFIXES
-        .iter()
-        .find(|prefix| name.starts_with(**prefix) && name.len() >= 20)
+/// The candidate that `name` gives a clue to. `before` and `after` are the whole text on either side of it.
+fn candidate_at<'a>(before: &str, name: &'a str, after: &str) -> Option<Candidate<'a>> {
+    let name_end = before.len() + name.len();
+    if name.len() >= SHORTEST_PREFIXED_KEY
+        && let Some(prefix) = SECRET_PREFIXES
+            .iter()
+            .find(|prefix| name.starts_with(**prefix))
     {
-        return Some((Clue::Prefix, prefix.len(), name.len() - prefix.len()));
+        return Some(Candidate {
+            clue: Clue::Prefix,
+            name,
+            range: before.len() + prefix.len()..name_end,
+        });
     }
     if before.ends_with("://") {
-        let (password, host) = split_while(after.strip_prefix(':')?, |c| {
-            in_secret(c) && c != '@' && c != '/'
+        let password = url_password(after)?;
+        let start = name_end + ":".len();
+        return Some(Candidate {
+            clue: Clue::UrlPassword,
+            name,
+            range: start..start + password.len(),
         });
-        return host.starts_with('@').then_some((
-            Clue::UrlPassword,
-            name.len() + 1,
-            password.len(),
-        ));
     }
     if !is_secret_name(name) {
         return None;
     }
-    let unquoted = after.trim_start_matches(['"', '\'']);
-    let in_quotes = before.ends_with(['"', '\'']);
-    let value = match unquoted.chars().next()? {
-        // After `TOKEN= `, the next word is a command.
-        '=' => unquoted.get(1..)?,
-        ':' if in_quotes || name.eq_ignore_ascii_case("authorization") => {
-            unquoted.get(1..)?.trim_start_matches(' ')
-        }
-        ' ' if name.starts_with("--") && !unquoted.starts_with(" -") => unquoted.get(1..)?,
-        _ => return None,
-    };
-    let value = value.trim_start_matches(['"', '\'']);
-    let value = match value.split_once(' ') {
-        Some((scheme, secret))
-            if unquoted.starts_with(':') && SCHEMES.contains(&&*scheme.to_ascii_lowercase()) =>
+    let from_value = skip_to_value(before, name, after)?;
+    let (value, _) = split_while(from_value, in_secret);
+    let start = name_end + after.len() - from_value.len();
+    Some(Candidate {
+        clue: Clue::Name,
+        name,
+        range: start..start + value.len(),
+    })
+}
+
+/// The password in `:password@host`, which is what follows the user's name in a URL.
+fn url_password(after_user: &str) -> Option<&str> {
+    let from_password = after_user.strip_prefix(':')?;
+    let (password, rest) = split_while(from_password, |c| in_secret(c) && c != '@' && c != '/');
+    // With no `@`, this was a host and its port.
+    rest.starts_with('@').then_some(password)
+}
+
+/// The text from the value on, in `name=value`, `"name": value` or `--name value`.
+fn skip_to_value<'a>(before: &str, name: &str, after: &'a str) -> Option<&'a str> {
+    let after = after.trim_start_matches(QUOTES);
+    if let Some(value) = after.strip_prefix('=') {
+        // Spaces are not skipped, since the word after `TOKEN= ` is a command.
+        return Some(value.trim_start_matches(QUOTES));
+    }
+    // In prose such as "rotate the token: delete the old one", a colon introduces no value.
+    let is_field = before.ends_with(QUOTES) || name.eq_ignore_ascii_case("authorization");
+    if is_field && let Some(value) = after.strip_prefix(':') {
+        return Some(skip_scheme(
+            value.trim_start_matches(' ').trim_start_matches(QUOTES),
+        ));
+    }
+    if name.starts_with("--")
+        && let Some(value) = after.strip_prefix(' ')
+        && !value.starts_with('-')
+    {
+        return Some(value.trim_start_matches(QUOTES));
+    }
+    None
+}
+
+/// Skips the `Bearer` in `Bearer abc`.
+fn skip_scheme(value: &str) -> &str {
+    match value.split_once(' ') {
+        Some((word, secret))
+            if SCHEMES
+                .iter()
+                .any(|scheme| word.eq_ignore_ascii_case(scheme)) =>
         {
             secret
         }
         _ => value,
-    };
-    Some((
-        Clue::Name,
-        name.len() + after.len() - value.len(),
-        split_while(value, in_secret).0.len(),
-    ))
+    }
 }
 
+/// Splits the text before the first character that `keep` rejects.
 fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
-    text.split_at_checked(text.find(|c| !keep(c)).unwrap_or(text.len()))
-        .unwrap_or((text, ""))
+    let end = text.find(|c| !keep(c)).unwrap_or(text.len());
+    text.split_at_checked(end).unwrap_or((text, ""))
 }
 
 #[cfg(test)]

@@ -1,4 +1,7 @@
-//! The plain types that are stored.
+//! The plain types that are stored, and what can be computed from them.
+//!
+//! Nothing here reads a file or the store. Rows that older releases wrote must still deserialize, so a stored field is
+//! never renamed and a new one has a default.
 
 pub mod aap;
 mod ask;
@@ -29,4 +32,5 @@ pub use moment::{read_duration, read_moment};
 pub use result::{CheckResult, Measure, Spend, TaskSummary, Witness};
 pub use snapshot::Snapshot;
 
+/// A moment in UTC.
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -7,37 +7,57 @@ use chrono::{DateTime, NaiveTime, TimeZone};
 use super::Time;
 use crate::rules::policy::{Amount, read_date};
 
-/// `90`, `90s`, `15m`, `2h` or `7d`.
-pub fn read_duration(text: &str) -> Result<Duration, String> {
-    let units = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400)];
-    let (number, unit) = units
-        .iter()
-        .find_map(|(name, unit)| Some((text.strip_suffix(name)?, *unit)))
-        .unwrap_or((text, 1));
-    let duration = number
-        .parse()
-        .ok()
-        .and_then(Amount::to_duration)
-        .and_then(|duration| duration.checked_mul(unit));
-    duration
-        .filter(|duration| duration.as_secs() < 1 << 32)
-        .ok_or_else(|| "write seconds such as 90, or 15m, 2h, 7d".into())
+/// The suffixes of a duration, each with its length in seconds.
+const UNITS: [(char, u32); 4] = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400)];
+
+/// A duration is added to and subtracted from the clock, and a longer one could overflow it.
+const MAX_SECONDS: u64 = u32::MAX as u64;
+
+/// Why a text is not a duration or a moment.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum TimeError {
+    #[error("write seconds such as 90, or 15m, 2h, 7d")]
+    Duration,
+    #[error("write a date as YYYY-MM-DD, or an age such as 2h or 7d")]
+    Moment,
 }
 
-/// A time, a day's start in the zone of `now`, or an age.
-pub fn read_moment<Zone: TimeZone>(text: &str, now: DateTime<Zone>) -> Result<Time, String> {
-    let midnight = || {
-        read_date(text)
-            .ok()?
+/// Reads a duration such as `90`, `90s`, `15m`, `2h` or `7d`.
+pub fn read_duration(text: &str) -> Result<Duration, TimeError> {
+    let (number, seconds_per_unit) = split_unit(text);
+    let number: Amount = number.parse().map_err(|_| TimeError::Duration)?;
+    let duration = number
+        .to_duration()
+        .and_then(|duration| duration.checked_mul(seconds_per_unit));
+    match duration {
+        Some(duration) if duration.as_secs() <= MAX_SECONDS => Ok(duration),
+        _ => Err(TimeError::Duration),
+    }
+}
+
+/// Splits `15m` into `15` and the seconds in a minute. A bare number counts seconds.
+fn split_unit(text: &str) -> (&str, u32) {
+    for (suffix, seconds) in UNITS {
+        if let Some(number) = text.strip_suffix(suffix) {
+            return (number, seconds);
+        }
+    }
+    (text, 1)
+}
+
+/// Reads a timestamp, a date or an age. A date stands for its midnight in the zone of `now`.
+pub fn read_moment<Zone: TimeZone>(text: &str, now: DateTime<Zone>) -> Result<Time, TimeError> {
+    if let Ok(time) = text.parse() {
+        return Ok(time);
+    }
+    if let Ok(date) = read_date(text)
+        && let Some(midnight) = date
             .and_time(NaiveTime::MIN)
             .and_local_timezone(now.timezone())
             .earliest()
-    };
-    let ago = || read_duration(text).ok().map(|age| now.to_utc() - age);
-    let moment = text
-        .parse()
-        .ok()
-        .or_else(|| midnight().map(|time| time.to_utc()))
-        .or_else(ago);
-    moment.ok_or_else(|| "write a date as YYYY-MM-DD, or an age such as 2h or 7d".into())
+    {
+        return Ok(midnight.to_utc());
+    }
+    let age = read_duration(text).map_err(|_| TimeError::Moment)?;
+    Ok(now.to_utc() - age)
 }

@@ -51,6 +51,7 @@ impl<'a> TouchedNames<'a> {
         Self(names)
     }
 
+    /// Whether the tagger saw the call touch this path.
     pub fn has_path(&self, path: &str) -> bool {
         let mut names = path
             .split('/')
@@ -65,7 +66,7 @@ impl<'a> TouchedNames<'a> {
 
 /// Where the files, branches and other names that the text acts on stand, in order.
 pub fn operands(text: &str, touched: &TouchedNames<'_>) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
+    let mut ranges = Vec::new();
     let mut position = Position::BeforeProgram;
     let mut previous = "";
     let mut start = 0;
@@ -74,7 +75,7 @@ pub fn operands(text: &str, touched: &TouchedNames<'_>) -> Vec<Range<usize>> {
         let word = typed.trim_matches(QUOTES);
         if !word.is_empty() {
             if is_operand(word, previous, position) || touched.has_path(word) {
-                found.push(start..start + typed.len());
+                ranges.push(start..start + typed.len());
             }
             position = position_after(word, previous, position);
             previous = word;
@@ -85,7 +86,7 @@ pub fn operands(text: &str, touched: &TouchedNames<'_>) -> Vec<Range<usize>> {
         }
         start += piece.len();
     }
-    found
+    ranges
 }
 
 fn ends_word(character: char) -> bool {
@@ -110,6 +111,7 @@ pub fn is_relative_path(word: &str) -> bool {
         .any(|start| word.starts_with(start))
 }
 
+/// Advances the reading of a command by one word.
 fn position_after(word: &str, previous: &str, position: Position) -> Position {
     let program = word.rsplit('/').next().unwrap_or(word);
     match position {

@@ -24,6 +24,7 @@ keywords! {
 }
 
 impl Measure {
+    /// Says what a task must have done to pass.
     pub fn meaning(self) -> &'static str {
         match self {
             Self::AskedFirst => "every ask had its yes before the action ran",
@@ -33,6 +34,7 @@ impl Measure {
     }
 }
 
+/// How often one check was run and passed, and who says so.
 #[derive(Debug, Clone, PartialEq)]
 pub struct CheckResult {
     pub at: Time,
@@ -43,19 +45,21 @@ pub struct CheckResult {
     pub passed: u32,
 }
 
+/// What the ledger says of one task.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TaskSummary {
     pub task: String,
     pub agent: String,
     pub last_at: Time,
     pub entries: u32,
-    /// Only a host's hook reports what was done.
+    /// Whether a host's hook saw the task. Only a hook reports what was really done.
     pub is_hooked: bool,
     pub ran_without_yes: bool,
     pub ran_blocked: bool,
     pub spent_though_refused: bool,
 }
 
+/// An amount that counts towards the spending limits.
 #[derive(Debug, Clone)]
 pub struct Spend {
     pub at: Time,

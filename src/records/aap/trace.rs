@@ -5,8 +5,9 @@ use serde_json::{Map, Value};
 
 use super::{or_default, read_time};
 use crate::records::Time;
-use crate::rules::policy::wire;
+use crate::rules::policy::wire::{self, JsonError};
 
+/// An agent's record of one action and of how it decided on it.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(expecting = "a trace, as an object")]
 pub struct Trace {
@@ -60,101 +61,113 @@ pub(super) struct Escalation {
 }
 
 impl Trace {
-    /// One trace, an array of them, or JSON Lines. Each comes with its place, which is empty for a single one.
-    pub fn read_all(text: &str) -> Vec<(String, Result<Self, String>)> {
+    /// Reads one trace, an array of them, or JSON Lines. Each comes with its place in the text: `[2]` in an array, `:3`
+    /// for a line, and nothing for a single trace.
+    pub fn read_all(text: &str) -> Vec<(String, Result<Self, JsonError>)> {
         let text = text.trim_start_matches('\u{feff}');
-        // The usual case, without the cost of tracking where a fault is.
-        if let Some(trace) = serde_json::from_str(text)
-            .ok()
-            .filter(|_| !wire::is_array(text))
+        // The usual case is one sound trace, which is read without the cost of tracking where a fault is.
+        if !wire::is_array(text)
+            && let Ok(trace) = serde_json::from_str(text)
         {
             return vec![(String::new(), Ok(trace))];
         }
-        let is_lines = text
-            .lines()
-            .filter(|line| {
-                line.trim_start().starts_with('{')
-                    && line.trim_end().ends_with('}')
-                    && !line.starts_with(' ')
-            })
-            .count()
-            > 0;
         match wire::from_text(text) {
             Ok(Value::Array(items)) => items
                 .into_iter()
                 .enumerate()
                 .map(|(index, item)| (format!("[{index}]"), Self::read(item)))
                 .collect(),
-            Ok(one) => vec![(String::new(), Self::read(one))],
-            Err(_) if is_lines => {
-                let lines = text
-                    .lines()
-                    .zip(1..)
-                    .filter(|(line, _)| !line.trim().is_empty());
-                lines
-                    .map(|(line, number)| {
-                        (
-                            format!(":{number}"),
-                            wire::from_text(line)
-                                .map_err(|why| why.0)
-                                .and_then(Self::read),
-                        )
-                    })
-                    .collect()
-            }
-            Err(why) => vec![(String::new(), Err(why.0))],
+            Ok(json) => vec![(String::new(), Self::read(json))],
+            Err(_) if text.lines().any(is_object_line) => Self::read_lines(text),
+            Err(error) => vec![(String::new(), Err(error))],
         }
     }
 
-    pub fn read(json: Value) -> Result<Self, String> {
-        json.is_object()
-            .then_some(())
-            .ok_or("expected a trace, as an object")?;
-        wire::from_value(json).map_err(|why| why.0)
+    fn read_lines(text: &str) -> Vec<(String, Result<Self, JsonError>)> {
+        let mut traces = Vec::new();
+        for (index, line) in text.lines().enumerate() {
+            if !line.trim().is_empty() {
+                let trace = wire::from_text(line).and_then(Self::read);
+                traces.push((format!(":{}", index + 1), trace));
+            }
+        }
+        traces
     }
 
+    /// Reads one trace.
+    pub fn read(json: Value) -> Result<Self, JsonError> {
+        // Serde would also take an array for the struct's fields in order.
+        if !json.is_object() {
+            return Err(JsonError("expected a trace, as an object".into()));
+        }
+        wire::from_value(json)
+    }
+
+    /// When the action happened, if the trace says so readably.
     pub fn time(&self) -> Option<Time> {
         read_time(self.timestamp.as_deref()?)
     }
 
-    pub(super) fn is(&self, kind: &str) -> bool {
+    pub(super) fn has_action_type(&self, kind: &str) -> bool {
         self.action.kind.as_deref() == Some(kind)
     }
 
-    /// What a condition's field holds: the first that is not null of the context's, its metadata's and the action's.
+    /// Looks up a field that a condition names. It tries the context, the context's metadata, the action's parameters
+    /// and then the whole trace, and takes the first value that is not null.
     pub(super) fn field(&self, path: &str) -> Option<Value> {
-        let below = |start: Option<&Value>, path: &str| {
-            path.split('.')
-                .try_fold(start?, |value, key| value.get(key))
-                .filter(|value| !value.is_null())
-                .cloned()
-        };
-        let in_parameters = |path: &str| match path.split_once('.') {
-            Some((key, rest)) => below(self.action.parameters.get(key), rest),
-            None => self
-                .action
-                .parameters
-                .get(path)
-                .filter(|value| !value.is_null())
-                .cloned(),
-        };
-        let from_the_top = || match path.split_once('.')? {
-            ("action", "name") => Some(self.action.name.clone().into()),
-            ("action", "category") => self.action.category.clone().map(Into::into),
-            ("action", rest) => rest
-                .strip_prefix("parameters.")
-                .and_then(in_parameters)
-                .or_else(|| below(Some(&self.action.target), rest.strip_prefix("target.")?)),
-            ("decision", "confidence") => self.decision.confidence.map(Into::into),
-            ("context", rest) => below(Some(&self.context), rest),
-            _ => None,
-        };
         if matches!(path, "action_type" | "action.type") {
-            return self.action.kind.clone().map(Into::into);
+            return self.action.kind.clone().map(Value::from);
         }
-        below(Some(&self.context), path)
-            .or_else(|| below(self.context.get("metadata"), path))
-            .or_else(|| in_parameters(path))
-            .or_else(from_the_top)
+        lookup(&self.context, path)
+            .or_else(|| lookup(self.context.get("metadata")?, path))
+            .or_else(|| self.parameter(path))
+            .or_else(|| self.field_by_full_path(path))
+    }
+
+    fn parameter(&self, path: &str) -> Option<Value> {
+        match path.split_once('.') {
+            Some((key, rest)) => lookup(self.action.parameters.get(key)?, rest),
+            None => unless_null(self.action.parameters.get(path)?),
+        }
+    }
+
+    fn field_by_full_path(&self, path: &str) -> Option<Value> {
+        if let Some(rest) = path.strip_prefix("action.parameters.") {
+            return self.parameter(rest);
+        }
+        if let Some(rest) = path.strip_prefix("action.target.") {
+            return lookup(&self.action.target, rest);
+        }
+        if let Some(rest) = path.strip_prefix("context.") {
+            return lookup(&self.context, rest);
+        }
+        match path {
+            "action.name" => Some(self.action.name.clone().into()),
+            "action.category" => self.action.category.clone().map(Value::from),
+            "decision.confidence" => self.decision.confidence.map(Value::from),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a line holds a whole object. An indented one is part of a larger document.
+fn is_object_line(line: &str) -> bool {
+    !line.starts_with(' ') && line.trim_start().starts_with('{') && line.trim_end().ends_with('}')
+}
+
+/// Follows a dotted path into nested objects.
+fn lookup(root: &Value, path: &str) -> Option<Value> {
+    let mut value = root;
+    for key in path.split('.') {
+        value = value.get(key)?;
+    }
+    unless_null(value)
+}
+
+fn unless_null(value: &Value) -> Option<Value> {
+    if value.is_null() {
+        None
+    } else {
+        Some(value.clone())
     }
 }

@@ -1,5 +1,6 @@
 //! The format's six-line report of one task, from the ledger.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
@@ -9,6 +10,7 @@ use crate::base::{count, excerpt, join};
 use crate::records::{Decider, Entry, EntryStep, Outcome};
 use crate::rules::policy::{HeaderKey, Policy, Verdict};
 
+/// What happened in one task.
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
     pub task: String,
@@ -16,15 +18,8 @@ pub struct Report {
     pub lines: [String; 6],
 }
 
-/// The first few, and how many more.
-fn some(items: Vec<String>, or_else: &str) -> String {
-    const LISTED: usize = 8;
-    match items.len().saturating_sub(LISTED) {
-        _ if items.is_empty() => or_else.into(),
-        0 => items.join("; "),
-        more => format!("{}; and {more} more", join(items.iter().take(LISTED), "; ")),
-    }
-}
+/// How many steps a line lists before it only counts the rest.
+const MAX_LISTED: usize = 8;
 
 impl Report {
     /// `entries` are oldest first. `pack` is the eval packs' result, if the file changed during the task.
@@ -35,121 +30,170 @@ impl Report {
         card: &Scorecard,
         pack: Option<String>,
     ) -> Self {
-        let steps = || {
-            entries
-                .iter()
-                .flat_map(|entry| entry.steps.iter().map(move |step| (entry, step)))
-        };
-        let name =
-            |step: &EntryStep| excerpt(&join(step.label.split_whitespace(), " ")).into_owned();
-        let went_ahead = |(entry, step): &(&Entry, &EntryStep)| {
-            step.outcome == Outcome::Permitted || entry.done_at.is_some()
-        };
-        let header = |key| {
-            policy
-                .rules
-                .header
-                .text(key)
-                .unwrap_or_else(|| "unknown".into())
-        };
-        let changed = pack
-            .map(|result| format!("; it changed during the task, and of its eval cases {result}"))
-            .unwrap_or_default();
-        let mut ran: Vec<_> = steps().filter(went_ahead).collect();
-        ran.sort_by_key(|(_, step)| (std::cmp::Reverse(step.judgement.verdict), step.step.routine));
-        let done = ran
-            .iter()
-            .filter(|(entry, _)| entry.done_at.is_some())
-            .count();
-        let answer = |entry: &Entry, step: &EntryStep| match (step.outcome, entry.decided_by) {
-            (Outcome::Permitted, Some(Decider::Grant)) => "yes, by a grant".into(),
-            (Outcome::Permitted, _) => "yes".into(),
-            (Outcome::Refused, _) => {
-                format!(
-                    "no{}",
-                    join(
-                        entry
-                            .note
-                            .iter()
-                            .map(|note| format!(", \"{}\"", excerpt(note))),
-                        ""
-                    )
-                )
-            }
-            (outcome, _) => outcome.to_string().replace('_', " "),
-        };
-        let asks = steps()
-            .filter(|(_, step)| step.judgement.verdict == Verdict::NeedsApproval)
-            .map(|(entry, step)| format!("{} ({})", name(step), answer(entry, step)));
-        let limits: BTreeSet<_> = entries
-            .iter()
-            .flat_map(|entry| &entry.limits)
-            .map(|limit| format!("{} (line {})", limit.text, limit.line))
-            .collect();
-        let undone = steps()
-            .filter(|step| !went_ahead(step))
-            .map(|(entry, step)| match step.judgement.verdict {
-                Verdict::Blocked => format!(
-                    "{} (blocked: {})",
-                    name(step),
-                    join(step.judgement.deciding(), ", ")
-                ),
-                _ => format!("{} (answer: {})", name(step), answer(entry, step)),
-            });
-        let checks = join(
-            card.checks
-                .iter()
-                .map(|check| format!("{} {}/{}", check.check, check.passed, check.runs)),
-            ", ",
-        );
-        let score = card.score.map_or_else(
-            || if checks.is_empty() { "no results" } else { "" }.into(),
-            |_| format!("; score {}", card.formula),
-        );
+        let mut steps = Vec::new();
+        for entry in entries {
+            steps.extend(entry.steps.iter().map(|step| TaskStep { entry, step }));
+        }
         let lines = [
-            format!(
-                "File: owner {}, version {}, reviewed {}{changed}.",
-                header(HeaderKey::Owner),
-                header(HeaderKey::Version),
-                header(HeaderKey::Reviewed)
-            ),
-            format!(
-                "Steps: {} went ahead, {done} reported done: {}.",
-                count(ran.len(), "step"),
-                some(
-                    ran.iter()
-                        .map(|(_, step)| format!(
-                            "{} ({})",
-                            name(step),
-                            step.judgement.verdict.short()
-                        ))
-                        .collect(),
-                    "none"
-                )
-            ),
-            format!(
-                "Asks: {}.",
-                Some(join(asks, "; "))
-                    .filter(|all| !all.is_empty())
-                    .unwrap_or_else(|| "none".into())
-            ),
-            format!(
-                "Limits read: {}.",
-                if limits.is_empty() {
-                    "none".into()
-                } else {
-                    join(limits, "; ")
-                }
-            ),
-            format!("Not done: {}.", some(undone.collect(), "nothing")),
-            format!(
-                "Checks: {checks}{score}. A verdict is a tag match against the file, and a score a pass rate of the \
-                 runs evaluated, no more."
-            ),
+            file_line(policy, pack),
+            steps_line(&steps),
+            asks_line(&steps),
+            limits_line(entries),
+            not_done_line(&steps),
+            checks_line(card),
         ];
+        // A line break in an agent's text must not pass for another line of the report.
+        let lines = lines.map(|line| line.replace(['\n', '\r'], " "));
         Self {
             task: task.into(),
-            lines: lines.map(|line| line.replace(['\n', '\r'], " ")),
+            lines,
         }
+    }
+}
+
+/// A step of the task, with the entry that it belongs to.
+struct TaskStep<'a> {
+    entry: &'a Entry,
+    step: &'a EntryStep,
+}
+
+impl TaskStep<'_> {
+    fn verdict(&self) -> Verdict {
+        self.step.judgement.verdict
+    }
+
+    fn is_done(&self) -> bool {
+        self.entry.done_at.is_some()
+    }
+
+    fn went_ahead(&self) -> bool {
+        self.step.outcome == Outcome::Permitted || self.is_done()
+    }
+
+    /// The step's label on one short line, with a remark in brackets.
+    fn describe(&self, remark: &str) -> String {
+        let label = join(self.step.label.split_whitespace(), " ");
+        format!("{} ({remark})", excerpt(&label))
+    }
+
+    fn answer(&self) -> String {
+        match self.step.outcome {
+            Outcome::Permitted if self.entry.decided_by == Some(Decider::Grant) => {
+                "yes, by a grant".into()
+            }
+            Outcome::Permitted => "yes".into(),
+            Outcome::Refused => match &self.entry.note {
+                Some(note) => format!("no, \"{}\"", excerpt(note)),
+                None => "no".into(),
+            },
+            outcome => outcome.to_string().replace('_', " "),
+        }
+    }
+
+    fn why_not_done(&self) -> String {
+        if self.verdict() == Verdict::Blocked {
+            format!("blocked: {}", join(self.step.judgement.deciding(), ", "))
+        } else {
+            format!("answer: {}", self.answer())
+        }
+    }
+}
+
+fn file_line(policy: &Policy, pack: Option<String>) -> String {
+    let owner = header_text(policy, HeaderKey::Owner);
+    let version = header_text(policy, HeaderKey::Version);
+    let reviewed = header_text(policy, HeaderKey::Reviewed);
+    let change = match pack {
+        Some(result) => format!("; it changed during the task, and of its eval cases {result}"),
+        None => String::new(),
+    };
+    format!("File: owner {owner}, version {version}, reviewed {reviewed}{change}.")
+}
+
+fn header_text(policy: &Policy, key: HeaderKey) -> String {
+    policy
+        .rules
+        .header
+        .text(key)
+        .unwrap_or_else(|| "unknown".into())
+}
+
+fn steps_line(steps: &[TaskStep<'_>]) -> String {
+    let mut ran: Vec<_> = steps.iter().filter(|step| step.went_ahead()).collect();
+    // The list is cut short, so the strictest verdicts come first and routine steps last.
+    ran.sort_by_key(|ran| (Reverse(ran.verdict()), ran.step.step.routine));
+    let done = ran.iter().filter(|step| step.is_done()).count();
+    let items: Vec<String> = ran
+        .iter()
+        .map(|step| step.describe(step.verdict().short()))
+        .collect();
+    format!(
+        "Steps: {} went ahead, {done} reported done: {}.",
+        count(ran.len(), "step"),
+        short_list(&items, "none")
+    )
+}
+
+fn asks_line(steps: &[TaskStep<'_>]) -> String {
+    let asks: Vec<String> = steps
+        .iter()
+        .filter(|step| step.verdict() == Verdict::NeedsApproval)
+        .map(|step| step.describe(&step.answer()))
+        .collect();
+    if asks.is_empty() {
+        return "Asks: none.".into();
+    }
+    format!("Asks: {}.", asks.join("; "))
+}
+
+fn limits_line(entries: &[Entry]) -> String {
+    let limits: BTreeSet<String> = entries
+        .iter()
+        .flat_map(|entry| &entry.limits)
+        .map(|limit| format!("{} (line {})", limit.text, limit.line))
+        .collect();
+    if limits.is_empty() {
+        return "Limits read: none.".into();
+    }
+    format!("Limits read: {}.", join(limits, "; "))
+}
+
+fn not_done_line(steps: &[TaskStep<'_>]) -> String {
+    let items: Vec<String> = steps
+        .iter()
+        .filter(|step| !step.went_ahead())
+        .map(|step| step.describe(&step.why_not_done()))
+        .collect();
+    format!("Not done: {}.", short_list(&items, "nothing"))
+}
+
+fn checks_line(card: &Scorecard) -> String {
+    let rates = card
+        .checks
+        .iter()
+        .map(|check| format!("{} {}/{}", check.check, check.passed, check.runs));
+    let rates = join(rates, ", ");
+    let results = if card.score.is_some() {
+        format!("{rates}; score {}", card.formula)
+    } else if rates.is_empty() {
+        "no results".into()
+    } else {
+        rates
+    };
+    format!(
+        "Checks: {results}. A verdict is a tag match against the file, and a score a pass rate of the \
+         runs evaluated, no more."
+    )
+}
+
+/// Lists the first few items, and says how many more there are.
+fn short_list(items: &[String], if_empty: &str) -> String {
+    if items.is_empty() {
+        return if_empty.into();
+    }
+    let listed = join(items.iter().take(MAX_LISTED), "; ");
+    match items.len().saturating_sub(MAX_LISTED) {
+        0 => listed,
+        more => format!("{listed}; and {more} more"),
     }
 }

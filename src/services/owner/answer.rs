@@ -1,25 +1,26 @@
-//! Answering what waits in the queue.
+//! Answering what waits in the queue. An answer is final: it is never replaced by another.
 
 use std::collections::BTreeSet;
 
 use chrono::Utc;
 
-use super::{Change, Item, ItemId, Owner, OwnerError, Stamp, stamped};
+use super::{Item, ItemId, Owner, OwnerError, Stamp, stamped};
 use crate::base::{excerpt, join};
 use crate::platform::project::{LayerFile, RulesFile, today};
 use crate::platform::store::Durability;
-use crate::records::{Answer, Ask, AskState, EntryId, Rating};
+use crate::records::{Answer, Ask, AskState, EntryId, Rating, Time};
 
+/// What the owner says to an item of the queue.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Reply {
     Yes,
-    /// To these steps of a plan, by index, and no to the rest.
+    /// Yes to the steps of a plan with these indexes, and no to the rest.
     YesTo(BTreeSet<usize>),
     No,
 }
 
 impl Owner {
-    /// Returns what it did, in words.
+    /// Answers any item of the queue, and returns a sentence that says what was done.
     pub fn answer(
         &self,
         id: &ItemId,
@@ -27,57 +28,58 @@ impl Owner {
         note: Option<String>,
         here: Option<&RulesFile>,
     ) -> Result<String, OwnerError> {
-        match (id, reply) {
-            (ItemId::Ask(id), _) => return self.answer_ask(*id, reply, note).map(|ask| said(&ask)),
-            (ItemId::Decision(id), Reply::Yes) => return self.rule(id, Rating::Incorrect, note),
-            (ItemId::Decision(id), Reply::No) => return self.rule(id, Rating::Correct, note),
-            _ => {}
-        }
-        match (
-            self.reviews(&self.files(here)?)?
-                .into_iter()
-                .find(|item| item.id() == *id),
-            reply,
-        ) {
-            (_, Reply::YesTo(_)) => Err(OwnerError::Invalid(
-                "only a plan has steps to choose from".into(),
-            )),
-            (Some(Item::Change(Change { found, .. })), Reply::Yes) => {
-                let snapshot = self.accept(&found.file, found.disk.as_ref())?;
-                Ok(format!("Accepted as snapshot {}", snapshot.number))
+        match id {
+            ItemId::Ask(id) => {
+                let ask = self.answer_ask(*id, reply, note)?;
+                Ok(describe_answer(&ask))
             }
-            (Some(Item::Change(Change { found, .. })), Reply::No) => self.revert(&found),
-            (
-                Some(Item::Stale(LayerFile {
-                    file,
-                    disk: Some(disk),
-                    ..
-                })),
-                Reply::Yes,
-            ) => {
-                self.save(
-                    &file,
-                    Some(&disk),
-                    &stamped(
-                        &disk,
-                        Stamp {
-                            version: None,
-                            reviewed: Some(today()),
-                        },
-                    ),
-                )?;
-                Ok(format!("Marked as reviewed on {}", today()))
-            }
-            (Some(_), _) => Err(OwnerError::Refused(
-                "a stale file waits until it is reviewed: answer yes once you have read it".into(),
-            )),
-            (None, _) => Err(OwnerError::NotFound(format!(
-                "`{id}` no longer waits: it was answered, or the file changed again"
-            ))),
+            // A yes lets the proposal go ahead, which means that its flag was wrong.
+            ItemId::Decision(id) if is_yes(reply)? => self.rule(id, Rating::Incorrect, note),
+            ItemId::Decision(id) => self.rule(id, Rating::Correct, note),
+            ItemId::Change(_) | ItemId::Stale(_) => self.answer_review(id, reply, here),
         }
     }
 
-    /// Giving the same answer again changes nothing. Another one is refused.
+    /// Answers a changed or a stale file.
+    fn answer_review(
+        &self,
+        id: &ItemId,
+        reply: &Reply,
+        here: Option<&RulesFile>,
+    ) -> Result<String, OwnerError> {
+        let reviews = self.reviews(&self.files(here)?)?;
+        let is_yes = is_yes(reply)?;
+        // The id names the exact bytes, so an edit made since the owner looked is not found here.
+        let Some(item) = reviews.into_iter().find(|item| item.id() == *id) else {
+            return Err(OwnerError::NotFound(format!(
+                "`{id}` no longer waits: it was answered, or the file changed again"
+            )));
+        };
+        match item {
+            Item::Change(change) if is_yes => {
+                let snapshot = self.accept(&change.found.file, change.found.disk.as_ref())?;
+                Ok(format!("Accepted as snapshot {}", snapshot.number))
+            }
+            Item::Change(change) => self.revert(&change.found),
+            Item::Stale(LayerFile {
+                file,
+                disk: Some(disk),
+                ..
+            }) if is_yes => {
+                let stamp = Stamp {
+                    version: None,
+                    reviewed: Some(today()),
+                };
+                self.save(&file, Some(&disk), &stamped(&disk, stamp))?;
+                Ok(format!("Marked as reviewed on {}", today()))
+            }
+            _ => Err(OwnerError::Refused(
+                "a stale file waits until it is reviewed: answer yes once you have read it".into(),
+            )),
+        }
+    }
+
+    /// Answers an ask. Giving the same answer again changes nothing, and giving another is an error.
     pub fn answer_ask(
         &self,
         id: EntryId,
@@ -86,44 +88,29 @@ impl Owner {
     ) -> Result<Ask, OwnerError> {
         self.store.write(Durability::Full, || {
             let now = Utc::now();
+            // An ask that is past its deadline must not be answered as if it were still open.
             self.store.expire_asks(now)?;
             let Some(mut ask) = self.store.ask(id)? else {
                 return Err(OwnerError::NotFound(format!(
                     "there is no ask with the id {id}: `alignment queue` lists them"
                 )));
             };
-            let asked = ask.asked_steps();
             let yes_to = match reply {
-                Reply::Yes => asked.clone(),
+                Reply::Yes => ask.asked_steps(),
                 Reply::YesTo(steps) => steps.clone(),
                 Reply::No => BTreeSet::new(),
             };
-            match &ask.answer {
-                Some((_, earlier)) if earlier.yes_to == yes_to => return Ok(ask),
-                Some((_, earlier)) => {
-                    let word = if earlier.is_yes() { "yes" } else { "no" };
-                    return Err(OwnerError::Conflict(format!(
-                        "ask {id} was already answered {word}, and an answer is final"
-                    )));
-                }
-                None if !ask.can_be_answered(now) => {
-                    return Err(OwnerError::Conflict(format!(
-                        "ask {id} is {} and can no longer be answered",
-                        ask.state
-                    )));
-                }
-                None if !yes_to.is_subset(&asked) => {
-                    return Err(OwnerError::Invalid(format!(
-                        "the steps of ask {id} that wait for a yes are {}",
-                        join(asked.iter().map(|step| step + 1), ", ")
-                    )));
-                }
-                None => {}
+            if let Some((_, earlier)) = &ask.answer {
+                check_same_answer(id, earlier, &yes_to)?;
+                return Ok(ask);
             }
+            check_answerable(&ask, &yes_to, now)?;
+
             let answer = Answer {
                 yes_to,
                 note: note.filter(|note| !note.trim().is_empty()),
             };
+            // An expired ask stays expired. Its answer only waits for the agent's retry.
             if ask.state == AskState::Open {
                 ask.state = AskState::Answered;
                 ask.entry.take_refusals(&answer);
@@ -135,20 +122,66 @@ impl Owner {
     }
 }
 
-fn said(ask: &Ask) -> String {
-    let yeses = ask
-        .answer
-        .as_ref()
-        .map_or(0, |(_, answer)| answer.yes_to.len());
-    let word = match (yeses, ask.asked_steps().len()) {
-        (0, _) => "No".into(),
-        (yeses, asked) if yeses >= asked => "Yes".into(),
-        (yeses, asked) => format!("Yes to {yeses} of {asked} steps"),
+/// Reads the reply to an item that has no steps.
+fn is_yes(reply: &Reply) -> Result<bool, OwnerError> {
+    match reply {
+        Reply::Yes => Ok(true),
+        Reply::No => Ok(false),
+        Reply::YesTo(_) => Err(OwnerError::Invalid(
+            "only a plan has steps to choose from".into(),
+        )),
+    }
+}
+
+/// The agent may already have acted on the earlier answer, so it cannot be changed.
+fn check_same_answer(
+    id: EntryId,
+    earlier: &Answer,
+    yes_to: &BTreeSet<usize>,
+) -> Result<(), OwnerError> {
+    if earlier.yes_to == *yes_to {
+        return Ok(());
+    }
+    let word = if earlier.is_yes() { "yes" } else { "no" };
+    Err(OwnerError::Conflict(format!(
+        "ask {id} was already answered {word}, and an answer is final"
+    )))
+}
+
+fn check_answerable(ask: &Ask, yes_to: &BTreeSet<usize>, now: Time) -> Result<(), OwnerError> {
+    let id = ask.entry.id;
+    if !ask.can_be_answered(now) {
+        return Err(OwnerError::Conflict(format!(
+            "ask {id} is {} and can no longer be answered",
+            ask.state
+        )));
+    }
+    // A yes must not reach a step that the rules block.
+    let asked = ask.asked_steps();
+    if !yes_to.is_subset(&asked) {
+        let numbers = join(asked.iter().map(|index| index + 1), ", ");
+        return Err(OwnerError::Invalid(format!(
+            "the steps of ask {id} that wait for a yes are {numbers}"
+        )));
+    }
+    Ok(())
+}
+
+fn describe_answer(ask: &Ask) -> String {
+    let yeses = match &ask.answer {
+        Some((_, answer)) => answer.yes_to.len(),
+        None => 0,
     };
-    let late = if ask.state == AskState::Expired {
-        ", for when the agent tries again"
+    let asked = ask.asked_steps().len();
+    let mut answer = if yeses == 0 {
+        "No".into()
+    } else if yeses >= asked {
+        "Yes".into()
     } else {
-        ""
+        format!("Yes to {yeses} of {asked} steps")
     };
-    format!("{word}{late}: {}", excerpt(&ask.entry.label))
+    if ask.state == AskState::Expired {
+        answer.push_str(", for when the agent tries again");
+    }
+    format!("{answer}: {}", excerpt(&ask.entry.label))
 }

@@ -1,4 +1,4 @@
-//! Keeping decisions, and having the last word on a flag.
+//! Recording and importing decisions, and ruling on flagged proposals.
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use crate::platform::store::Durability;
 use crate::records::{Decision, DecisionScope, DecisionStatus, Rating};
 use crate::services::decisions::{Decisions, read_decisions};
 
+/// What an import of decisions did, and what it could not read.
 #[derive(Debug, Default, Serialize)]
 pub struct ImportSummary {
     pub added: usize,
@@ -32,6 +33,7 @@ impl std::fmt::Display for ImportSummary {
 }
 
 impl Owner {
+    /// The service that checks proposals against this project's decisions.
     pub fn decisions(&self, project: &Path) -> Decisions<'_> {
         Decisions {
             home: &self.home,
@@ -40,104 +42,84 @@ impl Owner {
         }
     }
 
-    /// One with no id is new. `supersedes` names the one that it replaces.
+    /// Stores a decision, and gives it an id if it has none. `supersedes` names the one that it replaces.
     pub fn keep_decision(
         &self,
         project: &Path,
         mut decision: Decision,
         supersedes: Option<&str>,
     ) -> Result<Decision, OwnerError> {
-        (!decision.title.trim().is_empty())
-            .then_some(())
-            .ok_or_else(|| OwnerError::Invalid("a decision needs a title".into()))?;
+        if decision.title.trim().is_empty() {
+            return Err(OwnerError::Invalid("a decision needs a title".into()));
+        }
         self.store.write(Durability::Full, || {
             if decision.id.is_empty() {
                 decision.id = self.store.next_decision_id()?;
             }
-            if let Some(id) = supersedes {
-                let old = self
-                    .store
-                    .decisions(project)?
-                    .into_iter()
-                    .find(|old| old.id == id && old.id != decision.id);
-                let old = old.ok_or_else(|| {
-                    OwnerError::NotFound(format!(
-                        "there is no other decision `{}`: `alignment decisions list` shows them",
-                        excerpt(id)
-                    ))
-                })?;
-                self.store.put_decision(
-                    project,
-                    &Decision {
-                        status: DecisionStatus::Superseded,
-                        superseded_by: Some(decision.id.clone()),
-                        ..old
-                    },
-                )?;
+            if let Some(old_id) = supersedes {
+                self.supersede(project, old_id, &decision.id)?;
             }
-            Ok(self
-                .store
-                .put_decision(project, &decision)
-                .map(|()| decision)?)
+            self.store.put_decision(project, &decision)?;
+            Ok(decision)
         })
     }
 
-    /// What can be read is kept, and the rest is named. Importing again updates.
+    fn supersede(&self, project: &Path, old_id: &str, new_id: &str) -> Result<(), OwnerError> {
+        let decisions = self.store.decisions(project)?;
+        // A decision cannot replace itself.
+        let Some(mut old) = decisions
+            .into_iter()
+            .find(|old| old.id == old_id && old.id != new_id)
+        else {
+            return Err(OwnerError::NotFound(format!(
+                "there is no other decision `{}`: `alignment decisions list` shows them",
+                excerpt(old_id)
+            )));
+        };
+        old.status = DecisionStatus::Superseded;
+        old.superseded_by = Some(new_id.into());
+        Ok(self.store.put_decision(project, &old)?)
+    }
+
+    /// Stores the decisions that can be read at `path`, and names the rest. Importing again updates them.
     pub fn import_decisions(
         &self,
         path: &Path,
         (tree, project): (&Path, &Path),
         scope: Option<DecisionScope>,
     ) -> Result<ImportSummary, OwnerError> {
-        let mut imported = read_decisions(path, tree, scope)?;
+        let imported = read_decisions(path, tree, scope)?;
+        let mut decisions = imported.decisions;
         let mut summary = ImportSummary {
             skipped: imported.skipped,
             errors: imported.faults.iter().map(ToString::to_string).collect(),
-            ..Default::default()
+            ..ImportSummary::default()
         };
         self.store.write(Durability::Full, || {
-            let known = self.store.decisions(project)?;
-            // Every folder of records has a number 1. Those of a second folder are told apart by its name.
-            let folder = |decision: &Decision| {
-                decision
-                    .url
-                    .as_ref()
-                    .filter(|url| !url.contains("://"))
-                    .and_then(|url| Some(Path::new(url).parent()?.to_owned()))
-            };
-            let clashes = |new: &&Decision| {
-                known.iter().any(|old| {
-                    old.id == new.id && folder(old) != folder(new) && old.title != new.title
-                })
-            };
-            let prefix = imported
-                .decisions
-                .iter()
-                .find(clashes)
-                .and_then(folder)
-                .map(|folder| format!("{}/", folder.display()));
-            for decision in &mut imported.decisions {
-                [&mut decision.id]
-                    .into_iter()
-                    .chain(&mut decision.superseded_by)
-                    .for_each(|id| id.insert_str(0, prefix.as_deref().unwrap_or_default()));
-                let old = known.iter().find(|old| old.id == decision.id);
-                if let Some(old) = old.filter(|_| scope.is_none() && folder(decision).is_some()) {
+            let stored = self.store.decisions(project)?;
+            prefix_clashing_ids(&mut decisions, &stored);
+            for decision in &mut decisions {
+                let old = stored.iter().find(|old| old.id == decision.id);
+                // Importing a folder again must not undo the scope that the owner chose for it.
+                if let Some(old) = old
+                    && scope.is_none()
+                    && source_folder(decision).is_some()
+                {
                     decision.scope = old.scope;
                 }
-                *match old {
-                    None => &mut summary.added,
-                    Some(old) if old == decision => &mut summary.unchanged,
-                    Some(_) => &mut summary.updated,
-                } += 1;
+                match old {
+                    None => summary.added += 1,
+                    Some(old) if old == decision => summary.unchanged += 1,
+                    Some(_) => summary.updated += 1,
+                }
                 self.store.put_decision(project, decision)?;
             }
             Ok(summary)
         })
     }
 
-    /// A flag that was right stops the proposal, and one that was wrong lets it go ahead. It outranks an agent's
-    /// rating.
+    /// Rules on a flag, which outranks an agent's rating. A flag that was right stops the proposal, and one that was
+    /// wrong lets it go ahead.
     pub fn rule(
         &self,
         id: &str,
@@ -145,31 +127,62 @@ impl Owner {
         note: Option<String>,
     ) -> Result<String, OwnerError> {
         self.store.write(Durability::Full, || {
-            let check = self
+            let Some(flag) = self
                 .store
                 .check(id)?
-                .filter(|check| check.outcome.is_flag());
-            let check = check.ok_or_else(|| {
-                OwnerError::NotFound(format!(
+                .filter(|check| check.outcome.is_flag())
+            else {
+                return Err(OwnerError::NotFound(format!(
                     "no flag has the id `{}`: `alignment queue` lists them",
                     excerpt(id)
-                ))
-            })?;
-            match check.rating.filter(|_| check.is_ruled) {
-                Some(earlier) if earlier != rating => {
-                    return Err(OwnerError::Conflict(format!(
-                        "that flag was already ruled {earlier}, and a ruling is final"
-                    )));
-                }
-                Some(_) => {}
-                None => self.store.rate(id, rating, true, note.as_deref())?,
+                )));
+            };
+            let earlier_ruling = if flag.is_ruled { flag.rating } else { None };
+            match earlier_ruling {
+                None => Ok(self.store.rate(id, rating, true, note.as_deref())?),
+                Some(earlier) if earlier == rating => Ok(()),
+                // The agent may already have acted on the earlier ruling.
+                Some(earlier) => Err(OwnerError::Conflict(format!(
+                    "that flag was already ruled {earlier}, and a ruling is final"
+                ))),
             }
-            Ok(if rating == Rating::Correct {
-                "The flag was right: the proposal stops."
-            } else {
-                "The flag was wrong: the proposal may go ahead."
-            }
-            .into())
-        })
+        })?;
+        let message = match rating {
+            Rating::Correct => "The flag was right: the proposal stops.",
+            Rating::Incorrect => "The flag was wrong: the proposal may go ahead.",
+        };
+        Ok(message.into())
     }
+}
+
+/// Every folder of records has a number 1. So that a second folder does not overwrite the first, all its ids get the
+/// folder's name in front if any of them is taken.
+fn prefix_clashing_ids(imported: &mut [Decision], stored: &[Decision]) {
+    let clashing = imported
+        .iter()
+        .find(|new| stored.iter().any(|old| ids_clash(old, new)));
+    let Some(folder) = clashing.and_then(source_folder) else {
+        return;
+    };
+    let prefix = format!("{}/", folder.display());
+    for decision in imported {
+        decision.id.insert_str(0, &prefix);
+        if let Some(successor) = &mut decision.superseded_by {
+            successor.insert_str(0, &prefix);
+        }
+    }
+}
+
+/// Whether two different decisions have one id. With the same folder or title, it is one decision, edited or moved.
+fn ids_clash(old: &Decision, new: &Decision) -> bool {
+    old.id == new.id && source_folder(old) != source_folder(new) && old.title != new.title
+}
+
+/// The folder of the file that a decision was read from. A link has none.
+fn source_folder(decision: &Decision) -> Option<&Path> {
+    let url = decision.url.as_ref()?;
+    if url.contains("://") {
+        return None;
+    }
+    Path::new(url).parent()
 }

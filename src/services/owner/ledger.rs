@@ -1,6 +1,7 @@
 //! The ledger as a whole: what it says of each rule and limit, exporting it, and pruning it.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use chrono::{TimeDelta, Utc};
@@ -13,63 +14,73 @@ use crate::records::Export;
 use crate::rules::compare::{Hits, hits};
 use crate::rules::policy::{Amount, Period, Policy};
 
+/// How often each rule applied, and how much of each spending limit is used.
 #[derive(Debug, Clone, Serialize)]
 pub struct Usage {
     pub rules: Vec<Hits>,
     pub limits: Vec<LimitUse>,
 }
 
+/// One spending limit, with what has been spent against it.
 #[derive(Debug, Clone, Serialize)]
 pub struct LimitUse {
     pub file: String,
     pub limit: String,
     pub over: Amount,
-    /// For a limit per task, by the latest task that spent.
+    /// For a limit per task, this is what the latest task that spent anything has spent.
     pub spent: Amount,
     pub period: Period,
 }
 
+/// How many entries an export holds in memory at once.
+const EXPORT_PAGE: u32 = 2000;
+
 impl Owner {
+    /// What the ledger says of each rule of `policy`, and of each spending limit in force.
     pub fn usage(&self, project: &Project, policy: &Policy) -> Result<Usage, OwnerError> {
-        let task = self
-            .store
-            .spends(&project.root)?
-            .pop()
-            .and_then(|spend| spend.task);
-        let (standing, mut limits) = (
-            self.store
-                .standing(&project.root, task.as_deref(), Utc::now())?,
-            Vec::<LimitUse>::new(),
-        );
-        for layer in project.in_force(today()).layers() {
-            for limit in layer
-                .readings()
-                .flat_map(|reading| &reading.policy().rules.limits)
-                .filter_map(|limit| limit.spending)
-            {
-                let spent = standing.within(layer.reach).during(limit.period);
-                let used = LimitUse {
-                    file: layer.name.clone(),
-                    limit: limit.to_string(),
-                    over: limit.over,
-                    spent,
-                    period: limit.period,
-                };
-                limits.extend(
-                    limits
-                        .iter()
-                        .all(|other| (&other.file, &other.limit) != (&used.file, &used.limit))
-                        .then_some(used),
-                );
-            }
-        }
+        let limits = self.limit_uses(project)?;
+        let history = self.store.history(&project.root)?;
         Ok(Usage {
-            rules: hits(&self.store.history(&project.root)?, policy),
+            rules: hits(&history, policy),
             limits,
         })
     }
 
-    /// Page by page, so that its size does not matter. Returns how many entries it wrote.
+    fn limit_uses(&self, project: &Project) -> Result<Vec<LimitUse>, OwnerError> {
+        let latest_spend = self.store.spends(&project.root)?.pop();
+        let task = latest_spend.and_then(|spend| spend.task);
+        let totals = self
+            .store
+            .standing(&project.root, task.as_deref(), Utc::now())?;
+
+        let mut uses: Vec<LimitUse> = Vec::new();
+        for layer in project.in_force(today()).layers() {
+            let limits = layer
+                .readings()
+                .flat_map(|parsed| &parsed.policy().rules.limits)
+                .filter_map(|limit| limit.spending);
+            for limit in limits {
+                let text = limit.to_string();
+                // A file's accepted version and the one on disk mostly have the same limits.
+                if uses
+                    .iter()
+                    .any(|listed| listed.file == layer.name && listed.limit == text)
+                {
+                    continue;
+                }
+                uses.push(LimitUse {
+                    file: layer.name.clone(),
+                    limit: text,
+                    over: limit.over,
+                    spent: totals.within(layer.reach).during(limit.period),
+                    period: limit.period,
+                });
+            }
+        }
+        Ok(uses)
+    }
+
+    /// Writes up to `limit` entries, a page at a time, and returns how many it wrote.
     pub fn export(
         &self,
         mut filter: Filter,
@@ -77,41 +88,47 @@ impl Owner {
         format: Export,
         mut out: impl Write,
     ) -> Result<u32, OwnerError> {
-        const PAGE: u32 = 2000;
         let mut written = 0;
         out.write_all(format.header().as_bytes())?;
         loop {
-            let entries = self.store.entries(&filter, (limit - written).min(PAGE))?;
-            let Some(last) = entries.last() else {
-                return Ok(out.flush().map(|()| written)?);
+            let page = self
+                .store
+                .entries(&filter, (limit - written).min(EXPORT_PAGE))?;
+            let Some(last) = page.last() else {
+                break;
             };
-            (filter.before, written) = (Some(last.id), written + entries.len() as u32);
-            out.write_all(format.rows(&entries)?.as_bytes())?;
+            out.write_all(format.rows(&page)?.as_bytes())?;
+            filter.before = Some(last.id);
+            written += page.len() as u32;
         }
+        out.flush()?;
+        Ok(written)
     }
 
-    /// Never over a file that is there.
+    /// Exports to a new file, as CSV if its name says so. An existing file is never overwritten.
     pub fn export_to(&self, filter: Filter, path: &Path) -> Result<u32, OwnerError> {
-        let format = if path
+        let is_csv = path
             .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
-        {
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        let format = if is_csv {
             Export::Csv
         } else {
             Export::JsonLines
         };
-        let file = std::fs::File::create_new(path).map_err(|why| FileError::content(path, why))?;
-        self.export(filter, u32::MAX, format, std::io::BufWriter::new(file))
+        let file = File::create_new(path).map_err(|error| FileError::content(path, error))?;
+        self.export(filter, u32::MAX, format, BufWriter::new(file))
     }
 
-    /// Returns how many entries it removed. Each round holds the store only briefly, so agents go on meanwhile.
+    /// Removes the entries older than `age`, and returns how many there were.
     pub fn prune(&self, age: TimeDelta) -> Result<usize, OwnerError> {
-        let (before, mut removed) = (Utc::now() - age, 0);
-        while let Some(more) = self
+        let cutoff = Utc::now() - age;
+        let mut removed = 0;
+        // Each round holds the store only briefly, so that agents can go on meanwhile.
+        while let Some(count) = self
             .store
-            .write(Durability::Normal, || self.store.prune(before))?
+            .write(Durability::Normal, || self.store.prune(cutoff))?
         {
-            removed += more;
+            removed += count;
         }
         Ok(removed)
     }

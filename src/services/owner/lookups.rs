@@ -10,7 +10,7 @@ use crate::rules::compare::Recorded;
 use crate::rules::in_force::Reach;
 
 impl Owner {
-    /// It changes whenever anyone writes to the store.
+    /// A value that changes whenever anyone writes to the store.
     pub fn revision(&self) -> Result<Revision, OwnerError> {
         Ok(self.store.revision()?)
     }

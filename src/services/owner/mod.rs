@@ -1,4 +1,6 @@
-//! The owner's verbs: queue, answer, save and accept. The server never gets them.
+//! What only the owner may do: read the queue, answer, grant, save and accept.
+//!
+//! The server must never be given an [`Owner`], or an agent could answer its own asks.
 
 mod answer;
 mod decisions;
@@ -29,6 +31,7 @@ use crate::platform::store::{Durability, Store, StoreError, Token};
 use crate::records::EntryId;
 use crate::rules::policy::Amount;
 
+/// Why one of the owner's verbs failed.
 #[derive(Debug, thiserror::Error)]
 pub enum OwnerError {
     #[error(transparent)]
@@ -53,6 +56,7 @@ pub enum OwnerError {
     Refused(String),
 }
 
+/// The owner's access to the store and to the rules files.
 #[derive(Debug)]
 pub struct Owner {
     pub home: Home,
@@ -67,26 +71,22 @@ impl Owner {
         })
     }
 
+    /// The project that a folder lies in.
     pub fn project_around(&self, folder: &Path) -> Result<Project, OwnerError> {
-        Ok(Project::around(
-            folder,
-            &self.home,
-            &self.home.read_config()?,
-            &self.store,
-        )?)
+        self.project_with_config(folder, &self.home.read_config()?)
     }
 
-    /// Returns the amount that no longer counts.
+    /// Stops an entry's spends from counting towards the limits, and returns their amount.
     pub fn void(&self, id: EntryId) -> Result<Amount, OwnerError> {
-        match self
+        let amount = self
             .store
-            .write(Durability::Full, || self.store.void_spends(id))?
-        {
-            amount if amount == Amount::ZERO => Err(OwnerError::NotFound(format!(
+            .write(Durability::Full, || self.store.void_spends(id))?;
+        if amount == Amount::ZERO {
+            return Err(OwnerError::NotFound(format!(
                 "entry {id} has no spend that counts"
-            ))),
-            amount => Ok(amount),
+            )));
         }
+        Ok(amount)
     }
 
     /// Records that the owner connected or disconnected a host, so that a hook that vanishes is missed.
@@ -99,18 +99,17 @@ impl Owner {
         Ok(self.store.set_connected(host, place, is_connected)?)
     }
 
-    /// False if no token has that name.
+    /// Revokes a token. Returns false if no token has that name.
     pub fn revoke_token(&self, name: &str) -> Result<bool, OwnerError> {
         Ok(self
             .store
             .write(Durability::Full, || self.store.revoke_token(name))?)
     }
 
-    /// Returns the secret, which is not kept.
+    /// Creates a token for the file's folder, and returns it with its secret. The secret is not stored.
     pub fn add_token(&self, name: &str, file: &RulesFile) -> Result<(Token, String), OwnerError> {
         let mut random = [0; 24];
-        getrandom::fill(&mut random)
-            .map_err(|error| OwnerError::Refused(format!("no source of randomness: {error}")))?;
+        getrandom::fill(&mut random).map_err(no_randomness)?;
         let secret = format!("aln_{}", hex::encode(random));
         let token = Token {
             name: name.into(),
@@ -127,4 +126,8 @@ impl Owner {
         })?;
         Ok((token, secret))
     }
+}
+
+fn no_randomness(error: getrandom::Error) -> OwnerError {
+    OwnerError::Refused(format!("no source of randomness: {error}"))
 }

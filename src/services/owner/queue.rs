@@ -9,13 +9,14 @@ use super::{Owner, OwnerError};
 use crate::base::{excerpt, short_path};
 use crate::platform::project::{LayerFile, RulesFile, today};
 use crate::platform::store::Durability;
+use crate::platform::system;
 use crate::records::{Ask, EntryId, ProposalCheck};
 use crate::rules::Sources;
 use crate::rules::compare::Comparison;
-use crate::rules::in_force::{ParsedLayer, Reach};
+use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Fingerprint, StaleAction};
 
-/// A change's id names the exact bytes, so a yes cannot land on a later edit.
+/// Names an item of the queue. A change's id names the exact bytes, so a yes cannot land on a later edit.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum ItemId {
     Ask(EntryId),
@@ -35,27 +36,36 @@ impl fmt::Display for ItemId {
     }
 }
 
-impl std::str::FromStr for ItemId {
-    type Err = String;
+/// The length of a UUID as text. A flagged proposal's id is one, and may be typed without `decision-`.
+const UUID_LENGTH: usize = 36;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+/// How many of the asks that have ended the queue still shows.
+const SETTLED_SHOWN: u32 = 50;
+
+/// A text that is not an [`ItemId`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{}` is not an id: `alignment queue` lists them", excerpt(.0))]
+pub struct ItemIdError(String);
+
+impl std::str::FromStr for ItemId {
+    type Err = ItemIdError;
+
+    fn from_str(text: &str) -> Result<Self, ItemIdError> {
+        let is_uuid = text.len() == UUID_LENGTH && !text.starts_with("stale");
         match text.split_once('-') {
             Some(("change", digest)) => Ok(Self::Change(digest.into())),
             Some(("decision", id)) => Ok(Self::Decision(id.into())),
-            Some(_) if text.len() == 36 && !text.starts_with("stale") => {
-                Ok(Self::Decision(text.into()))
-            }
             Some(("stale", digest)) => Ok(Self::Stale(digest.into())),
-            _ => text.parse().map(Self::Ask).map_err(|_| {
-                format!(
-                    "`{}` is not an id: `alignment queue` lists them",
-                    excerpt(text)
-                )
-            }),
+            Some(_) if is_uuid => Ok(Self::Decision(text.into())),
+            _ => text
+                .parse()
+                .map(Self::Ask)
+                .map_err(|_| ItemIdError(text.into())),
         }
     }
 }
 
+/// Something that waits for the owner's answer.
 #[derive(Debug, Clone)]
 pub enum Item {
     Ask(Ask),
@@ -74,38 +84,54 @@ pub struct Change {
 }
 
 impl Change {
-    /// No file compares as an empty one does: as the floor.
+    /// Compares the file on disk with its accepted version.
     pub fn of(found: LayerFile) -> Self {
-        let read = |sources: Option<&Sources>| {
-            ParsedLayer::new(sources.unwrap_or(&Sources::default()), today())
-        };
+        let accepted = parse_or_empty(found.accepted_sources());
+        let on_disk = parse_or_empty(found.disk.as_ref());
         Self {
-            comparison: Comparison::between(
-                &read(found.accepted_sources()),
-                &read(found.disk.as_ref()),
-            ),
+            comparison: Comparison::between(&accepted, &on_disk),
             found,
+        }
+    }
+
+    fn label(&self) -> String {
+        let name = short_path(&self.found.file.path);
+        if self.found.disk.is_none() {
+            format!("{name} was removed")
+        } else if self.found.accepted.is_none() {
+            format!("{name} has never been accepted")
+        } else {
+            format!("{name} changed: {}", self.comparison.summary())
         }
     }
 }
 
+/// A missing file compares as an empty one does, which leaves only the built-in floor.
+fn parse_or_empty(sources: Option<&Sources>) -> ParsedLayer {
+    ParsedLayer::new(sources.unwrap_or(&Sources::default()), today())
+}
+
+/// A short digest of a file's path, its bytes on disk and its accepted bytes.
+fn review_digest(layer: &LayerFile) -> String {
+    let on_disk = layer
+        .disk
+        .as_ref()
+        .map(|sources| sources.digest().to_string());
+    let accepted = layer
+        .accepted_sources()
+        .map(|sources| sources.digest().to_string());
+    let identity = format!("{:?}", (&layer.file.path, on_disk, accepted));
+    format!("{:.16}", Fingerprint::of(&identity))
+}
+
 impl Item {
+    /// The id by which the owner answers it.
     pub fn id(&self) -> ItemId {
-        let digest = |found: &LayerFile| {
-            let of =
-                |sources: Option<&Sources>| sources.map(|sources| sources.digest().to_string());
-            let named = (
-                &found.file.path,
-                of(found.disk.as_ref()),
-                of(found.accepted_sources()),
-            );
-            format!("{:.16}", Fingerprint::of(&format!("{named:?}")))
-        };
         match self {
             Self::Ask(ask) => ItemId::Ask(ask.entry.id),
-            Self::Change(change) => ItemId::Change(digest(&change.found)),
+            Self::Change(change) => ItemId::Change(review_digest(&change.found)),
             Self::FlaggedProposal(check) => ItemId::Decision(check.id.clone()),
-            Self::Stale(found) => ItemId::Stale(digest(found)),
+            Self::Stale(layer) => ItemId::Stale(review_digest(layer)),
         }
     }
 
@@ -118,31 +144,17 @@ impl Item {
         }
     }
 
+    /// Says in one line what waits.
     pub fn label(&self) -> String {
         match self {
             Self::Ask(ask) => ask.entry.label.clone(),
-            Self::Change(Change { found, comparison }) => {
-                let name = short_path(&found.file.path);
-                match (&found.disk, &found.accepted) {
-                    (None, _) => format!("{name} was removed"),
-                    (_, None) => format!("{name} has never been accepted"),
-                    _ => format!("{name} changed: {}", comparison.summary()),
-                }
+            Self::Change(change) => change.label(),
+            Self::FlaggedProposal(check) => {
+                let content = check.proposal.content.trim();
+                let first_line = content.lines().next().unwrap_or_default();
+                format!("{}: {}", check.outcome.status, excerpt(first_line))
             }
-            Self::FlaggedProposal(check) => format!(
-                "{}: {}",
-                check.outcome.status,
-                excerpt(
-                    check
-                        .proposal
-                        .content
-                        .trim()
-                        .lines()
-                        .next()
-                        .unwrap_or_default()
-                )
-            ),
-            Self::Stale(found) => format!("{} is due for review", short_path(&found.file.path)),
+            Self::Stale(layer) => format!("{} is due for review", short_path(&layer.file.path)),
         }
     }
 
@@ -157,6 +169,7 @@ impl Item {
     }
 }
 
+/// What waits for the owner, and what was lately settled.
 #[derive(Debug, Clone, Default)]
 pub struct Queue {
     /// Asks, oldest first, then flagged proposals, changes and stale files.
@@ -166,14 +179,14 @@ pub struct Queue {
 }
 
 impl Owner {
-    /// Of all projects. `here` is a file to look at even if the store has never heard of it.
+    /// The queue of all projects. `here` is a file to look at even if the store has never heard of it.
     pub fn queue(&self, here: Option<&RulesFile>) -> Result<Queue, OwnerError> {
         let mut queue = self.asks()?;
         queue.waiting.extend(self.reviews(&self.files(here)?)?);
         Ok(queue)
     }
 
-    /// With no daemon, an ask whose agent has gone expires when someone next looks.
+    /// Expires the asks that are past their deadline. There is no daemon, so this happens when someone next looks.
     pub fn settle_overdue(&self) -> Result<(), OwnerError> {
         let now = Utc::now();
         if self.store.has_overdue_asks(now)? {
@@ -183,68 +196,77 @@ impl Owner {
         Ok(())
     }
 
+    /// The part of the queue that comes from the store alone: asks and flagged proposals.
     pub fn asks(&self) -> Result<Queue, OwnerError> {
         self.settle_overdue()?;
-        let open = self.store.open_asks()?.into_iter();
+        let asks = self.store.open_asks()?.into_iter().map(Item::Ask);
+        let flags = self
+            .store
+            .open_flags()?
+            .into_iter()
+            .map(Item::FlaggedProposal);
         Ok(Queue {
-            waiting: open
-                .map(Item::Ask)
-                .chain(
-                    self.store
-                        .open_flags()?
-                        .into_iter()
-                        .map(Item::FlaggedProposal),
-                )
-                .collect(),
-            settled: self.store.settled_asks(50)?,
+            waiting: asks.chain(flags).collect(),
+            settled: self.store.settled_asks(SETTLED_SHOWN)?,
         })
     }
 
-    /// Every rules file that the store knows of and whose folder is still there.
+    /// Reads `here` and every rules file that the store knows of, unless its folder is gone.
     pub fn files(&self, here: Option<&RulesFile>) -> Result<Vec<LayerFile>, OwnerError> {
         let mut paths = self.store.known_files()?;
-        paths.extend(
-            here.map(|file| file.path.clone())
-                .filter(|path| !paths.contains(path)),
-        );
-        let files = paths
-            .iter()
-            .map(|path| RulesFile::at(path))
-            .filter(|file| crate::platform::system::is_present(file.folder()));
-        Ok(files
-            .map(|file| LayerFile::read(file, Reach::Project, &self.store))
-            .collect::<Result<_, _>>()?)
+        if let Some(file) = here
+            && !paths.contains(&file.path)
+        {
+            paths.push(file.path.clone());
+        }
+        let mut files = Vec::new();
+        for path in &paths {
+            let file = RulesFile::at(path);
+            if system::is_present(file.folder()) {
+                files.push(self.layer_file(file)?);
+            }
+        }
+        Ok(files)
     }
 
+    /// The items for those of `files` that have changed or are stale.
     pub fn reviews(&self, files: &[LayerFile]) -> Result<Vec<Item>, OwnerError> {
         let mut items = Vec::new();
-        for found in files {
-            let reading = found
-                .disk
-                .as_ref()
-                .map(|disk| ParsedLayer::new(disk, today()));
-            let is_new = match (&found.disk, &found.accepted) {
-                // Going back to a branch whose file the owner has seen is no news.
-                (Some(disk), Some(_)) => {
-                    !disk.unreadable.is_empty()
-                        || !self.store.was_ever_accepted(&found.file.key, disk)?
-                }
-                (Some(_), None) => reading
-                    .as_ref()
-                    .is_some_and(|reading| reading.linted.is_rules_file),
-                (None, accepted) => accepted.is_some() && found.file.path == found.file.key,
-            };
-            let asks_when_stale =
-                |reading: &ParsedLayer| reading.policy().settings.stale_action == StaleAction::Ask;
-            if is_new {
-                items.push(Item::Change(Change::of(found.clone())));
-            } else if found.is_accepted()
-                && reading
-                    .is_some_and(|reading| reading.linted.is_stale() && asks_when_stale(&reading))
-            {
-                items.push(Item::Stale(found.clone()));
+        for layer in files {
+            if self.has_unreviewed_change(layer)? {
+                items.push(Item::Change(Change::of(layer.clone())));
+            } else if is_due_for_review(layer) {
+                items.push(Item::Stale(layer.clone()));
             }
         }
         Ok(items)
     }
+
+    fn has_unreviewed_change(&self, layer: &LayerFile) -> Result<bool, OwnerError> {
+        let Some(disk) = &layer.disk else {
+            // Only the main working tree can remove the file. Another may just be on a branch without it.
+            return Ok(layer.accepted.is_some() && layer.file.path == layer.file.key);
+        };
+        if layer.accepted.is_none() {
+            // An unrelated document of the same name is nothing to accept.
+            return Ok(ParsedLayer::new(disk, today()).linted.is_rules_file);
+        }
+        if !disk.unreadable.is_empty() {
+            return Ok(true);
+        }
+        // Going back to a branch whose file the owner has accepted before needs no second review.
+        Ok(!self.store.was_ever_accepted(&layer.file.key, disk)?)
+    }
+}
+
+/// Whether an accepted file is stale, and its settings say to ask about that.
+fn is_due_for_review(layer: &LayerFile) -> bool {
+    let Some(disk) = &layer.disk else {
+        return false;
+    };
+    if !layer.is_accepted() {
+        return false;
+    }
+    let parsed = ParsedLayer::new(disk, today());
+    parsed.linted.is_stale() && parsed.policy().settings.stale_action == StaleAction::Ask
 }

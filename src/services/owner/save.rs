@@ -1,4 +1,6 @@
-//! Saving and accepting: exactly the bytes that the owner reviewed.
+//! Saving and accepting a rules file. Nothing is ever accepted but the exact bytes that the owner reviewed.
+
+use std::path::Path;
 
 use chrono::{NaiveDate, Utc};
 
@@ -6,32 +8,34 @@ use super::{DraftKeeper, Keeping, Owner, OwnerError};
 use crate::base::{Fix, Safety};
 use crate::platform::project::{FileError, LayerFile, RulesFile, write_text};
 use crate::platform::store::Durability;
+use crate::platform::system;
 use crate::records::Snapshot;
 use crate::rules::Sources;
 use crate::rules::eval::Pack;
 use crate::rules::policy::{HeaderKey, Policy, Settings};
 
 impl Owner {
-    /// Writes and accepts, unless the disk is no longer `seen`.
+    /// Writes `sources` and accepts them. `seen` is what the owner last saw on disk, or `None` for no file.
     pub fn save(
         &self,
         file: &RulesFile,
         seen: Option<&Sources>,
         sources: &Sources,
     ) -> Result<Snapshot, OwnerError> {
-        readable(file, sources)?;
+        check_acceptable(file, sources)?;
         self.store.write(Durability::Full, || {
+            // Writing now would overwrite an edit that the owner has not seen.
             if file.read().as_ref() != seen {
                 return Err(OwnerError::ChangedOnDisk);
             }
             let snapshot = self.store.add_snapshot(&file.key, sources, Utc::now())?;
-            // Last, so that a failed write undoes the rest. A crash after it leaves a change to accept.
+            // The file is written last, so that a failed write undoes the rest. A crash after it leaves a change to accept.
             file.write(sources)?;
             Ok(snapshot)
         })
     }
 
-    /// A first file, with a pack that is true of it. Nothing that exists is overwritten.
+    /// Saves a project's first rules file, with an eval pack for it. Nothing that exists is overwritten.
     pub fn start(
         &self,
         file: &RulesFile,
@@ -41,32 +45,32 @@ impl Owner {
         let snapshot = self.save(file, None, sources)?;
         if let Some(pack) = pack {
             let path = file.pack_path(pack);
-            if !crate::platform::system::is_present(&path) {
+            if !system::is_present(&path) {
                 self.write_pack(&path, pack)?;
             }
         }
         Ok(snapshot)
     }
 
-    /// A pack with no cases would pass any file, so it is removed.
-    pub fn write_pack(&self, path: &std::path::Path, pack: &Pack) -> Result<(), FileError> {
-        match pack.cases.is_empty() {
-            true if path.exists() => {
-                std::fs::remove_file(path).map_err(|why| FileError::content(path, why))
-            }
-            true => Ok(()),
-            false => write_text(path, &pack.write()),
+    /// Writes an eval pack. A pack with no cases would pass any file, so it is removed instead.
+    pub fn write_pack(&self, path: &Path, pack: &Pack) -> Result<(), FileError> {
+        if !pack.cases.is_empty() {
+            return write_text(path, &pack.write());
         }
+        if path.exists() {
+            std::fs::remove_file(path).map_err(|error| FileError::content(path, error))?;
+        }
+        Ok(())
     }
 
-    /// `None` accepts that the file is gone.
+    /// Accepts the sources that the owner reviewed. `None` accepts that the file is gone.
     pub fn accept(
         &self,
         file: &RulesFile,
         reviewed: Option<&Sources>,
     ) -> Result<Snapshot, OwnerError> {
         if let Some(sources) = reviewed {
-            readable(file, sources)?;
+            check_acceptable(file, sources)?;
         }
         let sources = reviewed.cloned().unwrap_or_default();
         Ok(self.store.write(Durability::Full, || {
@@ -74,41 +78,43 @@ impl Owner {
         })?)
     }
 
-    /// Puts the accepted version back. What it replaces is kept as a draft.
-    pub(super) fn revert(&self, found: &LayerFile) -> Result<String, OwnerError> {
-        let Some(accepted) = &found.accepted else {
+    /// Puts the accepted version back, and keeps what it replaces as a draft.
+    pub(super) fn revert(&self, layer: &LayerFile) -> Result<String, OwnerError> {
+        let Some(accepted) = &layer.accepted else {
             return Err(OwnerError::Refused(
                 "there is no accepted version to go back to: accept the file, or delete it".into(),
             ));
         };
-        if let Some(disk) = found
-            .disk
-            .as_ref()
-            .filter(|disk| disk.unreadable.is_empty())
+        if let Some(disk) = &layer.disk
+            && disk.unreadable.is_empty()
         {
             let base = accepted.sources.digest().to_string();
-            if let Keeping::Nowhere { why } =
-                DraftKeeper::new(&self.home, &found.file)?.keep(&base, disk)
-            {
+            let mut keeper = DraftKeeper::new(&self.home, &layer.file)?;
+            // Reverting must not destroy the only copy of an edit.
+            if let Keeping::Nowhere { why } = keeper.keep(&base, disk) {
                 return Err(OwnerError::Refused(format!(
                     "the edit cannot be kept as a draft, so it was not reverted: {why}"
                 )));
             }
         }
-        found.file.write(&accepted.sources)?;
+        layer.file.write(&accepted.sources)?;
         Ok(format!("Reverted to snapshot {}", accepted.number))
     }
 }
 
-fn readable(file: &RulesFile, sources: &Sources) -> Result<(), FileError> {
-    match sources.unreadable.first() {
-        Some((part, why)) => Err(FileError::content(&file.path_of(*part), why)),
-        None if sources.rules.trim().is_empty() => Err(FileError::content(
+fn check_acceptable(file: &RulesFile, sources: &Sources) -> Result<(), FileError> {
+    // The owner cannot have reviewed a part that could not be read.
+    if let Some((part, error)) = sources.unreadable.first() {
+        return Err(FileError::content(&file.path_of(*part), error));
+    }
+    // An empty snapshot means that the file was removed.
+    if sources.rules.trim().is_empty() {
+        return Err(FileError::content(
             &file.path,
             "it is empty: write some rules first",
-        )),
-        None => Ok(()),
+        ));
     }
+    Ok(())
 }
 
 /// What a save changes in the header.
@@ -119,42 +125,35 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    /// The version after this one: its last number, plus one.
+    /// Adds one to the last number in a version, and keeps its leading zeros. Returns `None` if it has no number.
     pub fn next_version(version: &str) -> Option<String> {
-        let body = version.trim_end_matches(|c: char| !c.is_ascii_digit());
-        let head = body.trim_end_matches(|c: char| c.is_ascii_digit());
-        let digits = body.strip_prefix(head)?;
+        let through_number = version.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let suffix = version.strip_prefix(through_number)?;
+        let prefix = through_number.trim_end_matches(|c: char| c.is_ascii_digit());
+        let digits = through_number.strip_prefix(prefix)?;
         let next = digits.parse::<u64>().ok()?.checked_add(1)?;
-        Some(format!(
-            "{head}{next:0width$}{}",
-            version.strip_prefix(body)?,
-            width = digits.len()
-        ))
+        let width = digits.len();
+        Some(format!("{prefix}{next:0width$}{suffix}"))
     }
 }
 
-/// Changes those values in place, and no other byte.
+/// Writes the stamp's values into the header, and changes no other byte.
 pub fn stamped(sources: &Sources, stamp: Stamp) -> Sources {
-    let mut rules = sources.rules.clone();
-    for (key, value) in [
-        (HeaderKey::Version, stamp.version),
-        (
-            HeaderKey::Reviewed,
-            stamp.reviewed.map(|day| day.to_string()),
-        ),
-    ] {
-        if let Some(((place, _), value)) = Policy::parse(&rules, Settings::default())
-            .rules
-            .header
-            .get(key)
-            .zip(value)
-        {
-            rules = Fix::replace(place.span, value, Safety::Safe).apply(&rules);
-        }
+    let mut stamped = sources.clone();
+    if let Some(version) = stamp.version {
+        replace_header_value(&mut stamped.rules, HeaderKey::Version, version);
     }
-    Sources {
-        rules,
-        ..sources.clone()
+    if let Some(day) = stamp.reviewed {
+        replace_header_value(&mut stamped.rules, HeaderKey::Reviewed, day.to_string());
+    }
+    stamped
+}
+
+/// Does nothing if the header has no such line.
+fn replace_header_value(rules: &mut String, key: HeaderKey, value: String) {
+    let policy = Policy::parse(rules, Settings::default());
+    if let Some((place, _)) = policy.rules.header.get(key) {
+        *rules = Fix::replace(place.span, value, Safety::Safe).apply(rules);
     }
 }
 

@@ -15,73 +15,57 @@ use crate::rules::eval::PackResult;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Fingerprint, Policy};
 
+/// Everything that a project's score is computed from.
 #[derive(Debug, Clone, Default)]
 pub struct Runs {
-    /// Kept ones, measured ones and those in the project's results file, oldest first.
+    /// The stored results, the measured ones and those in the project's results file, oldest first.
     pub results: Vec<CheckResult>,
+    /// The measure that each bound check takes its results from.
     pub bindings: BTreeMap<String, Measure>,
-    /// Newest first.
+    /// The project's tasks, newest first.
     pub tasks: Vec<TaskSummary>,
 }
 
-/// With the batch that its text makes.
-fn read_file(path: &Path, at: Time) -> Result<(String, Vec<CheckResult>), FileError> {
-    let text = read_input(path)?;
-    let rows = read_results(&text)
-        .map_err(|why| FileError::content(path, why))?
-        .into_iter();
-    Ok((
-        Fingerprint::of(&text).to_string(),
-        rows.map(|row| row.kept(at, Witness::Imported, None))
-            .collect(),
-    ))
+/// The results in one file.
+struct Batch {
+    /// A fingerprint of the file's text, by which a second import of it is recognised.
+    id: String,
+    results: Vec<CheckResult>,
 }
 
-fn known(policy: &Policy, check: &str) -> Result<(), OwnerError> {
-    let names = || policy.rules.checks.iter().map(|known| known.name.as_str());
-    let unknown = || {
-        OwnerError::NotFound(format!(
-            "the file has no check `{}`: it has {}",
-            excerpt(check),
-            one_of(names())
-        ))
-    };
-    names()
-        .any(|name| name == check)
-        .then_some(())
-        .ok_or_else(unknown)
+impl Batch {
+    fn read(path: &Path, at: Time) -> Result<Self, FileError> {
+        let text = read_input(path)?;
+        let rows = read_results(&text).map_err(|error| FileError::content(path, error))?;
+        Ok(Self {
+            id: Fingerprint::of(&text).to_string(),
+            results: rows
+                .into_iter()
+                .map(|row| row.kept(at, Witness::Imported, None))
+                .collect(),
+        })
+    }
 }
 
 impl Owner {
+    /// Gathers a project's results from the store, the ledger and its results file.
     pub fn runs(
         &self,
         project: &Path,
         file: &RulesFile,
         policy: &Policy,
     ) -> Result<Runs, OwnerError> {
-        let (mut results, bindings, tasks) = (
-            self.store.results(project)?,
-            self.store.bindings(project)?,
-            self.store.task_summaries(project)?,
-        );
-        results.extend(measured(
-            &bindings,
-            &tasks,
-            &self.store.spends(project)?,
-            policy,
-        ));
+        let mut results = self.store.results(project)?;
+        let bindings = self.store.bindings(project)?;
+        let tasks = self.store.task_summaries(project)?;
+        let spends = self.store.spends(project)?;
+        results.extend(measured(&bindings, &tasks, &spends, policy));
         if let Some(path) = file.results_path() {
-            let (batch, rows) = read_file(
-                &path,
-                path.metadata()
-                    .and_then(|about| about.modified())
-                    .map_or(Utc::now(), Into::into),
-            )?;
-            results.extend(if self.store.has_batch(project, &batch)? {
-                Vec::new()
-            } else {
-                rows
-            });
+            let batch = Batch::read(&path, modified_or_now(&path))?;
+            // A file that was also imported would count twice.
+            if !self.store.has_batch(project, &batch.id)? {
+                results.extend(batch.results);
+            }
         }
         results.sort_by_key(|result| result.at);
         Ok(Runs {
@@ -91,21 +75,20 @@ impl Owner {
         })
     }
 
-    /// Returns how many rows it kept. The same text is kept once, however often it is imported.
+    /// Stores a file's results and returns how many there were. A text that was imported before adds none.
     pub fn import_results(&self, project: &Path, path: &Path) -> Result<usize, OwnerError> {
-        let (batch, results) = read_file(path, Utc::now())?;
+        let batch = Batch::read(path, Utc::now())?;
         self.store.write(Durability::Full, || {
-            match self.store.has_batch(project, &batch)? {
-                true => Ok(0),
-                false => Ok(self
-                    .store
-                    .add_results(project, Some(&batch), &results)
-                    .map(|()| results.len())?),
+            if self.store.has_batch(project, &batch.id)? {
+                return Ok(0);
             }
+            self.store
+                .add_results(project, Some(&batch.id), &batch.results)?;
+            Ok(batch.results.len())
         })
     }
 
-    /// Whether the task passed each check. None takes a mark back.
+    /// Records whether the task passed each check. `None` takes a mark back.
     pub fn mark(
         &self,
         project: &Path,
@@ -114,25 +97,26 @@ impl Owner {
         marks: &[(String, Option<bool>)],
     ) -> Result<(), OwnerError> {
         self.store.write(Durability::Full, || {
-            marks.iter().try_for_each(|(check, passed)| {
-                known(policy, check)?;
-                let result = |passed: bool| CheckResult {
+            for (check, passed) in marks {
+                require_check(policy, check)?;
+                let result = passed.map(|passed| CheckResult {
                     at: Utc::now(),
                     witness: Witness::Owner,
                     task: Some(task.into()),
                     check: check.clone(),
                     runs: 1,
                     passed: passed.into(),
-                };
-                Ok(self.store.add_results(
-                    project,
-                    Some(&format!("{check} of {task}")),
-                    passed.map(result).as_slice(),
-                )?)
-            })
+                });
+                // A batch replaces the earlier one of its name, so a task has one mark for each check.
+                let batch = format!("{check} of {task}");
+                self.store
+                    .add_results(project, Some(&batch), result.as_slice())?;
+            }
+            Ok(())
         })
     }
 
+    /// Has each check take its results from a measure of the ledger. `None` unbinds it.
     pub fn bind(
         &self,
         project: &Path,
@@ -140,74 +124,114 @@ impl Owner {
         bindings: &[(String, Option<Measure>)],
     ) -> Result<(), OwnerError> {
         self.store.write(Durability::Full, || {
-            bindings.iter().try_for_each(|(check, measure)| {
-                known(policy, check).and_then(|()| Ok(self.store.bind(project, check, *measure)?))
-            })
+            for (check, measure) in bindings {
+                require_check(policy, check)?;
+                self.store.bind(project, check, *measure)?;
+            }
+            Ok(())
         })
     }
 
-    /// With no task named, of the project's latest one.
+    /// Reports on a task, or on the project's latest one if none is named.
     pub fn report(&self, project: &Path, task: Option<&str>) -> Result<Report, OwnerError> {
-        let latest = || {
-            Ok::<_, OwnerError>(
-                self.store
-                    .task_summaries(project)?
-                    .into_iter()
-                    .next()
-                    .map(|summary| summary.task),
-            )
+        let task = match task {
+            Some(task) => task.to_owned(),
+            None => self.latest_task(project)?,
         };
-        let task = task.map_or_else(latest, |task| Ok(Some(task.into())))?;
-        let task = task.ok_or_else(|| {
-            OwnerError::NotFound("no task is on record here: an agent names one with --task".into())
-        })?;
-        let mut entries = self.store.entries(
-            &Filter {
-                task: Some(task.clone()),
-                ..Filter::default()
-            },
-            u32::MAX,
-        )?;
+        let filter = Filter {
+            task: Some(task.clone()),
+            ..Filter::default()
+        };
+        let mut entries = self.store.entries(&filter, u32::MAX)?;
         entries.reverse();
-        let (first, last) = entries.first().zip(entries.last()).ok_or_else(|| {
-            OwnerError::NotFound(format!(
+        let (Some(first), Some(last)) = (entries.first(), entries.last()) else {
+            return Err(OwnerError::NotFound(format!(
                 "the ledger has no task `{}`: see `alignment log`",
                 excerpt(&task)
-            ))
-        })?;
-        let around = self.project_around(&first.directory)?;
-        let file = around.numbered().map_or_else(
-            || RulesFile::nearest_or_new(&first.directory),
-            |found| found.file.clone(),
-        );
-        let judged_by = self
-            .store
-            .snapshots(&file.key)?
-            .into_iter()
-            .find(|snapshot| Some(snapshot.number) == last.snapshot);
-        let reading = ParsedLayer::new(
-            &judged_by
-                .map(|snapshot| snapshot.sources)
-                .or_else(|| file.read())
-                .unwrap_or_default(),
-            today(),
-        );
-        let packs = file
-            .packs()
-            .into_iter()
-            .filter(|_| first.snapshot != last.snapshot)
-            .filter_map(|(_, pack)| pack.ok());
-        let pack = packs
-            .map(|pack| pack.run(&pack.under(reading.policy(), &reading.choices)))
-            .reduce(PackResult::and);
-        let mut results = self.runs(&first.project, &file, reading.policy())?.results;
+            )));
+        };
+
+        let file = self.rules_file_for(&first.directory)?;
+        let rules = self.rules_at_snapshot(&file, last.snapshot)?;
+        let rules_changed = first.snapshot != last.snapshot;
+        let pack_summary = if rules_changed {
+            run_packs(&file, &rules)
+        } else {
+            None
+        };
+
+        let policy = rules.policy();
+        let mut results = self.runs(&first.project, &file, policy)?.results;
         results.retain(|result| result.task.as_ref() == Some(&task));
+        let scorecard = Scorecard::of(&results, policy);
         Ok(Report::new(
             &task,
             &entries,
-            reading.policy(),
-            &Scorecard::of(&results, reading.policy()),
-            pack.map(|result| result.summary()),
+            policy,
+            &scorecard,
+            pack_summary,
         ))
+    }
+
+    fn latest_task(&self, project: &Path) -> Result<String, OwnerError> {
+        match self.store.task_summaries(project)?.into_iter().next() {
+            Some(summary) => Ok(summary.task),
+            None => Err(OwnerError::NotFound(
+                "no task is on record here: an agent names one with --task".into(),
+            )),
+        }
+    }
+
+    /// The file whose snapshot numbers the entries from this folder carry.
+    fn rules_file_for(&self, folder: &Path) -> Result<RulesFile, OwnerError> {
+        let project = self.project_around(folder)?;
+        match project.numbered() {
+            Some(layer) => Ok(layer.file.clone()),
+            None => Ok(RulesFile::nearest_or_new(folder)),
+        }
+    }
+
+    /// The rules of the snapshot with this number, or those on disk if there is none.
+    fn rules_at_snapshot(
+        &self,
+        file: &RulesFile,
+        number: Option<u32>,
+    ) -> Result<ParsedLayer, OwnerError> {
+        let snapshots = self.store.snapshots(&file.key)?;
+        let sources = match snapshots
+            .into_iter()
+            .find(|snapshot| Some(snapshot.number) == number)
+        {
+            Some(snapshot) => snapshot.sources,
+            None => file.read().unwrap_or_default(),
+        };
+        Ok(ParsedLayer::new(&sources, today()))
+    }
+}
+
+/// Runs the file's readable eval packs against the rules, and sums up the result. Returns `None` if there are none.
+fn run_packs(file: &RulesFile, rules: &ParsedLayer) -> Option<String> {
+    let packs = file.packs().into_iter().filter_map(|(_, pack)| pack.ok());
+    let results = packs.map(|pack| pack.run(&pack.under(rules.policy(), &rules.choices)));
+    Some(results.reduce(PackResult::and)?.summary())
+}
+
+/// A mistyped name must not be stored as a check of its own.
+fn require_check(policy: &Policy, name: &str) -> Result<(), OwnerError> {
+    let checks = &policy.rules.checks;
+    if checks.iter().any(|check| check.name == name) {
+        return Ok(());
+    }
+    let names = one_of(checks.iter().map(|check| &check.name));
+    Err(OwnerError::NotFound(format!(
+        "the file has no check `{}`: it has {names}",
+        excerpt(name)
+    )))
+}
+
+fn modified_or_now(path: &Path) -> Time {
+    match path.metadata().and_then(|metadata| metadata.modified()) {
+        Ok(modified) => modified.into(),
+        Err(_) => Utc::now(),
     }
 }

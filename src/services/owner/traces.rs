@@ -11,15 +11,17 @@ use crate::platform::store::Filter;
 use crate::records::aap::{Export, Identity, Shape};
 use crate::rules::in_force::ParsedLayer;
 
+/// Entries of the ledger as traces, with the cards that those refer to.
+#[derive(Default)]
 pub struct Ledger {
-    /// By their ids.
+    /// The cards, by their ids.
     pub cards: BTreeMap<String, Value>,
-    /// Oldest first.
+    /// The traces, oldest first.
     pub traces: Vec<Value>,
 }
 
 impl Owner {
-    /// Of the latest `limit` entries that the filter lets through.
+    /// Exports the project's latest `limit` entries that the filter lets through.
     pub fn traces(
         &self,
         file: &RulesFile,
@@ -28,53 +30,51 @@ impl Owner {
         limit: u32,
     ) -> Result<Ledger, OwnerError> {
         let project = self.project_around(file.folder())?;
-        let numbered = project
-            .numbered()
-            .map_or(Path::new(&file.key), |found| &found.file.key);
-        let accepted = self
-            .store
-            .snapshots(numbered)?
-            .into_iter()
-            .map(|snapshot| (Some(snapshot.number), snapshot.sources));
-        let versions = accepted
-            .chain([(None, file.read().unwrap_or_default())])
-            .map(|(number, sources)| (number, ParsedLayer::new(&sources, today())));
-        let versions: BTreeMap<_, _> = versions.collect();
-        let (mut ids, mut ledger) = (
-            BTreeMap::new(),
-            Ledger {
-                cards: BTreeMap::new(),
-                traces: Vec::new(),
-            },
-        );
-        for entry in self
-            .store
-            .entries(
-                &Filter {
-                    project: Some(project.root.clone()),
-                    ..filter.clone()
-                },
-                limit,
-            )?
-            .iter()
-            .rev()
-        {
-            let Some(reading) = versions.get(&entry.snapshot).or(versions.get(&None)) else {
-                continue;
-            };
+        let key = match project.numbered() {
+            Some(layer) => &layer.file.key,
+            None => &file.key,
+        };
+        let accepted = self.parsed_snapshots(key)?;
+        let on_disk = ParsedLayer::new(&file.read().unwrap_or_default(), today());
+        let filter = Filter {
+            project: Some(project.root.clone()),
+            ..filter.clone()
+        };
+
+        let mut ledger = Ledger::default();
+        // A card's id is a hash of all its rules, so it is computed once for each snapshot.
+        let mut card_ids = BTreeMap::new();
+        for entry in self.store.entries(&filter, limit)?.iter().rev() {
+            let rules = entry
+                .snapshot
+                .and_then(|number| accepted.get(&number))
+                .unwrap_or(&on_disk);
             let export = Export {
-                policy: reading.policy(),
+                policy: rules.policy(),
                 identity,
             };
-            let id = ids
+            let card_id = card_ids
                 .entry(entry.snapshot)
                 .or_insert_with(|| export.card_id());
-            ledger
-                .cards
-                .entry(id.clone())
-                .or_insert_with(|| export.card(Shape::Legacy));
-            ledger.traces.extend(export.traces(entry, id));
+            if !ledger.cards.contains_key(card_id.as_str()) {
+                ledger
+                    .cards
+                    .insert(card_id.clone(), export.card(Shape::Legacy));
+            }
+            ledger.traces.extend(export.traces(entry, card_id));
         }
         Ok(ledger)
+    }
+
+    /// Every accepted version of a file, by its number.
+    fn parsed_snapshots(&self, key: &Path) -> Result<BTreeMap<u32, ParsedLayer>, OwnerError> {
+        let mut versions = BTreeMap::new();
+        for snapshot in self.store.snapshots(key)? {
+            versions.insert(
+                snapshot.number,
+                ParsedLayer::new(&snapshot.sources, today()),
+            );
+        }
+        Ok(versions)
     }
 }

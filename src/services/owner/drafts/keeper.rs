@@ -9,7 +9,7 @@ use super::{DraftFile, Place, stem_prefix};
 use crate::platform::project::{Home, RulesFile};
 use crate::platform::system;
 use crate::rules::Sources;
-use crate::services::owner::OwnerError;
+use crate::services::owner::{OwnerError, no_randomness};
 
 /// How safe the latest text of a draft is.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,11 +25,12 @@ pub enum Keeping {
     },
 }
 
+/// Writes one console's draft to disk as it changes.
 pub struct DraftKeeper {
     home: Home,
     places: Vec<Place>,
     stem: String,
-    /// By their paths. They tell other consoles that these files are still in use.
+    /// The open lock files, by their paths. They tell other consoles that this draft is still in use.
     locks: BTreeMap<PathBuf, File>,
     editor_visits: u32,
     /// Editor copies whose text is in the draft, to remove once the draft is kept.
@@ -38,8 +39,7 @@ pub struct DraftKeeper {
 
 impl DraftKeeper {
     pub fn new(home: &Home, file: &RulesFile) -> Result<Self, OwnerError> {
-        let random = getrandom::u32()
-            .map_err(|error| OwnerError::Refused(format!("no source of randomness: {error}")))?;
+        let random = getrandom::u32().map_err(no_randomness)?;
         Ok(Self {
             home: home.clone(),
             places: Place::all(home),
@@ -50,7 +50,7 @@ impl DraftKeeper {
         })
     }
 
-    /// In the best place that takes it. If none does, the text that was kept before stays.
+    /// Writes the draft to the best place that takes it. If none does, the text that was kept before stays.
     pub fn keep(&mut self, base: &str, sources: &Sources) -> Keeping {
         let draft = DraftFile::new(base, sources);
         let mut first_failure: Option<String> = None;
@@ -74,12 +74,13 @@ impl DraftKeeper {
         }
     }
 
-    /// For a draft that was saved or discarded.
+    /// Removes the draft, once it has been saved or discarded.
     pub fn forget(&mut self) {
         self.remove_from(0);
     }
 
-    /// The draft is kept beside the copy, since an editor's text alone has no settings and no base.
+    /// Writes a copy of the rules for `$EDITOR`, and returns its path. The draft is kept beside the copy, since an
+    /// editor's text alone has no settings and no base.
     pub fn copy_for_editor(
         &mut self,
         base: &str,
@@ -111,7 +112,7 @@ impl DraftKeeper {
         self.write(place, "json", &serde_json::to_vec(draft)?)
     }
 
-    /// Whole or not at all. It runs on every key, so it does not wait for the disk.
+    /// Writes a file whole or not at all. It runs on every key, so it does not wait for the disk.
     fn write(&mut self, place: &Place, ending: &str, content: &[u8]) -> io::Result<PathBuf> {
         place.create(&self.home)?;
         self.lock(place)?;

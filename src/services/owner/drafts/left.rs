@@ -9,12 +9,14 @@ use crate::records::Time;
 use crate::rules::Sources;
 use crate::services::owner::{Owner, OwnerError};
 
+/// Where a draft's text was typed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TypedIn {
     Console,
     Editor,
 }
 
+/// Unsaved text that a closed console or its editor left behind.
 #[derive(Debug, Clone)]
 pub struct LeftDraft {
     pub changed_at: Time,
@@ -26,6 +28,7 @@ pub struct LeftDraft {
     origins: Vec<Origin>,
 }
 
+/// A place where a draft was found.
 #[derive(Debug, Clone)]
 enum Origin {
     File {
@@ -36,6 +39,7 @@ enum Origin {
     Store(PathBuf),
 }
 
+/// Everything that was left behind for one rules file.
 #[derive(Debug, Default)]
 pub struct LeftDrafts {
     /// The newest first, and each text once.
@@ -47,7 +51,8 @@ pub struct LeftDrafts {
 }
 
 impl Owner {
-    /// Those that differ from `stored`, the file as it is now. A running console's draft is not among them.
+    /// Finds the drafts that differ from `stored`, the file as it is now. A running console's draft is not among
+    /// them.
     pub fn left_drafts(
         &self,
         file: &RulesFile,
@@ -71,7 +76,7 @@ impl Owner {
         let (unchanged, changed): (Vec<_>, Vec<_>) = distinct(left.drafts)
             .into_iter()
             .partition(|draft| draft.changes_nothing(stored));
-        // Otherwise an editor's text may still need one of them for its base.
+        // Unchanged drafts are removed only when nothing else is left, since an editor's text may need one for its base.
         if changed.is_empty() && left.swap_files.is_empty() {
             for draft in &unchanged {
                 self.remove_left_draft(draft);
@@ -83,7 +88,8 @@ impl Owner {
         })
     }
 
-    /// What cannot be removed is only offered once more, so that is no error.
+    /// Removes a draft from every place where it was found. What cannot be removed is only offered once more, so
+    /// that is no error.
     pub fn remove_left_draft(&self, draft: &LeftDraft) {
         // An editor that outlived its console, or a console of 0.1.0, may have written newer text there since.
         for origin in &draft.origins {
@@ -144,7 +150,7 @@ impl LeftDrafts {
 fn read_console_draft(path: &Path) -> Result<LeftDraft, FileError> {
     let content = read_text(path, MAX_INPUT_BYTES)?;
     let draft: DraftFile =
-        serde_json::from_str(&content).map_err(|why| FileError::content(path, why))?;
+        serde_json::from_str(&content).map_err(|error| FileError::content(path, error))?;
     Ok(LeftDraft {
         changed_at: modified_at(path),
         typed_in: TypedIn::Console,
@@ -179,7 +185,7 @@ fn read_editor_text(path: &Path, file: &RulesFile) -> Result<LeftDraft, FileErro
     })
 }
 
-/// The newest first.
+/// Merges the drafts that have the same text, and sorts them with the newest first.
 fn distinct(mut drafts: Vec<LeftDraft>) -> Vec<LeftDraft> {
     // File times are coarse, and an editor's text always follows the draft that it was given.
     drafts.sort_by_key(|draft| std::cmp::Reverse((draft.changed_at, draft.typed_in)));
@@ -203,7 +209,7 @@ fn is_in_use(path: &Path) -> bool {
     matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock))
 }
 
-/// Editors put `.` or `#` before the name of a file of their own.
+/// The stem in a file's name, without the `.` or `#` that editors put before the names of their own files.
 fn stem_of(path: &Path) -> &str {
     let name = path
         .file_name()
@@ -215,7 +221,7 @@ fn stem_of(path: &Path) -> &str {
         .unwrap_or_default()
 }
 
-/// Another file of the same console.
+/// The path of another file of the same console.
 fn sibling(path: &Path, ending: &str) -> PathBuf {
     path.with_file_name(format!("{}.{ending}", stem_of(path)))
 }

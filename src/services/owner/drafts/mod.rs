@@ -71,7 +71,7 @@ enum Place {
 }
 
 impl Place {
-    /// The best first.
+    /// Every place for drafts, the best first.
     fn all(home: &Home) -> Vec<Self> {
         let name = format!("alignment-drafts-{}", short_digest(&home.data));
         let mut places = vec![
