@@ -149,12 +149,14 @@ impl Findings {
                 }
                 .card(Shape::Legacy),
             )
-            .map_err(OwnerError::Refused)
+            .map_err(|error| OwnerError::Refused(error.to_string()))
         };
         let (cards, read) = match files {
             Some((traces, card)) => {
                 let card = card.as_ref().map_or_else(own, |path| {
-                    read_card(path)?.with_rules().map_err(OwnerError::Refused)
+                    read_card(path)?
+                        .with_rules()
+                        .map_err(|error| OwnerError::Refused(error.to_string()))
                 })?;
                 (
                     vec![card],
@@ -167,7 +169,11 @@ impl Findings {
                 let ledger = owner.traces(file, &identity, &Filter::default(), LATEST)?;
                 (
                     ledger.cards.values().flat_map(Card::read).collect(),
-                    ledger.traces.into_iter().map(Trace::read).collect(),
+                    ledger
+                        .traces
+                        .into_iter()
+                        .map(|json| Trace::read(json).map_err(|error| error.to_string()))
+                        .collect(),
                 )
             }
         };

@@ -128,6 +128,7 @@ fn map_text<T>(
 ) -> Vec<T> {
     let mut results = Vec::new();
     for (place, trace) in Trace::read_all(text) {
+        let trace = trace.map_err(|error| error.to_string());
         results.push(each(format!("{file_name}{place}"), trace));
     }
     results
