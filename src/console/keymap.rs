@@ -52,6 +52,10 @@ impl Key {
         }
     }
 
+    pub fn without(self, modifier: KeyModifiers) -> Self {
+        Self::new(self.code, self.held - modifier)
+    }
+
     /// The character that it types, if it does. AltGr arrives as Ctrl with Alt.
     pub fn text(self) -> Option<char> {
         let types = self.held.is_empty() || self.held == KeyModifiers::CONTROL | KeyModifiers::ALT;

@@ -24,7 +24,7 @@ use futures_util::StreamExt;
 use ratatui::layout::Size;
 use tokio::sync::mpsc;
 
-use app::{App, Effect};
+use app::{App, Effect, Finished, JobError, Work};
 pub use offscreen::pictures;
 pub use panes::Pane;
 use presence::Presence;
@@ -36,7 +36,7 @@ use crate::platform::project::{Home, RulesFile};
 use crate::platform::system;
 use crate::services::owner::OwnerError;
 
-/// Of the pictures in the manual.
+/// The size of the pictures in the manual, in cells.
 pub const PICTURE_SIZE: Size = Size::new(112, 32);
 
 #[derive(Debug, Clone)]
@@ -71,25 +71,33 @@ pub enum ConsoleError {
     DraftNotKept,
 }
 
+/// Turns any error into a refusal with the same message.
+fn refused(error: impl ToString) -> OwnerError {
+    OwnerError::Refused(error.to_string())
+}
+
+/// Runs the console until the owner quits.
 pub fn open(options: Options) -> Result<(), ConsoleError> {
-    let (home, mut app) = (options.home.clone(), App::new(options)?);
+    let home = options.home.clone();
+    let mut app = App::new(options)?;
     let mut presence = Presence::announce(&home)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    let ran = runtime.block_on(run(&mut app, &home.data, &mut presence));
+    let result = runtime.block_on(run(&mut app, &home.data, &mut presence));
     // A job may be deep in a model or a long query, and holds nothing that needs finishing.
     runtime.shutdown_timeout(Duration::from_millis(200));
     if let Some(draft) = app.unkept_draft() {
         terminal::print_draft(&draft)?;
         return Err(ConsoleError::DraftNotKept);
     }
-    Ok(ran?)
+    Ok(result?)
 }
 
 async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io::Result<()> {
     let mut stop = std::pin::pin!(system::stop_signal()?);
-    let (mut terminal, mut events) = (Terminal::enter()?, EventStream::new());
+    let mut terminal = Terminal::enter()?;
+    let mut events = EventStream::new();
     let (sender, mut finished) = mpsc::unbounded_channel();
     let mut pulse = Pulse::watching(store_folder);
     loop {
@@ -101,14 +109,7 @@ async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io:
                 Effect::Quit => return Ok(()),
                 Effect::Signal(signal) => terminal.signal(signal)?,
                 Effect::Work(work) => {
-                    let (sender, job) = (sender.clone(), work.job.clone());
-                    let running = tokio::task::spawn_blocking(move || work.run());
-                    tokio::spawn(async move {
-                        sender.send((
-                            job,
-                            running.await.unwrap_or_else(|why| Err(why.to_string())),
-                        ))
-                    });
+                    spawn_job(work, sender.clone());
                 }
                 Effect::StepAside(aside) => {
                     // The reader would go on taking keys from whoever has the terminal next.
@@ -129,7 +130,7 @@ async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io:
                 Some(event) => app.handle(event?),
                 None => return Ok(()),
             },
-            Some((job, result)) = finished.recv() => app.finish(job, result),
+            Some(outcome) = finished.recv() => app.finish(outcome),
             () = pulse.beat() => {
                 if presence.renew() {
                     pulse.watch_again();
@@ -139,4 +140,20 @@ async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io:
             () = &mut stop => return Ok(()),
         }
     }
+}
+
+/// Runs the work on a thread of its own. A job that panics is reported as failed.
+fn spawn_job(work: Work, sender: mpsc::UnboundedSender<Finished>) {
+    let job = work.job.clone();
+    let running = tokio::task::spawn_blocking(move || work.run());
+    tokio::spawn(async move {
+        let finished = match running.await {
+            Ok(finished) => finished,
+            Err(error) => Finished {
+                job,
+                result: Err(JobError::Panicked(error)),
+            },
+        };
+        sender.send(finished)
+    });
 }

@@ -4,16 +4,14 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 
 use super::App;
-use crate::base::{Keyword, excerpt, last_part};
 use crate::console::command::Command;
 use crate::console::panes::Pane;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Canvas, Doc, Hit, Row, Scroll, width};
-use crate::rules::policy::HeaderKey;
 use crate::services::owner::Keeping;
 
 impl App {
-    /// Returns where the cursor goes.
+    /// Draws a frame, and returns where the cursor goes.
     pub fn draw(&mut self, screen: &mut Buffer) -> Option<Position> {
         self.sync();
         let area = screen.area;
@@ -37,7 +35,9 @@ impl App {
         self.pane().draw(&self.model, &mut canvas, body);
         self.draw_tabs(&mut canvas, top);
         for overlay in &self.overlays {
-            (canvas.hits, canvas.cursor) = (Vec::new(), None);
+            // What lies behind an overlay takes neither clicks nor the cursor.
+            canvas.hits.clear();
+            canvas.cursor = None;
             // A theme is judged by the screen behind its picker.
             if self.previewed.is_none() {
                 canvas.recede(body);
@@ -47,127 +47,13 @@ impl App {
         self.draw_message(&mut canvas, body);
         self.draw_footer(&mut canvas, bottom);
         let Canvas { hits, cursor, .. } = canvas;
-        (self.hits, self.needs_drawing) = (hits, false);
+        self.hits = hits;
+        self.needs_drawing = false;
         cursor.filter(|cursor| area.contains(*cursor))
     }
 
-    /// Gives up the spacing first, then the names of the panes that are not in front. The count always stays.
-    fn draw_tabs(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let waiting = self.model.waiting().count();
-        let tab = |pane: Pane, is_named: bool, air: &str| {
-            let key = self.model.key(pane.command());
-            let name = if is_named || pane == self.front || pane == Pane::Queue {
-                format!(" {pane}")
-            } else {
-                String::new()
-            };
-            let count = if pane == Pane::Queue && waiting > 0 {
-                format!(" ({waiting})")
-            } else {
-                String::new()
-            };
-            match pane == self.front {
-                true => Row::of(Ink::Badge, format!(" {key}{name}{count} ")),
-                false if count.is_empty() => {
-                    Row::of(Ink::Dim, format!(" {key}")).text(name).text(air)
-                }
-                false => Row::of(Ink::Dim, format!(" {key}"))
-                    .put(Ink::Looser, format!("{name}{count}"))
-                    .text(air),
-            }
-        };
-        let tabs = |(is_named, air)| {
-            Pane::ALL
-                .iter()
-                .map(|&pane| (pane, tab(pane, is_named, air)))
-                .collect::<Vec<_>>()
-        };
-        let room = |tabs: &[(Pane, Row)]| {
-            usize::from(area.width)
-                .saturating_sub(tabs.iter().map(|(_, row)| width(&row.text)).sum())
-        };
-        let tabs = [((true, " "), 24), ((true, ""), 0)]
-            .map(|(style, spare)| (tabs(style), spare))
-            .into_iter()
-            .find(|(tabs, spare)| room(tabs) > *spare)
-            .map_or_else(|| tabs((false, " ")), |(tabs, _)| tabs);
-        let mut rest = area;
-        for (pane, row) in &tabs {
-            let after = canvas.line(rest, row);
-            canvas.hits.push((
-                Rect {
-                    width: rest.width - after.width,
-                    ..rest
-                },
-                Hit::Command(pane.command()),
-            ));
-            rest = after;
-        }
-        if let Some(status) = self
-            .statuses()
-            .into_iter()
-            .find(|status| width(&status.text) < rest.width.into())
-        {
-            canvas.right(rest, &status);
-        }
-    }
-
-    /// The fullest first.
-    fn statuses(&self) -> [Row; 3] {
-        let open = &self.model.open;
-        let version = open
-            .baseline
-            .policy()
-            .rules
-            .header
-            .text(HeaderKey::Version)
-            .filter(|_| !open.is_new());
-        let version = version
-            .map(|version| format!(" · v{}", excerpt(version.trim_start_matches('v'))))
-            .unwrap_or_default();
-        let state = match (open.is_edited(), open.found.is_accepted()) {
-            _ if self
-                .model
-                .unguarded
-                .iter()
-                .any(|health| !health.state.is_set_up()) =>
-            {
-                "✗ unguarded"
-            }
-            (true, _) => "edited",
-            (_, false) => "not accepted",
-            _ if !self.model.unguarded.is_empty() => "hook unseen",
-            _ => "",
-        };
-        let demo = Row::of(
-            Ink::Badge,
-            if self.model.demo.is_some() {
-                " DEMO "
-            } else {
-                ""
-            },
-        );
-        let named = |version: &str| {
-            let row = demo
-                .clone()
-                .put(Ink::Strong, format!(" {}", last_part(&open.project)))
-                .dim(version);
-            row.dim(if state.is_empty() { "" } else { " · " })
-                .put(Ink::Warning, state)
-                .text(" ")
-        };
-        [
-            named(&version),
-            named(""),
-            if self.model.demo.is_some() {
-                demo.clone()
-            } else {
-                Row::of(Ink::Warning, state).text(" ")
-            },
-        ]
-    }
-
-    /// It has rows of its own in every pane, since a message would go with the next key.
+    /// The warning that the draft is not safe. It has rows of its own in every pane, since
+    /// a message would go with the next key.
     fn draft_warning(&self) -> Doc {
         match &self.drafts.keeping {
             Keeping::Safe => Doc::default(),
@@ -193,7 +79,7 @@ impl App {
         }
     }
 
-    /// Over the bottom edge of the pane.
+    /// Draws the message over the bottom edge of the pane.
     fn draw_message(&self, canvas: &mut Canvas<'_>, body: Rect) {
         let Some((ink, text)) = &self.message else {
             return;
@@ -217,50 +103,46 @@ impl App {
         );
     }
 
-    /// The keys that work now, for as long as there is room. Help always has its place.
+    /// Draws the keys that work now, for as long as there is room. Help always has its place.
     fn draw_footer(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let view = self.view();
-        let hint = |command: Command| {
-            let is_idle = matches!(command, Command::Save | Command::Settings)
-                && !view.commands().contains(&command);
-            let label = view.label(command, &self.model);
-            let is_shown = !label.is_empty()
-                && view.refusal(command, &self.model).is_none()
-                && !(is_idle && (command == Command::Settings || !self.model.open.is_edited()));
-            let key = self.keys_of(command).next().filter(|_| is_shown)?;
-            Some((command, Row::of(Ink::Accent, key).dim(format!(" {label}"))))
-        };
         let mut rest = area.inner(Margin::new(1, 0));
         if self.overlays.is_empty() && self.front == Pane::Edit && !self.model.open.is_blank() {
-            let mode = if view.is_typing() {
+            let mode = if self.view().is_typing() {
                 Row::of(Ink::Badge, " TYPING ")
             } else {
                 Row::of(Ink::Dim, "BROWSING")
             };
             rest = canvas.line(rest, &mode.text("  "));
         }
-        if let Some((command, row)) = hint(Command::Help) {
-            let taken = canvas.right(rest, &row);
-            canvas.hits.push((taken, Hit::Command(command)));
+        if let Some(hint) = self.key_hint(Command::Help) {
+            let taken = canvas.right(rest, &hint);
+            canvas.hits.push((taken, Hit::Command(Command::Help)));
             rest.width = rest.width.saturating_sub(taken.width);
         }
-        for (command, row) in self
-            .commands()
-            .into_iter()
-            .filter(|command| *command != Command::Help)
-            .filter_map(hint)
-        {
-            if width(&row.text) + 2 <= rest.width.into() {
-                let after = canvas.line(rest, &row.text("  "));
-                canvas.hits.push((
-                    Rect {
-                        width: rest.width - after.width,
-                        ..rest
-                    },
-                    Hit::Command(command),
-                ));
-                rest = after;
+        for command in self.commands() {
+            if command != Command::Help
+                && let Some(hint) = self.key_hint(command)
+                && width(&hint.text) + 2 <= rest.width.into()
+            {
+                rest = canvas.button(rest, &hint.text("  "), command);
             }
         }
+    }
+
+    /// The command's key and label for the footer, or `None` if it is of no use just now.
+    fn key_hint(&self, command: Command) -> Option<Row> {
+        let view = self.view();
+        let label = view.label(command, &self.model);
+        // Saving and settings work everywhere, but would crowd out a view's own keys.
+        let is_relevant = match command {
+            Command::Save => view.commands().contains(&command) || self.model.open.is_edited(),
+            Command::Settings => view.commands().contains(&command),
+            _ => true,
+        };
+        if label.is_empty() || !is_relevant || view.refusal(command, &self.model).is_some() {
+            return None;
+        }
+        let key = self.keys_of(command).next()?;
+        Some(Row::of(Ink::Accent, key).dim(format!(" {label}")))
     }
 }

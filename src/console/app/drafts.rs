@@ -43,14 +43,14 @@ impl Drafts {
 }
 
 impl App {
-    /// After every change, and now and then for as long as the draft is not safe.
+    /// Keeps the draft after every change, and now and then for as long as the draft is not safe.
     pub(super) fn keep_draft_if_due(&mut self) {
         if self.drafts.is_changed || self.drafts.tried_at.elapsed() > BETWEEN_TRIES {
             self.keep_draft();
         }
     }
 
-    /// Tries now. False if the draft exists only in this console.
+    /// Writes the draft to disk now. Returns false if the draft exists only in this console.
     pub(super) fn keep_draft(&mut self) -> bool {
         let drafts = &mut self.drafts;
         if !drafts.is_changed && drafts.keeping == Keeping::Safe {
@@ -153,11 +153,14 @@ impl App {
         Ok(())
     }
 
+    /// Takes the terminal back after a shell or an editor had it.
     pub fn come_back(&mut self, from: Aside, result: io::Result<()>) {
         self.signal(Signal::Mouse(self.config.mouse));
         self.seen.title.clear();
         self.needs_drawing = true;
-        self.report(result);
+        if let Err(error) = result {
+            self.show_error(error);
+        }
         if let Aside::Editor(copy) = from {
             self.read_editor_copy(copy);
         }
@@ -166,7 +169,7 @@ impl App {
     fn read_editor_copy(&mut self, copy: PathBuf) {
         let rules = match read_text(&copy, MAX_INPUT_BYTES) {
             Ok(rules) => rules,
-            Err(why) => return self.report(Err(why)),
+            Err(error) => return self.show_error(error),
         };
         let sources = Sources {
             rules,

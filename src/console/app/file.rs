@@ -18,6 +18,7 @@ use crate::rules::in_force::{InForce, ParsedLayer};
 use crate::services::owner::Filter;
 use crate::services::owner::{Owner, OwnerError};
 
+/// Reads the file with its versions, packs and other layers. Its analysis is empty until `App::analyse` runs.
 pub(super) fn read(
     owner: &Owner,
     config: &Config,
@@ -43,7 +44,7 @@ pub(super) fn read(
         others: project.in_force(today()),
         project: project.root,
         tree: project.tree,
-        packs: packs(&found.file).into(),
+        packs: read_packs(&found.file).into(),
         analysis: Analysis::new(&Sources::default(), &baseline, &[], &InForce::default()),
         draft: Draft::new(&sources, 0),
         revisions: Vec::new(),
@@ -54,12 +55,12 @@ pub(super) fn read(
     })
 }
 
-fn packs(file: &RulesFile) -> Vec<PackFile> {
+fn read_packs(file: &RulesFile) -> Vec<PackFile> {
     file.packs()
         .into_iter()
         .map(|(path, pack)| PackFile {
             path,
-            pack: pack.map_err(|why| why.to_string()),
+            pack: pack.map_err(|error| error.to_string()),
         })
         .collect()
 }
@@ -85,20 +86,17 @@ impl App {
         self.analyse();
     }
 
-    /// Offers the drafts that earlier consoles left.
+    /// Resets what belonged to the previous file, and offers the drafts that earlier consoles left.
     pub(super) fn opened(&mut self) -> Result<(), OwnerError> {
-        let open = &mut self.model.open;
         let filter = Filter {
-            project: Some(open.project.clone()),
+            project: Some(self.model.open.project.clone()),
             ..Default::default()
         };
-        (self.model.listing, self.model.scores) = (
-            Listing {
-                filter,
-                around: None,
-            },
-            None,
-        );
+        self.model.listing = Listing {
+            filter,
+            around: None,
+        };
+        self.model.scores = None;
         self.analyse();
         self.offer_left_drafts()
     }
@@ -113,16 +111,15 @@ impl App {
         )?;
         let mut old = std::mem::replace(&mut self.model.open, fresh);
         let open = &mut self.model.open;
-        (open.edition, open.revisions, open.depth) = (old.edition, old.revisions, old.depth);
+        open.edition = old.edition;
+        open.revisions = old.revisions;
+        open.depth = old.depth;
+        // A file that was never saved has its starter and its pack only in memory.
         if open.is_new() {
-            (open.baseline, open.packs) = (
-                old.baseline,
-                if open.packs.is_empty() {
-                    old.packs
-                } else {
-                    open.packs.clone()
-                },
-            );
+            open.baseline = old.baseline;
+            if open.packs.is_empty() {
+                open.packs = old.packs;
+            }
         }
         if old.draft.sources() == open.draft.sources() {
             old.draft.base = std::mem::take(&mut open.draft.base);
@@ -138,49 +135,47 @@ impl App {
     }
 
     pub(super) fn switch(&mut self, file: RulesFile) -> Result<(), OwnerError> {
-        if file != self.model.open.found.file {
-            if !self.keep_draft() {
-                return Err(OwnerError::Refused(
-                    "Switching would lose the draft, which is not kept.".into(),
-                ));
-            }
-            let drafts = Drafts::new(&self.owner.home, &file)?;
-            let edition = self.model.open.edition;
-            self.model.open = OpenFile {
-                edition,
-                ..read(&self.owner, &self.config, file)?
-            };
-            self.drafts = drafts;
-            self.say(format!(
-                "Now in {}.",
-                short_path(&self.model.open.found.file.path)
-            ));
-            self.opened()?;
-            self.seen.forget_project();
-            self.refresh()?;
+        if file == self.model.open.found.file {
+            return Ok(());
         }
-        Ok(())
+        if !self.keep_draft() {
+            return Err(OwnerError::Refused(
+                "Switching would lose the draft, which is not kept.".into(),
+            ));
+        }
+        let drafts = Drafts::new(&self.owner.home, &file)?;
+        // The count goes on, so that a job begun for the previous file cannot pass as current.
+        let edition = self.model.open.edition;
+        self.model.open = OpenFile {
+            edition,
+            ..read(&self.owner, &self.config, file)?
+        };
+        self.drafts = drafts;
+        self.say(format!(
+            "Now in {}.",
+            short_path(&self.model.open.found.file.path)
+        ));
+        self.opened()?;
+        self.seen.forget_project();
+        self.refresh()
     }
 
     pub(super) fn discard(&mut self) -> Result<(), OwnerError> {
-        let stored = self.model.open.stored().cloned();
-        self.change_draft(|draft| match &stored {
-            Some(stored) => {
-                draft.load(stored);
-                draft.base = stored.digest().to_string();
-            }
-            None => *draft = Draft::default(),
+        let Some(stored) = self.model.open.stored().cloned() else {
+            self.change_draft(|draft| *draft = Draft::default());
+            self.say("Discarded.");
+            return Ok(());
+        };
+        self.change_draft(|draft| {
+            draft.load(&stored);
+            draft.base = stored.digest().to_string();
         });
-        self.say(format!(
-            "Discarded.{}",
-            stored
-                .map(|_| format!(" {} in Edit brings it back.", self.model.key(Command::Undo)))
-                .unwrap_or_default()
-        ));
+        let undo = self.model.key(Command::Undo);
+        self.say(format!("Discarded. {undo} in Edit brings it back."));
         Ok(())
     }
 
-    /// Settings and tag rules that are already there are the owner's, and stay.
+    /// Makes a starter the draft. Settings and tag rules that are already there are the owner's, and stay.
     pub(super) fn begin(&mut self, starter: &Sources, pack: Pack) {
         let open = &mut self.model.open;
         let beside = open.found.file.read_beside();
@@ -195,7 +190,7 @@ impl App {
             ..beside
         };
         open.baseline = ParsedLayer::new(&sources, today()).into();
-        if packs(&open.found.file).is_empty() {
+        if read_packs(&open.found.file).is_empty() {
             let pack = pack.fitted_to(open.baseline.policy());
             open.packs = vec![PackFile {
                 path: open.found.file.pack_path(&pack),
@@ -215,12 +210,15 @@ impl App {
 
     pub(super) fn save(&mut self, saving: &Saving) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
-        let (was_new, file) = (open.is_new(), open.found.file.clone());
-        let snapshot = match open
-            .readable_packs()
-            .next()
-            .filter(|_| was_new && packs(&file).is_empty())
-        {
+        let was_new = open.is_new();
+        let file = open.found.file.clone();
+        // A new file's pack has so far existed only in memory.
+        let unsaved_pack = if was_new && read_packs(&file).is_empty() {
+            open.readable_packs().next()
+        } else {
+            None
+        };
+        let snapshot = match unsaved_pack {
             Some(pack) => self.owner.start(&file, &saving.sources, Some(pack))?,
             None => self
                 .owner
@@ -245,14 +243,17 @@ impl App {
     pub(super) fn set_pack(&mut self, path: PathBuf, pack: Pack) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
         if open.is_new() && !crate::platform::system::is_present(&path) {
-            open.packs = Vec::from_iter((!pack.cases.is_empty()).then_some(PackFile {
-                path,
-                pack: Ok(pack),
-            }))
-            .into();
+            let mut packs = Vec::new();
+            if !pack.cases.is_empty() {
+                packs.push(PackFile {
+                    path,
+                    pack: Ok(pack),
+                });
+            }
+            open.packs = packs.into();
         } else {
             self.owner.write_pack(&path, &pack)?;
-            open.packs = packs(&open.found.file).into();
+            open.packs = read_packs(&open.found.file).into();
         }
         self.analyse();
         Ok(())
@@ -272,12 +273,16 @@ impl App {
             ),
             None => (open.found.file.pack_path(&Pack::default()), Pack::default()),
         };
-        let said = format!(
+        let message = format!(
             "Added {} to {}.",
             count(cases.len(), "case"),
             last_part(&path)
         );
-        cases.into_iter().for_each(|case| pack.add(case));
-        self.set_pack(path, pack).map(|()| self.say(said))
+        for case in cases {
+            pack.add(case);
+        }
+        self.set_pack(path, pack)?;
+        self.say(message);
+        Ok(())
     }
 }

@@ -49,6 +49,7 @@ impl App {
         hosts::examine(&self.owner, host, &self.model.open.tree)
     }
 
+    /// Checks the hosts that were connected, and tells the owner of the first new problem.
     pub(super) fn watch_hosts(&mut self) -> Result<(), OwnerError> {
         let mut unguarded = Vec::new();
         for &host in Host::ALL {
@@ -66,10 +67,10 @@ impl App {
             if is_news && let Some(problem) = health.problems.first() {
                 let title = health.host.title();
                 let key = self.model.key(Command::Hosts);
-                self.report(Err(format!(
+                self.show_error(format!(
                     "{title} is not guarded: {}. {key} shows what to do.",
                     problem.what
-                )));
+                ));
                 break;
             }
         }
@@ -123,7 +124,7 @@ impl App {
                 );
                 Intent::Connect(host)
             }
-            Err(why) => Intent::Say(Ink::Error, why.to_string()),
+            Err(error) => Intent::Say(Ink::Error, error.to_string()),
         };
         let last_call = health
             .last_call
@@ -135,7 +136,7 @@ impl App {
         .with(details)
     }
 
-    /// After a first save, for the hosts that are on this machine.
+    /// After a first save, offers to connect the hosts that are on this machine.
     pub(super) fn offer_hosts(&mut self) -> Result<(), OwnerError> {
         let mut doc = Doc::of(
             Ink::Text,
@@ -143,7 +144,7 @@ impl App {
              server to these settings. A hook in your own settings also runs in your other projects.",
         );
         doc.gap();
-        let mut found = Vec::new();
+        let mut unconnected = Vec::new();
         for &host in Host::ALL {
             let health = self.health(host)?;
             if health.state != State::NotConnected {
@@ -151,29 +152,27 @@ impl App {
             }
             let files = match self.plan_to_connect(host) {
                 Ok(plan) => self.files_of(&plan),
-                Err(why) => why.to_string(),
+                Err(error) => error.to_string(),
             };
-            doc.extend([show::title(host.title()).pad(14).dim(files)]);
-            found.push(health);
+            doc.add(show::title(host.title()).pad(14).dim(files));
+            unconnected.push(host);
         }
-        let connect = found.iter().fold(Intent::Nothing, |all, health| {
-            all.then(Intent::Connect(health.host))
-        });
+        if unconnected.is_empty() {
+            return Ok(());
+        }
+        let mut connect = Intent::Nothing;
+        for host in unconnected {
+            connect = connect.then(Intent::Connect(host));
+        }
         let dialog = Dialog::new("Connect your agents?", doc).with(
             Command::Yes,
             "connect",
             connect.then(Intent::open(grants::usual(&self.model))),
         );
-        if !found.is_empty() {
-            self.overlays.push(Box::new(dialog.with(
-                Command::No,
-                "not now",
-                Intent::say(format!(
-                    "{} connects one later.",
-                    self.model.key(Command::Hosts)
-                )),
-            )));
-        }
+        let key = self.model.key(Command::Hosts);
+        let postpone = Intent::say(format!("{key} connects one later."));
+        self.overlays
+            .push(Box::new(dialog.with(Command::No, "not now", postpone)));
         Ok(())
     }
 

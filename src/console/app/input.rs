@@ -19,7 +19,7 @@ impl App {
             Event::Paste(_) => self.act(Intent::say(
                 "Nothing takes text here, so the paste was dropped.",
             )),
-            Event::Mouse(mouse) => self.point(mouse),
+            Event::Mouse(mouse) => self.handle_mouse(mouse),
             Event::Resize(..) => self.needs_drawing = true,
             _ => {}
         }
@@ -33,42 +33,49 @@ impl App {
         } else {
             Command::ALWAYS
         };
-        commands.extend(
-            shared
-                .iter()
-                .filter(|command| !commands.contains(command))
-                .collect::<Vec<_>>(),
-        );
+        for command in shared {
+            if !commands.contains(command) {
+                commands.push(*command);
+            }
+        }
         commands
     }
 
     fn press(&mut self, key: Key) {
-        (self.message, self.needs_drawing) = (None, true);
+        self.message = None;
+        self.needs_drawing = true;
         self.sync();
-        if let Some(text) = key.text().filter(|_| self.view().is_typing()) {
-            return self.send(Input::Text(text.into()));
+        if self.view().is_typing()
+            && let Some(character) = key.text()
+        {
+            self.send(Input::Text(character.into()));
+            return;
         }
         let commands = self.commands();
-        let matching = |key| self.model.keymap.matching(key, &commands);
-        let (own, without) = (matching(key), |held| Key::new(key.code, key.held - held));
-        let works = |command: &&Command| self.view().refusal(**command, &self.model).is_none();
-        // While typing, Tab must not leave the pane just because there is nothing to complete.
-        let chosen = own
-            .iter()
-            .find(works)
-            .filter(|_| !self.view().is_typing())
-            .or(own.first())
-            .copied();
-        match (chosen, matching(without(KeyModifiers::SHIFT)).first()) {
-            (Some(command), _) => self.act(Intent::Run(command)),
-            (None, Some(command)) => self.send(Input::Select(*command)),
+        let unshifted = key.without(KeyModifiers::SHIFT);
+        if let Some(command) = self.command_for(key, &commands) {
+            self.act(Intent::Run(command));
+        } else if let Some(&command) = self.model.keymap.matching(unshifted, &commands).first() {
+            self.send(Input::Select(command));
+        } else if key.held.contains(KeyModifiers::ALT) {
             // Esc with another key close behind it arrives as Alt.
-            (None, None) if key.held.contains(KeyModifiers::ALT) => {
-                self.press(Key::new(KeyCode::Esc, KeyModifiers::NONE));
-                self.press(without(KeyModifiers::ALT));
-            }
-            (None, None) => {}
+            self.press(Key::new(KeyCode::Esc, KeyModifiers::NONE));
+            self.press(key.without(KeyModifiers::ALT));
         }
+    }
+
+    /// Picks among the commands that share the key, preferring one that works just now.
+    fn command_for(&self, key: Key, commands: &[Command]) -> Option<Command> {
+        let candidates = self.model.keymap.matching(key, commands);
+        let view = self.view();
+        // While typing, Tab must not leave the pane just because there is nothing to complete.
+        if view.is_typing() {
+            return candidates.first().copied();
+        }
+        let working = candidates
+            .iter()
+            .find(|command| view.refusal(**command, &self.model).is_none());
+        working.or(candidates.first()).copied()
     }
 
     fn send(&mut self, input: Input) {
@@ -76,13 +83,7 @@ impl App {
         self.act(intent);
     }
 
-    pub(super) fn ask_view(&mut self, input: Input) -> Intent {
-        self.sync();
-        let (view, model) = self.view_mut();
-        view.update(input, model)
-    }
-
-    fn point(&mut self, mouse: MouseEvent) {
+    fn handle_mouse(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
         let hit = self
             .hits

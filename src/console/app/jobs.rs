@@ -1,6 +1,7 @@
 //! Work that no key may wait for. One job of a kind runs at a time, and wanting it again meanwhile runs it once more.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,7 @@ use crate::console::overlays::{Dialog, usage};
 use crate::console::panes::Pane;
 use crate::console::widgets::Row;
 use crate::platform::project::Home;
+use crate::records::score::Report;
 use crate::records::{ActionType, CheckOutcome, Doubt, Proposal};
 use crate::rules::compare::{Recorded, replay};
 use crate::rules::eval::Strength;
@@ -30,22 +32,38 @@ pub enum Job {
     Trial,
     Usage,
     Report(String),
-    Export(std::path::PathBuf),
+    Export(PathBuf),
 }
 
+/// What a job produced.
 pub enum Done {
     Depth(Depth, Option<Arc<Vec<Recorded>>>),
     Activity(Box<Listing>, Window),
-    Scores(std::path::PathBuf, Box<Scoring>),
+    Scores(PathBuf, Box<Scoring>),
     Usage(crate::services::owner::Usage),
-    Report(Box<crate::records::score::Report>),
+    Report(Box<Report>),
     Decisions(Decided),
-    Trial(String, Result<CheckOutcome, String>),
-    Said(String),
+    Trial(String, CheckOutcome),
+    Message(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum JobError {
+    #[error(transparent)]
+    Owner(#[from] OwnerError),
+    #[error(transparent)]
+    Panicked(tokio::task::JoinError),
+}
+
+/// A job that has ended, on its way back to the app.
+pub struct Finished {
+    pub job: Job,
+    pub result: Result<Done, JobError>,
 }
 
 type Task = Box<dyn FnOnce(&Owner) -> Result<Done, OwnerError> + Send>;
 
+/// A job with all that it needs to run on another thread.
 pub struct Work {
     pub job: Job,
     home: Home,
@@ -53,11 +71,13 @@ pub struct Work {
 }
 
 impl Work {
-    /// With a connection of its own.
-    pub fn run(self) -> Result<Done, String> {
-        Owner::open(self.home)
-            .and_then(|owner| (self.task)(&owner))
-            .map_err(|why| why.to_string())
+    /// Runs the job on a store connection of its own.
+    pub fn run(self) -> Finished {
+        let result = Owner::open(self.home).and_then(|owner| (self.task)(&owner));
+        Finished {
+            job: self.job,
+            result: result.map_err(JobError::Owner),
+        }
     }
 }
 
@@ -97,168 +117,187 @@ impl App {
         }
     }
 
-    /// None while nobody would see the result.
+    /// Prepares the job, or returns `None` while it should wait: a pane's data is only read while that pane is in front.
     fn task(&self, job: Job) -> Option<Task> {
+        match job {
+            Job::Depth if self.jobs.edited_at.is_some_and(|at| at.elapsed() < PAUSE) => None,
+            Job::Activity if self.front != Pane::Activity => None,
+            Job::Scores if self.front != Pane::Scores => None,
+            Job::Decisions if self.front != Pane::Decisions => None,
+            Job::Depth => Some(self.depth_task()),
+            Job::Activity => Some(self.activity_task()),
+            Job::Scores => Some(self.scores_task()),
+            Job::Decisions => Some(self.decisions_task()),
+            Job::Trial => self.trial_task(),
+            Job::Usage => Some(self.usage_task()),
+            Job::Report(task) => Some(self.report_task(task)),
+            Job::Export(path) => Some(self.export_task(path)),
+        }
+    }
+
+    fn depth_task(&self) -> Task {
         let open = &self.model.open;
         let project = open.project.clone();
-        let (listing, rules, file) = (
-            self.model.listing.clone(),
-            open.baseline.clone(),
-            open.found.file.clone(),
-        );
-        Some(match job {
-            Job::Depth if self.jobs.edited_at.is_some_and(|at| at.elapsed() < PAUSE) => {
-                return None;
+        let baseline = Arc::clone(&open.baseline);
+        let draft = Arc::clone(&open.analysis.reading);
+        let packs = Arc::clone(&open.packs);
+        let edition = open.edition;
+        let mut history = self.jobs.history.clone();
+        let may_flip = open.analysis.comparison.changes_rules() || draft.linted.has_errors();
+        Box::new(move |owner| {
+            // Busy agents would otherwise have the ledger read again and again, to find nothing.
+            if may_flip && history.is_none() {
+                history = Some(owner.history(&project)?.into());
             }
-            Job::Activity if self.front != Pane::Activity => return None,
-            Job::Scores if self.front != Pane::Scores => return None,
-            Job::Activity => {
-                let tree = open.tree.clone();
-                Box::new(move |owner| {
-                    Window::read(owner, &listing, &tree)
-                        .map(|window| Done::Activity(listing.into(), window))
-                })
-            }
-            Job::Scores => {
-                let traces = self.model.trace_files.clone();
-                Box::new(move |owner| {
-                    Ok(Done::Scores(
-                        file.path.clone(),
-                        Scoring::read(owner, &project, &file, rules.policy(), traces.as_ref())
-                            .into(),
-                    ))
-                })
-            }
-            Job::Decisions if self.front != Pane::Decisions => return None,
-            Job::Decisions => {
-                Box::new(move |owner| Decided::read(owner, &project).map(Done::Decisions))
-            }
-            Job::Trial => {
-                let content = self.model.trial.as_ref()?.0.clone();
-                let proposal = Proposal {
-                    action_type: ActionType::General,
-                    content,
-                    context: None,
-                };
-                Box::new(move |owner| {
-                    let outcome = owner
-                        .home
-                        .read_config()
-                        .map_err(Into::into)
-                        .and_then(|config| {
-                            owner.decisions(&project).try_out(&proposal, &config.judge)
-                        });
-                    Ok(Done::Trial(
-                        proposal.content,
-                        outcome.map_err(|why| why.to_string()),
-                    ))
-                })
-            }
-            Job::Usage => {
-                let draft = open.analysis.reading.clone();
-                Box::new(move |owner| {
-                    owner
-                        .usage(&owner.project_around(file.folder())?, draft.policy())
-                        .map(Done::Usage)
-                })
-            }
-            Job::Report(task) => Box::new(move |owner| {
-                owner
-                    .report(&project, Some(&task))
-                    .map(|report| Done::Report(report.into()))
-            }),
-            Job::Export(path) => Box::new(move |owner| {
-                let written = owner.export_to(listing.filter, &path)?;
-                Ok(Done::Said(format!(
-                    "Wrote {} to {}.",
-                    count(written as usize, "entry"),
-                    path.display()
-                )))
-            }),
-            Job::Depth => {
-                let (baseline, draft, packs) = (
-                    open.baseline.clone(),
-                    open.analysis.reading.clone(),
-                    open.packs.clone(),
-                );
-                let (edition, history) = (open.edition, self.jobs.history.clone());
-                let has_flips =
-                    open.analysis.comparison.changes_rules() || draft.linted.has_errors();
-                Box::new(move |owner| {
-                    // Busy agents would otherwise have the ledger read again and again, to find nothing.
-                    let history = match history {
-                        None if has_flips => Some(owner.history(&project)?.into()),
-                        known => known,
-                    };
-                    let strength = Strength::of_packs(
-                        &draft,
-                        packs.iter().filter_map(|file| file.pack.as_ref().ok()),
-                    );
-                    let replay = history
-                        .as_ref()
-                        .filter(|_| has_flips)
-                        .map(|history| replay(history, &baseline, &draft));
-                    Ok(Done::Depth(
-                        Depth {
-                            edition,
-                            replay,
-                            strength,
-                        },
-                        history,
-                    ))
-                })
-            }
+            let readable_packs = packs.iter().filter_map(|file| file.pack.as_ref().ok());
+            let strength = Strength::of_packs(&draft, readable_packs);
+            let replay = match &history {
+                Some(history) if may_flip => Some(replay(history, &baseline, &draft)),
+                _ => None,
+            };
+            let depth = Depth {
+                edition,
+                replay,
+                strength,
+            };
+            Ok(Done::Depth(depth, history))
         })
     }
 
-    pub fn finish(&mut self, job: Job, result: Result<Done, String>) {
-        self.jobs.running.remove(&job);
-        match result {
-            Ok(Done::Depth(depth, history)) => {
+    fn activity_task(&self) -> Task {
+        let listing = self.model.listing.clone();
+        let tree = self.model.open.tree.clone();
+        Box::new(move |owner| {
+            let window = Window::read(owner, &listing, &tree)?;
+            Ok(Done::Activity(listing.into(), window))
+        })
+    }
+
+    fn scores_task(&self) -> Task {
+        let open = &self.model.open;
+        let project = open.project.clone();
+        let file = open.found.file.clone();
+        let baseline = Arc::clone(&open.baseline);
+        let traces = self.model.trace_files.clone();
+        Box::new(move |owner| {
+            let scoring = Scoring::read(owner, &project, &file, baseline.policy(), traces.as_ref());
+            Ok(Done::Scores(file.path, scoring.into()))
+        })
+    }
+
+    fn decisions_task(&self) -> Task {
+        let project = self.model.open.project.clone();
+        Box::new(move |owner| Decided::read(owner, &project).map(Done::Decisions))
+    }
+
+    fn trial_task(&self) -> Option<Task> {
+        let (content, _) = self.model.trial.as_ref()?;
+        let proposal = Proposal {
+            action_type: ActionType::General,
+            content: content.clone(),
+            context: None,
+        };
+        let project = self.model.open.project.clone();
+        Some(Box::new(move |owner| {
+            let outcome = try_proposal(owner, &project, &proposal);
+            Ok(Done::Trial(proposal.content, outcome))
+        }))
+    }
+
+    fn usage_task(&self) -> Task {
+        let file = self.model.open.found.file.clone();
+        let draft = Arc::clone(&self.model.open.analysis.reading);
+        Box::new(move |owner| {
+            let project = owner.project_around(file.folder())?;
+            owner.usage(&project, draft.policy()).map(Done::Usage)
+        })
+    }
+
+    fn report_task(&self, task: String) -> Task {
+        let project = self.model.open.project.clone();
+        Box::new(move |owner| {
+            let report = owner.report(&project, Some(&task))?;
+            Ok(Done::Report(report.into()))
+        })
+    }
+
+    fn export_task(&self, path: PathBuf) -> Task {
+        let filter = self.model.listing.filter.clone();
+        Box::new(move |owner| {
+            let written = owner.export_to(filter, &path)?;
+            let entries = count(written as usize, "entry");
+            Ok(Done::Message(format!(
+                "Wrote {entries} to {}.",
+                path.display()
+            )))
+        })
+    }
+
+    pub fn finish(&mut self, finished: Finished) {
+        self.jobs.running.remove(&finished.job);
+        match finished.result {
+            Ok(done) => self.take_result(done),
+            Err(error) => self.show_error(error),
+        }
+        self.needs_drawing = true;
+    }
+
+    /// Puts a job's result into the model, unless the owner has moved on since the job began.
+    fn take_result(&mut self, done: Done) {
+        match done {
+            Done::Depth(depth, history) => {
                 self.jobs.history = history;
                 if depth.edition == self.model.open.edition {
                     self.model.open.depth = Some(depth);
                 }
             }
-            Ok(Done::Activity(listing, window)) if *listing == self.model.listing => {
-                self.model.activity = window
+            Done::Activity(listing, window) => {
+                if *listing == self.model.listing {
+                    self.model.activity = window;
+                }
             }
-            Ok(Done::Scores(path, scores)) if path == self.model.open.found.file.path => {
-                self.model.scores = Some(*scores)
+            Done::Scores(path, scores) => {
+                if path == self.model.open.found.file.path {
+                    self.model.scores = Some(*scores);
+                }
             }
-            // The owner has moved on, and an overlay must not take keys that are meant for something else.
-            Ok(Done::Usage(_) | Done::Report(_))
+            // An overlay that opens late must not take keys that are meant for something else.
+            Done::Usage(_) | Done::Report(_)
                 if self.front != Pane::Activity || !self.overlays.is_empty() => {}
-            Ok(Done::Usage(found)) => self.overlays.push(Box::new(usage::picker(&found))),
-            Ok(Done::Report(report)) => {
-                let rows = report
-                    .lines
-                    .iter()
-                    .filter_map(|line| line.split_once(": "))
-                    .map(|(name, text)| Row::default().dim(name).pad(13).hang().text(text));
-                let copy = Intent::Copy(report.lines.join("\n"));
-                self.overlays.push(Box::new(
-                    Dialog::new(format!("Report of {}", report.task), rows.collect()).with(
-                        Command::Copy,
-                        "copy",
-                        copy,
-                    ),
-                ));
+            Done::Usage(totals) => self.overlays.push(Box::new(usage::picker(&totals))),
+            Done::Report(report) => self.overlays.push(Box::new(report_dialog(&report))),
+            Done::Decisions(decided) => self.model.decided = decided,
+            Done::Trial(text, outcome) => {
+                if let Some((current_text, result)) = &mut self.model.trial
+                    && *current_text == text
+                {
+                    *result = Some(outcome);
+                }
             }
-            Ok(Done::Decisions(decided)) => self.model.decided = decided,
-            Ok(Done::Trial(text, outcome)) => {
-                let outcome =
-                    outcome.unwrap_or_else(|why| CheckOutcome::unknown(Doubt::Error, &why));
-                self.model
-                    .trial
-                    .iter_mut()
-                    .filter(|(tried, _)| *tried == text)
-                    .for_each(|(_, result)| *result = Some(outcome.clone()));
-            }
-            Ok(Done::Said(text)) => self.say(text),
-            Ok(Done::Activity(..) | Done::Scores(..)) => {}
-            Err(why) => self.report(Err(why)),
+            Done::Message(text) => self.say(text),
         }
-        self.needs_drawing = true;
     }
+}
+
+/// Checks a proposal without recording it. A check that fails has the outcome "unknown".
+fn try_proposal(owner: &Owner, project: &Path, proposal: &Proposal) -> CheckOutcome {
+    let checked = match owner.home.read_config() {
+        Ok(config) => owner.decisions(project).try_out(proposal, &config.judge),
+        Err(error) => Err(error.into()),
+    };
+    checked.unwrap_or_else(|error| CheckOutcome::unknown(Doubt::Error, &error.to_string()))
+}
+
+fn report_dialog(report: &Report) -> Dialog {
+    let rows = report
+        .lines
+        .iter()
+        .filter_map(|line| line.split_once(": "))
+        .map(|(name, text)| Row::default().dim(name).pad(13).hang().text(text));
+    let copy = Intent::Copy(report.lines.join("\n"));
+    Dialog::new(format!("Report of {}", report.task), rows.collect()).with(
+        Command::Copy,
+        "copy",
+        copy,
+    )
 }

@@ -17,81 +17,59 @@ use crate::rules::policy::Step;
 impl App {
     /// The keys that give the command now. While typing, letters do not.
     pub(super) fn keys_of(&self, command: Command) -> impl Iterator<Item = String> {
-        let (keys, is_typing) = (
-            self.model.keymap.keys(command).iter(),
-            self.view().is_typing(),
-        );
-        keys.filter(move |key| !is_typing || key.text().is_none())
+        let is_typing = self.view().is_typing();
+        self.model
+            .keymap
+            .keys(command)
+            .iter()
+            .filter(move |key| !is_typing || key.text().is_none())
             .map(ToString::to_string)
     }
 
     pub(super) fn help(&self) -> Dialog {
-        let moves = [Command::IN_A_LIST, Command::MOVES_IN_TEXT, Command::ERASES].concat();
-        let group = |command: &Command| match (
-            Command::GLOBAL.contains(command),
-            moves.contains(command),
-        ) {
-            (true, _) => "Everywhere",
-            (_, true) => "Moving",
-            _ => "Here",
-        };
         let mut doc = Doc::default();
         for heading in ["Here", "Everywhere", "Moving"] {
             doc.heading(heading);
-            for command in self
-                .commands()
-                .into_iter()
-                .filter(|command| group(command) == heading)
-            {
+            for command in self.commands() {
                 let keys = join(self.keys_of(command), "  ");
-                doc.extend((!keys.is_empty()).then(|| {
-                    Row::of(Ink::Accent, keys)
-                        .pad(21)
-                        .hang()
-                        .text(command.about())
-                }));
+                if help_heading(command) == heading && !keys.is_empty() {
+                    doc.add(
+                        Row::of(Ink::Accent, keys)
+                            .pad(21)
+                            .hang()
+                            .text(command.about()),
+                    );
+                }
             }
         }
         doc.gap();
+        let config_file = self.model.place(&self.owner.home.config_file());
         doc.line(
             Ink::Dim,
             format!(
-                "Rebind keys under [keys] in {}. The palette gives each command's name.",
-                self.model.place(&self.owner.home.config_file())
+                "Rebind keys under [keys] in {config_file}. The palette gives each command's name."
             ),
         );
         Dialog::new("Keys", doc)
     }
 
     pub(super) fn palette(&self) -> Picker {
-        let unlisted = [
-            Command::IN_A_LIST,
-            Command::MOVES_IN_TEXT,
-            Command::ERASES,
-            &[Command::Palette, Command::Back, Command::NewLine],
-        ]
-        .concat();
-        let choice = |command: Command| {
-            let ink = if self.view().refusal(command, &self.model).is_some() {
-                Ink::Dim
-            } else {
-                Ink::Text
-            };
-            let keys = Row::of(Ink::Dim, command).put(
-                Ink::Accent,
-                format!("{:>10} ", join(self.model.keymap.keys(command).first(), "")),
-            );
-            Choice::new(
-                Row::of(ink, command.about()).tail(keys),
-                Intent::Run(command),
-            )
-        };
-        Picker::new(
-            "Commands",
-            self.commands()
-                .into_iter()
-                .filter(|command| !unlisted.contains(command))
-                .map(choice),
+        let choices = self
+            .commands()
+            .into_iter()
+            .filter(|command| is_in_palette(*command))
+            .map(|command| self.command_choice(command));
+        Picker::new("Commands", choices)
+    }
+
+    fn command_choice(&self, command: Command) -> Choice {
+        let is_refused = self.view().refusal(command, &self.model).is_some();
+        let ink = if is_refused { Ink::Dim } else { Ink::Text };
+        let key = join(self.model.keymap.keys(command).first(), "");
+        let tail = Row::of(Ink::Dim, command).put(Ink::Accent, format!("{key:>10} "));
+        Choice::new(
+            Row::of(ink, command.about()).tail(tail),
+            Intent::Run(command),
         )
     }
 
@@ -108,46 +86,72 @@ impl App {
     }
 
     pub(super) fn projects(&self) -> Picker {
-        let choice = |found: &LayerFile| {
-            let mark = if found.file == self.model.open.found.file {
-                "open "
-            } else {
-                ""
-            };
-            let row = show::title(last_part(found.file.folder()))
-                .pad(20)
-                .dim(self.model.place(found.file.folder()));
-            Choice::new(
-                row.tail(Row::of(Ink::Accent, mark)),
-                Intent::Switch(found.file.clone()),
-            )
-        };
-        Picker::new("Projects", self.model.files.iter().map(choice))
+        let choices = self
+            .model
+            .files
+            .iter()
+            .map(|layer| self.project_choice(layer));
+        Picker::new("Projects", choices)
     }
 
+    fn project_choice(&self, layer: &LayerFile) -> Choice {
+        let is_open = layer.file == self.model.open.found.file;
+        let mark = if is_open { "open " } else { "" };
+        let folder = layer.file.folder();
+        let row = show::title(last_part(folder))
+            .pad(20)
+            .dim(self.model.place(folder))
+            .tail(Row::of(Ink::Accent, mark));
+        Choice::new(row, Intent::Switch(layer.file.clone()))
+    }
+
+    /// Offers the edits to the draft that would settle the step.
     pub(super) fn proposals(&self, step: &Step) -> Intent {
-        let (draft, reading) = (&self.model.open.draft, &self.model.open.analysis.reading);
-        let choice = |proposal: Proposal| {
-            let comparison =
-                Comparison::with_draft(reading, &ParsedLayer::new(&proposal.sources, today()));
-            let sources = Sources {
-                rules: draft.in_file_form(&proposal.sources.rules),
-                ..proposal.sources
-            };
-            let said = Intent::say(format!(
-                "The draft has the change, and the ask still waits. {} reviews it.",
-                self.model.key(Command::Save)
-            ));
-            Choice::new(
-                Row::of(Ink::Text, proposal.title),
-                Intent::Load(sources).then(said),
-            )
-            .with(show::changes(&comparison, |_| Vec::new()))
-        };
-        let choices = proposals(&draft.plain(), reading.policy(), step)
+        let open = &self.model.open;
+        let choices = proposals(&open.draft.plain(), open.analysis.reading.policy(), step)
             .into_iter()
-            .map(choice);
+            .map(|proposal| self.proposal_choice(proposal));
         Picker::new("Make it a rule", choices)
             .unless_obvious("No single rule settles this: the step has no category.")
     }
+
+    fn proposal_choice(&self, proposal: Proposal) -> Choice {
+        let open = &self.model.open;
+        let proposed = ParsedLayer::new(&proposal.sources, today());
+        let comparison = Comparison::with_draft(&open.analysis.reading, &proposed);
+        let sources = Sources {
+            rules: open.draft.in_file_form(&proposal.sources.rules),
+            ..proposal.sources
+        };
+        let save = self.model.key(Command::Save);
+        let message = Intent::say(format!(
+            "The draft has the change, and the ask still waits. {save} reviews it."
+        ));
+        Choice::new(
+            Row::of(Ink::Text, proposal.title),
+            Intent::Load(sources).then(message),
+        )
+        .with(show::changes(&comparison, |_| Vec::new()))
+    }
+}
+
+fn moves_or_erases(command: Command) -> bool {
+    Command::IN_A_LIST.contains(&command)
+        || Command::MOVES_IN_TEXT.contains(&command)
+        || Command::ERASES.contains(&command)
+}
+
+fn help_heading(command: Command) -> &'static str {
+    if Command::GLOBAL.contains(&command) {
+        "Everywhere"
+    } else if moves_or_erases(command) {
+        "Moving"
+    } else {
+        "Here"
+    }
+}
+
+fn is_in_palette(command: Command) -> bool {
+    !moves_or_erases(command)
+        && !matches!(command, Command::Palette | Command::Back | Command::NewLine)
 }

@@ -1,6 +1,7 @@
 //! The one place where the console's state changes.
 
 mod chrome;
+mod commands;
 mod drafts;
 mod file;
 mod hosts;
@@ -9,24 +10,28 @@ mod intents;
 mod jobs;
 mod menus;
 mod refresh;
+mod tabs;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use chrono::Utc;
 use ratatui::layout::Rect;
+
+pub use jobs::{Finished, JobError, Work};
 
 use super::Options;
 use super::command::Command;
 use super::intent::Intent;
 use super::keymap::Keymap;
-use super::model::Model;
+use super::model::{Model, OpenFile};
 use super::panes::{Pane, Start};
 use super::terminal::{Aside, Signal};
 use super::theme::{Ink, Theme};
-use super::view::View;
+use super::view::{Input, View};
 use super::widgets::Hit;
 use crate::base::Keyword;
-use crate::platform::project::{Config, FileError, user_name};
+use crate::platform::project::{Config, FileError, Home, user_name};
 use crate::services::owner::{Owner, OwnerError};
 
 /// What only the event loop can do.
@@ -34,7 +39,7 @@ pub enum Effect {
     Quit,
     Signal(Signal),
     StepAside(Aside),
-    Work(jobs::Work),
+    Work(Work),
 }
 
 pub struct App {
@@ -60,59 +65,28 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(
-        Options {
-            home,
-            file,
-            pane,
-            theme,
-            demo,
-        }: Options,
-    ) -> Result<Self, OwnerError> {
+    pub fn new(options: Options) -> Result<Self, OwnerError> {
+        // A bad setting must not lock the owner out, so each one falls back to its default.
         let mut faults = Vec::new();
-        let mut or_fault = |why: String| faults.push(why);
-        let config = home
-            .read_config()
-            .map_err(|why| or_fault(format!("{why}. Agents are refused until it is mended.")))
-            .unwrap_or_default();
-        let keys = Keymap::read(&config.text)
-            .map_err(|why| or_fault(FileError::content(&home.config_file(), why).to_string()));
-        let theme = theme.or(config.theme.clone().filter(|_| !Theme::is_colour_off()));
-        let theme = theme.and_then(|name| Theme::load(&name, &home).map_err(&mut or_fault).ok());
-        let owner = Owner::open(home)?;
-        let model = Model {
-            now: Utc::now(),
-            demo,
-            keymap: keys.or_else(|()| Keymap::read("")).unwrap_or_default(),
-            clipboard: String::new(),
-            open: file::read(&owner, &config, file)?,
-            queue: Default::default(),
-            reviews: Vec::new(),
-            files: Vec::new(),
-            listing: Default::default(),
-            activity: Default::default(),
-            trace_files: None,
-            scores: None,
-            decided: Default::default(),
-            trial: None,
-            grants: Vec::new(),
-            unguarded: Vec::new(),
+        let config = read_config(&options.home, &mut faults);
+        let keymap = read_keymap(&options.home, &config, &mut faults);
+        let theme = read_theme(&options, &config, &mut faults);
+
+        let owner = Owner::open(options.home)?;
+        let open = file::read(&owner, &config, options.file)?;
+        let model = initial_model(open, keymap, options.demo);
+        let owner_name = if model.open.is_new() && model.demo.is_none() {
+            user_name(model.open.found.file.folder())
+        } else {
+            "me".into()
         };
         let mut app = Self {
-            start: Start::new(match model.open.is_new() && model.demo.is_none() {
-                true => user_name(model.open.found.file.folder()),
-                false => "me".into(),
-            }),
+            start: Start::new(owner_name),
             effects: vec![Effect::Signal(Signal::Mouse(config.mouse))],
-            theme: theme.unwrap_or_else(Theme::fallback),
-            front: pane.unwrap_or(Pane::Edit),
+            theme,
+            front: options.pane.unwrap_or(Pane::Edit),
             panes: Pane::ALL.iter().map(|&pane| (pane, pane.view())).collect(),
-            message: (!faults.is_empty()).then(|| {
-                (
-                    Ink::Error,
-                    format!("Using the defaults: {}", faults.join("; ")),
-                )
-            }),
+            message: None,
             previewed: None,
             overlays: Vec::new(),
             hits: Vec::new(),
@@ -124,17 +98,23 @@ impl App {
             config,
             model,
         };
-        if app.model.demo.is_some() && app.message.is_none() {
-            let [queue, help] =
-                [Command::ShowQueue, Command::Help].map(|command| app.model.key(command));
-            app.say(format!(
-                "This is a demo, and nothing is kept. Agents will ask for your yes in a moment: {queue} \
-                shows the Queue, and {help} lists the keys."
-            ));
+        if !faults.is_empty() {
+            app.show_error(format!("Using the defaults: {}", faults.join("; ")));
+        } else if app.model.demo.is_some() {
+            app.introduce_demo();
         }
         app.opened()?;
         app.refresh()?;
         Ok(app)
+    }
+
+    fn introduce_demo(&mut self) {
+        let queue = self.model.key(Command::ShowQueue);
+        let help = self.model.key(Command::Help);
+        self.say(format!(
+            "This is a demo, and nothing is kept. Agents will ask for your yes in a moment: {queue} \
+            shows the Queue, and {help} lists the keys."
+        ));
     }
 
     pub fn needs_drawing(&self) -> bool {
@@ -148,57 +128,67 @@ impl App {
         std::mem::take(&mut self.effects)
     }
 
+    /// Whether the first-run screen stands in for the pane in front.
+    fn shows_start(&self) -> bool {
+        self.front == Pane::Edit && self.model.open.is_blank()
+    }
+
     /// The pane in front, whether or not an overlay covers it.
     fn pane(&self) -> &dyn View {
         match self.panes.get(&self.front) {
-            Some(pane) if self.front != Pane::Edit || !self.model.open.is_blank() => pane.as_ref(),
+            Some(pane) if !self.shows_start() => pane.as_ref(),
             _ => &self.start,
         }
     }
 
-    /// Whoever has the keys.
+    /// The view that gets the keys: the top overlay, or else the pane.
     fn view(&self) -> &dyn View {
-        self.overlays
-            .last()
-            .map_or(self.pane(), |overlay| overlay.as_ref())
+        match self.overlays.last() {
+            Some(overlay) => overlay.as_ref(),
+            None => self.pane(),
+        }
     }
 
-    fn view_mut(&mut self) -> (&mut dyn View, &Model) {
-        let view = match (self.overlays.last_mut(), self.panes.get_mut(&self.front)) {
-            (Some(overlay), _) => overlay.as_mut(),
-            (_, Some(pane)) if self.front != Pane::Edit || !self.model.open.is_blank() => {
-                pane.as_mut()
-            }
-            _ => &mut self.start,
-        };
-        (view, &self.model)
-    }
-
-    fn sync(&mut self) {
-        for view in self
-            .panes
-            .get_mut(&self.front)
-            .into_iter()
-            .chain(self.overlays.last_mut())
+    /// Gives the input to the view that has the keys, and returns what that view asks for.
+    fn ask_view(&mut self, input: Input) -> Intent {
+        self.sync();
+        if let Some(overlay) = self.overlays.last_mut() {
+            return overlay.update(input, &self.model);
+        }
+        if !self.shows_start()
+            && let Some(pane) = self.panes.get_mut(&self.front)
         {
-            view.sync(&self.model);
+            return pane.update(input, &self.model);
+        }
+        self.start.update(input, &self.model)
+    }
+
+    /// Lets the visible views catch up with the model.
+    fn sync(&mut self) {
+        if let Some(pane) = self.panes.get_mut(&self.front) {
+            pane.sync(&self.model);
+        }
+        if let Some(overlay) = self.overlays.last_mut() {
+            overlay.sync(&self.model);
         }
     }
 
     fn show(&mut self, pane: Pane) {
-        if std::mem::replace(&mut self.front, pane) != pane {
-            self.panes
-                .get_mut(&pane)
-                .into_iter()
-                .for_each(|view| view.enter());
-            // Its results file may have changed.
-            self.jobs.want(jobs::Job::Scores);
+        if self.front == pane {
+            return;
         }
+        self.front = pane;
+        if let Some(view) = self.panes.get_mut(&pane) {
+            view.enter();
+        }
+        // The results file may have changed while another pane was in front.
+        self.jobs.want(jobs::Job::Scores);
     }
 
     fn act(&mut self, intent: Intent) {
-        let done = self.perform(intent);
-        self.report(done);
+        if let Err(error) = self.perform(intent) {
+            self.show_error(error);
+        }
         self.needs_drawing = true;
     }
 
@@ -206,15 +196,78 @@ impl App {
         self.message = Some((Ink::Text, text.to_string()));
     }
 
-    /// A failure is a message, and the console goes on.
-    fn report(&mut self, result: Result<(), impl ToString>) {
-        let message = result.err().map(|why| (Ink::Error, why.to_string()));
-        if message.is_some() && message != self.message {
-            (self.message, self.needs_drawing) = (message, true);
+    /// Shows a failure as a message, and the console goes on.
+    fn show_error(&mut self, error: impl ToString) {
+        let message = Some((Ink::Error, error.to_string()));
+        // A failure that repeats at every poll must not keep an idle console drawing.
+        if message != self.message {
+            self.message = message;
+            self.needs_drawing = true;
         }
     }
 
     fn signal(&mut self, signal: Signal) {
         self.effects.push(Effect::Signal(signal));
+    }
+}
+
+fn read_config(home: &Home, faults: &mut Vec<String>) -> Config {
+    match home.read_config() {
+        Ok(config) => config,
+        Err(error) => {
+            faults.push(format!("{error}. Agents are refused until it is mended."));
+            Config::default()
+        }
+    }
+}
+
+fn read_keymap(home: &Home, config: &Config, faults: &mut Vec<String>) -> Keymap {
+    match Keymap::read(&config.text) {
+        Ok(keymap) => keymap,
+        Err(error) => {
+            faults.push(FileError::content(&home.config_file(), error.to_string()).to_string());
+            Keymap::read("").unwrap_or_default()
+        }
+    }
+}
+
+/// A theme named on the command line comes first, then `NO_COLOR`, then the configured theme.
+fn read_theme(options: &Options, config: &Config, faults: &mut Vec<String>) -> Theme {
+    let configured = if Theme::is_colour_off() {
+        None
+    } else {
+        config.theme.as_ref()
+    };
+    let Some(name) = options.theme.as_ref().or(configured) else {
+        return Theme::fallback();
+    };
+    match Theme::load(name, &options.home) {
+        Ok(theme) => theme,
+        Err(error) => {
+            faults.push(error.to_string());
+            Theme::fallback()
+        }
+    }
+}
+
+/// The model before anything but the open file has been read.
+fn initial_model(open: OpenFile, keymap: Keymap, demo: Option<PathBuf>) -> Model {
+    Model {
+        now: Utc::now(),
+        demo,
+        keymap,
+        clipboard: String::new(),
+        open,
+        queue: Default::default(),
+        reviews: Vec::new(),
+        files: Vec::new(),
+        listing: Default::default(),
+        activity: Default::default(),
+        trace_files: None,
+        scores: None,
+        decided: Default::default(),
+        trial: None,
+        grants: Vec::new(),
+        unguarded: Vec::new(),
     }
 }

@@ -33,26 +33,58 @@ pub struct Seen {
 
 impl Seen {
     pub fn forget_project(&mut self) {
-        (self.ledger, self.packs) = (None, None);
+        self.ledger = None;
+        self.packs = None;
     }
 }
 
 impl App {
     pub fn poll(&mut self) {
-        let looked = self.look();
-        self.report(looked);
+        if let Err(error) = self.look() {
+            self.show_error(error);
+        }
     }
 
     /// Looks at everything now.
     pub(super) fn refresh(&mut self) -> Result<(), OwnerError> {
-        (self.seen.revision, self.seen.looked_at) = (None, None);
+        self.seen.revision = None;
+        self.seen.looked_at = None;
         self.look()
     }
 
     fn look(&mut self) -> Result<(), OwnerError> {
         let now = Utc::now();
-        let is_new_second =
-            std::mem::replace(&mut self.model.now, now).timestamp() != now.timestamp();
+        let is_new_second = self.model.now.timestamp() != now.timestamp();
+        self.model.now = now;
+        let store_changed = self.notice_store_write()?;
+        let store_is_due = store_changed || (is_new_second && self.has_deadlines());
+        let files_are_due = self
+            .seen
+            .looked_at
+            .is_none_or(|at| at.elapsed() > BETWEEN_LOOKS);
+        if store_is_due {
+            self.read_store()?;
+            self.needs_drawing |=
+                self.front != Pane::Edit && (store_changed || self.front == Pane::Queue);
+        }
+        if store_changed {
+            self.jobs.want(Job::Activity);
+            self.jobs.want(Job::Scores);
+            self.jobs.want(Job::Decisions);
+        }
+        if files_are_due {
+            self.seen.looked_at = Some(Instant::now());
+            self.read_files()?;
+            self.watch_hosts()?;
+        }
+        if store_is_due || files_are_due {
+            self.announce();
+        }
+        Ok(())
+    }
+
+    /// Returns whether the store was written since the last look.
+    fn notice_store_write(&mut self) -> Result<bool, OwnerError> {
         let revision = match self.owner.revision() {
             Ok(revision) => Some(revision),
             Err(error) => {
@@ -61,45 +93,28 @@ impl App {
                 return Err(error.into());
             }
         };
-        // A countdown runs, and an agent can die without writing anything.
-        let has_asks = is_new_second
-            && (self
-                .model
-                .queue
-                .waiting
-                .iter()
-                .any(|item| matches!(item, Item::Ask(_)))
-                || self.model.grants.iter().any(|grant| !grant.is_live(now)));
-        let is_written = std::mem::replace(&mut self.seen.revision, revision) != revision;
-        let is_due = self
-            .seen
-            .looked_at
-            .is_none_or(|at| at.elapsed() > BETWEEN_LOOKS);
-        if is_written || has_asks {
-            self.read_store()?;
-            [Job::Activity, Job::Scores, Job::Decisions]
-                .into_iter()
-                .filter(|_| is_written)
-                .for_each(|job| self.jobs.want(job));
-            self.needs_drawing |=
-                self.front != Pane::Edit && (is_written || self.front == Pane::Queue);
-        }
-        if is_due {
-            self.seen.looked_at = Some(Instant::now());
-            self.read_files()?;
-            self.watch_hosts()?;
-        }
-        if is_written || has_asks || is_due {
-            self.announce();
-        }
-        Ok(())
+        let has_changed = self.seen.revision != revision;
+        self.seen.revision = revision;
+        Ok(has_changed)
+    }
+
+    /// Whether the queue can change with no write: a countdown runs, an agent dies, or a grant ends.
+    fn has_deadlines(&self) -> bool {
+        let model = &self.model;
+        model
+            .queue
+            .waiting
+            .iter()
+            .any(|item| matches!(item, Item::Ask(_)))
+            || model.grants.iter().any(|grant| !grant.is_live(model.now))
     }
 
     fn read_store(&mut self) -> Result<(), OwnerError> {
         self.model.queue = self.owner.asks()?;
         self.model.grants = self.owner.grants(None, self.model.now)?;
         let ledger = Some((self.owner.last_entry_id()?, self.model.queue.waiting.len()));
-        if std::mem::replace(&mut self.seen.ledger, ledger) != ledger {
+        if self.seen.ledger != ledger {
+            self.seen.ledger = ledger;
             self.jobs.history = None;
             self.jobs.want(Job::Depth);
         }
@@ -108,10 +123,15 @@ impl App {
 
     fn read_files(&mut self) -> Result<(), OwnerError> {
         let file = &self.model.open.found.file;
-        let (files, packs) = (self.owner.files(Some(file))?, Some(file.pack_stamps()));
-        let is_new_day = std::mem::replace(&mut self.seen.day, today()) != today();
-        let packs_changed = std::mem::replace(&mut self.seen.packs, packs.clone())
-            .is_some_and(|seen| Some(seen) != packs);
+        let files = self.owner.files(Some(file))?;
+        let packs = file.pack_stamps();
+        let packs_changed = self.seen.packs.as_ref().is_some_and(|seen| *seen != packs);
+        self.seen.packs = Some(packs);
+        // A file can become stale overnight without changing.
+        let day = today();
+        let is_new_day = self.seen.day != day;
+        self.seen.day = day;
+
         if files != self.model.files || is_new_day || packs_changed {
             let is_first_look = self.model.files.is_empty();
             self.model.reviews = self.owner.reviews(&files)?;
@@ -125,38 +145,37 @@ impl App {
 
     /// A new item raises the count, rings and sets the title. It never takes the focus.
     fn announce(&mut self) {
-        let waiting: HashSet<_> = self.model.waiting().map(identity).collect();
-        let is_new = |item: &&Item| {
-            self.seen
-                .waiting
-                .as_ref()
-                .is_some_and(|seen| !seen.contains(&identity(item)))
-        };
-        if let Some(item) = self.model.waiting().find(is_new) {
-            let notice = Signal::Notify(format!(
-                "{}: {}",
-                last_part(item.project()),
-                excerpt(&item.label())
-            ));
-            let wanted = [
-                self.config.bell.then_some(Signal::Bell),
-                self.config.notifications.then_some(notice),
-            ];
-            self.effects
-                .extend(wanted.into_iter().flatten().map(super::Effect::Signal));
+        if let Some(item) = self.first_new_item() {
+            let notice = format!("{}: {}", last_part(item.project()), excerpt(&item.label()));
+            if self.config.bell {
+                self.signal(Signal::Bell);
+            }
+            if self.config.notifications {
+                self.signal(Signal::Notify(notice));
+            }
         }
-        let count = if waiting.is_empty() {
-            String::new()
-        } else {
-            format!("({}) ", waiting.len())
-        };
-        let title = format!("{count}alignment · {}", last_part(&self.model.open.project));
+        let waiting: HashSet<_> = self.model.waiting().map(identity).collect();
+        self.update_title(waiting.len());
+        self.seen.waiting = Some(waiting);
+    }
+
+    fn first_new_item(&self) -> Option<&Item> {
+        let seen = self.seen.waiting.as_ref()?;
+        self.model
+            .waiting()
+            .find(|item| !seen.contains(&identity(item)))
+    }
+
+    fn update_title(&mut self, waiting: usize) {
+        let mut title = format!("alignment · {}", last_part(&self.model.open.project));
+        if waiting > 0 {
+            title = format!("({waiting}) {title}");
+        }
         if title != self.seen.title {
             self.seen.title.clone_from(&title);
             self.signal(Signal::Title(title));
             self.needs_drawing = true;
         }
-        self.seen.waiting = Some(waiting);
     }
 }
 

@@ -10,10 +10,10 @@ use crate::platform::project::today;
 use crate::rules::Sources;
 use crate::rules::compare::{Comparison, Direction, Replay};
 use crate::rules::eval::{PackResult, Strength};
-use crate::rules::in_force::{InForce, ParsedLayer, SpendTotals, Spent};
-use crate::rules::policy::{Category, Context, Judgement, Step};
+use crate::rules::in_force::{InForce, ParsedLayer, SpendTotals};
+use crate::rules::policy::{Category, Judgement, Step};
 
-/// The part that is quick enough to redo on every key.
+/// The results that are quick enough to work out again on every key.
 pub struct Analysis {
     pub reading: Arc<ParsedLayer>,
     pub lines: Vec<Span>,
@@ -27,7 +27,7 @@ pub struct Analysis {
     pub verdicts: Vec<(Category, Judgement)>,
 }
 
-/// The part that is worked out in the background.
+/// The slower results, which a background job works out.
 pub struct Depth {
     /// The edition that it is true of.
     pub edition: u64,
@@ -43,53 +43,28 @@ impl Analysis {
         packs: &[PackFile],
         others: &InForce,
     ) -> Self {
-        let reading = ParsedLayer::new(draft, today());
+        let reading = Arc::new(ParsedLayer::new(draft, today()));
         let comparison = Comparison::with_draft(baseline, &reading);
-        let changed = comparison
-            .rules
-            .iter()
-            .filter_map(|change| Some((change.new.as_ref()?.line, Direction::Same)));
-        let flipped = comparison
-            .flips
-            .iter()
-            .flat_map(|flip| flip.lines.iter().map(|line| (*line, flip.direction)));
-        let to_read = comparison
-            .to_read
-            .iter()
-            .filter_map(|item| Some((item.line?, item.direction)));
-        let mut gutter = HashMap::<usize, Direction>::new();
-        for (line, direction) in changed.chain(flipped).chain(to_read) {
-            gutter
-                .entry(line)
-                .and_modify(|known| *known = known.and(direction))
-                .or_insert(direction);
-        }
-        let run = |file: &PackFile| {
-            file.pack
-                .as_ref()
-                .ok()
-                .map(|pack| pack.run(&pack.under(reading.policy(), &reading.choices)))
-        };
-        let results: Vec<_> = packs.iter().map(run).collect();
-        let verdict =
-            |&category: &Category| (category, judge(&reading, others, &Step::new([category])));
+        let results: Vec<_> = packs.iter().map(|file| run_pack(file, &reading)).collect();
         Self {
             lines: show::lines_of(&draft.rules),
             total: results.iter().flatten().cloned().reduce(PackResult::and),
-            verdicts: Category::ALL.iter().map(verdict).collect(),
-            reading: reading.into(),
+            verdicts: verdict_per_category(&others.with_draft(&reading)),
+            gutter: direction_per_line(&comparison),
+            reading,
             comparison,
-            gutter,
             results,
         }
     }
 
-    /// What the gate would say once the draft is saved.
+    /// What the gate would say once the draft is saved, if nothing had been spent yet.
     pub fn judge(&self, others: &InForce, step: &Step) -> Judgement {
-        judge(&self.reading, others, step)
+        others
+            .with_draft(&self.reading)
+            .judge(step, &SpendTotals::default())
     }
 
-    /// Counted from 1.
+    /// The number of the line that holds the byte offset, counted from 1.
     pub fn line_at(&self, offset: usize) -> usize {
         self.lines
             .partition_point(|line| line.start <= offset)
@@ -104,7 +79,7 @@ impl Analysis {
             .unwrap_or_default()
     }
 
-    /// The worst first.
+    /// The findings on a line, the worst first.
     pub fn findings_on(&self, line: usize) -> impl Iterator<Item = &Finding> {
         let all = &self.reading.linted.findings;
         all.iter()
@@ -113,13 +88,48 @@ impl Analysis {
     }
 }
 
-fn judge(draft: &ParsedLayer, others: &InForce, step: &Step) -> Judgement {
-    let layers = others
-        .layers()
+fn verdict_per_category(in_force: &InForce) -> Vec<(Category, Judgement)> {
+    let nothing_spent = SpendTotals::default();
+    Category::ALL
         .iter()
-        .map(|layer| layer.judge(step, &SpendTotals::default(), Context::FIRST));
-    layers.fold(
-        draft.judge(step, &Spent::default(), Context::FIRST),
-        Judgement::and,
-    )
+        .map(|&category| {
+            (
+                category,
+                in_force.judge(&Step::new([category]), &nothing_spent),
+            )
+        })
+        .collect()
+}
+
+fn run_pack(file: &PackFile, draft: &ParsedLayer) -> Option<PackResult> {
+    let pack = file.pack.as_ref().ok()?;
+    Some(pack.run(&pack.under(draft.policy(), &draft.choices)))
+}
+
+/// Whether each changed line of the draft loosens, tightens, does both or does neither.
+fn direction_per_line(comparison: &Comparison) -> HashMap<usize, Direction> {
+    let mut gutter = HashMap::new();
+    for change in &comparison.rules {
+        if let Some(rule) = &change.new {
+            mark_line(&mut gutter, rule.line, Direction::Same);
+        }
+    }
+    for flip in &comparison.flips {
+        for &line in &flip.lines {
+            mark_line(&mut gutter, line, flip.direction);
+        }
+    }
+    for item in &comparison.to_read {
+        if let Some(line) = item.line {
+            mark_line(&mut gutter, line, item.direction);
+        }
+    }
+    gutter
+}
+
+fn mark_line(gutter: &mut HashMap<usize, Direction>, line: usize, direction: Direction) {
+    gutter
+        .entry(line)
+        .and_modify(|earlier| *earlier = earlier.and(direction))
+        .or_insert(direction);
 }

@@ -12,7 +12,7 @@ const MAX_HISTORY_BYTES: usize = 8 << 20;
 #[derive(Debug, Clone, Default)]
 struct State {
     buffer: Buffer,
-    /// As they were loaded. The buffer's text stands for their rules.
+    /// The sources as they were loaded. The buffer's text replaces their rules.
     loaded: std::sync::Arc<Sources>,
 }
 
@@ -48,7 +48,7 @@ impl Draft {
         self.undo.is_empty() && self.buffer().text().is_empty()
     }
 
-    /// With the buffer's own text, so that spans point into it.
+    /// The draft's sources with the buffer's own text, so that spans point into the buffer.
     pub fn plain(&self) -> Sources {
         Sources {
             rules: self.buffer().text().into(),
@@ -56,7 +56,7 @@ impl Draft {
         }
     }
 
-    /// As it would be written: with the file's own line ends and byte order mark.
+    /// The draft as it would be written, with the file's own line ends and byte order mark.
     pub fn sources(&self) -> Sources {
         Sources {
             rules: self.in_file_form(self.buffer().text()),
@@ -64,6 +64,7 @@ impl Draft {
         }
     }
 
+    /// Gives the text the line ends and byte order mark of the loaded file.
     pub fn in_file_form(&self, text: &str) -> String {
         let loaded = &self.state.loaded.rules;
         if Buffer::new(loaded, 0).text() == text {
@@ -82,60 +83,64 @@ impl Draft {
     }
 
     pub fn edit(&mut self, edit: &Edit) {
-        let stroke = if let Edit::Replace { stroke, .. } = edit {
-            Some(*stroke)
-        } else {
-            None
-        };
-        let goes_on = matches!(
-            (self.stroke, stroke),
-            (_, None)
-                | (Some(Stroke::Letter), Some(Stroke::Letter | Stroke::Space))
-                | (Some(Stroke::Erasure), Some(Stroke::Erasure))
-        );
-        if !goes_on {
-            self.remember();
+        match edit {
+            Edit::Select { .. } => self.stroke = None,
+            Edit::Replace { stroke, .. } => {
+                if !self.continues_undo_step(*stroke) {
+                    self.remember();
+                }
+                self.stroke = Some(*stroke);
+            }
         }
-        self.stroke = stroke;
         self.state.buffer.apply(edit);
     }
 
-    /// The cursor goes to the first difference.
+    /// A word with the space after it is undone in one step, and so is a run of erasures.
+    fn continues_undo_step(&self, stroke: Stroke) -> bool {
+        match self.stroke {
+            Some(Stroke::Letter) => matches!(stroke, Stroke::Letter | Stroke::Space),
+            Some(Stroke::Erasure) => stroke == Stroke::Erasure,
+            _ => false,
+        }
+    }
+
+    /// Replaces the draft as one undo step, and moves the cursor to the first difference.
     pub fn load(&mut self, sources: &Sources) {
         self.remember();
         let mut buffer = Buffer::new(&sources.rules, self.buffer().cursor());
-        let differs = buffer
+        let first_difference = buffer
             .text()
             .bytes()
             .zip(self.buffer().text().bytes())
             .position(|(new, old)| new != old);
-        buffer.apply(&Edit::move_to(differs.unwrap_or(buffer.cursor())));
-        (self.state, self.stroke) = (
-            State {
-                buffer,
-                loaded: sources.clone().into(),
-            },
-            None,
-        );
+        if let Some(offset) = first_difference {
+            buffer.apply(&Edit::move_to(offset));
+        }
+        self.state = State {
+            buffer,
+            loaded: sources.clone().into(),
+        };
+        self.stroke = None;
     }
 
-    /// False if there is nothing to take back.
+    /// Returns false if there is nothing to take back.
     pub fn undo(&mut self) -> bool {
         self.stroke = None;
-        self.undo
-            .pop_back()
-            .map(|earlier| self.redo.push(std::mem::replace(&mut self.state, earlier)))
-            .is_some()
+        let Some(earlier) = self.undo.pop_back() else {
+            return false;
+        };
+        self.redo.push(std::mem::replace(&mut self.state, earlier));
+        true
     }
 
+    /// Returns false if nothing has been undone.
     pub fn redo(&mut self) -> bool {
-        self.redo
-            .pop()
-            .map(|later| {
-                self.undo
-                    .push_back(std::mem::replace(&mut self.state, later))
-            })
-            .is_some()
+        let Some(later) = self.redo.pop() else {
+            return false;
+        };
+        self.undo
+            .push_back(std::mem::replace(&mut self.state, later));
+        true
     }
 
     fn remember(&mut self) {
@@ -152,8 +157,9 @@ mod tests {
     use crate::console::view::Input;
 
     fn type_in(draft: &mut Draft, text: &str) {
-        text.chars()
-            .for_each(|c| draft.edit(&draft.buffer().edit_for(&Input::Text(c.into())).unwrap()));
+        for c in text.chars() {
+            draft.edit(&draft.buffer().edit_for(&Input::Text(c.into())).unwrap());
+        }
     }
 
     #[test]

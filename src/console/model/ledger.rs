@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use chrono::Utc;
 
 use crate::base::{Keyword, last_part};
+use crate::console::refused;
 use crate::hosts::Host;
 use crate::platform::project::{RulesFile, map_traces, read_card};
 use crate::records::aap::{self, Card, Drift, Export, Shape, Thresholds, Trace, Verification};
@@ -15,11 +16,16 @@ use crate::services::decisions::is_ready;
 use crate::services::owner::Filter;
 use crate::services::owner::{Owner, OwnerError, Runs};
 
+/// How many entries a window holds on each side of its centre.
+const ENTRIES_EACH_WAY: u32 = 200;
+/// How many of the ledger's latest traces are verified.
+const LATEST_TRACES: u32 = 1000;
+
 /// Which entries the owner is looking at.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Listing {
     pub filter: Filter,
-    /// None is the newest.
+    /// The entry to centre the window on, or `None` for the newest entries.
     pub around: Option<EntryId>,
 }
 
@@ -35,46 +41,35 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn read(
-        owner: &Owner,
-        Listing { filter, around }: &Listing,
-        tree: &Path,
-    ) -> Result<Self, OwnerError> {
-        const EACH_WAY: u32 = 200;
-        let newer = around
-            .map(|id| {
-                owner.entries(
-                    &Filter {
-                        after: Some(id),
-                        ..filter.clone()
-                    },
-                    EACH_WAY,
-                )
-            })
-            .transpose()?
-            .unwrap_or_default();
-        let older = owner.entries(
-            &Filter {
-                before: around.map(|id| EntryId(id.0 + 1)),
-                ..filter.clone()
-            },
-            EACH_WAY,
-        )?;
-        let last_call = |host: &Host| {
-            owner
-                .last_call(host.name(), tree)
-                .map(|at| Some((*host, at?)))
-                .transpose()
+    pub fn read(owner: &Owner, listing: &Listing, tree: &Path) -> Result<Self, OwnerError> {
+        let newer = match listing.around {
+            Some(id) => {
+                let filter = Filter {
+                    after: Some(id),
+                    ..listing.filter.clone()
+                };
+                owner.entries(&filter, ENTRIES_EACH_WAY)?
+            }
+            None => Vec::new(),
         };
+        let filter = Filter {
+            before: listing.around.map(|id| EntryId(id.0 + 1)),
+            ..listing.filter.clone()
+        };
+        let older = owner.entries(&filter, ENTRIES_EACH_WAY)?;
+        let voided = owner.voided_entries()?;
+        let mut last_calls = Vec::new();
+        for &host in Host::ALL {
+            if let Some(time) = owner.last_call(host.name(), tree)? {
+                last_calls.push((host, time));
+            }
+        }
         Ok(Self {
-            has_newer: newer.len() == EACH_WAY as usize,
-            has_older: older.len() == EACH_WAY as usize,
+            has_newer: newer.len() == ENTRIES_EACH_WAY as usize,
+            has_older: older.len() == ENTRIES_EACH_WAY as usize,
             entries: newer.into_iter().rev().chain(older).collect(),
-            voided: owner.voided_entries()?,
-            last_calls: Host::ALL
-                .iter()
-                .filter_map(last_call)
-                .collect::<Result<_, _>>()?,
+            voided,
+            last_calls,
         })
     }
 }
@@ -82,6 +77,7 @@ impl Window {
 /// Traces, and perhaps their card.
 pub type TraceFiles = (PathBuf, Option<PathBuf>);
 
+/// What the Scores pane shows.
 pub struct Scoring {
     pub runs: Runs,
     pub card: Scorecard,
@@ -91,6 +87,7 @@ pub struct Scoring {
     pub findings: Findings,
 }
 
+/// The result of verifying traces against their cards.
 #[derive(Default)]
 pub struct Findings {
     pub source: String,
@@ -109,18 +106,21 @@ impl Scoring {
         policy: &Policy,
         traces: Option<&TraceFiles>,
     ) -> Self {
-        let (runs, fault) = owner.runs(project, file, policy).map_or_else(
-            |why| (Runs::default(), Some(why.to_string())),
-            |runs| (runs, None),
-        );
-        let mut findings = Findings {
-            source: traces.map_or("the ledger".into(), |(path, _)| last_part(path).into()),
-            ..Findings::default()
+        let (runs, fault) = match owner.runs(project, file, policy) {
+            Ok(runs) => (runs, None),
+            Err(error) => (Runs::default(), Some(error.to_string())),
         };
-        let read = findings.read(owner, file, policy, traces);
-        findings
-            .faults
-            .extend(read.err().map(|why| why.to_string()));
+        let mut findings = match Findings::read(owner, file, policy, traces) {
+            Ok(findings) => findings,
+            Err(error) => Findings {
+                faults: vec![error.to_string()],
+                ..Findings::default()
+            },
+        };
+        findings.source = match traces {
+            Some((path, _)) => last_part(path).into(),
+            None => "the ledger".into(),
+        };
         Self {
             card: Scorecard::of(&runs.results, policy),
             trend: trend(&runs.results, policy),
@@ -133,77 +133,70 @@ impl Scoring {
 
 impl Findings {
     fn read(
-        &mut self,
         owner: &Owner,
         file: &RulesFile,
         policy: &Policy,
         files: Option<&TraceFiles>,
-    ) -> Result<(), OwnerError> {
-        const LATEST: u32 = 1000;
+    ) -> Result<Self, OwnerError> {
         let identity = owner.home.read_config()?.identity();
-        let own = || {
-            Card::read(
-                &Export {
+        let Some((traces_path, card_path)) = files else {
+            let ledger = owner.traces(file, &identity, &Filter::default(), LATEST_TRACES)?;
+            let cards: Vec<_> = ledger.cards.values().flat_map(Card::read).collect();
+            return Ok(Self::verify(
+                &cards,
+                ledger.traces.into_iter().map(Trace::read),
+            ));
+        };
+        let card = match card_path {
+            Some(path) => read_card(path)?.with_rules().map_err(refused)?,
+            None => {
+                let export = Export {
                     policy,
                     identity: &identity,
-                }
-                .card(Shape::Legacy),
-            )
-            .map_err(|error| OwnerError::Refused(error.to_string()))
-        };
-        let (cards, read) = match files {
-            Some((traces, card)) => {
-                let card = card.as_ref().map_or_else(own, |path| {
-                    read_card(path)?
-                        .with_rules()
-                        .map_err(|error| OwnerError::Refused(error.to_string()))
-                })?;
-                (
-                    vec![card],
-                    map_traces(traces, |name, trace| {
-                        trace.map_err(|why| format!("{name}: {why}"))
-                    })?,
-                )
-            }
-            None => {
-                let ledger = owner.traces(file, &identity, &Filter::default(), LATEST)?;
-                (
-                    ledger.cards.values().flat_map(Card::read).collect(),
-                    ledger
-                        .traces
-                        .into_iter()
-                        .map(|json| Trace::read(json).map_err(|error| error.to_string()))
-                        .collect(),
-                )
+                };
+                Card::read(&export.card(Shape::Legacy)).map_err(refused)?
             }
         };
-        let traces: Vec<_> = read
-            .into_iter()
-            .filter_map(|trace| trace.map_err(|why| self.faults.push(why)).ok())
-            .collect();
-        let card_of = |trace: &Trace| {
-            cards
-                .iter()
-                .find(|card| trace.card_id.as_ref() == Some(&card.card_id))
-                .or(cards.first())
-        };
-        self.failed = traces
+        let traces = map_traces(traces_path, |name, trace| {
+            trace.map_err(|error| format!("{name}: {error}"))
+        })?;
+        Ok(Self::verify(&[card], traces))
+    }
+
+    fn verify<E: ToString>(
+        cards: &[Card],
+        parsed: impl IntoIterator<Item = Result<Trace, E>>,
+    ) -> Self {
+        let mut findings = Self::default();
+        let mut traces = Vec::new();
+        for trace in parsed {
+            match trace {
+                Ok(trace) => traces.push(trace),
+                Err(error) => findings.faults.push(error.to_string()),
+            }
+        }
+        findings.traces = traces.len() + findings.faults.len();
+        findings.failed = traces
             .iter()
-            .filter_map(|trace| Some(aap::verify(card_of(trace)?, trace, Utc::now())))
+            .filter_map(|trace| Some(aap::verify(card_for(cards, trace)?, trace, Utc::now())))
             .filter(|result| !result.verified)
             .collect();
-        self.drift = traces
-            .last()
-            .and_then(card_of)
-            .and_then(|card| aap::drift(card, &traces, Thresholds::default(), Utc::now()).ok());
-        if let Some(drift) = self.drift.as_mut().filter(|_| !self.faults.is_empty()) {
+        if let Some(latest) = traces.last()
+            && let Some(card) = card_for(cards, latest)
+        {
+            findings.drift = aap::drift(card, &traces, Thresholds::default(), Utc::now()).ok();
+        }
+        // The unreadable traces may be the ones that drifted, so the rest cannot prove that none did.
+        if !findings.faults.is_empty()
+            && let Some(drift) = &mut findings.drift
+        {
             drift.cannot_judge = Some("some traces cannot be read".into());
         }
-        self.traces = traces.len() + self.faults.len();
-        Ok(())
+        findings
     }
 }
 
+/// What the Decisions pane shows.
 #[derive(Debug, Default)]
 pub struct Decided {
     pub decisions: Vec<Decision>,
@@ -220,4 +213,12 @@ impl Decided {
             has_judge,
         })
     }
+}
+
+/// The card that the trace names, or else the first one.
+fn card_for<'a>(cards: &'a [Card], trace: &Trace) -> Option<&'a Card> {
+    cards
+        .iter()
+        .find(|card| trace.card_id.as_ref() == Some(&card.card_id))
+        .or(cards.first())
 }

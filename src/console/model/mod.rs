@@ -30,14 +30,14 @@ pub struct Model {
     pub keymap: Keymap,
     pub clipboard: String,
     pub open: OpenFile,
-    /// Of all projects.
+    /// The asks of all projects.
     pub queue: Queue,
     /// Changes and stale files, of all projects.
     pub reviews: Vec<Item>,
     pub files: Vec<LayerFile>,
     pub listing: Listing,
     pub activity: Window,
-    /// In place of the ledger's.
+    /// Trace files that the owner chose to verify instead of the ledger's traces.
     pub trace_files: Option<TraceFiles>,
     pub scores: Option<Scoring>,
     pub decided: Decided,
@@ -86,49 +86,51 @@ pub struct Saving {
 }
 
 impl Model {
-    /// A path as the owner would say it.
+    /// Shortens a path for display, to start with `demo` or `~` where it can.
     pub fn place(&self, path: &Path) -> String {
-        let bases = [
-            (self.demo.clone(), "demo"),
-            (
-                std::env::home_dir().filter(|home| home.parent().is_some()),
-                "~",
-            ),
-        ];
-        let shortened = bases.iter().find_map(|(base, name)| {
-            Some(Path::new(name).join(path.strip_prefix(base.as_ref()?).ok()?))
-        });
-        shortened.as_deref().unwrap_or(path).display().to_string()
+        if let Some(demo) = &self.demo
+            && let Ok(inside) = path.strip_prefix(demo)
+        {
+            return Path::new("demo").join(inside).display().to_string();
+        }
+        // A home of `/` would put `~` in front of every path.
+        if let Some(home) = std::env::home_dir()
+            && home.parent().is_some()
+            && let Ok(inside) = path.strip_prefix(&home)
+        {
+            return Path::new("~").join(inside).display().to_string();
+        }
+        path.display().to_string()
     }
 
     pub fn key(&self, command: Command) -> String {
         self.keymap.name(command)
     }
 
-    /// A path that the owner typed, from the open file's folder.
+    /// Resolves a path that the owner typed. A relative one starts at the open file's folder.
     pub fn path(&self, typed: &str) -> PathBuf {
-        let in_home = typed
-            .strip_prefix("~/")
-            .zip(std::env::home_dir())
-            .map(|(rest, home)| home.join(rest));
-        in_home.unwrap_or_else(|| self.open.found.file.folder().join(typed))
+        if let Some(rest) = typed.strip_prefix("~/")
+            && let Some(home) = std::env::home_dir()
+        {
+            return home.join(rest);
+        }
+        self.open.found.file.folder().join(typed)
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = &Item> {
         self.queue.waiting.iter().chain(&self.reviews)
     }
 
-    /// The file that a reason names, for a call in that directory.
+    /// The nearest file that a reason's file name can mean, for a call in that directory.
     pub fn file_named(&self, name: &str, directory: &Path) -> Option<&RulesFile> {
-        let named = |file: &&RulesFile| {
-            directory
-                .ancestors()
-                .any(|folder| folder.join(name) == file.path)
-        };
         self.files
             .iter()
-            .map(|found| &found.file)
-            .filter(named)
+            .map(|layer| &layer.file)
+            .filter(|file| {
+                directory
+                    .ancestors()
+                    .any(|folder| folder.join(name) == file.path)
+            })
             .max_by_key(|file| file.path.as_os_str().len())
     }
 

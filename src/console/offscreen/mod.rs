@@ -23,13 +23,12 @@ pub fn pictures(
     theme: &str,
     size: Size,
 ) -> Result<Vec<(&'static str, String)>, OwnerError> {
-    let picture = |scene: &Scene| {
-        Ok((
-            scene.name,
-            svg::of(&Offscreen::of(scene, demo, theme, size)?.screen()),
-        ))
-    };
-    SCENES.iter().map(picture).collect()
+    let mut pictures = Vec::new();
+    for scene in SCENES {
+        let mut console = Offscreen::of(scene, demo, theme, size)?;
+        pictures.push((scene.name, svg::of(&console.screen())));
+    }
+    Ok(pictures)
 }
 
 struct Offscreen {
@@ -59,36 +58,42 @@ impl Offscreen {
         Ok(console)
     }
 
-    /// Keys by name with spaces between, and text to type in quotes.
+    /// Plays a script: key names with spaces between them, and text to type in quotes.
     fn press(&mut self, script: &str) {
-        for (part, is_text) in script.split('"').zip([false, true].into_iter().cycle()) {
-            let names: Vec<String> = match is_text {
-                true => part.chars().map(Into::into).collect(),
-                false => part.split_whitespace().map(Into::into).collect(),
-            };
-            for key in names.iter().flat_map(|name| Key::read(name)) {
-                self.screen();
-                self.app
-                    .handle(Event::Key(KeyEvent::new(key.code, key.held)));
+        for (index, part) in script.split('"').enumerate() {
+            let is_quoted = index % 2 == 1;
+            if is_quoted {
+                for character in part.chars() {
+                    self.press_key(&character.to_string());
+                }
+            } else {
+                for name in part.split_whitespace() {
+                    self.press_key(name);
+                }
             }
         }
     }
 
-    /// Once all background work is done.
+    fn press_key(&mut self, name: &str) {
+        if let Ok(key) = Key::read(name) {
+            self.screen();
+            self.app
+                .handle(Event::Key(KeyEvent::new(key.code, key.held)));
+        }
+    }
+
+    /// Finishes all background work, and then draws.
     fn screen(&mut self) -> Buffer {
-        let work = |effect| {
-            if let Effect::Work(work) = effect {
-                Some(work)
-            } else {
-                None
-            }
-        };
         self.app.pause();
         let mut jobs = Vec::new();
         loop {
-            jobs.extend(self.app.effects().into_iter().filter_map(work));
-            let Some(next) = jobs.pop() else { break };
-            self.app.finish(next.job.clone(), next.run());
+            for effect in self.app.effects() {
+                if let Effect::Work(work) = effect {
+                    jobs.push(work);
+                }
+            }
+            let Some(work) = jobs.pop() else { break };
+            self.app.finish(work.run());
         }
         let mut screen = Buffer::empty(Rect::from(self.size));
         self.app.draw(&mut screen);

@@ -179,3 +179,22 @@ fn one_key_adds_the_case_that_a_new_rule_lacks() {
     console.press("m");
     assert!(!text(&mut console).contains("no case guards run_code over 7"));
 }
+
+#[test]
+fn an_unsure_step_needs_approval_even_where_the_draft_only_reports_it() {
+    let demo = demo();
+    let mut console = at(
+        &demo,
+        r#"/ "unsure: stop" enter esc end i ctrl-w ctrl-w ctrl-w "report" esc"#,
+    );
+    let screen = text(&mut console);
+    assert!(screen.contains("unsure: report"), "{screen}");
+    console.press("3 t tab tab tab tab tab tab right right");
+    let screen = text(&mut console);
+    assert!(screen.contains("‹ unsure ›"), "{screen}");
+    assert!(screen.contains("Verdict  ask"), "{screen}");
+    assert!(
+        screen.contains("what cannot be checked needs a yes"),
+        "{screen}"
+    );
+}

@@ -127,6 +127,17 @@ impl Canvas<'_> {
         )
     }
 
+    /// Draws one line that runs the command when it is clicked. Returns the rest of the area.
+    pub fn button(&mut self, area: Rect, row: &Row, command: Command) -> Rect {
+        let rest = self.line(area, row);
+        let taken = Rect {
+            width: area.width - rest.width,
+            ..area
+        };
+        self.hits.push((taken, Hit::Command(command)));
+        rest
+    }
+
     /// A text box of one line, scrolled to its cursor.
     pub fn field(&mut self, area: Rect, buffer: &Buffer) {
         let mut row = Row::of(Ink::Text, buffer.text());
