@@ -34,10 +34,10 @@ pub enum Intent {
     /// Makes these the draft, as one step that can be undone.
     Load(Sources),
     Discard,
-    /// Of those that earlier consoles left.
+    /// Shows the next of the drafts that earlier consoles left.
     OfferNextDraft,
     DiscardOfferedDraft,
-    /// Although the draft could not be kept.
+    /// Quits although the draft could not be kept.
     QuitUnkept,
     /// The first draft of a new file.
     Begin(Sources, Pack),
@@ -46,7 +46,7 @@ pub enum Intent {
     Switch(RulesFile),
     AddRevision(String),
 
-    /// By the pack's path. A pack with no cases is removed.
+    /// Replaces the pack at that path. A pack with no cases is removed.
     SetPack(PathBuf, Pack),
     AddCases(Vec<Case>),
     Answer(ItemId, Reply, Option<String>),
@@ -66,12 +66,12 @@ pub enum Intent {
     Mark(String, Vec<(String, Option<bool>)>),
     Bind(Vec<(String, Option<Measure>)>),
     VerifyTraces(Option<TraceFiles>),
-    /// In that project, and with the id of the one that it supersedes.
+    /// Records a decision in that project, with the id of the one that it supersedes.
     KeepDecision(PathBuf, Box<Decision>, Option<String>),
     ImportDecisions(PathBuf),
     TryProposal(String),
 
-    /// None goes back to the one in use.
+    /// Shows a theme without keeping it. `None` goes back to the one in use.
     PreviewTheme(Option<String>),
     KeepTheme(String),
 }

@@ -16,7 +16,23 @@ pub struct Key {
     pub held: KeyModifiers,
 }
 
-/// As written in config.toml, and as shown.
+#[derive(Debug, thiserror::Error)]
+#[error("`{}` is not a key: write it like `x`, `ctrl-s`, `alt-up` or `f2`", excerpt(.0))]
+pub struct UnknownKeyError(String);
+
+/// What is wrong under `[keys]` in config.toml, with its line.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct KeymapError(String);
+
+/// Each modifier as it is written in config.toml, and as it is shown.
+const MODIFIERS: [(&str, &str, KeyModifiers); 3] = [
+    ("ctrl", "Ctrl-", KeyModifiers::CONTROL),
+    ("alt", "Alt-", KeyModifiers::ALT),
+    ("shift", "Shift-", KeyModifiers::SHIFT),
+];
+
+/// Each named key as it is written in config.toml, and as it is shown.
 const NAMED: [(&str, &str, KeyCode); 15] = [
     ("enter", "Enter", KeyCode::Enter),
     ("esc", "Esc", KeyCode::Esc),
@@ -59,48 +75,23 @@ impl Key {
     /// The character that it types, if it does. AltGr arrives as Ctrl with Alt.
     pub fn text(self) -> Option<char> {
         let types = self.held.is_empty() || self.held == KeyModifiers::CONTROL | KeyModifiers::ALT;
-        self.code.as_char().filter(|_| types)
+        if types { self.code.as_char() } else { None }
     }
 
-    pub fn read(text: &str) -> Result<Self, String> {
-        let prefixes = [
-            ("ctrl", KeyModifiers::CONTROL),
-            ("alt", KeyModifiers::ALT),
-            ("shift", KeyModifiers::SHIFT),
-        ];
-        let (mut rest, mut held) = (text, KeyModifiers::NONE);
-        while let Some((head, tail)) = rest.split_once(['-', '+'])
-            && let Some((_, modifier)) = prefixes
-                .iter()
-                .find(|(name, _)| head.eq_ignore_ascii_case(name))
+    /// Parses a key as it is written in config.toml, such as `ctrl-s`.
+    pub fn read(text: &str) -> Result<Self, UnknownKeyError> {
+        let mut name = text;
+        let mut held = KeyModifiers::NONE;
+        while let Some((prefix, rest)) = name.split_once(['-', '+'])
+            && let Some(modifier) = modifier_named(prefix)
         {
-            (rest, held) = (tail, held | *modifier);
+            name = rest;
+            held |= modifier;
         }
-        let lower = rest.to_lowercase();
-        let code = match (
-            rest.parse::<char>(),
-            NAMED.iter().find(|(name, ..)| *name == lower),
-        ) {
-            (Ok(c), _) if held.contains(KeyModifiers::CONTROL) => {
-                Some(KeyCode::Char(c.to_ascii_lowercase()))
-            }
-            (Ok(c), _) if held.contains(KeyModifiers::SHIFT) => {
-                Some(KeyCode::Char(c.to_ascii_uppercase()))
-            }
-            (Ok(c), _) => Some(KeyCode::Char(c)),
-            (_, Some((.., code))) => Some(*code),
-            _ => lower
-                .strip_prefix('f')
-                .and_then(|number| number.parse().ok())
-                .map(KeyCode::F),
-        };
-        let unknown = || {
-            format!(
-                "`{}` is not a key: write it like `x`, `ctrl-s`, `alt-up` or `f2`",
-                excerpt(text)
-            )
-        };
-        code.map(|code| Self::new(code, held)).ok_or_else(unknown)
+        match code_named(name, held) {
+            Some(code) => Ok(Self::new(code, held)),
+            None => Err(UnknownKeyError(text.into())),
+        }
     }
 }
 
@@ -112,19 +103,15 @@ impl From<KeyEvent> for Key {
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let (KeyCode::Char(c), KeyModifiers::CONTROL) = (self.code, self.held) {
+        if self.held == KeyModifiers::CONTROL
+            && let KeyCode::Char(c) = self.code
+        {
             return write!(f, "^{}", c.to_ascii_uppercase());
         }
-        for (modifier, name) in [
-            (KeyModifiers::CONTROL, "Ctrl-"),
-            (KeyModifiers::ALT, "Alt-"),
-            (KeyModifiers::SHIFT, "Shift-"),
-        ] {
-            f.write_str(if self.held.contains(modifier) {
-                name
-            } else {
-                ""
-            })?;
+        for (_, shown, modifier) in MODIFIERS {
+            if self.held.contains(modifier) {
+                f.write_str(shown)?;
+            }
         }
         match NAMED.iter().find(|(.., code)| *code == self.code) {
             Some((_, shown, _)) => f.write_str(shown),
@@ -145,9 +132,9 @@ enum WireKeys {
 struct Keys(Vec<Key>);
 
 impl TryFrom<WireKeys> for Keys {
-    type Error = String;
+    type Error = UnknownKeyError;
 
-    fn try_from(keys: WireKeys) -> Result<Self, String> {
+    fn try_from(keys: WireKeys) -> Result<Self, UnknownKeyError> {
         let names = match keys {
             WireKeys::One(name) => vec![name],
             WireKeys::Several(names) => names,
@@ -170,30 +157,28 @@ pub struct Keymap {
 }
 
 impl Keymap {
-    /// From the text of config.toml.
-    pub fn read(config: &str) -> Result<Self, String> {
-        let keys = |command: Command| {
-            command
+    /// Reads the owner's bindings from the text of config.toml.
+    pub fn read(config: &str) -> Result<Self, KeymapError> {
+        let mut keymap: Self =
+            wire::from_toml(config).map_err(|error| KeymapError(error.to_string()))?;
+        for &command in Command::ALL {
+            let keys = command
                 .default_keys()
                 .iter()
-                .flat_map(|name| Key::read(name))
-                .collect()
-        };
-        Ok(Self {
-            defaults: Command::ALL
-                .iter()
-                .map(|&command| (command, keys(command)))
-                .collect(),
-            ..wire::from_toml(config).map_err(|error| error.to_string())?
-        })
+                .flat_map(|name| Key::read(name));
+            keymap.defaults.insert(command, keys.collect());
+        }
+        Ok(keymap)
     }
 
     pub fn keys(&self, command: Command) -> &[Key] {
-        self.rebound
-            .get(&command)
-            .map(|keys| &keys.0)
-            .or(self.defaults.get(&command))
-            .map_or(&[], Vec::as_slice)
+        if let Some(Keys(keys)) = self.rebound.get(&command) {
+            return keys;
+        }
+        match self.defaults.get(&command) {
+            Some(keys) => keys,
+            None => &[],
+        }
     }
 
     /// Those of the commands that have this key. The owner's own bindings come first.
@@ -207,12 +192,38 @@ impl Keymap {
         matching
     }
 
-    /// How to give the command, for a sentence on screen.
+    /// How to give the command, for a sentence on screen: its first key, or its name in the palette.
     pub fn name(&self, command: Command) -> String {
-        self.keys(command)
-            .first()
-            .map_or_else(|| format!(":{command}"), Key::to_string)
+        match self.keys(command).first() {
+            Some(key) => key.to_string(),
+            None => format!(":{command}"),
+        }
     }
+}
+
+fn modifier_named(name: &str) -> Option<KeyModifiers> {
+    let (.., modifier) = MODIFIERS
+        .iter()
+        .find(|(known, ..)| name.eq_ignore_ascii_case(known))?;
+    Some(*modifier)
+}
+
+fn code_named(name: &str, held: KeyModifiers) -> Option<KeyCode> {
+    if let Ok(mut character) = name.parse::<char>() {
+        // A terminal sends a letter in lower case with Ctrl, and in upper case with Shift.
+        if held.contains(KeyModifiers::CONTROL) {
+            character.make_ascii_lowercase();
+        } else if held.contains(KeyModifiers::SHIFT) {
+            character.make_ascii_uppercase();
+        }
+        return Some(KeyCode::Char(character));
+    }
+    let name = name.to_lowercase();
+    if let Some((.., code)) = NAMED.iter().find(|(known, ..)| *known == name) {
+        return Some(*code);
+    }
+    let number = name.strip_prefix('f')?.parse().ok()?;
+    Some(KeyCode::F(number))
 }
 
 #[cfg(test)]
@@ -240,11 +251,13 @@ mod tests {
         assert!(
             Keymap::read("[keys]\n\nquit = \"hyper-q\"")
                 .unwrap_err()
+                .to_string()
                 .starts_with("line 3: `hyper-q` is not a key")
         );
         assert!(
             Keymap::read("[keys]\nqiut = \"x\"")
                 .unwrap_err()
+                .to_string()
                 .contains("did you mean `quit`?")
         );
     }

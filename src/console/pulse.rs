@@ -38,9 +38,8 @@ impl Pulse {
             }
         });
         let watcher = watcher.and_then(|mut watcher| {
-            watcher
-                .watch(folder, RecursiveMode::NonRecursive)
-                .map(|()| watcher)
+            watcher.watch(folder, RecursiveMode::NonRecursive)?;
+            Ok(watcher)
         });
         Self {
             folder: folder.into(),
@@ -52,12 +51,12 @@ impl Pulse {
         }
     }
 
-    /// For when the folder was made anew, which its id does not always show.
+    /// Starts a new watch. A folder that was made anew needs one, and its id does not always show that.
     pub fn watch_again(&mut self) {
         *self = Self::watching(&self.folder);
     }
 
-    /// Can be dropped and called again without losing a beat.
+    /// Waits until the next look is due. The future can be dropped and made again without losing a beat.
     pub async fn beat(&mut self) {
         if FileId::at(&self.folder) != self.watched {
             self.watch_again();
@@ -68,11 +67,11 @@ impl Pulse {
             () = self.touched.notified(), if !is_alert => self.alert_until = Instant::now() + ALERT_FOR,
         }
         let now = Instant::now();
-        self.next = now
-            + if now < self.alert_until || self.watcher.is_none() {
-                OFTEN
-            } else {
-                SELDOM
-            };
+        let interval = if now < self.alert_until || self.watcher.is_none() {
+            OFTEN
+        } else {
+            SELDOM
+        };
+        self.next = now + interval;
     }
 }

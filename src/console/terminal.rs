@@ -50,10 +50,11 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn enter() -> io::Result<Self> {
-        let (report, ours) = (std::panic::take_hook(), std::thread::current().id());
+        let report = std::panic::take_hook();
+        let ui_thread = std::thread::current().id();
         // A job that panics is reported as a failed job, and the console goes on.
         std::panic::set_hook(Box::new(move |panic| {
-            if std::thread::current().id() == ours {
+            if std::thread::current().id() == ui_thread {
                 restore();
                 report(panic);
             }
@@ -62,18 +63,20 @@ impl Terminal {
             1 << 16,
             io::stdout(),
         )))?;
+        // Made first, so that dropping it restores a terminal that was only partly claimed.
         let terminal = Self { screen };
-        claim().map(|()| terminal)
+        claim()?;
+        Ok(terminal)
     }
 
-    /// `draw` says where the cursor goes, if anywhere.
+    /// `draw` fills the screen and returns where the cursor goes, if anywhere.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Buffer) -> Option<Position>) -> io::Result<()> {
-        let frame = |frame: &mut ratatui::Frame<'_>| {
+        self.screen.draw(|frame| {
             if let Some(cursor) = draw(frame.buffer_mut()) {
                 frame.set_cursor_position(cursor);
             }
-        };
-        self.screen.draw(frame).map(drop)
+        })?;
+        Ok(())
     }
 
     pub fn signal(&mut self, signal: Signal) -> io::Result<()> {
@@ -111,10 +114,9 @@ impl Terminal {
         };
         claim()?;
         // `clear` would ask the terminal where its cursor is, and not every terminal answers.
-        self.screen
-            .size()
-            .and_then(|size| self.screen.resize(size.into()))
-            .map(|()| result)
+        let size = self.screen.size()?;
+        self.screen.resize(size.into())?;
+        Ok(result)
     }
 }
 
@@ -152,6 +154,7 @@ fn claim() -> io::Result<()> {
     )
 }
 
+/// Each step is tried even if an earlier one fails, and there is nowhere left to report a failure.
 fn restore() {
     let _ = execute!(
         io::stdout(),
@@ -165,6 +168,7 @@ fn restore() {
     let _ = io::stdout().flush();
 }
 
+/// Opens the file in `$VISUAL` or `$EDITOR`.
 /// The variable may hold arguments, so a shell reads it. The path never passes through one as text.
 fn edit(path: &std::path::Path) -> io::Result<()> {
     let named = ["VISUAL", "EDITOR"]
@@ -176,9 +180,10 @@ fn edit(path: &std::path::Path) -> io::Result<()> {
         .args([system::SHELL[1], &format!("{editor} \"$1\""), "editor"])
         .arg(path)
         .status()?;
-    status.success().then_some(()).ok_or_else(|| {
-        io::Error::other(format!(
+    if !status.success() {
+        return Err(io::Error::other(format!(
             "`{editor}` ended with {status}: set $EDITOR to one that works"
-        ))
-    })
+        )));
+    }
+    Ok(())
 }

@@ -56,33 +56,35 @@ const BUILT_IN: [(&str, &str); 6] = [
 #[derive(Debug, Clone)]
 pub struct Theme {
     pub name: String,
-    styles: BTreeMap<Ink, Written>,
+    styles: BTreeMap<Ink, ParsedStyle>,
 }
 
-/// Such as `yellow on #202020 bold`.
+#[derive(Debug, thiserror::Error)]
+pub enum ThemeError {
+    #[error("there is no theme `{}`: use {}", excerpt(.name), one_of(.known.clone()))]
+    Unknown { name: String, known: Vec<String> },
+    #[error("`{}` is no colour or effect: write it like `blue on #102030 bold`", excerpt(.0))]
+    BadColour(String),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// A style read from text such as `yellow on #202020 bold`.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "String")]
-struct Written(Style);
+struct ParsedStyle(Style);
 
-impl TryFrom<String> for Written {
-    type Error = String;
+impl TryFrom<String> for ParsedStyle {
+    type Error = ThemeError;
 
-    fn try_from(text: String) -> Result<Self, String> {
-        let colour = |word: &str| match word {
-            "default" => Ok(Color::Reset),
-            _ => word.parse().map_err(|_| {
-                format!(
-                    "`{}` is no colour or effect: write it like `blue on #102030 bold`",
-                    excerpt(word)
-                )
-            }),
-        };
-        let (mut style, mut words) = (Style::new(), text.split_whitespace());
+    fn try_from(text: String) -> Result<Self, ThemeError> {
+        let mut style = Style::new();
+        let mut words = text.split_whitespace();
         while let Some(word) = words.next() {
             style = match Modifier::from_name(&word.to_uppercase()) {
                 Some(effect) => style.add_modifier(effect),
-                None if word == "on" => style.bg(colour(words.next().unwrap_or(word))?),
-                None => style.fg(colour(word)?),
+                None if word == "on" => style.bg(parse_colour(words.next().unwrap_or(word))?),
+                None => style.fg(parse_colour(word)?),
             };
         }
         Ok(Self(style))
@@ -108,25 +110,29 @@ impl Theme {
             .collect()
     }
 
-    /// The user's file of that name comes first. Roles that it leaves out keep their default.
-    pub fn load(name: &str, home: &Home) -> Result<Self, String> {
+    /// Loads the user's file of that name, or else the built-in theme. Roles that it leaves out keep their default.
+    pub fn load(name: &str, home: &Home) -> Result<Self, ThemeError> {
         let path = home.themes().join(format!("{name}.toml"));
-        let unknown = || {
-            format!(
-                "there is no theme `{}`: use {}",
-                excerpt(name),
-                one_of(Self::names(home))
-            )
-        };
         let text = match read_text(&path, MAX_INPUT_BYTES) {
-            Err(error) if error.is_missing() => built_in(name).ok_or_else(unknown)?.into(),
-            read => read.map_err(|error| error.to_string())?,
+            Ok(text) => text,
+            Err(error) if error.is_missing() => {
+                let Some(text) = built_in(name) else {
+                    return Err(ThemeError::Unknown {
+                        name: name.into(),
+                        known: Self::names(home),
+                    });
+                };
+                text.into()
+            }
+            Err(error) => return Err(error.into()),
         };
-        let own: BTreeMap<_, _> =
-            wire::from_toml(&text).map_err(|why| FileError::content(&path, why).to_string())?;
+        let overrides: BTreeMap<_, _> =
+            wire::from_toml(&text).map_err(|error| FileError::content(&path, error.to_string()))?;
+        let mut styles = Self::fallback().styles;
+        styles.extend(overrides);
         Ok(Self {
             name: name.into(),
-            styles: Self::fallback().styles.into_iter().chain(own).collect(),
+            styles,
         })
     }
 
@@ -152,11 +158,19 @@ impl Theme {
     pub fn style(&self, ink: Ink) -> Style {
         self.styles
             .get(&ink)
-            .map(|written| written.0)
+            .map(|style| style.0)
             .unwrap_or_default()
     }
 }
 
+fn parse_colour(word: &str) -> Result<Color, ThemeError> {
+    if word == "default" {
+        return Ok(Color::Reset);
+    }
+    word.parse().map_err(|_| ThemeError::BadColour(word.into()))
+}
+
+/// The text of a built-in theme. The spelling "color" and the suffix "-safe" are accepted too.
 fn built_in(name: &str) -> Option<&'static str> {
     let name = name.replace("color", "colour");
     BUILT_IN
@@ -214,7 +228,7 @@ mod tests {
     #[test]
     fn every_built_in_theme_styles_every_role() {
         for (name, text) in BUILT_IN {
-            let styles: BTreeMap<Ink, Written> = wire::from_toml(text).unwrap();
+            let styles: BTreeMap<Ink, ParsedStyle> = wire::from_toml(text).unwrap();
             assert_eq!(styles.len(), Ink::ALL.len(), "{name}");
             let has_colour = styles
                 .values()

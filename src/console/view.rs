@@ -20,7 +20,7 @@ pub enum Input {
 }
 
 pub trait View {
-    /// In the order of the footer.
+    /// The commands that the view handles, in the order of the footer.
     fn commands(&self) -> Vec<Command>;
 
     /// Why the command does not work just now.

@@ -1,7 +1,5 @@
 //! A screen buffer as a picture.
 
-use std::fmt::Write;
-
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::style::{Color, Modifier};
 
@@ -17,24 +15,31 @@ const EFFECTS: [(Modifier, &str); 4] = [
     (Modifier::DIM, r#" opacity=".6""#),
 ];
 
-/// Its text's colour, and its ground's.
-fn colours(cell: &Cell) -> [String; 2] {
-    let or = |colour: Color, usual: &str| {
-        if colour == Color::Reset {
-            usual.into()
-        } else {
-            colour.to_string()
-        }
-    };
-    let (text, ground) = (or(cell.fg, "#DDD"), or(cell.bg, "#111"));
+/// A cell's colours, as SVG writes them.
+struct Colours {
+    text: String,
+    background: String,
+}
+
+fn colours(cell: &Cell) -> Colours {
+    let mut text = colour_or(cell.fg, "#DDD");
+    let mut background = colour_or(cell.bg, "#111");
     if cell.modifier.contains(Modifier::REVERSED) {
-        [ground, text]
+        std::mem::swap(&mut text, &mut background);
+    }
+    Colours { text, background }
+}
+
+fn colour_or(colour: Color, default: &str) -> String {
+    if colour == Color::Reset {
+        default.into()
     } else {
-        [text, ground]
+        colour.to_string()
     }
 }
 
-fn pattern(cell: &Cell) -> Option<u8> {
+/// The raised dots of a braille character, one bit each, or `None` for any other character.
+fn braille_dots(cell: &Cell) -> Option<u8> {
     u32::from(cell.symbol().chars().next()?)
         .checked_sub(0x2800)?
         .try_into()
@@ -56,79 +61,89 @@ fn braille(cell: &Cell, left: usize, top: usize) -> String {
     let raised = DOTS
         .iter()
         .enumerate()
-        .filter(|(bit, _)| pattern(cell).unwrap_or(0) >> bit & 1 == 1);
+        .filter(|(bit, _)| braille_dots(cell).unwrap_or(0) >> bit & 1 == 1);
     raised
         .map(|(_, (x, y))| format!("M{} {}h0", left + x, top + y))
         .collect()
 }
 
 pub fn of(screen: &Buffer) -> String {
-    let (columns, rows) = (
-        usize::from(screen.area.width),
-        usize::from(screen.area.height),
-    );
-    let [_, paper] = colours(screen.content.last().unwrap_or(&Cell::EMPTY));
-    let (mut grounds, mut texts) = (String::new(), String::new());
+    let columns = usize::from(screen.area.width);
+    let rows = usize::from(screen.area.height);
+    let paper = colours(screen.content.last().unwrap_or(&Cell::EMPTY)).background;
+    let mut backgrounds = String::new();
+    let mut texts = String::new();
     for (row, cells) in screen.content.chunks(columns.max(1)).enumerate() {
-        let (mut left, top) = (MARGIN, MARGIN + row * HEIGHT);
+        let top = MARGIN + row * HEIGHT;
+        let mut left = MARGIN;
         for run in cells.chunk_by(|a, b| a.style() == b.style()) {
             let Some(first) = run.first() else { continue };
-            let ([ink, ground], width) = (colours(first), run.len() * WIDTH);
-            if ground != paper {
-                let _ = write!(
-                    grounds,
-                    r#"<rect x="{left}" y="{top}" width="{width}" height="{HEIGHT}" fill="{ground}"/>"#
+            let Colours { text, background } = colours(first);
+            let width = run.len() * WIDTH;
+            if background != paper {
+                backgrounds += &format!(
+                    r#"<rect x="{left}" y="{top}" width="{width}" height="{HEIGHT}" fill="{background}"/>"#
                 );
             }
-            let dots: String = (left..)
-                .step_by(WIDTH)
-                .zip(run)
-                .map(|(left, cell)| braille(cell, left, top))
-                .collect();
-            if !dots.is_empty() {
-                let _ = write!(
-                    texts,
-                    r#"<path d="{dots}" stroke="{ink}" stroke-width="2.6" stroke-linecap="round"/>"#
-                );
-            }
-            let text: String = run
-                .iter()
-                .map(|cell| {
-                    if pattern(cell).is_some() {
-                        " "
-                    } else {
-                        cell.symbol()
-                    }
-                })
-                .collect();
-            let (shown, indent) = (text.trim(), text.len() - text.trim_start().len());
-            if !shown.is_empty() {
-                let effects = EFFECTS
-                    .iter()
-                    .filter(|(effect, _)| first.modifier.contains(*effect));
-                let effects: String = effects.map(|(_, attribute)| *attribute).collect();
-                // Its length is given, so that columns line up in any font.
-                let (x, y, length) = (
-                    left + indent * WIDTH,
-                    top + 14,
-                    width - (text.len() - shown.len()) * WIDTH,
-                );
-                let shown = shown.replace('&', "&amp;").replace('<', "&lt;");
-                let _ = write!(
-                    texts,
-                    r#"<text x="{x}" y="{y}" textLength="{length}" fill="{ink}"{effects}>{shown}</text>"#
-                );
-            }
+            texts.extend(dots_element(run, left, top, &text));
+            texts.extend(text_element(run, left, top, &text));
             left += width;
         }
         texts.push('\n');
     }
-    let (width, height) = (columns * WIDTH + 2 * MARGIN, rows * HEIGHT + 2 * MARGIN);
+    let width = columns * WIDTH + 2 * MARGIN;
+    let height = rows * HEIGHT + 2 * MARGIN;
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}"
   xml:space="preserve" style="white-space:pre" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="14.95">
-<rect width="100%" height="100%" rx="8" fill="{paper}"/>{grounds}
+<rect width="100%" height="100%" rx="8" fill="{paper}"/>{backgrounds}
 {texts}</svg>
 "#
     )
+}
+
+/// The braille in a run of cells of one style, if it has any.
+fn dots_element(run: &[Cell], left: usize, top: usize, colour: &str) -> Option<String> {
+    let mut dots = String::new();
+    for (column, cell) in run.iter().enumerate() {
+        dots += &braille(cell, left + column * WIDTH, top);
+    }
+    if dots.is_empty() {
+        return None;
+    }
+    Some(format!(
+        r#"<path d="{dots}" stroke="{colour}" stroke-width="2.6" stroke-linecap="round"/>"#
+    ))
+}
+
+/// The text in a run of cells of one style, if it has any.
+fn text_element(run: &[Cell], left: usize, top: usize, colour: &str) -> Option<String> {
+    let mut text = String::new();
+    for cell in run {
+        if braille_dots(cell).is_some() {
+            text.push(' ');
+        } else {
+            text.push_str(cell.symbol());
+        }
+    }
+    let shown = text.trim();
+    if shown.is_empty() {
+        return None;
+    }
+    let modifier = run.first()?.modifier;
+    let effects: String = EFFECTS
+        .iter()
+        .filter(|(effect, _)| modifier.contains(*effect))
+        .map(|(_, attribute)| *attribute)
+        .collect();
+    let indent = text.len() - text.trim_start().len();
+    let x = left + indent * WIDTH;
+    let y = top + 14;
+    // The length is given, so that columns line up in any font.
+    let blanks = text.len() - shown.len();
+    let length = (run.len() - blanks) * WIDTH;
+    let shown = shown.replace('&', "&amp;").replace('<', "&lt;");
+    Some(format!(
+        r#"<text x="{x}" y="{y}" textLength="{length}" fill="{colour}"{effects}>{shown}</text>"#
+    ))
 }

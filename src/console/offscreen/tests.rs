@@ -30,20 +30,13 @@ fn at(demo: &Demo, keys: &'static str) -> Offscreen {
 
 fn text(console: &mut Offscreen) -> String {
     let screen = console.screen();
-    let line = |cells: &[Cell]| {
-        cells
-            .iter()
-            .map(Cell::symbol)
-            .collect::<String>()
-            .trim_end()
-            .to_owned()
-            + "\n"
-    };
-    screen
-        .content
-        .chunks(screen.area.width.into())
-        .map(line)
-        .collect()
+    let mut text = String::new();
+    for cells in screen.content.chunks(screen.area.width.into()) {
+        let line: String = cells.iter().map(Cell::symbol).collect();
+        text.push_str(line.trim_end());
+        text.push('\n');
+    }
+    text
 }
 
 /// Dates, times and countdowns are all that may differ between two runs. An overlay's edge can cut one short.
@@ -117,7 +110,8 @@ fn no_run_of_keys_fails() {
             "down",
         ])
         .collect();
-    let (demo, mut seed) = (demo(), 7_u64);
+    let demo = demo();
+    let mut seed = 7_u64;
     let mut console = at(&demo, "");
     for _ in 0..3000 {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
@@ -189,7 +183,7 @@ fn an_unsure_step_needs_approval_even_where_the_draft_only_reports_it() {
     );
     let screen = text(&mut console);
     assert!(screen.contains("unsure: report"), "{screen}");
-    console.press("3 t tab tab tab tab tab tab right right");
+    console.press(r#"3 t "run_code" tab tab tab tab tab tab right right"#);
     let screen = text(&mut console);
     assert!(screen.contains("‹ unsure ›"), "{screen}");
     assert!(screen.contains("Verdict  ask"), "{screen}");

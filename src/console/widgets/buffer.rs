@@ -68,14 +68,14 @@ impl Edit {
 impl Buffer {
     pub fn new(text: &str, cursor: usize) -> Self {
         let mut buffer = Self {
-            text: Self::plain(text.trim_start_matches('\u{feff}')),
+            text: Self::with_unix_line_ends(text.trim_start_matches('\u{feff}')),
             ..Self::default()
         };
         buffer.apply(&Edit::move_to(cursor));
         buffer
     }
 
-    fn plain(text: &str) -> String {
+    fn with_unix_line_ends(text: &str) -> String {
         text.replace("\r\n", "\n").replace('\r', "\n")
     }
 
@@ -106,16 +106,14 @@ impl Buffer {
             Edit::Replace {
                 span, text, cursor, ..
             } => {
-                let text = Self::plain(text);
+                let text = Self::with_unix_line_ends(text);
                 let cursor = cursor.unwrap_or(span.start + text.len());
                 self.text = Fix::replace(*span, text, Safety::Safe).apply(&self.text);
                 (cursor, cursor)
             }
         };
-        (self.anchor, self.cursor) = (
-            self.text.floor_char_boundary(anchor),
-            self.text.floor_char_boundary(cursor),
-        );
+        self.anchor = self.text.floor_char_boundary(anchor);
+        self.cursor = self.text.floor_char_boundary(cursor);
     }
 
     /// A move to there, which extends the selection if the input does.
@@ -132,40 +130,15 @@ impl Buffer {
 
     /// What the input does in any text box.
     pub fn edit_for(&self, input: &Input) -> Option<Edit> {
-        let erase = |to: usize| {
-            let span = if self.has_selection() {
-                self.selection()
-            } else {
-                Span::new(to.min(self.cursor), to.max(self.cursor))
-            };
-            Edit::Replace {
-                span,
-                text: String::new(),
-                cursor: None,
-                stroke: Stroke::Erasure,
-            }
-        };
         let command = match input {
-            Input::Text(text) => {
-                let stroke = match text.parse::<char>() {
-                    Ok(c) if c.is_whitespace() => Stroke::Space,
-                    Ok(_) => Stroke::Letter,
-                    Err(_) => Stroke::Whole,
-                };
-                return Some(Edit::Replace {
-                    span: self.selection(),
-                    text: text.clone(),
-                    cursor: None,
-                    stroke,
-                });
-            }
+            Input::Text(text) => return Some(self.insertion(text)),
             Input::Command(command) | Input::Select(command) => *command,
             Input::Click(_) | Input::Drag(_) => return None,
         };
         Some(match command {
-            Command::Erase => erase(self.left()),
-            Command::EraseAhead => erase(self.right()),
-            Command::EraseWord => erase(self.word_left()),
+            Command::Erase => self.erasure_to(self.left()),
+            Command::EraseAhead => self.erasure_to(self.right()),
+            Command::EraseWord => self.erasure_to(self.word_left()),
             Command::SelectAll => Edit::Select {
                 anchor: 0,
                 cursor: self.text.len(),
@@ -180,15 +153,51 @@ impl Buffer {
         })
     }
 
-    /// For a field of one line, where a pasted line break is a space. False if the input is not for a text box.
+    fn insertion(&self, text: &str) -> Edit {
+        let stroke = match text.parse::<char>() {
+            Ok(c) if c.is_whitespace() => Stroke::Space,
+            Ok(_) => Stroke::Letter,
+            Err(_) => Stroke::Whole,
+        };
+        Edit::Replace {
+            span: self.selection(),
+            text: text.into(),
+            cursor: None,
+            stroke,
+        }
+    }
+
+    /// Erases the selection if there is one, and otherwise from the cursor to the offset.
+    fn erasure_to(&self, offset: usize) -> Edit {
+        let span = if self.has_selection() {
+            self.selection()
+        } else {
+            Span::new(offset.min(self.cursor), offset.max(self.cursor))
+        };
+        Edit::Replace {
+            span,
+            text: String::new(),
+            cursor: None,
+            stroke: Stroke::Erasure,
+        }
+    }
+
+    /// Applies the input to a field of one line, where a pasted line break is a space.
+    /// Returns false if the input is not for a text box.
     pub fn update_line(&mut self, input: &Input) -> bool {
         let input = match input {
-            Input::Text(text) => {
-                &Input::Text(Self::plain(text).trim_end_matches('\n').replace('\n', " "))
-            }
+            Input::Text(text) => &Input::Text(
+                Self::with_unix_line_ends(text)
+                    .trim_end_matches('\n')
+                    .replace('\n', " "),
+            ),
             other => other,
         };
-        self.edit_for(input).map(|edit| self.apply(&edit)).is_some()
+        let Some(edit) = self.edit_for(input) else {
+            return false;
+        };
+        self.apply(&edit);
+        true
     }
 
     fn halves(&self) -> (&str, &str) {
@@ -196,35 +205,40 @@ impl Buffer {
     }
 
     fn left(&self) -> usize {
-        self.cursor
-            - self
-                .halves()
-                .0
-                .graphemes(true)
-                .next_back()
-                .map_or(0, str::len)
+        let (before, _) = self.halves();
+        self.cursor - before.graphemes(true).next_back().unwrap_or_default().len()
     }
 
     fn right(&self) -> usize {
-        self.cursor + self.halves().1.graphemes(true).next().map_or(0, str::len)
+        let (_, after) = self.halves();
+        self.cursor + after.graphemes(true).next().unwrap_or_default().len()
     }
 
     fn word_left(&self) -> usize {
-        self.halves()
-            .0
+        let (before, _) = self.halves();
+        match before
             .split_word_bound_indices()
-            .rfind(|(_, word)| !word.trim_matches(' ').is_empty())
-            .map_or(0, |(at, _)| at)
+            .rfind(|(_, word)| !is_spaces(word))
+        {
+            Some((start, _)) => start,
+            None => 0,
+        }
     }
 
     fn word_right(&self) -> usize {
-        let word = self
-            .halves()
-            .1
+        let (_, after) = self.halves();
+        match after
             .split_word_bound_indices()
-            .find(|(_, word)| !word.trim_matches(' ').is_empty());
-        word.map_or(self.text.len(), |(at, word)| self.cursor + at + word.len())
+            .find(|(_, word)| !is_spaces(word))
+        {
+            Some((start, word)) => self.cursor + start + word.len(),
+            None => self.text.len(),
+        }
     }
+}
+
+fn is_spaces(text: &str) -> bool {
+    text.chars().all(|c| c == ' ')
 }
 
 #[cfg(test)]
@@ -234,9 +248,9 @@ mod tests {
     /// `|` marks the cursor.
     fn after(marked: &str, inputs: &[Input]) -> String {
         let mut buffer = Buffer::new(&marked.replace('|', ""), marked.find('|').unwrap());
-        inputs
-            .iter()
-            .for_each(|input| buffer.apply(&buffer.edit_for(input).unwrap()));
+        for input in inputs {
+            buffer.apply(&buffer.edit_for(input).unwrap());
+        }
         let (head, tail) = buffer.halves();
         format!("{head}|{tail}")
     }

@@ -1,7 +1,9 @@
 //! An agent's action in full, with the part that earned each tag marked.
 
+use std::fmt::Display;
+
 use super::{Row, show};
-use crate::base::excerpt;
+use crate::base::{Span, excerpt};
 use crate::console::theme::Ink;
 use crate::records::EntryStep;
 use crate::rules::policy::Tag;
@@ -17,62 +19,75 @@ pub fn text(text: &str) -> Vec<Row> {
 }
 
 pub fn rows(step: &EntryStep) -> Vec<Row> {
-    let shown = step.command.as_deref().unwrap_or(&step.label);
-    let (marks, lines) = (
-        Tag::by_span(&step.tags),
-        show::lines_of(shown.trim_end_matches('\n')),
-    );
-    let line_of = |offset: usize| {
-        lines
-            .partition_point(|line| line.start <= offset)
-            .saturating_sub(1)
-    };
-    let mut rows = if shown.starts_with(&step.label) {
-        Vec::new()
-    } else {
-        text(&step.label)
-    };
-    let is_long = lines.len() > AT_A_GLANCE || shown.len() > AT_A_GLANCE * 72;
-    for (span, facts) in marks.iter().filter(|_| is_long).take(AT_A_GLANCE) {
-        let head = Row::field(format!("at {}", line_of(span.start) + 1)).put(Ink::Warning, facts);
-        rows.push(head.text(format!("  {}", excerpt(span.of(shown)))));
+    let action = step.command.as_deref().unwrap_or(&step.label);
+    let marks = Tag::by_span(&step.tags);
+    let lines = show::lines_of(action.trim_end_matches('\n'));
+    let is_numbered = lines.len() > AT_A_GLANCE;
+    let is_long = is_numbered || action.len() > AT_A_GLANCE * 72;
+
+    let mut rows = Vec::new();
+    if !action.starts_with(&step.label) {
+        rows.extend(text(&step.label));
+    }
+    // The tagged parts of a long action are listed first, so that padding cannot push them out of sight.
+    if is_long {
+        for (span, facts) in marks.iter().take(AT_A_GLANCE) {
+            let head = Row::field(format!("at {}", line_index(&lines, span.start) + 1));
+            rows.push(
+                head.put(Ink::Warning, facts)
+                    .text(format!("  {}", excerpt(span.of(action)))),
+            );
+        }
     }
     let mut marks = marks.iter().peekable();
     for (index, line) in lines.iter().enumerate() {
-        let number = Row::of(
-            Ink::Dim,
-            if lines.len() > AT_A_GLANCE {
-                format!("{:>3} ", index + 1)
-            } else {
-                String::new()
-            },
-        );
-        let mut row = Row::of(
-            if index == 0 || !is_long {
-                Ink::Strong
-            } else {
-                Ink::Text
-            },
-            line.of(shown),
-        );
+        let number = if is_numbered {
+            format!("{:>3} ", index + 1)
+        } else {
+            String::new()
+        };
+        let ink = if index == 0 || !is_long {
+            Ink::Strong
+        } else {
+            Ink::Text
+        };
+        let mut row = Row::of(ink, line.of(action));
         let mut notes = Vec::new();
-        while let Some((span, facts)) = marks.next_if(|(span, _)| line_of(span.start) <= index) {
+        while let Some((span, facts)) =
+            marks.next_if(|(span, _)| line_index(&lines, span.start) <= index)
+        {
+            let marked = show::within(*line, *span);
             row.inks
-                .extend([Ink::Warning, Ink::Mark].map(|ink| (show::within(*line, *span), ink)));
-            let part = Some(span.of(shown)).filter(|part| part.len() < line.range().len());
-            let part = part
-                .map(|part| format!("  {}", excerpt(part)))
-                .unwrap_or_default();
-            notes.push(
-                Row::of(Ink::Dim, " ".repeat(number.text.len()) + "└ ")
-                    .hang()
-                    .put(Ink::Warning, facts)
-                    .dim(part),
-            );
+                .extend([(marked, Ink::Warning), (marked, Ink::Mark)]);
+            notes.push(tag_note(
+                number.len(),
+                facts,
+                span.of(action),
+                line.of(action),
+            ));
         }
-        rows.push(number.hang().join(row));
+        rows.push(Row::of(Ink::Dim, number).hang().join(row));
         rows.extend(notes);
     }
     rows.push(Row::field("Step").put(Ink::Category, step.step.describe()));
     rows
+}
+
+/// The index of the line that holds the byte offset.
+fn line_index(lines: &[Span], offset: usize) -> usize {
+    lines
+        .partition_point(|line| line.start <= offset)
+        .saturating_sub(1)
+}
+
+/// The note under a line: its tags, and the part that earned them unless that is the whole line.
+fn tag_note(indent: usize, facts: impl Display, part: &str, line: &str) -> Row {
+    let note = Row::of(Ink::Dim, " ".repeat(indent) + "└ ")
+        .hang()
+        .put(Ink::Warning, facts);
+    if part.len() < line.len() {
+        note.dim(format!("  {}", excerpt(part)))
+    } else {
+        note
+    }
 }

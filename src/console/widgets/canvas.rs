@@ -34,17 +34,17 @@ pub fn beside_or_above(area: Rect, rows: usize) -> [Rect; 2] {
     if area.width >= 110 {
         return Layout::horizontal([Constraint::Percentage(40), Constraint::Fill(1)]).areas(area);
     }
-    let height = (cols(rows.max(1)).saturating_add(2)).min(area.height * 2 / 5 + 1);
+    let height = (saturating_u16(rows.max(1)).saturating_add(2)).min(area.height * 2 / 5 + 1);
     Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area)
 }
 
-fn cols(count: usize) -> u16 {
+fn saturating_u16(count: usize) -> u16 {
     count.try_into().unwrap_or(u16::MAX)
 }
 
 /// What is left of the area after so many columns.
 fn past(area: Rect, columns: usize) -> Rect {
-    let columns = cols(columns).min(area.width);
+    let columns = saturating_u16(columns).min(area.width);
     Rect {
         x: area.x + columns,
         width: area.width - columns,
@@ -70,14 +70,16 @@ impl Canvas<'_> {
             if area.is_empty() || cell.width > area.width.into() {
                 break;
             }
-            let inks = inks
-                .iter()
-                .filter(|(span, _)| span.range().contains(&cell.offset))
-                .map(|(_, ink)| *ink);
-            let inks = inks.chain(cell.is_escape.then_some(Ink::Error));
-            let style = inks.fold(self.theme.style(Ink::Text), |style, ink| {
-                style.patch(self.theme.style(ink))
-            });
+            let mut style = self.theme.style(Ink::Text);
+            for (span, ink) in &inks {
+                if span.range().contains(&cell.offset) {
+                    style = style.patch(self.theme.style(*ink));
+                }
+            }
+            // A spelled-out control character must not pass for ordinary text.
+            if cell.is_escape {
+                style = style.patch(self.theme.style(Ink::Error));
+            }
             self.screen.set_stringn(
                 area.x,
                 area.y,
@@ -90,38 +92,31 @@ impl Canvas<'_> {
         area
     }
 
-    /// One line, cut with `…`. Returns the rest of the area.
+    /// Draws one line, cut with `…` if it is too long. Returns the rest of the area.
     pub fn line(&mut self, mut area: Rect, row: &Row) -> Rect {
-        if let Some(tail) = row
-            .tail
-            .as_ref()
-            .filter(|tail| width(&tail.text) * 3 <= usize::from(area.width) * 2)
+        // A tail that would take over two thirds of the line is left out.
+        if let Some(tail) = &row.tail
+            && width(&tail.text) * 3 <= usize::from(area.width) * 2
         {
             let room = usize::from(area.width) - width(&tail.text);
             self.line(past(area, room), tail);
-            area.width = cols(room.saturating_sub(1));
+            area.width = saturating_u16(room.saturating_sub(1));
         }
-        let (whole, mut used) = (Span::new(0, row.text.len()), 0);
-        let is_cut = cells(&row.text, whole).any(|cell| {
-            used += cell.width;
-            used > area.width.into()
-        });
-        if !is_cut {
+        let whole = Span::new(0, row.text.len());
+        if !is_wider_than(&row.text, area.width.into()) {
             return self.paint(area, row, whole);
         }
-        let rest = self.paint(
-            Rect {
-                width: area.width.saturating_sub(1),
-                ..area
-            },
-            row,
-            whole,
-        );
+        let text_area = Rect {
+            width: area.width.saturating_sub(1),
+            ..area
+        };
+        let rest = self.paint(text_area, row, whole);
+        let ellipsis_area = Rect {
+            width: area.width.min(1),
+            ..rest
+        };
         self.paint(
-            Rect {
-                width: area.width.min(1),
-                ..rest
-            },
+            ellipsis_area,
             &Row::of(Ink::Dim, "…"),
             Span::new(0, '…'.len_utf8()),
         )
@@ -145,18 +140,20 @@ impl Canvas<'_> {
         let before: Vec<_> = cells(&row.text, Span::new(0, buffer.cursor()))
             .map(|cell| (cell.offset, cell.width))
             .collect();
-        let (mut start, mut column) = (buffer.cursor(), 0);
+        let mut start = buffer.cursor();
+        let mut column = 0;
         for (offset, width) in before.into_iter().rev() {
             if column + width >= area.width.into() {
                 break;
             }
-            (start, column) = (offset, column + width);
+            start = offset;
+            column += width;
         }
         self.paint(area, &row, Span::new(start, row.text.len()));
         self.cursor = Some(past(area, column).as_position());
     }
 
-    /// Returns the inside, less a column of air on each side.
+    /// Draws a titled border. Returns the inside, less a column of padding on each side.
     pub fn frame(&mut self, area: Rect, title: &Row, ink: Ink) -> Rect {
         Block::bordered()
             .border_type(BorderType::Rounded)
@@ -171,7 +168,7 @@ impl Canvas<'_> {
         area.inner(Margin::new(2, 1))
     }
 
-    /// On a frame's bottom edge, to the right.
+    /// Draws the row on a frame's bottom edge, to the right.
     pub fn foot(&mut self, area: Rect, row: Row) {
         let edge = area
             .rows()
@@ -181,7 +178,7 @@ impl Canvas<'_> {
         self.right(edge, &Row::of(Ink::Text, " ").join(row).text(" "));
     }
 
-    /// Against the right edge. Returns the area that it took.
+    /// Draws the row against the right edge. Returns the area that it took.
     pub fn right(&mut self, area: Rect, row: &Row) -> Rect {
         let area = past(
             area,
@@ -202,7 +199,7 @@ impl Canvas<'_> {
         }
     }
 
-    /// Puts what is there out of reach and out of the eye, behind an overlay.
+    /// Dims what lies behind an overlay.
     pub fn recede(&mut self, area: Rect) {
         let quiet = self
             .theme
@@ -234,28 +231,30 @@ impl Canvas<'_> {
     pub fn popup(&mut self, area: Rect, width: u16, height: usize) -> Rect {
         let area = area.centered(
             Constraint::Length(width.saturating_add(4)),
-            Constraint::Length(cols(height + 2)),
+            Constraint::Length(saturating_u16(height + 2)),
         );
         self.clear(area);
         area
     }
 
+    /// Draws the wrapped text, scrolled to its focus when that has moved.
     /// Returns how many lines are hidden above and below.
     pub fn doc(&mut self, area: Rect, doc: &Doc, scroll: &Scroll) -> (usize, usize) {
-        let (lines, height) = (doc.lines(area.width), usize::from(area.height));
+        let lines = doc.lines(area.width);
+        let height = usize::from(area.height);
         let mut top = scroll.top.get();
         if scroll.followed.replace(doc.focus) != doc.focus
-            && let Some(focus) = lines.iter().position(|(row, ..)| Some(*row) == doc.focus)
+            && let Some(focus) = lines.iter().position(|line| Some(line.row) == doc.focus)
         {
             top = top.clamp((focus + 3).saturating_sub(height).min(focus), focus);
         }
         top = top.min(lines.len().saturating_sub(height));
         scroll.top.set(top);
         scroll.height.set(height);
-        for (line, (row, part, indent)) in area.rows().zip(lines.iter().skip(top)) {
-            doc.rows
-                .get(*row)
-                .map(|row| self.paint(past(line, *indent), row, *part));
+        for (line_area, line) in area.rows().zip(lines.iter().skip(top)) {
+            if let Some(row) = doc.rows.get(line.row) {
+                self.paint(past(line_area, line.indent), row, line.part);
+            }
         }
         self.hits.push((area, Hit::Details));
         (top, lines.len().saturating_sub(top + height))
@@ -268,6 +267,7 @@ impl Canvas<'_> {
         self.more(area, hidden);
     }
 
+    /// Says on a frame's bottom edge how many lines are hidden, given the counts above and below.
     pub fn more(&mut self, area: Rect, hidden: (usize, usize)) {
         match hidden {
             (0, 0) => {}
@@ -285,11 +285,12 @@ impl Canvas<'_> {
         scroll: &Scroll,
         row: impl Fn(usize) -> Row,
     ) {
-        let (height, mut top) = (usize::from(area.height), scroll.top.get());
-        if let Some(at) = selected
-            .filter(|index| range.contains(index))
-            .map(|index| index - range.start)
+        let height = usize::from(area.height);
+        let mut top = scroll.top.get();
+        if let Some(index) = selected
+            && range.contains(&index)
         {
+            let at = index - range.start;
             top = top.clamp((at + 2).saturating_sub(height).min(at), at);
         }
         top = top.min(range.len().saturating_sub(height));
@@ -323,7 +324,8 @@ impl Canvas<'_> {
         row: impl Fn(usize) -> Row,
     ) {
         self.frame(area, title, Ink::Focus);
-        let (inside, count) = (area.inner(Margin::new(1, 1)), selection.keys().len());
+        let inside = area.inner(Margin::new(1, 1));
+        let count = selection.keys().len();
         self.rows(
             inside,
             0..count,
@@ -340,14 +342,41 @@ impl Canvas<'_> {
     }
 }
 
+/// One line on screen of a row that may be wrapped over several.
+pub struct WrappedLine {
+    /// The row's index in its `Doc`.
+    row: usize,
+    part: Span,
+    indent: usize,
+}
+
 impl Doc {
-    /// Each line on screen: its row, its part of that row, and its indent.
-    pub fn lines(&self, width: u16) -> Vec<(usize, Span, usize)> {
-        let of_row = |(index, row): (usize, &Row)| {
+    /// Wraps every row to the width.
+    pub fn lines(&self, width: u16) -> Vec<WrappedLine> {
+        let mut lines = Vec::new();
+        for (index, row) in self.rows.iter().enumerate() {
             let hang = row.hang.min(usize::from(width) / 2);
-            let parts = wrap(&row.text, width.into(), hang).into_iter();
-            parts.map(move |part| (index, part, if part.start == 0 { 0 } else { hang }))
-        };
-        self.rows.iter().enumerate().flat_map(of_row).collect()
+            for part in wrap(&row.text, width.into(), hang) {
+                let indent = if part.start == 0 { 0 } else { hang };
+                lines.push(WrappedLine {
+                    row: index,
+                    part,
+                    indent,
+                });
+            }
+        }
+        lines
     }
+}
+
+/// Stops measuring at the edge, since an agent's text can be very long.
+fn is_wider_than(text: &str, columns: usize) -> bool {
+    let mut used = 0;
+    for cell in cells(text, Span::new(0, text.len())) {
+        used += cell.width;
+        if used > columns {
+            return true;
+        }
+    }
+    false
 }

@@ -41,34 +41,52 @@ pub fn width(text: &str) -> usize {
         .sum()
 }
 
-/// Breaks after a space where it can. Rows after the first are `hang` narrower. No byte is left out.
+/// Splits the text into rows, after a space where it can. Rows after the first are `hang` narrower. No byte is left out.
 pub fn wrap(text: &str, width: usize, hang: usize) -> Vec<Span> {
-    let (mut rows, mut start, mut used, mut last_space) = (Vec::new(), 0, 0, None);
+    let hanging_width = width.saturating_sub(hang);
+    let mut rows = Vec::new();
+    let mut start = 0;
+    let mut used = 0;
+    let mut last_space: Option<Break> = None;
     for cell in cells(text, Span::new(0, text.len())) {
+        let is_space = cell.shown == " ";
         let room = if rows.is_empty() {
             width
         } else {
-            width.saturating_sub(hang)
+            hanging_width
         };
         // One space may hang over the edge, so that no row starts with it.
-        if used + cell.width > room + usize::from(cell.shown == " ") && cell.offset > start {
-            let fits = |(_, before): &(usize, usize)| {
-                used - before + cell.width <= width.saturating_sub(hang)
+        let overflows = used + cell.width > room + usize::from(is_space);
+        if overflows && cell.offset > start {
+            let end = match last_space.take() {
+                Some(space) if used - space.column + cell.width <= hanging_width => space,
+                // A word too long for the next row is split where it stands.
+                _ => Break {
+                    offset: cell.offset,
+                    column: used,
+                },
             };
-            let (end, before) = last_space
-                .take()
-                .filter(fits)
-                .unwrap_or((cell.offset, used));
-            rows.push(Span::new(start, end));
-            (start, used) = (end, used - before);
+            rows.push(Span::new(start, end.offset));
+            start = end.offset;
+            used -= end.column;
         }
         used += cell.width;
-        if cell.shown == " " && (!rows.is_empty() || used > hang) {
-            last_space = Some((cell.offset + 1, used));
+        // A break inside the first row's indent would leave a bullet or a label alone on its row.
+        if is_space && (!rows.is_empty() || used > hang) {
+            last_space = Some(Break {
+                offset: cell.offset + 1,
+                column: used,
+            });
         }
     }
     rows.push(Span::new(start, text.len()));
     rows
+}
+
+/// A place where a row can end.
+struct Break {
+    offset: usize,
+    column: usize,
 }
 
 #[cfg(test)]

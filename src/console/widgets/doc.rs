@@ -6,14 +6,15 @@ use super::width;
 use crate::base::Span;
 use crate::console::theme::Ink;
 
+/// One line of styled text, built from left to right. It is wrapped or cut only when it is drawn.
 #[derive(Debug, Clone, Default)]
 pub struct Row {
     pub text: String,
-    /// A later one is laid over an earlier one.
+    /// The style of each span. A later one is laid over an earlier one.
     pub inks: Vec<(Span, Ink)>,
     /// The column that wrapped lines start at.
     pub hang: usize,
-    /// Set against the right edge, in a list.
+    /// Text that is set against the right edge, in a list.
     pub tail: Option<Box<Row>>,
 }
 
@@ -77,6 +78,7 @@ impl Row {
     }
 }
 
+/// Rows that are wrapped and scrolled together.
 #[derive(Debug, Clone, Default)]
 pub struct Doc {
     pub rows: Vec<Row>,
@@ -97,7 +99,7 @@ impl Doc {
         self.add(Row::of(ink, text));
     }
 
-    /// Never two in a row, and none at the top.
+    /// Adds a blank row, but never two in a row, and none at the top.
     pub fn gap(&mut self) {
         if self.rows.last().is_some_and(|row| !row.text.is_empty()) {
             self.add(Row::default());

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::console::command::Command;
 use crate::console::view::Input;
 
-/// Drawing alone knows the height, so it is what keeps these in range.
+/// A scroll position. Only drawing knows the height, so drawing keeps it in range, through these cells.
 #[derive(Debug, Default)]
 pub struct Scroll {
     pub(super) top: Cell<usize>,
@@ -15,9 +15,10 @@ pub struct Scroll {
 }
 
 impl Scroll {
-    /// For a text that has the keys to itself.
+    /// Scrolls a text that has the keys to itself.
     pub fn update(&mut self, command: Command) {
-        let (top, page) = (self.top.get(), self.page());
+        let top = self.top.get();
+        let page = self.page();
         self.top.set(match command {
             Command::Up => top.saturating_sub(1),
             Command::Down => top.saturating_add(1),
@@ -71,24 +72,28 @@ impl<K: PartialEq> Selection<K> {
 
     /// If the selected row is gone, the one that took its place is selected.
     pub fn set_keys(&mut self, keys: Vec<K>) {
-        let kept = keys.iter().position(|key| Some(key) == self.key());
-        if kept.is_none() {
+        let new_index = keys.iter().position(|key| Some(key) == self.key());
+        if new_index.is_none() {
             self.details = Scroll::default();
         }
-        self.index = kept.unwrap_or(self.index).min(keys.len().saturating_sub(1));
+        self.index = new_index
+            .unwrap_or(self.index)
+            .min(keys.len().saturating_sub(1));
         self.keys = keys;
     }
 
     pub fn select(&mut self, index: usize) {
         let index = index.min(self.keys.len().saturating_sub(1));
         if index != self.index {
-            (self.index, self.details) = (index, Scroll::default());
+            self.index = index;
+            self.details = Scroll::default();
         }
     }
 
     /// Takes the input if it is a move. The page keys go to the details while those have more to show.
     pub fn update(&mut self, input: &Input) {
-        let (index, page) = (self.index, self.list.page());
+        let index = self.index;
+        let page = self.list.page();
         match *input {
             Input::Click(row) => self.select(row),
             Input::Command(Command::Up) => self.select(index.saturating_sub(1)),

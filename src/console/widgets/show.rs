@@ -1,7 +1,7 @@
 //! How the core's results read on screen, the same in every pane.
 
 use chrono::Local;
-use similar::{ChangeTag, TextDiff};
+use similar::{ChangeTag, InlineChange, TextDiff};
 
 use super::{Doc, Row};
 use crate::base::{Finding, Severity, Span, count, join, thousands};
@@ -18,13 +18,10 @@ pub fn title(text: impl std::fmt::Display) -> Row {
 
 /// The time of day for today, else the date.
 pub fn time(at: Time, now: Time) -> String {
-    let (at, now) = (at.with_timezone(&Local), now.with_timezone(&Local));
-    at.format(if at.date_naive() == now.date_naive() {
-        "%H:%M"
-    } else {
-        "%m-%d"
-    })
-    .to_string()
+    let local = at.with_timezone(&Local);
+    let is_today = local.date_naive() == now.with_timezone(&Local).date_naive();
+    let format = if is_today { "%H:%M" } else { "%m-%d" };
+    local.format(format).to_string()
 }
 
 /// `share` is from 0 to 1. Anything over 0 shows, and only all of it fills the bar.
@@ -83,52 +80,58 @@ pub fn to_read(item: &ToRead) -> Row {
     bullet(item.direction).text(&item.text)
 }
 
-/// Its example, and the rules behind it.
+/// A flip's example, and the rules behind it before and after.
 pub fn flip_details(flip: &Flip) -> Vec<Row> {
-    let field = |name| Row::of(Ink::Dim, format!("    {name} ")).hang();
-    let reasons = [("was", &flip.reasons_before), ("now", &flip.reasons)]
-        .into_iter()
-        .filter(|(_, all)| !all.is_empty());
-    let example = field("e.g.").dim(flip.step.step.describe());
-    [example]
-        .into_iter()
-        .chain(reasons.map(|(name, all)| field(name).text(" ").hang().dim(join(all, "; "))))
-        .collect()
+    let mut rows = vec![detail_label("e.g.").dim(flip.step.step.describe())];
+    for (label, reasons) in [("was", &flip.reasons_before), ("now", &flip.reasons)] {
+        if !reasons.is_empty() {
+            rows.push(
+                detail_label(label)
+                    .text(" ")
+                    .hang()
+                    .dim(join(reasons, "; ")),
+            );
+        }
+    }
+    rows
+}
+
+fn detail_label(label: &str) -> Row {
+    Row::of(Ink::Dim, format!("    {label} ")).hang()
 }
 
 pub fn summary(comparison: &Comparison) -> Row {
-    let tally = |direction: Direction| match comparison.count(direction) {
+    tally(comparison, Direction::Looser)
+        .text("   ")
+        .join(tally(comparison, Direction::Stricter))
+}
+
+fn tally(comparison: &Comparison, direction: Direction) -> Row {
+    match comparison.count(direction) {
         0 if direction == Direction::Looser => Row::of(Ink::Stricter, "Nothing is looser"),
         0 => Row::default(),
-        rows => Row::of(
+        changes => Row::of(
             direction,
-            format!("{} {rows} {direction}", direction.glyph()),
+            format!("{} {changes} {direction}", direction.glyph()),
         ),
-    };
-    tally(Direction::Looser)
-        .text("   ")
-        .join(tally(Direction::Stricter))
+    }
 }
 
 /// Everything looser, then everything stricter, then what is only to be read.
 pub fn changes(comparison: &Comparison, details: fn(&Flip) -> Vec<Row>) -> Vec<Row> {
     let mut rows = Vec::new();
     for direction in [Direction::Looser, Direction::Stricter, Direction::Same] {
-        for one in comparison
-            .flips
-            .iter()
-            .filter(|flip| flip.direction == direction)
-        {
-            rows.push(flip(one));
-            rows.extend(details(one));
+        for change in &comparison.flips {
+            if change.direction == direction {
+                rows.push(flip(change));
+                rows.extend(details(change));
+            }
         }
-        rows.extend(
-            comparison
-                .to_read
-                .iter()
-                .filter(|item| item.direction == direction)
-                .map(to_read),
-        );
+        for item in &comparison.to_read {
+            if item.direction == direction {
+                rows.push(to_read(item));
+            }
+        }
     }
     if rows.is_empty() && !comparison.rules.is_empty() && comparison.errors.new == 0 {
         rows.push(
@@ -160,42 +163,36 @@ pub fn comparison(comparison: &Comparison) -> Doc {
 }
 
 pub fn pack(result: &PackResult) -> Row {
+    if result.failed == 0 {
+        return Row::of(Ink::Allowed, result.summary());
+    }
     let looser = result
         .cases
         .iter()
         .filter(|case| case.direction.loosens())
         .count();
-    match (looser, result.failed) {
-        (_, 0) => Row::of(Ink::Allowed, result.summary()),
-        (0, _) => Row::of(Ink::Warning, result.summary()),
-        _ => Row::of(
-            Ink::Looser,
-            format!("{}, {looser} looser", result.summary()),
-        ),
+    if looser == 0 {
+        return Row::of(Ink::Warning, result.summary());
     }
+    Row::of(
+        Ink::Looser,
+        format!("{}, {looser} looser", result.summary()),
+    )
 }
 
 pub fn replay(replay: &Replay) -> Row {
-    let waiting = if replay.pending > 0 {
-        format!(", {} waiting now", replay.pending)
-    } else {
-        String::new()
-    };
-    match (replay.steps, replay.flipped) {
-        (0, _) => Row::of(Ink::Dim, "nothing recorded yet"),
-        (steps, 0) => Row::of(
-            Ink::Text,
-            format!("none of {} would flip", thousands(steps)),
-        ),
-        (steps, flipped) => Row::of(
-            Ink::Warning,
-            format!(
-                "{} of {} would flip{waiting}",
-                thousands(flipped),
-                thousands(steps)
-            ),
-        ),
+    if replay.steps == 0 {
+        return Row::of(Ink::Dim, "nothing recorded yet");
     }
+    let steps = thousands(replay.steps);
+    if replay.flipped == 0 {
+        return Row::of(Ink::Text, format!("none of {steps} would flip"));
+    }
+    let mut text = format!("{} of {steps} would flip", thousands(replay.flipped));
+    if replay.pending > 0 {
+        text += &format!(", {} waiting now", replay.pending);
+    }
+    Row::of(Ink::Warning, text)
 }
 
 /// The reasons that decided, and the limits to read.
@@ -203,75 +200,76 @@ pub fn reasons<'a>(
     reasons: impl IntoIterator<Item = &'a Reason>,
     limits: &[LimitToRead],
 ) -> Vec<Row> {
-    let elsewhere = |file: &Option<String>| {
-        file.as_ref()
-            .filter(|file| *file != Part::Rules.path())
-            .map(|file| format!(" in {file}"))
-    };
-    let reason = |reason: &Reason| {
-        let setting = reason.setting.map(|setting| format!(" ({setting})"));
-        let head = Row::field(
-            reason
-                .line
-                .map_or("Rule".into(), |line| format!("line {line}")),
-        );
-        head.put(reason.verdict, &reason.text)
-            .dim(join(setting.into_iter().chain(elsewhere(&reason.file)), ""))
-    };
-    let limit = |limit: &LimitToRead| {
-        Row::field("Limit").text(&limit.text).dim(format!(
-            " (line {}{})",
-            limit.line,
-            join(elsewhere(&limit.file), "")
-        ))
-    };
     reasons
         .into_iter()
-        .map(reason)
-        .chain(limits.iter().map(limit))
+        .map(reason_row)
+        .chain(limits.iter().map(limit_row))
         .collect()
 }
 
+fn reason_row(reason: &Reason) -> Row {
+    let label = match reason.line {
+        Some(line) => Row::field(format!("line {line}")),
+        None => Row::field("Rule"),
+    };
+    let mut row = label.put(reason.verdict, &reason.text);
+    if let Some(setting) = reason.setting {
+        row = row.dim(format!(" ({setting})"));
+    }
+    row.dim(file_suffix(reason.file.as_deref()))
+}
+
+fn limit_row(limit: &LimitToRead) -> Row {
+    let file = file_suffix(limit.file.as_deref());
+    Row::field("Limit")
+        .text(&limit.text)
+        .dim(format!(" (line {}{file})", limit.line))
+}
+
+/// Names the file that a line is in, unless it is the project's own rules file.
+fn file_suffix(file: Option<&str>) -> String {
+    match file {
+        Some(file) if file != Part::Rules.path() => format!(" in {file}"),
+        _ => String::new(),
+    }
+}
+
 pub fn judgement(judgement: &Judgement) -> Vec<Row> {
-    let mode = judgement
-        .mode
-        .map(|mode| format!(" ({mode})"))
-        .unwrap_or_default();
-    let head = Row::field("Verdict")
-        .join(verdict(judgement.verdict))
-        .dim(mode);
-    [head]
-        .into_iter()
-        .chain(reasons(&judgement.reasons, &judgement.limits))
-        .collect()
+    let mut head = Row::field("Verdict").join(verdict(judgement.verdict));
+    if let Some(mode) = judgement.mode {
+        head = head.dim(format!(" ({mode})"));
+    }
+    let mut rows = vec![head];
+    rows.extend(reasons(&judgement.reasons, &judgement.limits));
+    rows
 }
 
 /// One line of a rules file, highlighted. `marks` are those of the whole text.
 pub fn highlighted(text: &str, line: Span, marks: &[Mark]) -> Row {
-    let own = marks
+    let first = marks.partition_point(|mark| mark.place.span.start < line.start);
+    let inks = marks
         .iter()
-        .skip(marks.partition_point(|mark| mark.place.span.start < line.start));
-    let ink = |mark: &Mark| {
-        let ink = match mark.syntax {
-            Syntax::Heading => Ink::Heading,
-            Syntax::Key => Ink::Key,
-            Syntax::Bullet | Syntax::Comment => Ink::Dim,
-            Syntax::Category => Ink::Category,
-            Syntax::Amount => Ink::Amount,
-            Syntax::Verdict(verdict) => verdict.into(),
-            Syntax::Prose => Ink::Text,
-        };
-        (within(line, mark.place.span), ink)
-    };
-    let inks = own
+        .skip(first)
         .take_while(|mark| mark.place.span.start <= line.end)
-        .map(ink)
+        .map(|mark| (within(line, mark.place.span), syntax_ink(mark)))
         .collect();
     Row {
         text: line.of(text).into(),
         inks,
         hang: 2,
         tail: None,
+    }
+}
+
+fn syntax_ink(mark: &Mark) -> Ink {
+    match mark.syntax {
+        Syntax::Heading => Ink::Heading,
+        Syntax::Key => Ink::Key,
+        Syntax::Bullet | Syntax::Comment => Ink::Dim,
+        Syntax::Category => Ink::Category,
+        Syntax::Amount => Ink::Amount,
+        Syntax::Verdict(verdict) => verdict.into(),
+        Syntax::Prose => Ink::Text,
     }
 }
 
@@ -283,64 +281,65 @@ pub fn within(line: Span, span: Span) -> Span {
     )
 }
 
+/// The span of each line, without its line break.
 pub fn lines_of(text: &str) -> Vec<Span> {
+    let mut lines = Vec::new();
     let mut start = 0;
-    let span = |line: &str| {
-        start += line.len() + 1;
-        Span::new(start - line.len() - 1, start - 1)
-    };
-    text.split('\n').map(span).collect()
+    for line in text.split('\n') {
+        let end = start + line.len();
+        lines.push(Span::new(start, end));
+        start = end + 1;
+    }
+    lines
 }
 
 /// The lines that differ, with the words that differ marked.
 pub fn text_diff(old: &Sources, new: &Sources) -> Vec<Row> {
     let mut rows = Vec::new();
     for part in Part::ALL {
-        let [old, new] = [old, new].map(|sources| super::Buffer::new(sources.text(part), 0));
+        // A buffer has uniform line ends, so that a change of line ends alone shows as no change.
+        let old = super::Buffer::new(old.text(part), 0);
+        let new = super::Buffer::new(new.text(part), 0);
         let diff = TextDiff::configure()
             .timeout(std::time::Duration::from_millis(200))
             .diff_lines(old.text(), new.text());
         for (index, group) in diff.grouped_ops(1).iter().enumerate() {
-            rows.push(Row::of(
-                Ink::Dim,
-                if index == 0 { part.path() } else { "   …" },
-            ));
+            let heading = if index == 0 { part.path() } else { "   …" };
+            rows.push(Row::of(Ink::Dim, heading));
             for change in group.iter().flat_map(|op| diff.iter_inline_changes(op)) {
-                let (sign, ink) = match change.tag() {
-                    ChangeTag::Delete => ('-', Ink::Amount),
-                    ChangeTag::Insert => ('+', Ink::Note),
-                    ChangeTag::Equal => (' ', Ink::Dim),
-                };
-                let number = change
-                    .new_index()
-                    .or(change.old_index())
-                    .unwrap_or_default()
-                    + 1;
-                let mut row = Row::of(Ink::Dim, format!("{number:>4} "))
-                    .put(ink, format!("{sign} "))
-                    .hang();
-                for (differs, words) in change.iter_strings_lossy() {
-                    let start = row.text.len();
-                    row = row.put(ink, words.trim_end_matches('\n'));
-                    let marks =
-                        [Ink::Mark, Ink::Strong].map(|ink| (Span::new(start, row.text.len()), ink));
-                    row.inks.extend(marks.into_iter().filter(|_| differs));
-                }
-                rows.push(row);
+                rows.push(diff_row(&change));
             }
         }
     }
     rows
 }
 
+fn diff_row(change: &InlineChange<'_, str>) -> Row {
+    let (sign, ink) = match change.tag() {
+        ChangeTag::Delete => ('-', Ink::Amount),
+        ChangeTag::Insert => ('+', Ink::Note),
+        ChangeTag::Equal => (' ', Ink::Dim),
+    };
+    let index = change.new_index().or(change.old_index()).unwrap_or(0);
+    let mut row = Row::of(Ink::Dim, format!("{:>4} ", index + 1))
+        .put(ink, format!("{sign} "))
+        .hang();
+    for (differs, words) in change.iter_strings_lossy() {
+        let start = row.text.len();
+        row = row.put(ink, words.trim_end_matches('\n'));
+        if differs {
+            let span = Span::new(start, row.text.len());
+            row.inks.extend([(span, Ink::Mark), (span, Ink::Strong)]);
+        }
+    }
+    row
+}
+
 /// What an entry spends, to follow its label in a list.
 pub fn amount(entry: &Entry) -> Row {
-    Row::of(
-        Ink::Amount,
-        if entry.total() > Amount::ZERO {
-            format!("  {}", entry.total())
-        } else {
-            String::new()
-        },
-    )
+    if entry.total() > Amount::ZERO {
+        Row::of(Ink::Amount, format!("  {}", entry.total()))
+    } else {
+        Row::default()
+    }
 }

@@ -2,6 +2,8 @@
 //!
 //! An edit that tightens it counts at once. An edit that loosens it never counts before the owner accepts it.
 
+use std::sync::Arc;
+
 use chrono::NaiveDate;
 
 use super::{Floor, ParsedLayer, SpendTotals, with_implied_categories};
@@ -18,11 +20,11 @@ pub enum Reach {
 /// A rules file as it is on disk, together with the version that the owner last accepted.
 #[derive(Debug, Clone)]
 pub struct Layer {
-    /// How reasons name the file.
+    /// How reasons name the file. It is empty for a draft, whose reasons name no file.
     pub name: String,
     pub reach: Reach,
     /// The file on disk, or the accepted one if that is missing.
-    current: ParsedLayer,
+    current: Arc<ParsedLayer>,
     acceptance: Acceptance,
 }
 
@@ -32,7 +34,7 @@ enum Acceptance {
     Accepted,
     Never,
     /// The disk has changed since this was accepted.
-    Earlier(Box<ParsedLayer>),
+    Earlier(Arc<ParsedLayer>),
 }
 
 impl Layer {
@@ -58,14 +60,24 @@ impl Layer {
         Some(Self {
             name,
             reach,
-            current,
+            current: Arc::new(current),
             acceptance,
         })
     }
 
+    /// An already parsed draft, as the layer that it would be once saved and accepted.
+    pub(super) fn of_draft(draft: Arc<ParsedLayer>) -> Self {
+        Self {
+            name: String::new(),
+            reach: Reach::Project,
+            current: draft,
+            acceptance: Acceptance::Accepted,
+        }
+    }
+
     /// The current version, and then the accepted one if it differs.
     pub fn readings(&self) -> impl Iterator<Item = &ParsedLayer> {
-        std::iter::once(&self.current).chain(self.earlier())
+        std::iter::once(self.current.as_ref()).chain(self.earlier())
     }
 
     /// Whether the layer applies to all projects.
@@ -93,6 +105,9 @@ impl Layer {
             }
             Acceptance::Earlier(accepted) => combine(current, accepted.judge(step, spent, context)),
         };
+        if self.name.is_empty() {
+            return judgement;
+        }
         judgement.in_file(&self.name)
     }
 

@@ -3,6 +3,7 @@
 //! INVARIANT: all of these only ever raise a verdict.
 
 mod as_written;
+mod draft;
 mod floor;
 mod layer;
 mod parsed_layer;
