@@ -147,7 +147,7 @@ fn program_extent(
                 "--program is empty: name a program, such as `rm` or `gh pr create`",
             ));
         }
-        match look_up(&name, rules.readings().map(|layer| &layer.tags)) {
+        match look_up(&name, rules.versions().map(|layer| &layer.tags)) {
             Named::Command => {}
             Named::Group => groups.push(name.clone()),
             Named::Nothing { instead } => {

@@ -301,7 +301,7 @@ impl Planner<'_> {
     fn working_trees(&self) -> Vec<PathBuf> {
         let mut roots = vec![self.tree.root.clone(), self.tree.main.clone()];
         for path in &self.recorded {
-            if let Some(other) = Tree::around(path)
+            if let Some(other) = Tree::containing(path)
                 && other.main == self.tree.main
             {
                 roots.push(other.root);

@@ -56,7 +56,7 @@ fn holds_repository(root: &Path) -> bool {
 }
 
 pub(super) fn is_in_other_repository(folder: &Path, root: &Path) -> bool {
-    Tree::around(folder).is_some_and(|tree| tree.main != root)
+    Tree::containing(folder).is_some_and(|tree| tree.main != root)
 }
 
 /// Git's list of ignored paths that is not shared with the team.

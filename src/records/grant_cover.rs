@@ -20,7 +20,7 @@ impl InForce {
     ) -> Option<(Vec<GrantId>, Judgement)> {
         let step = &action.step;
         // The owner gave the grant without seeing this doubt or this crossed limit.
-        if step.unsure || self.readings().any(|layer| layer.crosses_a_limit(step)) {
+        if step.unsure || self.versions().any(|layer| layer.crosses_a_limit(step)) {
             return None;
         }
         // An allowed step must not use up a grant, and a blocked one must stay blocked.

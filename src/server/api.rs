@@ -195,7 +195,7 @@ pub async fn rules(
 ) -> Result<Json<Value>, ToolError> {
     blocking(move || {
         let session = server.authenticate(&parts)?;
-        let layers = session.door.rules(&session.caller)?;
+        let layers = session.client.rules(&session.caller)?;
         Ok(Json(json!({ "layers": layers })))
     })
     .await
@@ -217,7 +217,7 @@ pub async fn calls(
             origin: Origin::Hook,
             ..session.caller
         };
-        let reply = session.door.report(&caller, report.event)?;
+        let reply = session.client.report(&caller, report.event)?;
         Ok(Json(json!(reply)))
     })
     .await

@@ -110,7 +110,7 @@ fn card_text(server: &Server, parts: &Parts) -> Result<String, ToolError> {
             ..Entry::blank().caller()
         }
     };
-    let context = server.gate.applying(&caller)?;
+    let context = server.gate.context_of(&caller)?;
     // A card must not publish rules that the owner never accepted, or that were only partly understood.
     let accepted = context
         .project

@@ -144,7 +144,7 @@ impl Server {
             origin: Origin::SelfReported,
         };
         Ok(CallerSession {
-            door: GateClient::Local(self.gate.clone()),
+            client: GateClient::Local(self.gate.clone()),
             caller,
             by_token: true,
         })

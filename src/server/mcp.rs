@@ -93,7 +93,7 @@ impl Handler {
 
     fn rules(&self, context: &Context) -> Result<Vec<LayerText>, ToolError> {
         let session = (self.authenticate)(context)?;
-        Ok(session.door.rules(&session.caller)?)
+        Ok(session.client.rules(&session.caller)?)
     }
 }
 

@@ -330,7 +330,7 @@ impl Tagger<'_> {
                 && !around.tree.starts_with(path)
                 && !climbs_out
                 && !self.is_in_guarded_project(path, temp)
-                && !(touch.takes_from_folder() && self.holds_guarded_project(path))
+                && (!touch.takes_from_folder() || !self.holds_guarded_project(path))
         };
         match in_worktree().or_else(|| inside(around.tree)) {
             Some(zone) => zone,

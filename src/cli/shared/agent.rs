@@ -168,7 +168,7 @@ impl GateArgs {
     /// The gate and the caller, for a tool that needs them.
     pub fn session(&self) -> Result<CallerSession, ToolError> {
         Ok(CallerSession {
-            door: self.client().map_err(tool_error)?,
+            client: self.client().map_err(tool_error)?,
             caller: self.caller().map_err(tool_error)?,
             by_token: false,
         })

@@ -40,7 +40,7 @@ impl App {
             canvas.cursor = None;
             // A theme is judged by the screen behind its picker.
             if self.previewed.is_none() {
-                canvas.recede(body);
+                canvas.dim(body);
             }
             overlay.draw(&self.model, &mut canvas, body);
         }

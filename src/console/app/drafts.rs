@@ -96,7 +96,9 @@ impl App {
 
     pub(super) fn offer_left_drafts(&mut self) -> Result<(), OwnerError> {
         let open = &self.model.open;
-        let left = self.owner.left_drafts(&open.found.file, open.stored())?;
+        let left = self
+            .owner
+            .left_drafts(&open.layer_file.file, open.stored())?;
         self.drafts.others = left.drafts.into();
         self.offer_next_draft();
         if !left.swap_files.is_empty() || !left.unreadable.is_empty() {

@@ -24,34 +24,34 @@ pub(super) fn read(
     config: &Config,
     file: RulesFile,
 ) -> Result<OpenFile, OwnerError> {
-    let found = owner.layer_file(file)?;
-    let sources = found
+    let layer_file = owner.layer_file(file)?;
+    let sources = layer_file
         .disk
         .as_ref()
-        .or(found.accepted_sources())
+        .or(layer_file.accepted_sources())
         .cloned()
         .unwrap_or_default();
     let baseline = Arc::new(ParsedLayer::new(
-        found.accepted_sources().unwrap_or(&sources),
+        layer_file.accepted_sources().unwrap_or(&sources),
         today(),
     ));
-    let mut project = owner.project_with_config(found.file.folder(), config)?;
+    let mut project = owner.project_with_config(layer_file.file.folder(), config)?;
     project
         .layers
-        .retain(|layer| layer.file.path != found.file.path);
+        .retain(|layer| layer.file.path != layer_file.file.path);
     Ok(OpenFile {
-        snapshots: owner.snapshots(&found.file.key)?,
+        snapshots: owner.snapshots(&layer_file.file.key)?,
         others: project.in_force(today()),
         project: project.root,
         tree: project.tree,
-        packs: read_packs(&found.file).into(),
+        packs: read_packs(&layer_file.file).into(),
         analysis: Analysis::new(&Sources::default(), &baseline, &[], &InForce::default()),
         draft: Draft::new(&sources, 0),
         revisions: Vec::new(),
-        depth: None,
+        background: None,
         edition: 0,
         baseline,
-        found,
+        layer_file,
     })
 }
 
@@ -75,7 +75,7 @@ impl App {
             &open.others,
         );
         open.edition += 1;
-        self.jobs.want(Job::Depth);
+        self.jobs.want(Job::BackgroundAnalysis);
         self.needs_drawing = true;
     }
 
@@ -107,13 +107,13 @@ impl App {
         let fresh = read(
             &self.owner,
             &self.config,
-            self.model.open.found.file.clone(),
+            self.model.open.layer_file.file.clone(),
         )?;
         let mut old = std::mem::replace(&mut self.model.open, fresh);
         let open = &mut self.model.open;
         open.edition = old.edition;
         open.revisions = old.revisions;
-        open.depth = old.depth;
+        open.background = old.background;
         // A file that was never saved has its starter and its pack only in memory.
         if open.is_new() {
             open.baseline = old.baseline;
@@ -135,7 +135,7 @@ impl App {
     }
 
     pub(super) fn switch(&mut self, file: RulesFile) -> Result<(), OwnerError> {
-        if file == self.model.open.found.file {
+        if file == self.model.open.layer_file.file {
             return Ok(());
         }
         if !self.keep_draft() {
@@ -153,7 +153,7 @@ impl App {
         self.drafts = drafts;
         self.say(format!(
             "Now in {}.",
-            short_path(&self.model.open.found.file.path)
+            short_path(&self.model.open.layer_file.file.path)
         ));
         self.opened()?;
         self.seen.forget_project();
@@ -178,7 +178,7 @@ impl App {
     /// Makes a starter the draft. Settings and tag rules that are already there are the owner's, and stay.
     pub(super) fn begin(&mut self, starter: &Sources, pack: Pack) {
         let open = &mut self.model.open;
-        let beside = open.found.file.read_beside();
+        let beside = open.layer_file.file.read_beside();
         let settings = if beside.settings.is_empty() {
             starter.settings.clone()
         } else {
@@ -190,10 +190,10 @@ impl App {
             ..beside
         };
         open.baseline = ParsedLayer::new(&sources, today()).into();
-        if read_packs(&open.found.file).is_empty() {
+        if read_packs(&open.layer_file.file).is_empty() {
             let pack = pack.fitted_to(open.baseline.policy());
             open.packs = vec![PackFile {
-                path: open.found.file.pack_path(&pack),
+                path: open.layer_file.file.pack_path(&pack),
                 pack: Ok(pack),
             }]
             .into();
@@ -211,7 +211,7 @@ impl App {
     pub(super) fn save(&mut self, saving: &Saving) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
         let was_new = open.is_new();
-        let file = open.found.file.clone();
+        let file = open.layer_file.file.clone();
         // A new file's pack has so far existed only in memory.
         let unsaved_pack = if was_new && read_packs(&file).is_empty() {
             open.readable_packs().next()
@@ -253,7 +253,7 @@ impl App {
             open.packs = packs.into();
         } else {
             self.owner.write_pack(&path, &pack)?;
-            open.packs = read_packs(&open.found.file).into();
+            open.packs = read_packs(&open.layer_file.file).into();
         }
         self.analyse();
         Ok(())
@@ -271,7 +271,10 @@ impl App {
                 file.path.clone(),
                 file.pack.clone().map_err(OwnerError::Refused)?,
             ),
-            None => (open.found.file.pack_path(&Pack::default()), Pack::default()),
+            None => (
+                open.layer_file.file.pack_path(&Pack::default()),
+                Pack::default(),
+            ),
         };
         let message = format!(
             "Added {} to {}.",

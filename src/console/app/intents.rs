@@ -57,7 +57,7 @@ impl App {
             Intent::Switch(file) => self.switch(file)?,
             Intent::AddRevision(name) => {
                 let open = &mut self.model.open;
-                let sources = open.found.file.read_at(&name)?;
+                let sources = open.layer_file.file.read_at(&name)?;
                 open.revisions.retain(|(other, _)| *other != name);
                 open.revisions.push((name, sources));
                 self.analyse();
@@ -68,7 +68,7 @@ impl App {
             Intent::Answer(id, reply, note) => {
                 let done =
                     self.owner
-                        .answer(&id, &reply, note, Some(&self.model.open.found.file))?;
+                        .answer(&id, &reply, note, Some(&self.model.open.layer_file.file))?;
                 self.say(done);
                 self.refresh()?;
             }

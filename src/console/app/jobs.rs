@@ -9,7 +9,7 @@ use super::{App, Effect};
 use crate::base::count;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::model::{Decided, Depth, Listing, Scoring, Window};
+use crate::console::model::{BackgroundAnalysis, Decided, Listing, Scoring, Window};
 use crate::console::overlays::{Dialog, usage};
 use crate::console::panes::Pane;
 use crate::console::widgets::Row;
@@ -25,7 +25,7 @@ const PAUSE: Duration = Duration::from_millis(120);
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {
-    Depth,
+    BackgroundAnalysis,
     Activity,
     Scores,
     Decisions,
@@ -37,7 +37,7 @@ pub enum Job {
 
 /// What a job produced.
 pub enum Done {
-    Depth(Depth, Option<Arc<Vec<Recorded>>>),
+    BackgroundAnalysis(BackgroundAnalysis, Option<Arc<Vec<Recorded>>>),
     Activity(Box<Listing>, Window),
     Scores(PathBuf, Box<Scoring>),
     Usage(crate::services::owner::Usage),
@@ -120,11 +120,15 @@ impl App {
     /// Prepares the job, or returns `None` while it should wait: a pane's data is only read while that pane is in front.
     fn task(&self, job: Job) -> Option<Task> {
         match job {
-            Job::Depth if self.jobs.edited_at.is_some_and(|at| at.elapsed() < PAUSE) => None,
+            Job::BackgroundAnalysis
+                if self.jobs.edited_at.is_some_and(|at| at.elapsed() < PAUSE) =>
+            {
+                None
+            }
             Job::Activity if self.front != Pane::Activity => None,
             Job::Scores if self.front != Pane::Scores => None,
             Job::Decisions if self.front != Pane::Decisions => None,
-            Job::Depth => Some(self.depth_task()),
+            Job::BackgroundAnalysis => Some(self.depth_task()),
             Job::Activity => Some(self.activity_task()),
             Job::Scores => Some(self.scores_task()),
             Job::Decisions => Some(self.decisions_task()),
@@ -139,7 +143,7 @@ impl App {
         let open = &self.model.open;
         let project = open.project.clone();
         let baseline = Arc::clone(&open.baseline);
-        let draft = Arc::clone(&open.analysis.reading);
+        let draft = Arc::clone(&open.analysis.parsed);
         let packs = Arc::clone(&open.packs);
         let edition = open.edition;
         let mut history = self.jobs.history.clone();
@@ -155,12 +159,12 @@ impl App {
                 Some(history) if may_flip => Some(replay(history, &baseline, &draft)),
                 _ => None,
             };
-            let depth = Depth {
+            let depth = BackgroundAnalysis {
                 edition,
                 replay,
                 strength,
             };
-            Ok(Done::Depth(depth, history))
+            Ok(Done::BackgroundAnalysis(depth, history))
         })
     }
 
@@ -176,7 +180,7 @@ impl App {
     fn scores_task(&self) -> Task {
         let open = &self.model.open;
         let project = open.project.clone();
-        let file = open.found.file.clone();
+        let file = open.layer_file.file.clone();
         let baseline = Arc::clone(&open.baseline);
         let traces = self.model.trace_files.clone();
         Box::new(move |owner| {
@@ -205,8 +209,8 @@ impl App {
     }
 
     fn usage_task(&self) -> Task {
-        let file = self.model.open.found.file.clone();
-        let draft = Arc::clone(&self.model.open.analysis.reading);
+        let file = self.model.open.layer_file.file.clone();
+        let draft = Arc::clone(&self.model.open.analysis.parsed);
         Box::new(move |owner| {
             let project = owner.project_around(file.folder())?;
             owner.usage(&project, draft.policy()).map(Done::Usage)
@@ -245,10 +249,10 @@ impl App {
     /// Puts a job's result into the model, unless the owner has moved on since the job began.
     fn take_result(&mut self, done: Done) {
         match done {
-            Done::Depth(depth, history) => {
+            Done::BackgroundAnalysis(depth, history) => {
                 self.jobs.history = history;
                 if depth.edition == self.model.open.edition {
-                    self.model.open.depth = Some(depth);
+                    self.model.open.background = Some(depth);
                 }
             }
             Done::Activity(listing, window) => {
@@ -257,7 +261,7 @@ impl App {
                 }
             }
             Done::Scores(path, scores) => {
-                if path == self.model.open.found.file.path {
+                if path == self.model.open.layer_file.file.path {
                     self.model.scores = Some(*scores);
                 }
             }

@@ -95,7 +95,7 @@ impl App {
     }
 
     fn project_choice(&self, layer: &LayerFile) -> Choice {
-        let is_open = layer.file == self.model.open.found.file;
+        let is_open = layer.file == self.model.open.layer_file.file;
         let mark = if is_open { "open " } else { "" };
         let folder = layer.file.folder();
         let row = show::title(last_part(folder))
@@ -108,17 +108,17 @@ impl App {
     /// Offers the edits to the draft that would settle the step.
     pub(super) fn proposals(&self, step: &Step) -> Intent {
         let open = &self.model.open;
-        let choices = proposals(&open.draft.plain(), open.analysis.reading.policy(), step)
+        let choices = proposals(&open.draft.plain(), open.analysis.parsed.policy(), step)
             .into_iter()
             .map(|proposal| self.proposal_choice(proposal));
         Picker::new("Make it a rule", choices)
-            .unless_obvious("No single rule settles this: the step has no category.")
+            .open_or_choose("No single rule settles this: the step has no category.")
     }
 
     fn proposal_choice(&self, proposal: Proposal) -> Choice {
         let open = &self.model.open;
         let proposed = ParsedLayer::new(&proposal.sources, today());
-        let comparison = Comparison::with_draft(&open.analysis.reading, &proposed);
+        let comparison = Comparison::with_draft(&open.analysis.parsed, &proposed);
         let sources = Sources {
             rules: open.draft.in_file_form(&proposal.sources.rules),
             ..proposal.sources

@@ -76,7 +76,7 @@ impl App {
         let open = file::read(&owner, &config, options.file)?;
         let model = initial_model(open, keymap, options.demo);
         let owner_name = if model.open.is_new() && model.demo.is_none() {
-            user_name(model.open.found.file.folder())
+            user_name(model.open.layer_file.file.folder())
         } else {
             "me".into()
         };
@@ -91,7 +91,7 @@ impl App {
             overlays: Vec::new(),
             hits: Vec::new(),
             needs_drawing: true,
-            drafts: drafts::Drafts::new(&owner.home, &model.open.found.file)?,
+            drafts: drafts::Drafts::new(&owner.home, &model.open.layer_file.file)?,
             jobs: Default::default(),
             seen: Default::default(),
             owner,

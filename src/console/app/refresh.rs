@@ -116,13 +116,13 @@ impl App {
         if self.seen.ledger != ledger {
             self.seen.ledger = ledger;
             self.jobs.history = None;
-            self.jobs.want(Job::Depth);
+            self.jobs.want(Job::BackgroundAnalysis);
         }
         Ok(())
     }
 
     fn read_files(&mut self) -> Result<(), OwnerError> {
-        let file = &self.model.open.found.file;
+        let file = &self.model.open.layer_file.file;
         let files = self.owner.files(Some(file))?;
         let packs = file.pack_stamps();
         let packs_changed = self.seen.packs.as_ref().is_some_and(|seen| *seen != packs);

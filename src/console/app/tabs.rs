@@ -129,7 +129,7 @@ impl App {
             "✗ unguarded"
         } else if open.is_edited() {
             "edited"
-        } else if !open.found.is_accepted() {
+        } else if !open.layer_file.is_accepted() {
             "not accepted"
         } else if !unguarded.is_empty() {
             "hook unseen"

@@ -15,7 +15,7 @@ use crate::rules::policy::{Category, Judgement, Step};
 
 /// The results that are quick enough to work out again on every key.
 pub struct Analysis {
-    pub reading: Arc<ParsedLayer>,
+    pub parsed: Arc<ParsedLayer>,
     pub lines: Vec<Span>,
     pub comparison: Comparison,
     /// Which way each changed line goes.
@@ -28,7 +28,7 @@ pub struct Analysis {
 }
 
 /// The slower results, which a background job works out.
-pub struct Depth {
+pub struct BackgroundAnalysis {
     /// The edition that it is true of.
     pub edition: u64,
     /// None for a draft that changes no rule.
@@ -43,15 +43,15 @@ impl Analysis {
         packs: &[PackFile],
         others: &InForce,
     ) -> Self {
-        let reading = Arc::new(ParsedLayer::new(draft, today()));
-        let comparison = Comparison::with_draft(baseline, &reading);
-        let results: Vec<_> = packs.iter().map(|file| run_pack(file, &reading)).collect();
+        let parsed = Arc::new(ParsedLayer::new(draft, today()));
+        let comparison = Comparison::with_draft(baseline, &parsed);
+        let results: Vec<_> = packs.iter().map(|file| run_pack(file, &parsed)).collect();
         Self {
             lines: show::lines_of(&draft.rules),
             total: results.iter().flatten().cloned().reduce(PackResult::and),
-            verdicts: verdict_per_category(&others.with_draft(&reading)),
+            verdicts: verdict_per_category(&others.with_draft(&parsed)),
             gutter: direction_per_line(&comparison),
-            reading,
+            parsed,
             comparison,
             results,
         }
@@ -60,7 +60,7 @@ impl Analysis {
     /// What the gate would say once the draft is saved, if nothing had been spent yet.
     pub fn judge(&self, others: &InForce, step: &Step) -> Judgement {
         others
-            .with_draft(&self.reading)
+            .with_draft(&self.parsed)
             .judge(step, &SpendTotals::default())
     }
 
@@ -81,7 +81,7 @@ impl Analysis {
 
     /// The findings on a line, the worst first.
     pub fn findings_on(&self, line: usize) -> impl Iterator<Item = &Finding> {
-        let all = &self.reading.linted.findings;
+        let all = &self.parsed.linted.findings;
         all.iter()
             .skip(all.partition_point(|finding| finding.line < line))
             .take_while(move |finding| finding.line == line)

@@ -7,7 +7,7 @@ mod ledger;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use analysis::{Analysis, Depth};
+pub use analysis::{Analysis, BackgroundAnalysis};
 pub use draft::Draft;
 pub use ledger::{Decided, Findings, Listing, Scoring, TraceFiles, Window};
 
@@ -50,7 +50,7 @@ pub struct Model {
 
 /// The file that is open, and all that goes with it.
 pub struct OpenFile {
-    pub found: LayerFile,
+    pub layer_file: LayerFile,
     pub project: PathBuf,
     /// The root of the working tree that it is in.
     pub tree: PathBuf,
@@ -66,7 +66,7 @@ pub struct OpenFile {
     pub packs: Arc<Vec<PackFile>>,
     pub analysis: Analysis,
     /// It lags the latest edit by a moment.
-    pub depth: Option<Depth>,
+    pub background: Option<BackgroundAnalysis>,
     /// Counts up whenever any of the above changes.
     pub edition: u64,
 }
@@ -114,7 +114,7 @@ impl Model {
         {
             return home.join(rest);
         }
-        self.open.found.file.folder().join(typed)
+        self.open.layer_file.file.folder().join(typed)
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = &Item> {
@@ -152,12 +152,15 @@ impl OpenFile {
     }
 
     pub fn is_new(&self) -> bool {
-        self.found.disk.is_none() && self.found.accepted.is_none()
+        self.layer_file.disk.is_none() && self.layer_file.accepted.is_none()
     }
 
     /// What a draft starts from.
     pub fn stored(&self) -> Option<&Sources> {
-        self.found.disk.as_ref().or(self.found.accepted_sources())
+        self.layer_file
+            .disk
+            .as_ref()
+            .or(self.layer_file.accepted_sources())
     }
 
     pub fn is_edited(&self) -> bool {
@@ -166,7 +169,7 @@ impl OpenFile {
 
     /// Whether someone else changed the file after the draft was begun.
     pub fn is_overtaken(&self) -> bool {
-        self.found
+        self.layer_file
             .disk
             .as_ref()
             .is_some_and(|disk| disk.digest().to_string() != self.draft.base)
@@ -174,7 +177,7 @@ impl OpenFile {
 
     /// None until it is known for the latest edit.
     pub fn replay(&self) -> Option<&Replay> {
-        self.depth
+        self.background
             .as_ref()
             .filter(|depth| depth.edition == self.edition)?
             .replay

@@ -63,7 +63,7 @@ pub fn picker(model: &Model) -> Picker {
 
 /// Goes to the first deciding line, or to the settings if no line decides.
 fn go_to_source(judgement: &Judgement, model: &Model) -> Intent {
-    let folder = model.open.found.file.folder();
+    let folder = model.open.layer_file.file.folder();
     for reason in judgement.deciding() {
         if let Some(line) = reason.line
             && let Some(intent) =

@@ -46,7 +46,7 @@ pub fn lines_of_entry(model: &Model, entry: &Entry) -> Intent {
             choices.push(Choice::new(row, intent));
         }
     }
-    Picker::new("Go to a line", choices).unless_obvious("No line of a file decided this.")
+    Picker::new("Go to a line", choices).open_or_choose("No line of a file decided this.")
 }
 
 fn citations(entry: &Entry) -> Vec<Citation<'_>> {
@@ -111,7 +111,7 @@ pub fn keep_flip(flips: &[Flip]) -> Intent {
         let form = case_form(action, flip.after, None);
         choices.push(Choice::new(show::flip(flip), Intent::open(form)));
     }
-    Picker::new("Keep which flip as a case?", choices).unless_obvious("No verdict flips here.")
+    Picker::new("Keep which flip as a case?", choices).open_or_choose("No verdict flips here.")
 }
 
 /// Offers to keep one of an entry's steps as an eval case that expects the recorded verdict.
@@ -126,7 +126,7 @@ pub fn keep_entry(entry: &Entry) -> Intent {
         let row = Row::default().text(&step.label);
         choices.push(Choice::new(row, Intent::open(form)));
     }
-    Picker::new("Keep which step as a case?", choices).unless_obvious("It has no steps.")
+    Picker::new("Keep which step as a case?", choices).open_or_choose("It has no steps.")
 }
 
 /// The form that keeps an action as a case, in the project of `directory` or else in the open one.

@@ -89,7 +89,7 @@ impl Picker {
     }
 
     /// Opens the picker only for several choices. It takes a single one at once, and says `if_none` for none.
-    pub fn unless_obvious(mut self, if_none: &str) -> Intent {
+    pub fn open_or_choose(mut self, if_none: &str) -> Intent {
         if self.choices.len() > 1 {
             return Intent::open(self);
         }

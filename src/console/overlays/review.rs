@@ -52,7 +52,7 @@ impl Review {
         }
         let last_reviewed = last_reviewed(open);
         // An unchanged file is still worth saving while it can be marked as reviewed.
-        if !open.is_edited() && open.found.is_accepted() && last_reviewed.is_none() {
+        if !open.is_edited() && open.layer_file.is_accepted() && last_reviewed.is_none() {
             return Intent::say("Nothing to save: the file is as you accepted it.");
         }
 
@@ -65,7 +65,7 @@ impl Review {
             body.add(Row::field("History").join(show::replay(replay)));
         }
         if open.is_overtaken()
-            && let Some(disk) = &open.found.disk
+            && let Some(disk) = &open.layer_file.disk
         {
             body.heading("The file changed on disk after you began. Saving changes it so:");
             body.extend(show::text_diff(disk, &sources));
@@ -74,7 +74,7 @@ impl Review {
         Intent::open(Self {
             saving: Saving {
                 sources,
-                seen: open.found.disk.clone(),
+                seen: open.layer_file.disk.clone(),
             },
             body,
             caution: caution(open),
@@ -119,7 +119,7 @@ impl Review {
 }
 
 fn last_reviewed(open: &OpenFile) -> Option<String> {
-    let (_, day) = open.analysis.reading.linted.policy.rules.header.reviewed?;
+    let (_, day) = open.analysis.parsed.linted.policy.rules.header.reviewed?;
     if day == today() {
         return None;
     }
@@ -131,13 +131,13 @@ fn caution(open: &OpenFile) -> Option<&'static str> {
     let analysis = &open.analysis;
     if open.is_overtaken() {
         Some("This replaces an outside change.")
-    } else if analysis.reading.linted.has_errors() {
+    } else if analysis.parsed.linted.has_errors() {
         Some("The draft has errors.")
     } else if analysis.comparison.direction.loosens() {
         Some("This loosens the rules.")
     } else if analysis.total.as_ref().is_some_and(|total| total.loosens()) {
         Some("A case is looser than it expects.")
-    } else if open.found.accepted.is_none() && open.found.disk.is_some() {
+    } else if open.layer_file.accepted.is_none() && open.layer_file.disk.is_some() {
         Some("This file has never been accepted.")
     } else {
         None
@@ -146,10 +146,10 @@ fn caution(open: &OpenFile) -> Option<&'static str> {
 
 /// The version goes up when the rules of an accepted file change.
 fn version_bump(open: &OpenFile) -> Option<VersionBump> {
-    if open.found.accepted.is_none() || !open.analysis.comparison.changes_rules() {
+    if open.layer_file.accepted.is_none() || !open.analysis.comparison.changes_rules() {
         return None;
     }
-    let draft_header = &open.analysis.reading.linted.policy.rules.header;
+    let draft_header = &open.analysis.parsed.linted.policy.rules.header;
     let accepted_header = &open.baseline.policy().rules.header;
     let from = draft_header.text(HeaderKey::Version)?;
     // A version that the owner set by hand must not be raised again.
@@ -162,7 +162,7 @@ fn version_bump(open: &OpenFile) -> Option<VersionBump> {
 
 fn add_verdict_changes(body: &mut Doc, open: &OpenFile) {
     let comparison = &open.analysis.comparison;
-    let is_first_version = open.found.accepted.is_none();
+    let is_first_version = open.layer_file.accepted.is_none();
     if is_first_version {
         body.heading("The first version");
         body.extend(layers::by_verdict(&open.analysis));
@@ -176,7 +176,7 @@ fn add_verdict_changes(body: &mut Doc, open: &OpenFile) {
 }
 
 fn add_errors(body: &mut Doc, open: &OpenFile) {
-    let linted = &open.analysis.reading.linted;
+    let linted = &open.analysis.parsed.linted;
     if !linted.has_errors() {
         return;
     }

@@ -14,7 +14,7 @@ use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Choices, Kind, Policy, Preset, Range, Setting, write_settings};
 
 pub fn form(model: &Model) -> Form {
-    let policy = model.open.analysis.reading.policy();
+    let policy = model.open.analysis.parsed.policy();
     let mut fields = vec![preset_field()];
     for &setting in Setting::ALL {
         fields.push(setting_field(setting, policy));
@@ -39,7 +39,7 @@ fn setting_field(setting: Setting, policy: &Policy) -> Field {
 }
 
 fn read(values: &Values<'_>, model: &Model) -> FormResult {
-    let before = &model.open.analysis.reading;
+    let before = &model.open.analysis.parsed;
     let choices = read_choices(values, before.policy())?;
     let mut sources = model.open.draft.sources();
     sources.settings = write_settings(&sources.settings, &choices)

@@ -38,7 +38,7 @@ impl Version {
         if open.is_edited() {
             versions.push(Self::Draft);
         }
-        if open.found.disk.is_some() && !open.found.is_accepted() {
+        if open.layer_file.disk.is_some() && !open.layer_file.is_accepted() {
             versions.push(Self::Disk);
         }
         for (name, _) in &open.revisions {
@@ -53,7 +53,7 @@ impl Version {
     fn sources(&self, open: &OpenFile) -> Option<Sources> {
         match self {
             Self::Draft => Some(open.draft.sources()),
-            Self::Disk => open.found.disk.clone(),
+            Self::Disk => open.layer_file.disk.clone(),
             Self::Revision(wanted) => {
                 let (_, sources) = open.revisions.iter().find(|(name, _)| name == wanted)?;
                 Some(sources.clone())
@@ -292,7 +292,7 @@ impl View for Changes {
             }
             Command::GoToLine => {
                 let changes = self.comparison.iter().flat_map(links::changes);
-                Picker::new("Go to a line", changes).unless_obvious("No rule differs here.")
+                Picker::new("Go to a line", changes).open_or_choose("No rule differs here.")
             }
             Command::KeepCase => links::keep_flip(self.flips()),
             Command::Restore => self.restore(model),

@@ -1,4 +1,4 @@
-//! First run: where do I start?
+//! The first run, in a folder with no rules: where do I start? It offers the starters, or a form for rules of one's own.
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
@@ -50,21 +50,18 @@ impl Start {
         )
     }
 
+    /// Its fields start with what the starter itself says.
     fn starter_form(&self, role: Role) -> Form {
-        let reading = ParsedLayer::new(
-            &role.draft(&Answers::default(), today()).unwrap_or_default(),
-            today(),
-        );
-        let policy = reading.policy();
+        let starter = role.draft(&Answers::default(), today()).unwrap_or_default();
+        let parsed = ParsedLayer::new(&starter, today());
+        let policy = parsed.policy();
         let mut fields = vec![
             self.owner_field(),
             Field::text(AMOUNT, policy.settings.approval_over, ABOUT_AMOUNT),
         ];
-        fields.extend(
-            ScopeKind::ALL
-                .iter()
-                .map(|&kind| scope_field(kind, policy.rules.scope_of(kind))),
-        );
+        for &kind in ScopeKind::ALL {
+            fields.push(scope_field(kind, policy.rules.scope_of(kind)));
+        }
         fields.push(Field::one_of(
             "preset",
             Preset::names(),
@@ -75,21 +72,7 @@ impl Start {
             format!("Start from {role}"),
             "open the draft",
             fields,
-            move |values, _| {
-                let answers = Answers {
-                    owner: Some(values.get("owner").into()),
-                    amount: values.read(AMOUNT, Amount::read_written)?,
-                    scope: ScopeKind::ALL
-                        .iter()
-                        .map(|kind| (*kind, values.get(kind.name()).into()))
-                        .collect(),
-                    preset: values.read("preset", str::parse)?,
-                };
-                Ok(begin(
-                    role.draft(&answers, today()).map_err(FormError::invalid)?,
-                    role.pack(),
-                ))
-            },
+            move |values, _| Ok(begin(from_starter(role, values)?, role.pack())),
         )
     }
 
@@ -129,20 +112,33 @@ fn scope_field(kind: ScopeKind, now: impl ToString) -> Field {
     )
 }
 
-fn from_template(values: &Values<'_>) -> Result<Sources, FormError> {
-    let categories = |name| {
-        values
-            .read(name, str::parse::<Categories>)
-            .map(Option::unwrap_or_default)
+fn from_starter(role: Role, values: &Values<'_>) -> Result<Sources, FormError> {
+    let scope = ScopeKind::ALL
+        .iter()
+        .map(|kind| (*kind, values.get(kind.name()).into()));
+    let answers = Answers {
+        owner: Some(values.get("owner").into()),
+        amount: values.read(AMOUNT, Amount::read_written)?,
+        scope: scope.collect(),
+        preset: values.read("preset", str::parse)?,
     };
+    role.draft(&answers, today()).map_err(FormError::invalid)
+}
+
+/// An empty field names none.
+fn categories_in(values: &Values<'_>, field: &str) -> Result<Categories, FormError> {
+    Ok(values.read(field, str::parse)?.unwrap_or_default())
+}
+
+fn from_template(values: &Values<'_>) -> Result<Sources, FormError> {
     let approval_over = values
         .read(AMOUNT, Amount::read_written)?
         .ok_or("Give an amount, or 0 to be asked about any.")?;
     let template = Template {
         owner: values.get("owner").into(),
         values: List::split(values.get("values")).0,
-        may: categories("may")?,
-        never: categories("never")?,
+        may: categories_in(values, "may")?,
+        never: categories_in(values, "never")?,
         approval_over,
         limits: values.get("limits").into(),
         scope: [ScopeKind::Tools, ScopeKind::Domains, ScopeKind::Data]
@@ -166,6 +162,7 @@ fn begin(sources: Sources, pack: Pack) -> (Doc, Intent) {
     )
 }
 
+/// The starter's sections, without its header.
 fn preview(role: Option<Role>) -> Doc {
     let Some(text) = role.and_then(|role| role.draft(&Answers::default(), today()).ok()) else {
         return Doc::of(
@@ -202,11 +199,12 @@ impl View for Start {
         self.selection.update(&input);
         let role = self.selection.key().copied().flatten();
         self.preview = preview(role);
-        match input {
-            Input::Command(Command::Confirm) => Intent::open(
-                role.map_or_else(|| self.template_form(), |role| self.starter_form(role)),
-            ),
-            _ => Intent::Nothing,
+        if input != Input::Command(Command::Confirm) {
+            return Intent::Nothing;
+        }
+        match role {
+            Some(role) => Intent::open(self.starter_form(role)),
+            None => Intent::open(self.template_form()),
         }
     }
 

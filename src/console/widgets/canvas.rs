@@ -200,7 +200,7 @@ impl Canvas<'_> {
     }
 
     /// Dims what lies behind an overlay.
-    pub fn recede(&mut self, area: Rect) {
+    pub fn dim(&mut self, area: Rect) {
         let quiet = self
             .theme
             .style(Ink::Text)

@@ -71,7 +71,7 @@ impl Disk for RealDisk {
     }
 
     fn trees(&self, path: &Path) -> Option<(PathBuf, PathBuf)> {
-        Tree::around(path).map(|tree| (tree.root, tree.main))
+        Tree::containing(path).map(|tree| (tree.root, tree.main))
     }
 
     fn git_config(&self, folder: &Path) -> Option<GitConfig> {

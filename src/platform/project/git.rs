@@ -33,7 +33,7 @@ pub struct Tree {
 
 impl Tree {
     /// Finds the innermost working tree that holds the folder.
-    pub fn around(folder: &Path) -> Option<Self> {
+    pub fn containing(folder: &Path) -> Option<Self> {
         let root = folder
             .ancestors()
             .find(|folder| folder.join(".git").exists())?;

@@ -60,7 +60,7 @@ pub struct Project {
 
 impl Project {
     /// Finds the project that a folder belongs to. The folder must be absolute and resolved.
-    pub fn around(
+    pub fn containing(
         folder: &Path,
         home: &Home,
         config: &Config,
@@ -114,7 +114,7 @@ impl Project {
     }
 
     /// The project's topmost file. An entry's version is one of its snapshots.
-    pub fn numbered(&self) -> Option<&LayerFile> {
+    pub fn topmost_file(&self) -> Option<&LayerFile> {
         self.layers
             .iter()
             .find(|layer| layer.reach == Reach::Project && layer.file.key.starts_with(&self.root))
@@ -122,7 +122,7 @@ impl Project {
 
     /// The number of the accepted version of the project's topmost file.
     pub fn snapshot(&self) -> Option<u32> {
-        self.numbered()?
+        self.topmost_file()?
             .accepted
             .as_ref()
             .map(|snapshot| snapshot.number)
@@ -146,7 +146,7 @@ impl Project {
 /// Lists the rules files in the folder and above it, topmost first. Above the repository, only a file that the owner
 /// accepted counts.
 fn files_above(folder: &Path, store: &Store) -> Result<Vec<LayerFile>, StoreError> {
-    let tree = Tree::around(folder);
+    let tree = Tree::containing(folder);
     let mut files = Vec::new();
     for above in folder.ancestors() {
         let file = RulesFile::in_tree(tree.as_ref(), above.join(Part::Rules.path()));
@@ -168,7 +168,7 @@ fn project_tree(folder: &Path, files: &[LayerFile]) -> Tree {
         Some(nearest_accepted) => nearest_accepted.file.folder(),
         None => folder,
     };
-    if let Some(tree) = Tree::around(anchor) {
+    if let Some(tree) = Tree::containing(anchor) {
         return tree;
     }
     let topmost = files.first().map_or(folder, |layer| layer.file.folder());

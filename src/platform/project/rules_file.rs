@@ -30,7 +30,7 @@ impl RulesFile {
             path.push(Part::Rules.path());
         }
         let path = with_resolved_folder(&path).unwrap_or(path);
-        Self::in_tree(Tree::around(&path).as_ref(), path)
+        Self::in_tree(Tree::containing(&path).as_ref(), path)
     }
 
     pub(super) fn in_tree(tree: Option<&Tree>, path: PathBuf) -> Self {
@@ -43,7 +43,7 @@ impl RulesFile {
 
     /// Finds the closest rules file at or above the folder, within its repository.
     pub fn nearest(folder: &Path) -> Option<Self> {
-        let tree = Tree::around(folder);
+        let tree = Tree::containing(folder);
         for ancestor in folder.ancestors() {
             if let Some(tree) = &tree
                 && !ancestor.starts_with(&tree.root)
@@ -63,7 +63,7 @@ impl RulesFile {
         if let Some(file) = Self::nearest(folder) {
             return file;
         }
-        match Tree::around(folder) {
+        match Tree::containing(folder) {
             Some(tree) => Self::at(&tree.root),
             None => Self::at(folder),
         }
@@ -109,7 +109,7 @@ impl RulesFile {
     /// Reads `REV:PATH` as git does: from the repository's root, unless the path starts with `.` or `..`.
     pub fn read_path_at(folder: &Path, revision: &str, path: &Path) -> Result<Sources, FileError> {
         let is_from_folder = path.starts_with(".") || path.starts_with("..");
-        let base = match Tree::around(folder) {
+        let base = match Tree::containing(folder) {
             Some(tree) if !is_from_folder => tree.root,
             _ => folder.into(),
         };

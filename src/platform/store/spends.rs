@@ -44,7 +44,12 @@ impl Store {
 
     /// Adds up what has been spent in each period, in this project and everywhere. A spend dated in the future counts
     /// too, so that setting the clock back frees nothing.
-    pub fn standing(&self, project: &Path, task: Option<&str>, now: Time) -> Result<SpendTotals> {
+    pub fn spend_totals(
+        &self,
+        project: &Path,
+        task: Option<&str>,
+        now: Time,
+    ) -> Result<SpendTotals> {
         let longest_window = Period::ALL
             .iter()
             .filter_map(|period| period.window())

@@ -83,7 +83,7 @@ impl TryFrom<WireRow> for Row {
 
 impl Row {
     /// Turns the row into a result to store.
-    pub fn kept(self, at: Time, witness: Witness, task: Option<String>) -> CheckResult {
+    pub fn into_result(self, at: Time, witness: Witness, task: Option<String>) -> CheckResult {
         CheckResult {
             at,
             witness,

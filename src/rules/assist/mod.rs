@@ -8,7 +8,7 @@ mod reorder;
 pub use complete::{Completion, complete};
 pub use meaning::meaning;
 pub use propose::{Proposal, proposals};
-pub use reorder::{Way, cycle, move_rule};
+pub use reorder::{MoveDirection, cycle, move_rule};
 
 use crate::rules::policy::{Rules, Section};
 

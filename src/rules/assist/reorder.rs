@@ -6,7 +6,7 @@ use crate::rules::policy::{Rules, Syntax};
 
 /// The direction in which a rule is moved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum MoveDirection {
     Up,
     Down,
 }
@@ -44,12 +44,17 @@ fn keyword_after<K: Keyword + PartialEq>(current: K) -> Option<&'static str> {
 
 /// Swaps a rule with its neighbour, and returns the edit with the offset at which the rule then starts.
 /// Ranks stay where they are, so values are renumbered.
-pub fn move_rule(text: &str, rules: &Rules, cursor: usize, way: Way) -> Option<(Fix, usize)> {
+pub fn move_rule(
+    text: &str,
+    rules: &Rules,
+    cursor: usize,
+    way: MoveDirection,
+) -> Option<(Fix, usize)> {
     let line = Span::at(cursor).lines_in(text);
     let neighbour = neighbour_line(text, line, way)?;
     let (upper, lower) = match way {
-        Way::Up => (neighbour, line),
-        Way::Down => (line, neighbour),
+        MoveDirection::Up => (neighbour, line),
+        MoveDirection::Down => (line, neighbour),
     };
     let upper_item = ListItem::read(text, rules, upper)?;
     let lower_item = ListItem::read(text, rules, lower)?;
@@ -57,18 +62,18 @@ pub fn move_rule(text: &str, rules: &Rules, cursor: usize, way: Way) -> Option<(
     let first_line = format!("{}{}\n", upper_item.rank, lower_item.body);
     let swapped = format!("{first_line}{}{}", lower_item.rank, upper_item.body);
     let new_start = match way {
-        Way::Up => upper.start,
-        Way::Down => upper.start + first_line.len(),
+        MoveDirection::Up => upper.start,
+        MoveDirection::Down => upper.start + first_line.len(),
     };
     let span = Span::new(upper.start, lower.end);
     Some((Fix::replace(span, swapped, Safety::Suggestion), new_start))
 }
 
-fn neighbour_line(text: &str, line: Span, way: Way) -> Option<Span> {
+fn neighbour_line(text: &str, line: Span, way: MoveDirection) -> Option<Span> {
     let offset = match way {
-        Way::Up => line.start.checked_sub(1)?,
-        Way::Down if line.end + 1 < text.len() => line.end + 1,
-        Way::Down => return None,
+        MoveDirection::Up => line.start.checked_sub(1)?,
+        MoveDirection::Down if line.end + 1 < text.len() => line.end + 1,
+        MoveDirection::Down => return None,
     };
     Some(Span::at(offset).lines_in(text))
 }
@@ -124,12 +129,12 @@ mod tests {
     fn a_moved_value_takes_its_neighbours_rank() {
         let text = "## Values\n1. safety\n2. speed\n\n## Limits\n";
         let rules = linted(text).policy.rules;
-        let (fix, start) = move_rule(text, &rules, 22, Way::Up).unwrap();
+        let (fix, start) = move_rule(text, &rules, 22, MoveDirection::Up).unwrap();
         assert_eq!(
             (fix.apply(text).as_str(), start),
             ("## Values\n1. speed\n2. safety\n\n## Limits\n", 10)
         );
-        assert!(move_rule(text, &rules, 22, Way::Down).is_none());
-        assert!(move_rule(text, &rules, 12, Way::Up).is_none());
+        assert!(move_rule(text, &rules, 22, MoveDirection::Down).is_none());
+        assert!(move_rule(text, &rules, 12, MoveDirection::Up).is_none());
     }
 }

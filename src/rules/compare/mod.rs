@@ -22,7 +22,7 @@ pub use to_read::ToRead;
 
 use crate::base::{Keyword, keywords};
 use crate::rules::in_force::ParsedLayer;
-use crate::rules::policy::{Context, Distinct, Fingerprint, Section};
+use crate::rules::policy::{Context, DistinctRules, Fingerprint, Section};
 
 keywords! {
     pub enum Direction as "direction" {
@@ -197,7 +197,7 @@ impl Comparison {
 }
 
 /// The distinct rules of every section, in the order of the sections.
-fn distinct_sections(version: &ParsedLayer) -> Vec<Distinct> {
+fn distinct_sections(version: &ParsedLayer) -> Vec<DistinctRules> {
     let rules = &version.policy().rules;
     Section::ALL
         .iter()

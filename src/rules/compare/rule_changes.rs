@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::keywords;
-use crate::rules::policy::{Distinct, Fingerprint, Section};
+use crate::rules::policy::{DistinctRules, Fingerprint, Section};
 
 keywords! {
     pub enum RuleChangeKind as "change" {
@@ -32,7 +32,7 @@ pub struct RuleText {
 }
 
 /// The rules of one section that were added, removed or changed, in the order of their lines.
-pub fn between(old: &Distinct, new: &Distinct) -> Vec<RuleChange> {
+pub fn between(old: &DistinctRules, new: &DistinctRules) -> Vec<RuleChange> {
     let section = old.section;
     let mut removed = BTreeMap::<String, VecDeque<RuleText>>::new();
     for rule in only_in(old, new) {
@@ -79,7 +79,7 @@ impl RuleChange {
 }
 
 /// The rules of `version` that `other` lacks.
-fn only_in(version: &Distinct, other: &Distinct) -> Vec<RuleText> {
+fn only_in(version: &DistinctRules, other: &DistinctRules) -> Vec<RuleText> {
     let mut rules = Vec::new();
     for (key, (place, text)) in &version.rules {
         if !other.rules.contains_key(key) {

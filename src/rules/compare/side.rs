@@ -31,7 +31,7 @@ impl<'a> Side<'a> {
     pub fn tally(self, step: &Step, context: Context) -> Tally {
         let tally = self.policy.tally(step, context);
         if self.floor.is_some() && Floor::holds_back(&with_implied_categories(self.policy, step)) {
-            tally.floored()
+            tally.at_least_stop_and_ask()
         } else {
             tally
         }

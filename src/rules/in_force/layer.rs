@@ -76,7 +76,7 @@ impl Layer {
     }
 
     /// The current version, and then the accepted one if it differs.
-    pub fn readings(&self) -> impl Iterator<Item = &ParsedLayer> {
+    pub fn versions(&self) -> impl Iterator<Item = &ParsedLayer> {
         std::iter::once(self.current.as_ref()).chain(self.earlier())
     }
 

@@ -33,8 +33,8 @@ impl InForce {
     }
 
     /// Each version of each layer that applies.
-    pub fn readings(&self) -> impl Iterator<Item = &ParsedLayer> {
-        self.layers.iter().flat_map(Layer::readings)
+    pub fn versions(&self) -> impl Iterator<Item = &ParsedLayer> {
+        self.layers.iter().flat_map(Layer::versions)
     }
 
     /// Judges a step that is not part of a plan.

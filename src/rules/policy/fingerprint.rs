@@ -19,7 +19,7 @@ pub struct Fingerprint([u8; 32]);
 
 /// A section's rules, each once.
 #[derive(Debug, Clone)]
-pub struct Distinct {
+pub struct DistinctRules {
     pub section: Section,
     /// Each rule's first place and canonical line, keyed by the normalised spelling that is hashed.
     pub rules: BTreeMap<String, (Place, String)>,
@@ -32,10 +32,10 @@ impl Fingerprint {
     }
 
     /// The digest of each section's heading followed by its normalised rules in sorted order.
-    pub fn of_sections<D: Borrow<Distinct>>(sections: impl IntoIterator<Item = D>) -> Self {
+    pub fn of_sections<D: Borrow<DistinctRules>>(sections: impl IntoIterator<Item = D>) -> Self {
         let mut hasher = Sha256::new();
         for distinct in sections {
-            let Distinct { section, rules } = distinct.borrow();
+            let DistinctRules { section, rules } = distinct.borrow();
             hasher.update(format!("## {section}\n"));
             for line in rules.keys() {
                 hasher.update(line);
@@ -80,7 +80,7 @@ impl Rules {
     }
 
     /// The section's rules, with different spellings of one rule counted once.
-    pub fn distinct(&self, section: Section) -> Distinct {
+    pub fn distinct(&self, section: Section) -> DistinctRules {
         let mut rules = BTreeMap::new();
         match section {
             Section::Scope => {
@@ -108,7 +108,7 @@ impl Rules {
                 }
             }
         }
-        Distinct { section, rules }
+        DistinctRules { section, rules }
     }
 }
 

@@ -104,7 +104,7 @@ impl Tally {
     }
 
     /// Raises the tally to at least an ask that stops the agent, whatever the rules say.
-    pub fn floored(self) -> Self {
+    pub fn at_least_stop_and_ask(self) -> Self {
         Self {
             verdict: self.verdict.max(Verdict::NeedsApproval),
             must_stop: true,

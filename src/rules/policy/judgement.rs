@@ -76,7 +76,7 @@ impl Judgement {
     }
 
     /// Blocks what only the owner may do, whatever the file says.
-    pub(crate) fn heeding(mut self, tags: &[Tag]) -> Self {
+    pub(crate) fn blocking_forbidden(mut self, tags: &[Tag]) -> Self {
         for tag in tags {
             if matches!(tag.fact, Fact::Forbidden(_)) {
                 self = self.raised_by(Reason::new(Verdict::Blocked, &tag.fact));

@@ -29,7 +29,7 @@ mod written_amount;
 pub use amount::{Amount, AmountError, Minutes};
 pub use category::{Categories, Category};
 pub use date::read_date;
-pub use fingerprint::{Distinct, Fingerprint};
+pub use fingerprint::{DistinctRules, Fingerprint};
 pub use judge::{Context, Tally};
 pub use judgement::{Judgement, LimitToRead, Reason};
 pub use merge::{Resolution, merge};

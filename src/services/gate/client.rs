@@ -138,7 +138,7 @@ impl GateClient {
 
 impl Gate {
     fn layer_texts(&self, caller: &Caller) -> Result<Vec<LayerText>, GateError> {
-        let project = self.applying(caller)?.project;
+        let project = self.context_of(caller)?.project;
         let mut texts = Vec::new();
         for layer in &project.layers {
             let sources = layer.accepted_sources().or(layer.disk.as_ref());

@@ -36,7 +36,7 @@ impl CallContext {
         if amount == Amount::ZERO {
             return Ok(SpendTotals::default());
         }
-        store.standing(&self.project.root, caller.task.as_deref(), Utc::now())
+        store.spend_totals(&self.project.root, caller.task.as_deref(), Utc::now())
     }
 }
 
@@ -118,7 +118,7 @@ impl Gate {
         let began = Instant::now();
         let day = today();
         let config = self.home.read_config()?;
-        let mut project = Project::around(&folders.start, &self.home, &config, store)?;
+        let mut project = Project::containing(&folders.start, &self.home, &config, store)?;
         for folder in &folders.others {
             project.extend_to(folder, store)?;
         }

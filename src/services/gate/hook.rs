@@ -73,7 +73,7 @@ impl Remote {
     ) -> Result<Handled, GateError> {
         let action = self.tag(hook.caller, hook.call)?;
         let directory = &hook.caller.directory;
-        let tree = Tree::around(directory).unwrap_or_else(|| Tree {
+        let tree = Tree::containing(directory).unwrap_or_else(|| Tree {
             root: directory.clone(),
             main: directory.clone(),
         });

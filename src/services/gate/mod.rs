@@ -97,7 +97,7 @@ impl Gate {
     }
 
     /// The project, the rules and the config that apply to this caller now.
-    pub fn applying(&self, caller: &Caller) -> Result<CallContext, GateError> {
+    pub fn context_of(&self, caller: &Caller) -> Result<CallContext, GateError> {
         self.read_context(&self.store(), caller, &[])
     }
 
@@ -112,11 +112,14 @@ impl Gate {
 
     /// Keeps an agent's own account of its checks. A second account of the same task replaces the first.
     fn record_results(&self, caller: &Caller, rows: &[Row]) -> Result<(), GateError> {
-        let project = self.applying(caller)?.project.root;
+        let project = self.context_of(caller)?.project.root;
         let mut results = Vec::new();
         for row in rows {
             let task = caller.task.clone();
-            results.push(row.clone().kept(Utc::now(), Witness::SelfReported, task));
+            results.push(
+                row.clone()
+                    .into_result(Utc::now(), Witness::SelfReported, task),
+            );
         }
         let batch = caller
             .task

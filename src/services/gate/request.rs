@@ -84,7 +84,11 @@ impl Request {
     /// One judgement for each step.
     pub(super) fn judge(&self, rules: &InForce, spent: &SpendTotals) -> Vec<Judgement> {
         match self {
-            Self::Action(action) => vec![rules.judge(&action.step, spent).heeding(&action.tags)],
+            Self::Action(action) => vec![
+                rules
+                    .judge(&action.step, spent)
+                    .blocking_forbidden(&action.tags),
+            ],
             Self::Plan { plan, .. } => judgements_of_steps(rules.judge_plan(plan, spent)),
         }
     }
@@ -130,7 +134,7 @@ pub enum Checked {
 impl Checked {
     pub fn action(judgement: Judgement, action: &Action) -> Self {
         Self::Action {
-            judgement: judgement.heeding(&action.tags),
+            judgement: judgement.blocking_forbidden(&action.tags),
             step: action.step.clone(),
             tags: action.tags.clone(),
         }

@@ -85,7 +85,7 @@ pub fn tag_by_sources<'a>(
             )
         })
         .collect();
-    let tree = Tree::around(directory).unwrap_or_else(|| Tree {
+    let tree = Tree::containing(directory).unwrap_or_else(|| Tree {
         root: directory.into(),
         main: directory.into(),
     });
@@ -102,7 +102,7 @@ fn tag(call: &Call, directory: &Path, tree: &Tree, rules: &InForce, home: &Home)
     let mut restricts_domains = false;
     let mut blocks_untagged = false;
     for (layer, folder) in rules.layers().iter().zip(&folders) {
-        for version in layer.readings() {
+        for version in layer.versions() {
             let policy = version.policy();
             tag_rules.push((folder, &version.tags));
             restricts_domains |= policy.rules.scope_of(ScopeKind::Domains) != Scope::Any;

@@ -51,12 +51,12 @@ impl Owner {
         let task = latest_spend.and_then(|spend| spend.task);
         let totals = self
             .store
-            .standing(&project.root, task.as_deref(), Utc::now())?;
+            .spend_totals(&project.root, task.as_deref(), Utc::now())?;
 
         let mut uses: Vec<LimitUse> = Vec::new();
         for layer in project.in_force(today()).layers() {
             let limits = layer
-                .readings()
+                .versions()
                 .flat_map(|parsed| &parsed.policy().rules.limits)
                 .filter_map(|limit| limit.spending);
             for limit in limits {

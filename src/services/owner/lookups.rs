@@ -21,7 +21,12 @@ impl Owner {
         folder: &Path,
         config: &Config,
     ) -> Result<Project, OwnerError> {
-        Ok(Project::around(folder, &self.home, config, &self.store)?)
+        Ok(Project::containing(
+            folder,
+            &self.home,
+            config,
+            &self.store,
+        )?)
     }
 
     /// A project's rules file as it is on disk and as it was accepted.

@@ -41,7 +41,7 @@ impl Batch {
             id: Fingerprint::of(&text).to_string(),
             results: rows
                 .into_iter()
-                .map(|row| row.kept(at, Witness::Imported, None))
+                .map(|row| row.into_result(at, Witness::Imported, None))
                 .collect(),
         })
     }
@@ -185,7 +185,7 @@ impl Owner {
     /// The file whose snapshot numbers the entries from this folder carry.
     fn rules_file_for(&self, folder: &Path) -> Result<RulesFile, OwnerError> {
         let project = self.project_around(folder)?;
-        match project.numbered() {
+        match project.topmost_file() {
             Some(layer) => Ok(layer.file.clone()),
             None => Ok(RulesFile::nearest_or_new(folder)),
         }

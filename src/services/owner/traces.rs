@@ -30,7 +30,7 @@ impl Owner {
         limit: u32,
     ) -> Result<Ledger, OwnerError> {
         let project = self.project_around(file.folder())?;
-        let key = match project.numbered() {
+        let key = match project.topmost_file() {
             Some(layer) => &layer.file.key,
             None => &file.key,
         };

@@ -35,7 +35,10 @@ impl ReleaseHeading {
 
 impl Section {
     fn all() -> impl Iterator<Item = Self> {
-        CHANGELOG.split("\n## ").skip(1).map(|text| Self {
+        let sections = CHANGELOG.split("\n## ").skip(1);
+        // What is built and not yet released is no release, and would otherwise be listed as planned.
+        let listed = sections.filter(|text| !text.starts_with("Unreleased"));
+        listed.map(|text| Self {
             release: ReleaseHeading::read(text),
             text,
         })

@@ -21,12 +21,12 @@ fn with_decisions<T: Run + Serialize, R: DeserializeOwned>(
     call: &Call<'_>,
     run_locally: impl FnOnce(&Decisions<'_>, &str, &Config) -> Result<R, DecisionError>,
 ) -> Result<R, ToolError> {
-    let CallerSession { door, caller, .. } = (call.session.enter)()?;
-    let gate = match &door {
+    let CallerSession { client, caller, .. } = (call.session.enter)()?;
+    let gate = match &client {
         GateClient::Local(gate) => gate,
         GateClient::Remote(remote) => return Ok(remote.forward(T::NAME, json!(tool))?),
     };
-    let context = gate.applying(&caller)?;
+    let context = gate.context_of(&caller)?;
     // A judge takes seconds, so it gets its own connection and leaves the gate's free.
     let store = Store::open(&gate.home().store()).map_err(DecisionError::from)?;
     let decisions = Decisions {

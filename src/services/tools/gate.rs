@@ -20,7 +20,7 @@ const MAX_TIMEOUT_SECONDS: u64 = 30 * 24 * 3600;
 /// Which gate a caller has reached, and as whom.
 #[derive(Debug, Clone)]
 pub struct CallerSession {
-    pub door: GateClient,
+    pub client: GateClient,
     pub caller: Caller,
     /// A token's holder hears only of its own asks.
     pub by_token: bool,
@@ -41,7 +41,7 @@ impl CallerSession {
     /// Withdraws a pending ask whose caller has cancelled, so that the owner is not asked for nobody.
     fn unless_cancelled(&self, call: &Call<'_>, entry: Entry) -> Result<Entry, ToolError> {
         if entry.outcome == Outcome::Pending && (call.session.is_cancelled)() {
-            return Ok(self.door.withdraw(entry.id)?);
+            return Ok(self.client.withdraw(entry.id)?);
         }
         Ok(entry)
     }
@@ -49,7 +49,7 @@ impl CallerSession {
     /// Keeps a token's holder from reading or withdrawing the ask of another agent or project.
     fn check_may_see(&self, id: EntryId) -> Result<(), ToolError> {
         if self.by_token
-            && let GateClient::Local(gate) = &self.door
+            && let GateClient::Local(gate) = &self.client
         {
             let entry = gate.entry(id)?;
             if entry.agent != self.caller.agent || entry.directory != self.caller.directory {
@@ -96,8 +96,8 @@ impl Run for GateCheck {
 
     fn run(mut self, call: &Call<'_>) -> Result<Checked, ToolError> {
         let request = request(self.wire_step(), self.steps)?;
-        let CallerSession { door, caller, .. } = CallerSession::for_task(call, self.task)?;
-        Ok(door.check(&caller, &request)?)
+        let CallerSession { client, caller, .. } = CallerSession::for_task(call, self.task)?;
+        Ok(client.check(&caller, &request)?)
     }
 }
 
@@ -141,7 +141,7 @@ impl Run for GateAsk {
         let request = request(self.wire_step(), self.steps)?;
         let session = CallerSession::for_task(call, self.task)?;
         let entry = session
-            .door
+            .client
             .ask(&session.caller, &request, options, call.session.watch)?;
         session.unless_cancelled(call, entry)
     }
@@ -175,10 +175,10 @@ impl Run for GateWait {
         let session = (call.session.enter)()?;
         session.check_may_see(self.id)?;
         if self.withdraw.0 {
-            return Ok(session.door.withdraw(self.id)?);
+            return Ok(session.client.withdraw(self.id)?);
         }
         let entry = session
-            .door
+            .client
             .wait(self.id, Some(patience), call.session.watch)?;
         session.unless_cancelled(call, entry)
     }

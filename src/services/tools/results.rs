@@ -35,8 +35,8 @@ impl Run for RecordResults {
                 self.results.len()
             )));
         }
-        let CallerSession { door, caller, .. } = CallerSession::for_task(call, self.task)?;
-        door.record_results(&caller, &self.results)?;
+        let CallerSession { client, caller, .. } = CallerSession::for_task(call, self.task)?;
+        client.record_results(&caller, &self.results)?;
         Ok(Recorded {
             recorded: self.results.len(),
         })

@@ -9,14 +9,14 @@ use crate::console::theme::Ink;
 use crate::console::view::Input;
 use crate::console::widgets::{Buffer, Edit, Row, show};
 use crate::platform::project::today;
-use crate::rules::assist::{Way, cycle, move_rule};
+use crate::rules::assist::{MoveDirection, cycle, move_rule};
 use crate::rules::lint::fix_all;
 
 const NO_FIX: &str = "This line has no fix.";
 
 /// Why the command does not work just now, if it does not.
 pub fn refusal(command: Command, open: &OpenFile) -> Option<&'static str> {
-    let linted = &open.analysis.reading.linted;
+    let linted = &open.analysis.parsed.linted;
     match command {
         Command::Fix if fixes_at_cursor(open).next().is_none() => Some(NO_FIX),
         Command::FixAll if !linted.findings.iter().any(has_safe_fix) => {
@@ -58,8 +58,8 @@ pub fn intent(command: Command, model: &Model) -> Intent {
         Command::DeleteLine => cut(buffer, whole_line(buffer)),
         Command::Paste => paste(buffer, &model.clipboard),
         Command::Cycle => cycle_rule(open),
-        Command::MoveUp => move_line(open, Way::Up),
-        Command::MoveDown => move_line(open, Way::Down),
+        Command::MoveUp => move_line(open, MoveDirection::Up),
+        Command::MoveDown => move_line(open, MoveDirection::Down),
         Command::Fix => pick_fix(open),
         Command::FixAll => apply_safe_fixes(open),
         Command::NextFinding => go_to(next_finding(open)),
@@ -120,15 +120,15 @@ fn paste(buffer: &Buffer, clipboard: &str) -> Intent {
 }
 
 fn cycle_rule(open: &OpenFile) -> Intent {
-    match cycle(&open.analysis.reading.linted, cursor_line(open)) {
+    match cycle(&open.analysis.parsed.linted, cursor_line(open)) {
         Some(fix) => Intent::Edit(Edit::of_fix(&fix, Some(fix.span.start))),
         None => Intent::Nothing,
     }
 }
 
-fn move_line(open: &OpenFile, way: Way) -> Intent {
+fn move_line(open: &OpenFile, way: MoveDirection) -> Intent {
     let buffer = open.draft.buffer();
-    let rules = &open.analysis.reading.policy().rules;
+    let rules = &open.analysis.parsed.policy().rules;
     match move_rule(buffer.text(), rules, buffer.cursor(), way) {
         Some((fix, cursor)) => Intent::Edit(Edit::of_fix(&fix, Some(cursor))),
         None => Intent::say("A rule moves only within its section."),
@@ -141,12 +141,12 @@ fn pick_fix(open: &OpenFile) -> Intent {
         let apply = Intent::Edit(Edit::of_fix(fix, None));
         choices.push(Choice::new(Row::of(Ink::Text, &fix.title), apply));
     }
-    Picker::new("Which fix?", choices).unless_obvious(NO_FIX)
+    Picker::new("Which fix?", choices).open_or_choose(NO_FIX)
 }
 
 fn apply_safe_fixes(open: &OpenFile) -> Intent {
     let buffer = open.draft.buffer();
-    let settings = open.analysis.reading.policy().settings;
+    let settings = open.analysis.parsed.policy().settings;
     let (fixed, applied) = fix_all(buffer.text(), settings, today());
     // As one edit, so that one undo takes it all back.
     let whole = Fix::replace(Span::new(0, buffer.text().len()), fixed, Safety::Safe);
@@ -155,7 +155,7 @@ fn apply_safe_fixes(open: &OpenFile) -> Intent {
 }
 
 fn next_finding(open: &OpenFile) -> Option<&Finding> {
-    let findings = &open.analysis.reading.linted.findings;
+    let findings = &open.analysis.parsed.linted.findings;
     let line = cursor_line(open);
     findings
         .iter()
@@ -164,7 +164,7 @@ fn next_finding(open: &OpenFile) -> Option<&Finding> {
 }
 
 fn previous_finding(open: &OpenFile) -> Option<&Finding> {
-    let findings = &open.analysis.reading.linted.findings;
+    let findings = &open.analysis.parsed.linted.findings;
     let line = cursor_line(open);
     findings
         .iter()
@@ -184,7 +184,7 @@ fn overview(open: &OpenFile) -> Picker {
     let mut choices: Vec<Choice> = links::changes(&open.analysis.comparison)
         .into_iter()
         .collect();
-    for finding in &open.analysis.reading.linted.findings {
+    for finding in &open.analysis.parsed.linted.findings {
         let message = Row::of(Ink::Text, &finding.message).dim(format!(" ({})", finding.code()));
         choices.push(Choice::new(show::finding(finding), go_to(Some(finding))).with([message]));
     }

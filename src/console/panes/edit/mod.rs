@@ -244,7 +244,7 @@ impl View for EditPane {
         self.completion = None;
         if self.is_typing() {
             let buffer = model.open.draft.buffer();
-            let rules = &model.open.analysis.reading.policy().rules;
+            let rules = &model.open.analysis.parsed.policy().rules;
             self.completion = complete(buffer.text(), buffer.cursor(), rules);
         }
     }
@@ -317,7 +317,7 @@ fn insert_candidate(completion: &Completion, index: usize) -> Intent {
 }
 
 fn is_unreadable(open: &OpenFile) -> bool {
-    let Some(disk) = &open.found.disk else {
+    let Some(disk) = &open.layer_file.disk else {
         return false;
     };
     disk.unreadable.iter().any(|(part, _)| *part == Part::Rules)
@@ -325,6 +325,6 @@ fn is_unreadable(open: &OpenFile) -> bool {
 
 fn is_on_a_value(open: &OpenFile) -> bool {
     let line = actions::cursor_line(open);
-    let values = &open.analysis.reading.policy().rules.values;
+    let values = &open.analysis.parsed.policy().rules.values;
     values.iter().any(|value| value.place.line == line)
 }

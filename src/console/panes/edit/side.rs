@@ -68,7 +68,7 @@ pub fn draw_below(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
 
 fn add_flips(doc: &mut Doc, open: &OpenFile) {
     doc.extend(show::changes(&open.analysis.comparison, |_| Vec::new()));
-    if open.analysis.reading.linted.has_errors() {
+    if open.analysis.parsed.linted.has_errors() {
         doc.add(
             Row::of(Ink::Error, "✗ ")
                 .hang()
@@ -109,6 +109,6 @@ fn draw_this_line(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
         line: cursor_line(open),
         span: open.draft.buffer().line(),
     };
-    doc.line(Ink::Text, meaning(open.analysis.reading.policy(), place));
+    doc.line(Ink::Text, meaning(open.analysis.parsed.policy(), place));
     canvas.panel(area, &show::title("This line"), &doc, &Scroll::default());
 }

@@ -16,7 +16,7 @@ const MAX_MENU_ROWS: usize = 8;
 const MAX_MENU_COLUMNS: usize = 70;
 
 pub fn draw(pane: &EditPane, open: &OpenFile, canvas: &mut Canvas<'_>, area: Rect) {
-    let path = &open.found.file.path;
+    let path = &open.layer_file.file.path;
     let name = path.strip_prefix(&open.project).unwrap_or(path);
     canvas.frame(area, &show::title(name.display()), Ink::Focus);
     let inside = area.inner(Margin::new(1, 1));
@@ -131,7 +131,7 @@ impl Painter<'_> {
         let analysis = &self.open.analysis;
         let buffer = self.open.draft.buffer();
         let span = analysis.line(line);
-        let mut row = show::highlighted(buffer.text(), span, &analysis.reading.linted.marks);
+        let mut row = show::highlighted(buffer.text(), span, &analysis.parsed.linted.marks);
         for finding in analysis.findings_on(line).take(MAX_FINDINGS_A_LINE) {
             let marked = show::within(span, finding.span);
             row.inks.push((marked, finding.severity.into()));
@@ -203,7 +203,7 @@ fn mark_click_targets(
 
 /// `1 error · rules 3fa9c1 → 8be204`.
 fn status(open: &OpenFile) -> Row {
-    let linted = &open.analysis.reading.linted;
+    let linted = &open.analysis.parsed.linted;
     let ink = match linted.findings.iter().map(|finding| finding.severity).max() {
         Some(worst) => Ink::from(worst),
         None => Ink::Dim,

@@ -69,7 +69,7 @@ fn read_trial(values: &Values<'_>, model: &Model) -> FormResult {
     preview.extend(show::judgement(&judgement));
 
     // A pack is run against this file alone. With the verdict of all layers, the case could fail at once.
-    let expect = analysis.reading.policy().judge(&action.step).verdict;
+    let expect = analysis.parsed.policy().judge(&action.step).verdict;
     let case = Case::of(action, expect, None);
     Ok((preview, Intent::AddCases(vec![case])))
 }
@@ -107,7 +107,7 @@ fn case_form(
             .read("expect", str::parse)?
             .unwrap_or(initial_verdict);
 
-        let judgement = model.open.analysis.reading.policy().judge(&action.step);
+        let judgement = model.open.analysis.parsed.policy().judge(&action.step);
         let preview = Doc::from_iter(show::judgement(&judgement));
         let intent = save(Expectation { action, expect }, values.given("why"));
         Ok((preview, intent))

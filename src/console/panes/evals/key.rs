@@ -82,7 +82,7 @@ impl Key {
 
 /// The rules that no case guards. There are none until the background analysis has finished.
 pub fn unguarded_rules(open: &OpenFile) -> &[Unnoticed] {
-    match &open.depth {
+    match &open.background {
         Some(depth) => &depth.strength.missed,
         None => &[],
     }
@@ -103,7 +103,7 @@ impl ListedCase<'_> {
 
     /// Asks the rules for the judgement of each step, because the result holds no reasons.
     pub fn judgements(&self, open: &OpenFile) -> Vec<Judgement> {
-        let draft = &open.analysis.reading;
+        let draft = &open.analysis.parsed;
         let policy = self.pack.under(draft.policy(), &draft.choices);
         self.case
             .steps

@@ -87,7 +87,7 @@ fn go_to_deciding_line(listed: &ListedCase<'_>, open: &OpenFile) -> Intent {
             }
         }
     }
-    Picker::new("Go to a line", choices).unless_obvious("A setting decides this case, and no line.")
+    Picker::new("Go to a line", choices).open_or_choose("A setting decides this case, and no line.")
 }
 
 /// Makes a failing case expect the verdicts that the draft gives.
@@ -108,7 +108,7 @@ fn pick_step_to_edit(listed: &ListedCase<'_>) -> Intent {
         let form = forms::edit_step(listed, index, step);
         choices.push(Choice::new(row, Intent::open(form)));
     }
-    Picker::new("Edit which step?", choices).unless_obvious("The case has no steps.")
+    Picker::new("Edit which step?", choices).open_or_choose("The case has no steps.")
 }
 
 fn confirm_deletion(listed: &ListedCase<'_>) -> Intent {
@@ -150,7 +150,7 @@ impl View for Evals {
     fn sync(&mut self, model: &Model) {
         let editions = Editions {
             results: model.open.edition,
-            strength: model.open.depth.as_ref().map(|depth| depth.edition),
+            strength: model.open.background.as_ref().map(|depth| depth.edition),
         };
         if self.listed != Some(editions) {
             self.listed = Some(editions);

@@ -135,7 +135,7 @@ fn coverage_row(name: &str, value: &str) -> Row {
 
 /// Says how many loosened rules the cases would notice, once the background analysis knows.
 fn strength(open: &OpenFile) -> String {
-    let Some(depth) = &open.depth else {
+    let Some(depth) = &open.background else {
         return "…".to_owned();
     };
     let noticed = depth.strength.noticed;

@@ -203,7 +203,7 @@ fn open_file_of(item: &Item) -> Intent {
     let (layer, go_to_line) = match item {
         Item::Change(change) if change.comparison.changes_rules() => {
             let picker = Picker::new("Go to a line", links::changes(&change.comparison));
-            (&change.found, picker.unless_obvious("That line is gone."))
+            (&change.found, picker.open_or_choose("That line is gone."))
         }
         Item::Change(change) => (&change.found, Intent::GoToLine(1)),
         Item::Stale(layer) => (layer, Intent::GoToLine(1)),

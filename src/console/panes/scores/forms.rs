@@ -33,7 +33,7 @@ pub fn pick_task(model: &Model) -> Intent {
         Row::of(Ink::Text, "A run that is not in the ledger"),
         Intent::open(mark_task(model, unrecorded_run)),
     ));
-    Picker::new("Which task?", choices).unless_obvious("There is no task.")
+    Picker::new("Which task?", choices).open_or_choose("There is no task.")
 }
 
 fn task_row(task: &TaskSummary, model: &Model) -> Row {
