@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload, PayloadError};
-use super::settings::{ServerList, read_settings};
+use super::settings::{ServerList, read_settings, value_at};
 use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, folder_in, user_home};
 use crate::services::gate::Reply;
 use crate::tagger::{Call, ToolPath};
@@ -294,8 +294,8 @@ fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
         Level::User,
     ] {
         let file = Host::Claude.hooks_file(level);
-        let Some(is_off) = read_settings(&file).unwrap_or_default()["disableAllHooks"].as_bool()
-        else {
+        let settings = read_settings(&file).unwrap_or_default();
+        let Some(is_off) = value_at(&settings, &["disableAllHooks"]).as_bool() else {
             continue;
         };
         if is_off {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload, PayloadError};
-use super::settings::{ServerList, read_settings};
+use super::settings::{ServerList, read_settings, value_at};
 use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, claude, folder_in, user_home};
 use crate::services::gate::Reply;
 use crate::tagger::Call;
@@ -102,29 +102,28 @@ fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
     let project =
         read_settings(&config_file(Level::Project(&installed.tree.root))).unwrap_or_default();
     let (group, handler) = installed.position;
-    let state = &user["hooks"]["state"][format!(
+    let key = format!(
         "{}:pre_tool_use:{group}:{handler}",
         installed.file.display()
-    )];
+    );
+    let state = value_at(&user, &["hooks", "state", &key]);
 
     let mut problems = Vec::new();
-    if project["features"]["hooks"]
-        .as_bool()
-        .or(user["features"]["hooks"].as_bool())
-        == Some(false)
-    {
+    let by_project = value_at(&project, &["features", "hooks"]).as_bool();
+    let by_user = value_at(&user, &["features", "hooks"]).as_bool();
+    if by_project.or(by_user) == Some(false) {
         problems.push(Problem::new(
             "config.toml switches hooks off",
             "remove `features.hooks = false` from it",
         ));
     }
-    if !state["trusted_hash"].is_string() {
+    if !value_at(state, &["trusted_hash"]).is_string() {
         problems.push(Problem::new(
             "Codex does not trust the hook yet, and skips it without a word",
             "start Codex here and trust it with /hooks",
         ));
     }
-    if state["enabled"] == false {
+    if value_at(state, &["enabled"]) == false {
         problems.push(Problem::new(
             "the hook is disabled in Codex",
             "enable it with /hooks",

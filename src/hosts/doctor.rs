@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::line::Line;
-use super::settings::{InstalledHook, installed_hooks, items, read_settings};
+use super::settings::{InstalledHook, installed_hooks, items, read_settings, value_at};
 use super::{Host, Level, local};
 use crate::base::Keyword;
 use crate::platform::project::Tree;
@@ -261,7 +261,7 @@ impl Examination<'_> {
         if !hook.line.blocks_on_failure() {
             faults.push(self.needs_connect("a crash of the hook would let the call run"));
         }
-        let usual_timeout = (self.host.profile().hook_fields)()["timeout"].as_u64();
+        let usual_timeout = value_at(&(self.host.profile().hook_fields)(), &["timeout"]).as_u64();
         if !(usual_timeout..Some(TIMEOUT_LIMIT)).contains(&hook.timeout) {
             faults.push(self.needs_connect("the host would not wait for an ask to be answered"));
         }
@@ -314,9 +314,8 @@ impl Examination<'_> {
         let Some(changed) = files.iter().filter_map(|file| last_change(file)).max() else {
             return Ok(false);
         };
-        Ok(self
-            .owner
-            .has_hook_call_since(self.host.name(), &self.tree.root, changed)?)
+        self.owner
+            .has_hook_call_since(self.host.name(), &self.tree.root, changed)
     }
 
     fn needs_connect(&self, what: impl ToString) -> Problem {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload, PayloadError};
-use super::settings::{ServerList, read_settings};
+use super::settings::{ServerList, read_settings, value_at};
 use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, claude, folder_in, user_home};
 use crate::services::gate::Reply;
 use crate::tagger::{Call, ToolPath, tidy};
@@ -250,9 +250,9 @@ fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
     let user = installed.settings;
 
     let mut problems = Vec::new();
-    let is_enabled = project["hooksConfig"]["enabled"]
+    let is_enabled = value_at(&project, &["hooksConfig", "enabled"])
         .as_bool()
-        .or(user["hooksConfig"]["enabled"].as_bool());
+        .or(value_at(user, &["hooksConfig", "enabled"]).as_bool());
     if is_enabled == Some(false) || lists_hook_as_disabled(&project) || lists_hook_as_disabled(user)
     {
         problems.push(Problem::new(
@@ -261,7 +261,7 @@ fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
         ));
     }
     // The settings of a folder that is not trusted are not read, so only the user's can waive trust.
-    if user["security"]["folderTrust"]["enabled"] != false && !is_trusted(root) {
+    if value_at(user, &["security", "folderTrust", "enabled"]) != false && !is_trusted(root) {
         problems.push(Problem::new(
             "Gemini CLI does not trust this folder, so it runs no hook",
             "start it here and trust the folder",
@@ -271,7 +271,7 @@ fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
 }
 
 fn lists_hook_as_disabled(settings: &Value) -> bool {
-    settings["hooksConfig"]["disabled"]
+    value_at(settings, &["hooksConfig", "disabled"])
         .to_string()
         .contains(" hook gemini")
 }

@@ -132,7 +132,7 @@ pub(super) fn installed_hooks(settings: &Value, host: Host) -> Vec<InstalledHook
         if *event != Event::Before {
             continue;
         }
-        for (group_index, group) in items(&settings["hooks"][name]) {
+        for (group_index, group) in items(value_at(settings, &["hooks", name])) {
             for (place, hook) in items(&group["hooks"]) {
                 let Some(line) = Line::of_hook(hook, host) else {
                     continue;
@@ -152,6 +152,15 @@ pub(super) fn installed_hooks(settings: &Value, host: Host) -> Vec<InstalledHook
 /// Those in a file. One that cannot be read has none.
 pub(super) fn hooks_in(file: &Path, host: Host) -> Vec<InstalledHook> {
     installed_hooks(&read_settings(file).unwrap_or_default(), host)
+}
+
+/// The value under those keys, or null if there is none.
+pub(super) fn value_at<'a>(settings: &'a Value, keys: &[&str]) -> &'a Value {
+    let mut value = settings;
+    for key in keys {
+        value = value.get(key).unwrap_or(&Value::Null);
+    }
+    value
 }
 
 pub(super) fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {

@@ -90,7 +90,7 @@ impl App {
             Err(error) => {
                 // These asks can no longer be answered, and their ids may come to mean others.
                 self.model.queue.waiting.clear();
-                return Err(error.into());
+                return Err(error);
             }
         };
         let has_changed = self.seen.revision != revision;

@@ -181,9 +181,7 @@ fn go_to(finding: Option<&Finding>) -> Intent {
 
 /// Every flip and finding of this edit, and the recorded calls that it would change. Each leads to its line.
 fn overview(open: &OpenFile) -> Picker {
-    let mut choices: Vec<Choice> = links::changes(&open.analysis.comparison)
-        .into_iter()
-        .collect();
+    let mut choices: Vec<Choice> = links::changes(&open.analysis.comparison).collect();
     for finding in &open.analysis.parsed.linted.findings {
         let message = Row::of(Ink::Text, &finding.message).dim(format!(" ({})", finding.code()));
         choices.push(Choice::new(show::finding(finding), go_to(Some(finding))).with([message]));
