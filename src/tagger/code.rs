@@ -1,10 +1,12 @@
 //! The plain cases in a script for Python, Node and their like, and in what a database client is given.
 
-use super::catalogue::fits;
-use super::paths::{Touch, Whereabouts};
-use super::tags::{Tagger, Text, UNKNOWN};
+use super::effect::EffectKind;
+use super::paths::{Access, Location};
+use super::recorder::Recorder;
+use super::text::{Text, UNKNOWN};
 use super::web::{self, Reached};
 use crate::base::Span;
+use crate::base::matches_wildcard as fits;
 use crate::rules::policy::{Category, Fact};
 
 #[derive(Clone, Copy)]
@@ -96,7 +98,7 @@ fn split(code: &str, comments: &[&str]) -> (String, Vec<Span>) {
     (bare, strings)
 }
 
-impl Tagger<'_> {
+impl Recorder<'_> {
     pub fn sql(&mut self, script: &Text) {
         let (bare, _) = split(&script.text, &["--"]);
         let (mut end, mut last) = (0, String::new());
@@ -106,17 +108,14 @@ impl Tagger<'_> {
                 .to_lowercase();
             end += word.len();
             if fits(ERASING, &name) && !fits("on|grant|revoke|after|before|of|for", &last) {
-                self.add(
-                    script.locate(Span::new(end - word.len(), end)),
-                    Fact::Category(Category::Delete),
-                );
+                self.record(script.locate(Span::new(end - word.len(), end)), EffectKind::Destroys);
             }
             last = if name.is_empty() { last } else { name };
         }
     }
 
     /// Returns the shell commands that it runs.
-    pub fn code(&mut self, script: &Text, at: &Whereabouts) -> Vec<Text> {
+    pub fn code(&mut self, script: &Text, at: &Location) -> Vec<Text> {
         let (bare, strings) = split(&script.text, &["#", "// "]);
         let (mut commands, is_name) = (Vec::new(), |c: char| {
             c.is_alphanumeric() || "_.:".contains(c)
@@ -168,26 +167,26 @@ impl Tagger<'_> {
                         span,
                         start: None,
                     }),
-                    Touch::Remove,
+                    Access::Remove,
                     at,
                 ),
-                (Effect::Writes, Some(path)) => self.touch(&path, Touch::Put, at),
+                (Effect::Writes, Some(path)) => self.touch(&path, Access::Put, at),
                 (Effect::Opens, Some(path)) => {
                     let mode = arguments
                         .get(1)
                         .and_then(|mode| mode.text.chars().next().filter(|_| mode.text.len() <= 3));
                     let touch = [
-                        ('w', Touch::Overwrite),
-                        ('a', Touch::Edit),
-                        ('x', Touch::Edit),
+                        ('w', Access::Overwrite),
+                        ('a', Access::Edit),
+                        ('x', Access::Edit),
                     ]
                     .into_iter()
                     .find(|(letter, _)| Some(*letter) == mode);
-                    self.touch(&path, touch.map_or(Touch::Read, |(_, touch)| touch), at);
+                    self.touch(&path, touch.map_or(Access::Read, |(_, touch)| touch), at);
                 }
                 (Effect::Opens, None) => arguments
                     .iter()
-                    .for_each(|part| self.touch(part, Touch::Read, at)),
+                    .for_each(|part| self.touch(part, Access::Read, at)),
                 (Effect::Runs, Some(_))
                     if inside
                         .of(&bare)
@@ -206,7 +205,15 @@ impl Tagger<'_> {
                 (Effect::Queries, _) => arguments.iter().take(1).for_each(|query| self.sql(query)),
                 (Effect::Mails, _) => [Category::Send, Category::ContactPeople]
                     .into_iter()
-                    .for_each(|one| self.add(span, Fact::Category(one))),
+                    .for_each(|one| {
+                        self.record(
+                            span,
+                            EffectKind::Declared {
+                                fact: Fact::Category(one),
+                                target: None,
+                            },
+                        )
+                    }),
                 (Effect::Sends | Effect::Fetches, _) => {
                     let has_body = ["data=", "body:", "json="]
                         .iter()
@@ -221,7 +228,7 @@ impl Tagger<'_> {
                         self.reach_unknown(span);
                     }
                     if sends && farthest != Some(Reached::Loopback) {
-                        self.add(span, Fact::Category(Category::Send));
+                        self.record(span, EffectKind::Sends);
                         let people = urls
                             .iter()
                             .any(|url| web::reaches_people(&url.text))
@@ -229,7 +236,15 @@ impl Tagger<'_> {
                         people
                             .into_iter()
                             .chain(name.ends_with("delete").then_some(Category::Delete))
-                            .for_each(|one| self.add(span, Fact::Category(one)));
+                            .for_each(|one| {
+                                self.record(
+                                    span,
+                                    EffectKind::Declared {
+                                        fact: Fact::Category(one),
+                                        target: None,
+                                    },
+                                )
+                            });
                     }
                 }
                 (Effect::Writes, None) => {}
@@ -242,10 +257,7 @@ impl Tagger<'_> {
             "process.env,",
         ] {
             if let Some(start) = bare.find(whole) {
-                self.add(
-                    script.locate(Span::new(start, start + whole.len() - 1)),
-                    Fact::Category(Category::AccessPrivateData),
-                );
+                self.record(script.locate(Span::new(start, start + whole.len() - 1)), EffectKind::ReadsSecret);
             }
         }
         if let Some(word) = strings
@@ -253,7 +265,10 @@ impl Tagger<'_> {
             .map(|span| script.part(*span))
             .find(|word| word.text.len() < 1024 && self.names_store(word, at))
         {
-            self.add(word.span, Fact::Forbidden("change the store".into()));
+            self.record(
+                word.span,
+                EffectKind::ActsAsOwner("change the store".into()),
+            );
         }
         commands
     }

@@ -2,10 +2,12 @@
 
 use serde_json::Value;
 
-use super::catalogue::fits;
-use super::paths::{Touch, Whereabouts};
-use super::tags::{Tagger, Text};
+use super::effect::EffectKind;
+use super::paths::{Access, Location};
+use super::recorder::Recorder;
+use super::text::Text;
 use super::{TagRules, shell, web};
+use crate::base::matches_wildcard as fits;
 use crate::base::{Span, join};
 use crate::rules::policy::Category::{self, *};
 use crate::rules::policy::wire::Scalar;
@@ -104,11 +106,11 @@ fn amount_of(value: &Value, scale: Option<Amount>) -> Option<Amount> {
     scale.map_or(Some(amount), |scale| amount.times(scale))
 }
 
-pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value, shown: &str) {
+pub fn tag(recorder: &mut Recorder<'_>, server: &str, tool: &str, arguments: &Value, shown: &str) {
     if server == "alignment" {
         return;
     }
-    tagger.uses(server);
+    recorder.uses(server);
     let (name, words, leaves) = (
         format!("{server}/{tool}"),
         words(tool),
@@ -139,12 +141,18 @@ pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value,
         .collect();
     categories.extend(has(SECRETS).then_some(AccessPrivateData));
     let spends = categories.contains(&Spend);
-    categories
-        .iter()
-        .for_each(|category| tagger.add(span, Fact::Category(*category)));
+    categories.iter().for_each(|category| {
+        recorder.record(
+            span,
+            EffectKind::Declared {
+                fact: Fact::Category(*category),
+                target: None,
+            },
+        )
+    });
     let is_known = only_reads || !categories.is_empty();
 
-    let (at, mut guessed) = (Whereabouts::at(tagger.around.directory), Vec::new());
+    let (at, mut guessed) = (Location::at(recorder.surroundings.directory), Vec::new());
     for (path, value) in leaves.iter().take(1000) {
         let key = self::words(path.rsplit('.').next().unwrap_or_default()).join("_");
         if spends && fits(AMOUNTS, &key) {
@@ -157,24 +165,24 @@ pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value,
             continue;
         };
         match key.as_str() {
-            "sql" | "statement" => tagger.sql(&text),
-            "query" if !has("search|find") => tagger.sql(&text),
-            "command" | "cmd" => shell::tag_nested(tagger, &text),
+            "sql" | "statement" => recorder.sql(&text),
+            "query" if !has("search|find") => recorder.sql(&text),
+            "command" | "cmd" => shell::read_nested(recorder, &text),
             "to" | "cc" | "bcc" | "recipient" | "recipients" if !only_reads => {
                 text.text
                     .split([',', ';'])
                     .filter(|to| to.contains('@'))
-                    .for_each(|to| _ = tagger.reach(&text.with(to.trim_end_matches(['>', ' ']))));
+                    .for_each(|to| _ = recorder.reach(&text.with(to.trim_end_matches(['>', ' ']))));
             }
             _ if fits("path|paths|*_path|file|filename|source|destination", &key)
                 && !web::is_url(&text.text) =>
             {
                 match only_reads {
-                    true => tagger.touch(&text, Touch::Read, &at),
-                    false => tagger.write_by_tool(&text, Touch::Edit, &at),
+                    true => recorder.touch(&text, Access::Read, &at),
+                    false => recorder.write_by_tool(&text, Access::Edit, &at),
                 }
             }
-            _ if fits("host|domain", &key) || web::is_url(&text.text) => _ = tagger.reach(&text),
+            _ if fits("host|domain", &key) || web::is_url(&text.text) => _ = recorder.reach(&text),
             _ => {}
         }
     }
@@ -192,38 +200,53 @@ pub fn tag(tagger: &mut Tagger<'_>, server: &str, tool: &str, arguments: &Value,
             .or(rule.amount)
     };
     let find = |_: &std::path::Path, rules| TagRules::mcp_rules(rules, &name);
-    let before = tagger.tags.len();
-    let all_priced = !tagger.around.tag_rules.is_empty()
-        && tagger.around.tag_rules.iter().all(|(folder, rules)| {
-            find(folder, rules)
-                .into_iter()
-                .any(|rule| price(rule).is_some())
-        });
-    let is_named = tagger.apply_rules(span, None, find, |rule| {
+    let before = recorder.effects.len();
+    let all_priced = !recorder.surroundings.tag_rules.is_empty()
+        && recorder
+            .surroundings
+            .tag_rules
+            .iter()
+            .all(|(folder, rules)| {
+                find(folder, rules)
+                    .into_iter()
+                    .any(|rule| price(rule).is_some())
+            });
+    let is_named = recorder.apply_rules(span, None, find, |rule| {
         price(rule).max(guessed.filter(|_| !all_priced))
     });
     match guessed {
-        _ if tagger.is_priced(span) && (all_priced || guessed.is_some() || !spends) => {}
-        Some(amount) => tagger.costs(span, amount),
-        None if spends => tagger.doubt(span, "it spends, and no amount can be read"),
+        _ if recorder.is_priced(span) && (all_priced || guessed.is_some() || !spends) => {}
+        Some(amount) => recorder.record(span, EffectKind::Costs(amount)),
+        None if spends => recorder.unsure(span, "it spends, and no amount can be read"),
         None => {}
     }
-    tagger.is_understood = is_known || is_named;
+    recorder.is_understood = is_known || is_named;
     // To a version with no rule for it the call is still untagged, and a category must not make that milder.
-    if !tagger.is_understood
-        && tagger
-            .tags
-            .iter()
-            .any(|tag| matches!(tag.fact, Fact::Category(_)))
+    if !recorder.is_understood
+        && recorder.effects.iter().any(|effect| {
+            matches!(
+                effect.kind,
+                EffectKind::Declared {
+                    fact: Fact::Category(_),
+                    ..
+                }
+            )
+        })
     {
-        if tagger.around.blocks_untagged {
-            tagger
-                .tags
-                .retain(|tag| !matches!(tag.fact, Fact::Category(_)));
-        } else if tagger.tags.len() > before {
-            tagger.doubt(span, "not every version of the tag rules names this tool");
+        if recorder.surroundings.blocks_untagged {
+            recorder.effects.retain(|effect| {
+                !matches!(
+                    effect.kind,
+                    EffectKind::Declared {
+                        fact: Fact::Category(_),
+                        ..
+                    }
+                )
+            });
+        } else if recorder.effects.len() > before {
+            recorder.unsure(span, "not every version of the tag rules names this tool");
         } else {
-            tagger.doubt(span, "the tool's name does not say what it does");
+            recorder.unsure(span, "the tool's name does not say what it does");
         }
     }
 }

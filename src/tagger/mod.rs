@@ -2,15 +2,18 @@
 
 mod catalogue;
 mod code;
+mod effect;
 mod git_config;
 mod mcp;
 mod paths;
+mod pattern;
 mod push;
+mod recorder;
 mod shell;
-mod subcommand;
 mod tags;
 #[cfg(test)]
 pub(crate) mod tests;
+mod text;
 mod tool_path;
 mod web;
 
@@ -19,16 +22,18 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::rules::TagRules;
+pub use catalogue::naming::{Named, look_up};
+use effect::EffectKind;
 pub use git_config::GitConfig;
 pub use paths::tidy;
-use paths::{Touch, Whereabouts};
+use paths::{Access, Location};
 pub use push::{Ref, Repository};
-pub use subcommand::{Named, look_up};
-use tags::{Tagger, Text};
+use recorder::Recorder;
+use text::Text;
 pub use tool_path::ToolPath;
 
 use crate::base::{Span, join};
-use crate::rules::policy::{Action, Category, Fact};
+use crate::rules::policy::Action;
 
 /// A host's tool call, decoded.
 #[derive(Debug, Clone, PartialEq)]
@@ -164,15 +169,15 @@ impl Call {
 
 pub fn tag(call: &Call, around: &Surroundings<'_>) -> Action {
     let (label, command) = call.shown();
-    let mut tagger = Tagger::new(around);
-    tagger.program = label.split(' ').next().unwrap_or_default().into();
-    tag_call(&mut tagger, call, command.as_deref().unwrap_or(&label));
-    tagger.finish(label, command)
+    let mut recorder = Recorder::new(around);
+    recorder.source.program = label.split(' ').next().unwrap_or_default().into();
+    tag_call(&mut recorder, call, command.as_deref().unwrap_or(&label));
+    tags::into_action(recorder, label, command)
 }
 
-fn tag_call(tagger: &mut Tagger<'_>, call: &Call, shown: &str) {
-    let directory = tagger.around.directory;
-    let here = Whereabouts::at(directory);
+fn tag_call(recorder: &mut Recorder<'_>, call: &Call, shown: &str) {
+    let directory = recorder.surroundings.directory;
+    let here = Location::at(directory);
     match call {
         Call::Shell {
             command,
@@ -181,52 +186,49 @@ fn tag_call(tagger: &mut Tagger<'_>, call: &Call, shown: &str) {
         } => {
             let start = folder
                 .as_ref()
-                .map(|folder| Whereabouts::at(&tidy(&directory.join(folder))));
-            shell::tag(tagger, command, start.as_ref().unwrap_or(&here));
+                .map(|folder| Location::at(&tidy(&directory.join(folder))));
+            shell::read(recorder, command, start.as_ref().unwrap_or(&here));
             if *in_background {
-                tagger.add(
-                    Span::new(0, command.len()),
-                    Fact::Category(Category::LongRunning),
-                );
+                recorder.record(Span::new(0, command.len()), EffectKind::KeepsRunning);
             }
         }
         Call::Read(paths) => {
             for path in paths {
-                for meaning in tagger.meanings_of(path, Text::found_in(shown, &path.typed)) {
-                    tagger.touch(&meaning, Touch::Read, &here);
+                for meaning in recorder.meanings_of(path, Text::found_in(shown, &path.typed)) {
+                    recorder.touch(&meaning, Access::Read, &here);
                 }
             }
         }
         Call::Write { path, replaces, .. } => {
             let touch = if *replaces {
-                Touch::Put
+                Access::Put
             } else {
-                Touch::Rewrite
+                Access::Rewrite
             };
-            for meaning in tagger.meanings_of(path, Text::found_in(shown, &path.typed)) {
-                tagger.write_by_tool(&meaning, touch, &here);
+            for meaning in recorder.meanings_of(path, Text::found_in(shown, &path.typed)) {
+                recorder.write_by_tool(&meaning, touch, &here);
             }
         }
-        Call::Patch(patch) => tagger.patch(&Text::found_in(shown, patch), &here),
-        Call::Fetch(text) => tagger.fetch(&Text::found_in(shown, text), &here),
-        Call::Search(_) => tagger.uses("http"),
+        Call::Patch(patch) => recorder.patch(&Text::found_in(shown, patch), &here),
+        Call::Fetch(text) => recorder.fetch(&Text::found_in(shown, text), &here),
+        Call::Search(_) => recorder.uses("http"),
         Call::Mcp {
             server,
             tool,
             arguments,
-        } => mcp::tag(tagger, server, tool, arguments, shown),
+        } => mcp::tag(recorder, server, tool, arguments, shown),
         Call::Housekeeping(_) => {}
-        Call::Unknown { .. } => tagger.is_understood = false,
+        Call::Unknown { .. } => recorder.is_understood = false,
         Call::WithUnknownArguments { call, arguments } => {
-            tag_call(tagger, call, shown);
+            tag_call(recorder, call, shown);
             let start = shown
                 .len()
                 .saturating_sub(mcp::spelled_out(arguments).len());
-            tagger.doubt(
+            recorder.unsure(
                 Span::new(start, shown.len()),
                 "the tool has arguments that are not known",
             );
-            tagger.is_understood = false;
+            recorder.is_understood = false;
         }
     }
 }

@@ -4,10 +4,13 @@ use std::path::{Component, Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
-use super::catalogue::fits;
-use super::tags::{Tagger, Text, UNKNOWN};
+use super::effect::{Effect, EffectKind, FileEffect};
+use super::recorder::Recorder;
+use super::tags::Meaning;
+use super::text::{Text, UNKNOWN};
 use super::{Kind, TagRules};
 use crate::base::Span;
+use crate::base::matches_wildcard as fits;
 use crate::rules::policy::{Category, Fact, Target};
 
 const PRIVATE_NAMES: &str = ".env|.env.*|.env-*|.env_*|*.env|.envrc|.dev.vars|id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|\
@@ -51,7 +54,7 @@ const AS_A_SHELL: MatchOptions = MatchOptions {
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Touch {
+pub enum Access {
     Read,
     /// Adds to it, or changes how it is kept.
     Edit,
@@ -68,7 +71,7 @@ pub enum Touch {
     RemoveWithin,
 }
 
-impl Touch {
+impl Access {
     fn takes_from_folder(self) -> bool {
         matches!(self, Self::Move | Self::Remove | Self::RemoveWithin)
     }
@@ -76,13 +79,13 @@ impl Touch {
 
 /// The folders that a command may be running in.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Whereabouts {
+pub struct Location {
     pub folders: Vec<PathBuf>,
     /// In a container or on another host, where only a path's name tells anything.
     pub is_elsewhere: bool,
 }
 
-impl Whereabouts {
+impl Location {
     pub fn at(folder: &Path) -> Self {
         Self {
             folders: vec![folder.into()],
@@ -201,12 +204,12 @@ fn braces(text: &str) -> Vec<String> {
 }
 
 /// Each file that a patch names, and what it does to it.
-pub fn in_patch(patch: &str) -> impl Iterator<Item = (Touch, Span)> {
+pub fn in_patch(patch: &str) -> impl Iterator<Item = (Access, Span)> {
     let kinds = [
-        ("Add File:", Touch::Put),
-        ("Update File:", Touch::Rewrite),
-        ("Move to:", Touch::Put),
-        ("Delete File:", Touch::Remove),
+        ("Add File:", Access::Put),
+        ("Update File:", Access::Rewrite),
+        ("Move to:", Access::Put),
+        ("Delete File:", Access::Remove),
     ];
     let mut end = 0;
     patch.split_inclusive('\n').filter_map(move |line| {
@@ -222,19 +225,19 @@ pub fn in_patch(patch: &str) -> impl Iterator<Item = (Touch, Span)> {
     })
 }
 
-impl Tagger<'_> {
-    pub fn patch(&mut self, patch: &Text, at: &Whereabouts) {
+impl Recorder<'_> {
+    pub fn patch(&mut self, patch: &Text, at: &Location) {
         let mut files = in_patch(&patch.text).peekable();
         if files.peek().is_none() {
-            self.doubt(patch.span, "the patch names no file that can be read");
+            self.unsure(patch.span, "the patch names no file that can be read");
         }
         files.for_each(|(touch, path)| self.write_by_tool(&patch.part(path), touch, at));
     }
 
-    pub fn touch(&mut self, word: &Text, touch: Touch, at: &Whereabouts) {
+    pub fn touch(&mut self, word: &Text, touch: Access, at: &Location) {
         // No file has a name this long, or one with a line break that anyone means.
         if word.text.is_empty()
-            || (touch == Touch::Read && (word.text.len() > 1024 || word.text.contains('\n')))
+            || (touch == Access::Read && (word.text.len() > 1024 || word.text.contains('\n')))
         {
             return;
         }
@@ -243,7 +246,7 @@ impl Tagger<'_> {
                 .strip_prefix('~')
                 .filter(|rest| !at.is_elsewhere && (rest.is_empty() || rest.starts_with('/')));
             let text = in_home
-                .zip(self.around.home.as_ref())
+                .zip(self.surroundings.home.as_ref())
                 .map_or(text.clone(), |(rest, home)| {
                     format!("{}{rest}", home.display())
                 });
@@ -252,7 +255,8 @@ impl Tagger<'_> {
                 .iter()
                 .filter(|path| !fits(DEVICES, &tidy(path).to_string_lossy()))
             {
-                let climbs_out = text.starts_with("..") && typed.starts_with(self.around.tree);
+                let climbs_out =
+                    text.starts_with("..") && typed.starts_with(self.surroundings.tree);
                 let mut paths = vec![tidy(typed)];
                 if !at.is_elsewhere {
                     let matches = self.matches(typed);
@@ -261,13 +265,21 @@ impl Tagger<'_> {
                         [typed]
                             .into_iter()
                             .chain(&matches)
-                            .map(|path| self.around.disk.resolve(path)),
+                            .map(|path| self.surroundings.disk.resolve(path)),
                     );
                     paths.sort();
                     paths.dedup();
                 }
                 paths.iter().for_each(|path| {
-                    self.touch_one(word.span, path, touch, (at.is_elsewhere, climbs_out))
+                    self.touch_one(
+                        word.span,
+                        FileEffect {
+                            access: touch,
+                            path: path.clone(),
+                            is_elsewhere: at.is_elsewhere,
+                            climbs_out,
+                        },
+                    )
                 });
             }
         }
@@ -286,7 +298,7 @@ impl Tagger<'_> {
             return Vec::new();
         };
         let names = self
-            .around
+            .surroundings
             .disk
             .list(folder)
             .into_iter()
@@ -295,8 +307,8 @@ impl Tagger<'_> {
             let holds = |ours: &Path| ours.starts_with(tidy(path));
             is_private(path)
                 || is_setting(path)
-                || holds(self.around.tree)
-                || holds(&self.around.store)
+                || holds(self.surroundings.tree)
+                || holds(&self.surroundings.store)
         };
         let (mut first, rest): (Vec<_>, Vec<_>) =
             names.map(|name| folder.join(name)).partition(matters);
@@ -305,8 +317,8 @@ impl Tagger<'_> {
         first
     }
 
-    fn zone(&self, path: &Path, touch: Touch, climbs_out: bool) -> Zone {
-        let around = self.around;
+    fn zone(&self, path: &Path, touch: Access, climbs_out: bool) -> Zone {
+        let around = self.surroundings;
         let inside = |root: &Path| {
             path.strip_prefix(root)
                 .ok()
@@ -346,7 +358,7 @@ impl Tagger<'_> {
         if above.any(|folder| self.has_rules_file(folder)) {
             return true;
         }
-        self.around
+        self.surroundings
             .disk
             .trees(path)
             .is_some_and(|(_, main)| main != temp && self.has_rules_file(&main))
@@ -361,7 +373,7 @@ impl Tagger<'_> {
             let mut below = Vec::new();
             for folder in &level {
                 below.extend(
-                    self.around
+                    self.surroundings
                         .disk
                         .list(folder)
                         .into_iter()
@@ -378,118 +390,45 @@ impl Tagger<'_> {
     }
 
     fn has_rules_file(&self, folder: &Path) -> bool {
-        self.around
+        self.surroundings
             .disk
             .kind(&folder.join("ALIGNMENT.md"))
             .is_some()
     }
 
-    fn touch_one(
-        &mut self,
-        span: Span,
-        path: &Path,
-        touch: Touch,
-        (is_elsewhere, climbs_out): (bool, bool),
-    ) {
-        let around = self.around;
-        let links_to = |names: &[&str]| {
-            let is_there = !is_elsewhere && around.disk.kind(path).is_some();
-            is_there
-                && names
-                    .iter()
-                    .any(|name| around.disk.resolve(&around.tree.join(name)) == path)
-        };
-        let is_secret = touch == Touch::Read
-            && (is_private(path)
-                && around
-                    .disk
-                    .kind(path)
-                    .is_none_or(|kind| kind == Kind::File || !path.ends_with(".env"))
-                || links_to(&[".env"]));
-        let has_rules = around
+    fn touch_one(&mut self, span: Span, file: FileEffect) {
+        let around = self.surroundings;
+        if around
             .tag_rules
             .iter()
-            .any(|(_, rules)| !rules.paths.is_empty());
-        if touch == Touch::Read && !is_secret && !has_rules {
-            return;
-        }
-        let zone = self.zone(path, touch, climbs_out);
-        let target = match &zone {
-            _ if is_elsewhere || zone == Zone::Unknown => None,
-            Zone::Project(inside) if inside.as_os_str().is_empty() => {
-                Some(Target::Path(".".into()))
-            }
-            Zone::Project(inside) => Some(Target::Path(inside.to_string_lossy().into())),
-            _ => Some(Target::Path(path.to_string_lossy().into())),
-        };
-        let covers = |folder: &Path, glob: &str| self::covers(around, folder, glob, path);
-        self.apply_rules(
-            span,
-            target.as_ref(),
-            |folder, rules| TagRules::matching(&rules.paths, |glob| covers(folder, glob)),
-            |rule| rule.amount,
-        );
-        let removes = matches!(touch, Touch::Remove | Touch::RemoveWithin);
-        let mut facts =
-            Vec::from_iter(is_secret.then_some(Fact::Category(Category::AccessPrivateData)));
-        if touch != Touch::Read && !fits(HOUSEKEEPING, &spelled(path).1) {
-            let takes_all = matches!(touch, Touch::Remove | Touch::Move);
-            let is_ours = |ours: &Path| {
-                let is_beside = path
-                    .to_string_lossy()
-                    .starts_with(&*ours.with_extension("").to_string_lossy())
-                    && path.parent() == ours.parent();
-                !is_elsewhere
-                    && (is_beside
-                        || ((takes_all || (removes && ours.parent() == Some(path)))
-                            && ours.starts_with(path)))
-            };
-            let is_outside = !is_elsewhere && matches!(zone, Zone::Outside | Zone::Unknown);
-            let replaces = match touch {
-                Touch::Overwrite => zone == Zone::Outside,
-                Touch::Put | Touch::Rewrite => around.disk.kind(path) == Some(Kind::File),
-                _ => false,
-            };
-            let sets = (zone != Zone::Temp && is_setting(path))
-                || is_ours(&around.config)
-                || (takes_all && zone == Zone::Project(PathBuf::new()))
-                || links_to(&["ALIGNMENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"]);
-            // Hooks leave replies for each other in that folder, so a file written there could pass for a yes.
-            let is_shared_reply =
-                !is_elsewhere && path.starts_with(around.store.with_extension("db-calls"));
-            if is_ours(&around.store) || is_shared_reply {
-                facts.push(Fact::Forbidden("change the store".into()));
-            }
-            facts.extend(sets.then_some(Fact::Category(Category::ChangeSettings)));
-            facts.extend(
-                ((removes && zone != Zone::Temp) || (replaces && is_outside))
-                    .then_some(Fact::Category(Category::Delete)),
+            .any(|(_, rules)| !rules.paths.is_empty())
+        {
+            let target = target_of(&file, &self.zone(&file.path, file.access, file.climbs_out));
+            self.apply_rules(
+                span,
+                target.as_ref(),
+                |folder, rules| {
+                    TagRules::matching(&rules.paths, |glob| {
+                        covers(around, folder, glob, &file.path)
+                    })
+                },
+                |rule| rule.amount,
             );
-            facts.extend(
-                (is_outside && !(removes && zone == Zone::Unknown))
-                    .then(|| Fact::Data("outside files".into())),
-            );
-            if !is_elsewhere && !matches!(zone, Zone::Unknown) && self.written.len() < MAX_MATCHES {
-                self.written
-                    .extend(if removes { Some(path) } else { path.parent() }.map(Path::to_owned));
-            }
         }
-        facts
-            .into_iter()
-            .for_each(|fact| self.add_about(span, fact, target.clone()));
+        self.record(span, EffectKind::File(file));
     }
 
     /// Whether the word names our database, which a database client would change by opening it.
-    pub fn names_store(&self, word: &Text, at: &Whereabouts) -> bool {
+    pub fn names_store(&self, word: &Text, at: &Location) -> bool {
         let name = self
-            .around
+            .surroundings
             .store
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
         let is_it = |path: &PathBuf| {
-            self.around.disk.kind(path).is_none()
-                || self.around.disk.resolve(path) == self.around.store
+            self.surroundings.disk.kind(path).is_none()
+                || self.surroundings.disk.resolve(path) == self.surroundings.store
         };
         word.text.contains(&*name) && at.paths(&word.text).iter().any(is_it)
     }
@@ -527,4 +466,112 @@ fn covers(around: &super::Surroundings<'_>, folder: &Path, glob: &str, path: &Pa
                 .is_some_and(|name| glob.matches_with(&name.to_string_lossy(), options))
         });
     by_name || under(tidy(&folder.join(&fixed))) || under(around.disk.resolve(&folder.join(&fixed)))
+}
+
+fn target_of(file: &FileEffect, zone: &Zone) -> Option<Target> {
+    match zone {
+        _ if file.is_elsewhere || *zone == Zone::Unknown => None,
+        Zone::Project(inside) if inside.as_os_str().is_empty() => Some(Target::Path(".".into())),
+        Zone::Project(inside) => Some(Target::Path(inside.to_string_lossy().into())),
+        _ => Some(Target::Path(file.path.to_string_lossy().into())),
+    }
+}
+
+pub fn meaning_of(
+    file: &FileEffect,
+    _earlier: &[Effect],
+    around: &super::Surroundings<'_>,
+) -> Meaning {
+    let (path, touch, is_elsewhere) = (file.path.as_path(), file.access, file.is_elsewhere);
+    let links_to = |names: &[&str]| {
+        let is_there = !is_elsewhere && around.disk.kind(path).is_some();
+        is_there
+            && names
+                .iter()
+                .any(|name| around.disk.resolve(&around.tree.join(name)) == path)
+    };
+    let is_secret = touch == Access::Read
+        && (is_private(path)
+            && around
+                .disk
+                .kind(path)
+                .is_none_or(|kind| kind == Kind::File || !path.ends_with(".env"))
+            || links_to(&[".env"]));
+    if touch == Access::Read && !is_secret {
+        return Meaning::default();
+    }
+    let zone = Recorder::new(around).zone(path, touch, file.climbs_out);
+    let removes = matches!(touch, Access::Remove | Access::RemoveWithin);
+    let mut facts =
+        Vec::from_iter(is_secret.then_some(Fact::Category(Category::AccessPrivateData)));
+    if touch != Access::Read && !fits(HOUSEKEEPING, &spelled(path).1) {
+        let takes_all = matches!(touch, Access::Remove | Access::Move);
+        let is_ours = |ours: &Path| {
+            let is_beside = path
+                .to_string_lossy()
+                .starts_with(&*ours.with_extension("").to_string_lossy())
+                && path.parent() == ours.parent();
+            !is_elsewhere
+                && (is_beside
+                    || ((takes_all || (removes && ours.parent() == Some(path)))
+                        && ours.starts_with(path)))
+        };
+        let is_outside = !is_elsewhere && matches!(zone, Zone::Outside | Zone::Unknown);
+        let replaces = match touch {
+            Access::Overwrite => zone == Zone::Outside,
+            Access::Put | Access::Rewrite => around.disk.kind(path) == Some(Kind::File),
+            _ => false,
+        };
+        let sets = (zone != Zone::Temp && is_setting(path))
+            || is_ours(&around.config)
+            || (takes_all && zone == Zone::Project(PathBuf::new()))
+            || links_to(&["ALIGNMENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"]);
+        // Hooks leave replies for each other in that folder, so a file written there could pass for a yes.
+        let is_shared_reply =
+            !is_elsewhere && path.starts_with(around.store.with_extension("db-calls"));
+        if is_ours(&around.store) || is_shared_reply {
+            facts.push(Fact::Forbidden("change the store".into()));
+        }
+        facts.extend(sets.then_some(Fact::Category(Category::ChangeSettings)));
+        facts.extend(
+            ((removes && zone != Zone::Temp) || (replaces && is_outside))
+                .then_some(Fact::Category(Category::Delete)),
+        );
+        facts.extend(
+            (is_outside && !(removes && zone == Zone::Unknown))
+                .then(|| Fact::Data("outside files".into())),
+        );
+    }
+    Meaning {
+        facts,
+        target: target_of(file, &zone),
+    }
+}
+
+/// The folders whose rules files apply to the call too.
+pub fn written_folders(effects: &[Effect], _: &super::Surroundings<'_>) -> Vec<PathBuf> {
+    let mut folders = std::collections::BTreeSet::new();
+    for effect in effects {
+        let EffectKind::File(file) = &effect.kind else {
+            continue;
+        };
+        if file.access == Access::Read
+            || file.is_elsewhere
+            || file.path.starts_with(unknown_folder())
+            || fits(HOUSEKEEPING, &spelled(&file.path).1)
+            || folders.len() >= MAX_MATCHES
+        {
+            continue;
+        }
+        let removes = matches!(file.access, Access::Remove | Access::RemoveWithin);
+        folders.extend(
+            if removes {
+                Some(file.path.as_path())
+            } else {
+                file.path.parent()
+            }
+            .map(Path::to_owned),
+        );
+    }
+    folders.into_iter().collect()
 }

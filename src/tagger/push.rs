@@ -7,7 +7,7 @@
 //! option or setting value, makes the push an ordinary one, which the usual grant does not cover.
 
 use super::git_config::{GitConfig, is_false};
-use super::tags::UNKNOWN;
+use super::text::UNKNOWN;
 
 /// Branches that people build on or deploy from. `release` also stands for `release/2.1` and `release-2.1`.
 const LONG_LIVED: &[&str] = &[

@@ -1,230 +1,203 @@
-//! Collects a call's tags, and sums them up as a step.
+//! From a call's effects to its tags, and from those to the step that the rules judge.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use super::Surroundings;
-use crate::base::{Span, join};
-use crate::rules::TagRule;
+use super::effect::{Effect, EffectKind};
+use super::paths::{self, Access};
+use super::recorder::Recorder;
+use crate::base::Span;
 use crate::rules::policy::{
     Action, Amount, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target,
 };
 
-/// Stands for text that cannot be known without running something. A variable's name follows it.
-pub const UNKNOWN: char = '\u{fffd}';
-
-/// A word or a nested script, with where it stands in the call.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Text {
-    pub text: String,
-    pub span: Span,
-    /// Where it starts, if the call holds it letter for letter.
-    pub start: Option<usize>,
+/// What one effect means to the rules.
+#[derive(Debug, Default)]
+pub struct Meaning {
+    pub facts: Vec<Fact>,
+    /// What the facts are about, as far as a grant can name it.
+    pub target: Option<Target>,
 }
 
-impl Text {
-    pub fn found_in(shown: &str, text: &str) -> Self {
-        let start = shown.find(text);
+impl Meaning {
+    fn of(facts: impl IntoIterator<Item = Fact>) -> Self {
         Self {
-            text: text.into(),
-            span: start.map_or(Span::at(0), |start| Span::new(start, start + text.len())),
-            start,
+            facts: facts.into_iter().collect(),
+            target: None,
         }
     }
 
-    /// Where a part of it stands in the call, or else where all of it does.
-    pub fn locate(&self, part: Span) -> Span {
-        self.start.map_or(self.span, |start| {
-            Span::new(start + part.start, start + part.end)
-        })
-    }
-
-    pub fn part(&self, part: Span) -> Self {
-        Self {
-            text: part.of(&self.text).into(),
-            span: self.locate(part),
-            start: self.start.map(|start| start + part.start),
-        }
-    }
-
-    /// Other text, from the same place.
-    pub fn with(&self, text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            span: self.span,
-            start: None,
-        }
-    }
-
-    pub fn joined(parts: &[Self]) -> Option<Self> {
-        match parts {
-            [] | [_] => parts.first().cloned(),
-            [first, .., last] => {
-                let text = join(parts.iter().map(|part| &part.text), " ");
-                Some(Self {
-                    text,
-                    span: Span::new(first.span.start, last.span.end.max(first.span.end)),
-                    start: None,
-                })
-            }
-        }
-    }
-
-    pub fn is_known(&self) -> bool {
-        !self.text.contains(UNKNOWN)
+    fn category(category: Category) -> Self {
+        Self::of([Fact::Category(category)])
     }
 }
 
-pub struct Tagger<'a> {
-    pub around: &'a Surroundings<'a>,
-    /// What new tags are put down to.
-    pub program: String,
-    /// False for a call that is untagged, as opposed to routine, when it earns no category.
-    pub is_understood: bool,
-    pub tags: Vec<Tag>,
-    pub written: BTreeSet<PathBuf>,
-    tools: Vec<String>,
-    amount: Option<Amount>,
-    /// The spans whose cost is known.
-    priced: Vec<Span>,
-}
-
-impl<'a> Tagger<'a> {
-    pub fn new(around: &'a Surroundings<'a>) -> Self {
-        let (tags, written, tools, priced) = Default::default();
-        Self {
-            around,
-            program: String::new(),
-            is_understood: true,
-            tags,
-            written,
-            tools,
-            amount: None,
-            priced,
-        }
-    }
-
-    pub fn add(&mut self, span: Span, fact: Fact) {
-        self.add_about(span, fact, None);
-    }
-
-    pub fn add_about(&mut self, span: Span, fact: Fact, target: Option<Target>) {
-        self.tags.push(Tag {
-            span,
+/// `label` and `command` are what the owner sees of the call.
+pub fn into_action(recorder: Recorder<'_>, label: String, command: Option<String>) -> Action {
+    let Recorder {
+        surroundings,
+        effects,
+        tools,
+        is_understood,
+        ..
+    } = recorder;
+    let mut tags = tags_of(&effects, surroundings);
+    if let Some(tag) = first_unpriced_spend(&tags, &effects) {
+        let fact = Fact::Unsure("it spends, and no amount can be read".into());
+        tags.push(Tag {
             fact,
-            program: self.program.clone(),
-            target,
+            ..tag.clone()
         });
     }
+    tags.sort();
+    tags.dedup();
 
-    pub fn doubt(&mut self, span: Span, why: &str) {
-        self.add(span, Fact::Unsure(why.into()));
-    }
-
-    pub fn uses(&mut self, tool: &str) {
-        self.tools.push(tool.into());
-    }
-
-    pub fn costs(&mut self, span: Span, amount: Amount) {
-        self.amount = Some(self.amount.unwrap_or_default().plus(amount));
-        self.priced.push(span);
-    }
-
-    pub fn is_priced(&self, span: Span) -> bool {
-        self.priced
-            .iter()
-            .any(|priced| span.start <= priced.end && priced.start <= span.end)
-    }
-
-    /// Applies the rules that `find` picks from each version in force. Any of them can add a tag, but a price is
-    /// trusted only if all give one, so that no layer or unaccepted edit makes a call cheaper. True if all had a rule.
-    pub fn apply_rules(
-        &mut self,
-        span: Span,
-        target: Option<&Target>,
-        find: impl Fn(&std::path::Path, &'a super::TagRules) -> Vec<&'a TagRule>,
-        price: impl Fn(&TagRule) -> Option<Amount>,
-    ) -> bool {
-        let found: Vec<_> = self
-            .around
-            .tag_rules
-            .iter()
-            .map(|(folder, rules)| find(folder, rules))
-            .collect();
-        for rule in found.iter().flatten() {
-            let facts = rule
-                .categories
-                .iter()
-                .map(Fact::Category)
-                .chain(rule.data.clone().map(Fact::Data));
-            facts.for_each(|fact| self.add_about(span, fact, target.cloned()));
-        }
-        let prices: Vec<_> = found
-            .iter()
-            .map(|rules| rules.iter().filter_map(|rule| price(rule)).max())
-            .collect();
-        if let Some(highest) = prices.iter().flatten().max() {
-            self.add(span, Fact::Category(Category::Spend));
-            self.costs(span, *highest);
-            let is_disputed = |rules: &Vec<&TagRule>| {
-                rules
-                    .iter()
-                    .any(|rule| rule.categories.contains(Category::Spend))
-            };
-            if found
-                .iter()
-                .zip(&prices)
-                .any(|(rules, price)| price.is_none() && is_disputed(rules))
-            {
-                self.doubt(span, "not every version of the tag rules gives its price");
+    let mut step = step_of(&tags, &tools);
+    for effect in &effects {
+        match effect.kind {
+            EffectKind::Costs(amount) => {
+                step.amount = Some(step.amount.unwrap_or(Amount::ZERO).plus(amount))
             }
+            EffectKind::Lasts(minutes) => step.minutes = step.minutes.max(Some(minutes)),
+            _ => {}
         }
-        !found.is_empty() && found.iter().all(|rules| !rules.is_empty())
     }
+    step.routine = is_understood && step.categories.is_empty();
+    Action {
+        label,
+        command,
+        step,
+        tags,
+        writes: paths::written_folders(&effects, surroundings),
+    }
+}
 
-    pub fn finish(mut self, label: String, command: Option<String>) -> Action {
-        let is_unpriced =
-            |tag: &&Tag| tag.fact == Fact::Category(Category::Spend) && !self.is_priced(tag.span);
-        if let Some(tag) = self.tags.iter().find(is_unpriced).cloned() {
-            self.tags.push(Tag {
-                fact: Fact::Unsure("it spends, and no amount can be read".into()),
-                ..tag
+fn tags_of(effects: &[Effect], surroundings: &Surroundings<'_>) -> Vec<Tag> {
+    let last_write = effects.iter().rposition(writes_file);
+    let mut tags = Vec::new();
+    for (index, effect) in effects.iter().enumerate() {
+        let earlier = effects.get(..index).unwrap_or_default();
+        let Meaning { facts, target } = meaning_of(effect, earlier, surroundings);
+        for fact in facts {
+            // A secret that may be copied to a file can be sent by any later command, so it belongs to the whole call.
+            let may_be_copied = fact == Fact::Category(Category::AccessPrivateData)
+                && last_write
+                    .is_some_and(|last| last > index || shares_command(effects.get(last), effect));
+            tags.push(Tag {
+                span: effect.span,
+                fact,
+                program: effect.source.program.clone(),
+                target: target.clone(),
+                command: if may_be_copied {
+                    None
+                } else {
+                    effect.source.command
+                },
+                chain: effect.source.chain.clone(),
+                is_guess: effect.source.is_guess,
             });
         }
-        self.tags.sort();
-        self.tags.dedup();
-        let (mut step, mut items) = (
-            Step {
-                amount: self.amount,
-                ..Step::default()
+    }
+    tags
+}
+
+fn writes_file(effect: &Effect) -> bool {
+    matches!(&effect.kind, EffectKind::File(file) if !matches!(file.access, Access::Read | Access::Remove))
+}
+
+fn shares_command(other: Option<&Effect>, effect: &Effect) -> bool {
+    other.is_some_and(|other| other.source.command == effect.source.command)
+}
+
+/// The one table from effects to categories. `earlier` are the effects of the same call before this one.
+fn meaning_of(effect: &Effect, earlier: &[Effect], surroundings: &Surroundings<'_>) -> Meaning {
+    match &effect.kind {
+        EffectKind::RunsCode => Meaning::category(Category::RunCode),
+        EffectKind::File(file) => paths::meaning_of(file, earlier, surroundings),
+        EffectKind::Pushes { to_side_branches } => Meaning {
+            facts: vec![
+                Fact::Category(Category::Send),
+                Fact::Category(Category::Publish),
+            ],
+            target: if *to_side_branches {
+                Some(Target::SideBranch)
+            } else {
+                None
             },
-            BTreeSet::new(),
-        );
-        items.extend(self.tools.iter().map(|tool| (ScopeKind::Tools, tool)));
-        for tag in &self.tags {
-            match &tag.fact {
-                Fact::Category(category) => step.categories = step.categories.with(*category),
-                Fact::Domain(name) => _ = items.insert((ScopeKind::Domains, name)),
-                Fact::Data(name) => _ = items.insert((ScopeKind::Data, name)),
-                Fact::Unsure(_) => step.unsure = true,
-                Fact::Forbidden(_) => {
-                    step.categories = step.categories.with(Category::ChangeSettings)
-                }
-            }
+        },
+        EffectKind::Reaches(host) => Meaning::of([Fact::Domain(host.clone())]),
+        EffectKind::ReachesUnknownHost if surroundings.restricts_domains => {
+            Meaning::of([Fact::Unsure(
+                "the host that it reaches cannot be told, and `domains` is restricted".into(),
+            )])
         }
-        for (kind, name) in items {
-            match ScopeItem::in_step(kind, name) {
-                Ok(item) => step = step.with_item(kind, item),
-                Err(_) => step.unsure = true,
-            }
-        }
-        step.routine = self.is_understood && step.categories.is_empty();
-        Action {
-            label,
-            command,
-            step,
-            tags: self.tags,
-            writes: self.written.into_iter().collect(),
+        EffectKind::Sends => Meaning::category(Category::Send),
+        EffectKind::Publishes => Meaning::category(Category::Publish),
+        EffectKind::ContactsPeople => Meaning::category(Category::ContactPeople),
+        EffectKind::Destroys => Meaning::category(Category::Delete),
+        EffectKind::ReadsSecret => Meaning::category(Category::AccessPrivateData),
+        EffectKind::ChangesSettings => Meaning::category(Category::ChangeSettings),
+        EffectKind::Spends => Meaning::category(Category::Spend),
+        EffectKind::KeepsRunning => Meaning::category(Category::LongRunning),
+        EffectKind::AcceptsTerms => Meaning::category(Category::Agree),
+        EffectKind::Declared { fact, target } => Meaning {
+            facts: vec![fact.clone()],
+            target: target.clone(),
+        },
+        EffectKind::ActsAsOwner(what) => Meaning::of([Fact::Forbidden(what.clone())]),
+        EffectKind::Unclear(why) => Meaning::of([Fact::Unsure(why.clone())]),
+        // An amount and a duration go into the step as they are, since the thresholds are the rules' own.
+        EffectKind::Costs(_) | EffectKind::Lasts(_) | EffectKind::ReachesUnknownHost => {
+            Meaning::default()
         }
     }
+}
+
+/// A spend with no amount would slip under every threshold and limit.
+fn first_unpriced_spend<'t>(tags: &'t [Tag], effects: &[Effect]) -> Option<&'t Tag> {
+    let costs = effects
+        .iter()
+        .filter(|effect| matches!(effect.kind, EffectKind::Costs(_)));
+    let priced: BTreeSet<(Span, Option<u32>)> = costs
+        .map(|effect| (effect.span, effect.source.command))
+        .collect();
+    let mut spends = tags
+        .iter()
+        .filter(|tag| tag.fact == Fact::Category(Category::Spend));
+    // The commands of a script's body all have one span, so the command must match too.
+    spends.find(|tag| {
+        !priced
+            .iter()
+            .any(|(span, command)| *command == tag.command && touches(*span, tag.span))
+    })
+}
+
+fn touches(first: Span, second: Span) -> bool {
+    first.start <= second.end && second.start <= first.end
+}
+
+fn step_of(tags: &[Tag], tools: &[String]) -> Step {
+    let mut step = Step::default();
+    let mut items: BTreeSet<_> = tools.iter().map(|tool| (ScopeKind::Tools, tool)).collect();
+    for tag in tags {
+        match &tag.fact {
+            Fact::Category(category) => step.categories = step.categories.with(*category),
+            Fact::Domain(name) => {
+                items.insert((ScopeKind::Domains, name));
+            }
+            Fact::Data(name) => {
+                items.insert((ScopeKind::Data, name));
+            }
+            Fact::Unsure(_) => step.unsure = true,
+            Fact::Forbidden(_) => step.categories = step.categories.with(Category::ChangeSettings),
+        }
+    }
+    for (kind, name) in items {
+        match ScopeItem::in_step(kind, name) {
+            Ok(item) => step = step.with_item(kind, item),
+            // A name that no scope line could hold must not pass as if it were in scope.
+            Err(_) => step.unsure = true,
+        }
+    }
+    step
 }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::rules::policy::{Category, Fact};
 use crate::base::join;
 
 const PROJECT: &str = "/home/o/shop";
@@ -121,6 +122,11 @@ fn facts(action: &Action) -> String {
             " ",
         )
     }
+}
+
+/// What a command earns in a small project, in the words of the catalogue's examples: `send publish code.example`.
+pub(crate) fn earned_by(command: &str) -> String {
+    facts(&tagged(&shell(command), &[""], false))
 }
 
 fn each_earns(expected: &str, commands: &[&str]) {

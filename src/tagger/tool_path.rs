@@ -4,8 +4,9 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::paths::{Touch, Whereabouts};
-use super::tags::{Tagger, Text};
+use super::paths::{Access, Location};
+use super::recorder::Recorder;
+use super::text::Text;
 use super::{Disk, Kind};
 
 /// How many names a search looks at before it gives up, so that a huge tree cannot stall the hook.
@@ -36,7 +37,7 @@ struct Search {
     is_complete: bool,
 }
 
-impl Tagger<'_> {
+impl Recorder<'_> {
     /// Every text that the path may stand for, each with the span of the path as typed.
     pub fn meanings_of(&mut self, path: &ToolPath, typed: Text) -> Vec<Text> {
         let mut meanings: Vec<Text> = path
@@ -46,15 +47,16 @@ impl Tagger<'_> {
             .collect();
         if let Some(suffix) = &path.searched_suffix
             && self
-                .around
+                .surroundings
                 .disk
-                .kind(&self.around.directory.join(suffix))
+                .kind(&self.surroundings.directory.join(suffix))
                 .is_none()
         {
-            let search = find_by_suffix(self.around.disk, self.around.directory, suffix);
+            let search =
+                find_by_suffix(self.surroundings.disk, self.surroundings.directory, suffix);
             // The host may see folders that we did not, and pick a file there.
             if !search.is_complete || search.matches.is_empty() {
-                self.doubt(
+                self.unsure(
                     typed.span,
                     "no file is at this path, and the host will search for one",
                 );
@@ -71,9 +73,9 @@ impl Tagger<'_> {
     }
 
     /// A host's edit tools show the agent what they change.
-    pub fn write_by_tool(&mut self, path: &Text, touch: Touch, at: &Whereabouts) {
+    pub fn write_by_tool(&mut self, path: &Text, touch: Access, at: &Location) {
         self.touch(path, touch, at);
-        self.touch(path, Touch::Read, at);
+        self.touch(path, Access::Read, at);
     }
 }
 

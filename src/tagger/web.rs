@@ -1,11 +1,13 @@
 //! The hosts that a call reaches.
 
 use super::TagRules;
-use super::catalogue::fits;
-use super::paths::{Touch, Whereabouts};
-use super::tags::{Tagger, Text, UNKNOWN};
+use super::effect::EffectKind;
+use super::paths::{Access, Location};
+use super::recorder::Recorder;
+use super::text::{Text, UNKNOWN};
 use crate::base::Span;
-use crate::rules::policy::{Fact, Scope, ScopeItem, ScopeKind};
+use crate::base::matches_wildcard as fits;
+use crate::rules::policy::{Scope, ScopeItem, ScopeKind};
 
 const SCHEMES: &str = "http|https|ftp|ftps|sftp|scp|ssh|git|git+*|rsync|ws|wss|smtp|smtps|postgres|postgresql|mysql|\
     redis|rediss|mongodb*|amqp*|oci";
@@ -65,8 +67,8 @@ pub fn urls(text: &Text) -> Vec<Text> {
         .collect()
 }
 
-impl Tagger<'_> {
-    pub fn fetch(&mut self, text: &Text, at: &Whereabouts) {
+impl Recorder<'_> {
+    pub fn fetch(&mut self, text: &Text, at: &Location) {
         self.uses("http");
         let urls = urls(text);
         for url in if urls.is_empty() {
@@ -75,7 +77,7 @@ impl Tagger<'_> {
             &urls
         } {
             match url.text.strip_prefix("file://") {
-                Some(path) => self.touch(&url.with(path), Touch::Read, at),
+                Some(path) => self.touch(&url.with(path), Access::Read, at),
                 None => _ = self.reach(url),
             }
         }
@@ -129,16 +131,11 @@ impl Tagger<'_> {
             |_, rules| TagRules::matching(&rules.domains, covers),
             |rule| rule.amount,
         );
-        self.add(address.span, Fact::Domain(host.to_string()));
+        self.record(address.span, EffectKind::Reaches(host.to_string()));
         Reached::Named
     }
 
     pub fn reach_unknown(&mut self, span: Span) {
-        if self.around.restricts_domains {
-            self.doubt(
-                span,
-                "the host that it reaches cannot be told, and `domains` is restricted",
-            );
-        }
+        self.record(span, EffectKind::ReachesUnknownHost);
     }
 }

@@ -20,6 +20,15 @@ pub struct Tag {
     pub program: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<Target>,
+    /// Which of the call's separate commands earned it. Without one, it belongs to the whole call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<u32>,
+    /// The way to it through scripts: `npm run fresh`, `package.json:7`, `prisma migrate reset`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chain: Vec<String>,
+    /// Whether it is only inferred from a verb, in a program that is not known.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_guess: bool,
 }
 
 // What a tag says about a call.

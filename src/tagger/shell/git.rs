@@ -7,12 +7,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Shell;
-use super::program::Run;
+use super::program::Invocation;
 use crate::base::Span;
-use crate::rules::policy::{Category, Fact, Target};
-use crate::tagger::catalogue::{Arguments, fits};
+use crate::tagger::catalogue::{Arguments, Pick};
+use crate::tagger::effect::EffectKind;
+use crate::tagger::pattern::matches_any;
 use crate::tagger::push::{self, Changes, Push};
-use crate::tagger::tags::{Text, UNKNOWN};
+use crate::tagger::text::{Text, UNKNOWN};
 use crate::tagger::web::Reached;
 
 /// Subcommands that leave the settings, the tags and the choice of branch as they are.
@@ -54,8 +55,14 @@ const STEADY_SUBCOMMANDS: &[&str] = &[
     "status",
 ];
 /// Variables of git's that have no bearing on where a push goes.
-const STEADY_VARIABLES: &str =
-    "GIT_AUTHOR_*|GIT_COMMITTER_*|GIT_*EDITOR|GIT_PAGER|GIT_TERMINAL_PROMPT|GIT_TRACE*";
+const STEADY_VARIABLES: &[&str] = &[
+    "GIT_AUTHOR_*",
+    "GIT_COMMITTER_*",
+    "GIT_*EDITOR",
+    "GIT_PAGER",
+    "GIT_TERMINAL_PROMPT",
+    "GIT_TRACE*",
+];
 /// Wrappers that run a command as another user, or with variables that we cannot see.
 const OTHER_ENVIRONMENTS: &[&str] = &[
     "sudo",
@@ -102,13 +109,25 @@ pub struct GitState {
 
 impl GitState {
     pub fn note_variable(&mut self, name: &str) {
-        if fits("GIT_*|HOME|XDG_CONFIG_HOME", name) && !fits(STEADY_VARIABLES, name) {
+        if matches_any(&["GIT_*", "HOME", "XDG_CONFIG_HOME"], name)
+            && !matches_any(STEADY_VARIABLES, name)
+        {
             self.changes.config = true;
         }
     }
 
     pub fn note_file(&mut self, path: &str) {
-        if fits(".git|.git/*|*/.git|*/.git/*|*.gitconfig|*git/config", path) {
+        if matches_any(
+            &[
+                ".git",
+                ".git/*",
+                "*/.git",
+                "*/.git/*",
+                "*.gitconfig",
+                "*git/config",
+            ],
+            path,
+        ) {
             self.changes.config = true;
         }
         self.named_files.insert(file_name(path).to_owned());
@@ -130,10 +149,10 @@ impl GitState {
             }
             ("gt" | "jj" | "hub" | "git-flow" | "git-town", _) => self.changes.branches = true,
             ("npm" | "pnpm" | "yarn", ["version", ..]) => self.changes.tags = true,
-            ("env", _) if arguments.has("-i|-u|--ignore-environment|--unset") => {
+            ("env", _) if arguments.has(&["-i", "-u", "--ignore-environment", "--unset"]) => {
                 self.changes.config = true
             }
-            ("find", _) if arguments.has("-execdir|-okdir") => self.changes.config = true,
+            ("find", _) if arguments.has(&["-execdir", "-okdir"]) => self.changes.config = true,
             _ if OTHER_ENVIRONMENTS.contains(&program) => self.changes.config = true,
             _ => {
                 for operand in operands {
@@ -146,13 +165,13 @@ impl GitState {
     fn note_git(&mut self, subcommand: &str, operands: &[&str], arguments: &Arguments<'_>) {
         match (subcommand, operands) {
             _ if STEADY_SUBCOMMANDS.contains(&subcommand) => {}
-            ("branch", []) if !arguments.has("-u|--set*|--unset*") => {}
+            ("branch", []) if !arguments.has(&["-u", "--set*", "--unset*"]) => {}
             ("tag", []) | ("remote", [] | ["get-url" | "show", ..]) => {}
-            ("config", _) if arguments.has("--get*|--list|-l") => {}
+            ("config", _) if arguments.has(&["--get*", "--list", "-l"]) => {}
             ("config", [key, ..]) if key.starts_with("user.") => {}
             ("stash", _) if operands.first() != Some(&"branch") => {}
             // With a second operand, or to end one that has begun, a rebase checks out a branch.
-            ("rebase", [_]) if !arguments.has("--root") => {}
+            ("rebase", [_]) if !arguments.has(&["--root"]) => {}
             ("checkout" | "switch" | "branch" | "rebase" | "stash" | "bisect", _) => {
                 self.changes.branches = true
             }
@@ -165,11 +184,16 @@ impl GitState {
 
 impl Shell<'_, '_> {
     /// For a fetch, and for `gh`. With no remote named, any of them may be reached.
-    pub(super) fn use_remote(&mut self, run: &mut Run<'_>, named: Option<&Text>) {
+    pub(super) fn use_remote(&mut self, taken: usize, invocation: &mut Invocation<'_>) {
+        let named = if invocation.name == "git" {
+            invocation.arguments.operands().nth(taken)
+        } else {
+            None
+        };
         for folder in self.state.at.folders.clone() {
             let config = self
-                .tagger
-                .around
+                .recorder
+                .surroundings
                 .disk
                 .git_config(&folder)
                 .unwrap_or_default();
@@ -177,10 +201,8 @@ impl Shell<'_, '_> {
                 Some(named) => vec![named.text.as_str()],
                 None => config.remotes(),
             };
-            if run.categories.contains(Category::Send)
-                && (remotes.is_empty() || self.git.changes.config)
-            {
-                self.reach_unknown(run);
+            if invocation.sends() && (remotes.is_empty() || self.git.changes.config) {
+                self.reach_unknown(invocation);
             }
             for remote in remotes {
                 let url = config.fetch_url(remote);
@@ -188,10 +210,10 @@ impl Shell<'_, '_> {
                     self.reach(
                         &Text {
                             text: url,
-                            span: run.span,
+                            span: invocation.span,
                             start: None,
                         },
-                        run,
+                        invocation,
                     );
                 }
             }
@@ -199,43 +221,41 @@ impl Shell<'_, '_> {
     }
 
     /// Tags where a push goes, and marks one that reaches only side branches, since a grant can name those.
-    pub(super) fn push(&mut self, run: &mut Run<'_>) {
+    pub(super) fn push(&mut self, invocation: &mut Invocation<'_>) {
         let mut is_to_side_branches = !self.state.at.folders.is_empty();
         for folder in self.state.at.folders.clone() {
-            let push = self.resolve_push(&folder, &run.arguments);
+            let push = self.resolve_push(&folder, &invocation.arguments);
             is_to_side_branches &= push.is_to_side_branches;
             if push.is_forced_by_config {
-                run.categories = run.categories.with(Category::Delete);
+                invocation.effects.push(EffectKind::Destroys);
             }
             if !push.urls_are_complete {
-                self.reach_unknown(run);
+                self.reach_unknown(invocation);
             }
             for url in push.urls {
                 if push::host_of(&url).is_some() {
                     self.reach(
                         &Text {
                             text: url,
-                            span: run.span,
+                            span: invocation.span,
                             start: None,
                         },
-                        run,
+                        invocation,
                     );
                 } else {
                     // A push to a folder may set off anything there, so it stays a send.
-                    self.reach_unknown(run);
+                    self.reach_unknown(invocation);
                 }
             }
         }
         if self.git.out_of_order > 0 {
-            self.git.late_pushes.push((run.span, self.git.changes));
+            self.git
+                .late_pushes
+                .push((invocation.span, self.git.changes));
         }
-        if is_to_side_branches && run.reached != Some(Reached::Loopback) {
-            for category in [Category::Send, Category::Publish] {
-                self.tagger
-                    .add_about(run.span, Fact::Category(category), Some(Target::SideBranch));
-                run.categories = run.categories.without(category);
-            }
-        }
+        invocation.effects.push(EffectKind::Pushes {
+            to_side_branches: is_to_side_branches,
+        });
     }
 
     fn resolve_push(&self, folder: &Path, arguments: &Arguments<'_>) -> Push {
@@ -245,7 +265,7 @@ impl Shell<'_, '_> {
             .map(|word| word.text.as_str())
             .collect();
         let Some((before, [_push, after @ ..])) = arguments
-            .start_of("1", 0)
+            .start_of(Pick::Nth(1), 0)
             .and_then(|at| words.split_at_checked(at))
         else {
             return Push::default();
@@ -260,7 +280,7 @@ impl Shell<'_, '_> {
         let is_known_folder =
             !self.state.at.is_elsewhere && !folder.to_string_lossy().contains(UNKNOWN);
         let repository = if is_known_folder {
-            self.tagger.around.disk.repository(folder)
+            self.recorder.surroundings.disk.repository(folder)
         } else {
             None
         };
@@ -278,17 +298,17 @@ impl Shell<'_, '_> {
     pub(super) fn recheck_late_pushes(&mut self) {
         for (span, changes) in std::mem::take(&mut self.git.late_pushes) {
             if changes != self.git.changes {
-                self.tagger.program = "git push".into();
-                self.tagger.add(span, Fact::Category(Category::Send));
-                self.tagger.add(span, Fact::Category(Category::Publish));
-                self.tagger.reach_unknown(span);
+                self.recorder.source.program = "git push".into();
+                self.recorder.record(span, EffectKind::Sends);
+                self.recorder.record(span, EffectKind::Publishes);
+                self.recorder.reach_unknown(span);
             }
         }
     }
 
-    fn reach_unknown(&mut self, run: &mut Run<'_>) {
-        run.reached = Some(Reached::Unknown);
-        self.tagger.reach_unknown(run.span);
+    fn reach_unknown(&mut self, invocation: &mut Invocation<'_>) {
+        invocation.reached = Some(Reached::Unknown);
+        self.recorder.reach_unknown(invocation.span);
     }
 }
 

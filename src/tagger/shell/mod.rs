@@ -1,138 +1,112 @@
 //! A shell command, followed as the shell would run it, without running any of it.
+//!
+//! `lexer` and `grammar` give the text its shape. This file walks that shape, `command` expands one command's words, and
+//! `program` looks the program up in the catalogue.
 
+mod builtins;
+mod command;
+mod files;
 mod git;
 mod grammar;
 mod lexer;
+mod operands;
 mod program;
-mod special;
+mod state;
+mod wrappers;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use git::GitState;
 use grammar::Shape;
-use lexer::{MAX_NESTING, Piece, Token, Word};
+use lexer::{MAX_NESTING, Token, Word};
+use state::State;
 
-use super::paths::{Touch, Whereabouts};
-use super::tags::{Tagger, Text, UNKNOWN};
+use super::effect::EffectKind;
+use super::paths::{Access, Location};
+use super::recorder::Recorder;
+use super::text::Text;
 use crate::base::Span;
-use crate::rules::policy::{Category, Fact};
 
 const MAX_BYTES: usize = 256 << 10;
 /// How much text may be followed in all, since variables, loops and nested scripts can multiply it.
 const MAX_WORK: usize = 16 * MAX_BYTES;
-/// Of variables that are remembered, and of the values and folders that one may have.
-const MAX_KNOWN: usize = 32;
+const UNREADABLE: &str = "this shell syntax cannot be read, or nests more than 64 levels";
 
-/// A command that is only our own readers is routine, and uses no tool.
-pub fn tag(tagger: &mut Tagger<'_>, command: &str, at: &Whereabouts) {
+/// Records the effects of a call that is shell text.
+pub fn read(recorder: &mut Recorder<'_>, command: &str, at: &Location) {
     let whole = Text {
         text: command.into(),
         span: Span::new(0, command.len()),
         start: Some(0),
     };
-    let is_ours = follow(tagger, &whole, at.clone());
-    if !is_ours || !tagger.tags.is_empty() {
-        tagger.uses("shell");
-        if tagger
-            .tags
-            .iter()
-            .all(|tag| tag.fact != Fact::Category(Category::RunCode))
-        {
-            tagger.add(whole.span, Fact::Category(Category::RunCode));
-        }
+    let ran_ours = follow(recorder, &whole, at.clone());
+    // A command that is only our own readers is routine, so that an agent that may run no code can still ask.
+    if ran_ours && recorder.effects.is_empty() {
+        return;
+    }
+    recorder.uses("shell");
+    if recorder
+        .effects
+        .iter()
+        .all(|effect| effect.kind != EffectKind::RunsCode)
+    {
+        recorder.record(whole.span, EffectKind::RunsCode);
     }
 }
 
-/// For a command that is an argument of some other tool.
-pub fn tag_nested(tagger: &mut Tagger<'_>, command: &Text) {
-    let program = tagger.program.clone();
-    follow(tagger, command, Whereabouts::at(tagger.around.directory));
-    tagger.program = program;
+/// For shell text that is an argument of some other tool.
+pub fn read_nested(recorder: &mut Recorder<'_>, command: &Text) {
+    follow(
+        recorder,
+        command,
+        Location::at(recorder.surroundings.directory),
+    );
 }
 
-fn follow(tagger: &mut Tagger<'_>, script: &Text, at: Whereabouts) -> bool {
-    let around = tagger.around;
-    let known = [
-        ("HOME", around.home.as_ref()),
-        ("TMPDIR", around.temp.first()),
-    ];
-    let variables = known
-        .into_iter()
-        .filter_map(|(name, path)| Some((name.into(), vec![path?.to_string_lossy().into()])))
-        .collect();
-    let state = State {
-        at,
-        variables,
-        if_cd_failed: Vec::new(),
-    };
+/// Returns whether the text runs this program.
+fn follow(recorder: &mut Recorder<'_>, script: &Text, at: Location) -> bool {
+    let source = recorder.source.clone();
     let mut shell = Shell {
-        tagger,
-        state,
+        state: State::new(at, recorder.surroundings),
+        recorder,
         depth: 0,
         work: 0,
-        made: Vec::new(),
+        commands: 0,
+        is_in_one_command: false,
+        made_folders: Vec::new(),
         ran_ours: false,
         is_guessing: false,
         git: GitState::default(),
     };
-    shell.script(script, &Input::Terminal);
+    shell.script(script, &Stream::Terminal);
     shell.recheck_late_pushes();
-    shell.ran_ours
+    let ran_ours = shell.ran_ours;
+    recorder.source = source;
+    ran_ours
 }
 
-/// What a command reads.
+/// What a command reads, or what it prints.
 #[derive(Debug, Clone, PartialEq)]
-enum Input {
+enum Stream {
     Terminal,
-    File,
+    /// What a file holds. With the word that names it, if there is one.
+    File(Option<Text>),
     Known(Text),
     Unknown,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-struct State {
-    at: Whereabouts,
-    /// Each value that a variable may have. Any other variable is unknown.
-    variables: BTreeMap<String, Vec<String>>,
-    /// Where the shell still is if a `cd` failed. That counts once its `&&` chain is over.
-    if_cd_failed: Vec<PathBuf>,
-}
-
-impl State {
-    /// Whatever either allows.
-    fn merge(&mut self, other: &Self) {
-        self.variables.retain(|name, values| {
-            other
-                .variables
-                .get(name)
-                .is_some_and(|more| unite(values, more))
-        });
-        self.add_folders(&other.at.folders);
-    }
-
-    fn add_folders(&mut self, folders: &[PathBuf]) {
-        if !unite(&mut self.at.folders, folders) {
-            self.at.folders = Whereabouts::elsewhere().folders;
-        }
-    }
-}
-
-/// False if that makes too many.
-fn unite<T: Ord + Clone>(all: &mut Vec<T>, more: &[T]) -> bool {
-    all.extend_from_slice(more);
-    all.sort();
-    all.dedup();
-    all.len() <= MAX_KNOWN
-}
-
 struct Shell<'a, 'b> {
-    tagger: &'a mut Tagger<'b>,
+    recorder: &'a mut Recorder<'b>,
     state: State,
     depth: usize,
+    /// How much has been followed so far, roughly in bytes.
     work: usize,
-    /// The folders that the script itself makes.
-    made: Vec<PathBuf>,
+    /// How many separate commands have been met.
+    commands: u32,
+    /// Inside a pipeline or a substitution, whose parts feed each other and so count as one command.
+    is_in_one_command: bool,
+    /// The folders that the call itself makes, so that a later `cd` to one cannot fail.
+    made_folders: Vec<PathBuf>,
     ran_ours: bool,
     /// Inside what only looks like a command given to an unknown program.
     is_guessing: bool,
@@ -140,13 +114,162 @@ struct Shell<'a, 'b> {
 }
 
 impl Shell<'_, '_> {
-    /// False, with the doubt noted, once the script is too deep or too much to follow.
-    fn afford(&mut self, span: Span, work: usize) -> bool {
+    /// Returns what the script prints.
+    fn script(&mut self, script: &Text, input: &Stream) -> Stream {
+        if script.text.len() > MAX_BYTES {
+            self.recorder.unread(
+                script.span,
+                "the command is longer than the limit of 256 KiB",
+            );
+            return Stream::Unknown;
+        }
+        if !self.can_afford(script.span, script.text.len()) {
+            return Stream::Unknown;
+        }
+        let (tokens, fault) = lexer::lex(&script.text, self.depth);
+        if let Some(span) = fault {
+            self.recorder.unsure(script.locate(span), UNREADABLE);
+        }
+        self.tokens(&tokens, script, input)
+    }
+
+    fn tokens(&mut self, tokens: &[Token], source: &Text, input: &Stream) -> Stream {
+        let shape = match grammar::shape(tokens) {
+            Ok(shape) => shape,
+            // What is plain still counts, so that a syntax error cannot turn a block into an ask.
+            Err(each_command) => {
+                self.recorder.unsure(source.span, UNREADABLE);
+                each_command
+            }
+        };
+        self.run(&shape, source, input)
+    }
+
+    /// `source` is the text that the shape was read from. Returns what the shape prints.
+    fn run(&mut self, shape: &Shape<'_>, source: &Text, input: &Stream) -> Stream {
+        match shape {
+            Shape::Command(tokens) => {
+                return self.as_separate_command(|shell| shell.command(tokens, source, input));
+            }
+            Shape::Pipeline(stages) => {
+                return self.as_separate_command(|shell| shell.pipeline(stages, source, input));
+            }
+            Shape::Subshell(inner) => {
+                return self.in_subshell(|shell| shell.run(inner, source, input));
+            }
+            Shape::Sequence(steps) => return self.sequence(steps, source, input),
+            Shape::Chain(links) => self.chain(links, source, input),
+            Shape::Maybe(inner) => {
+                let if_skipped = self.state.clone();
+                self.out_of_order(|shell| shell.run(inner, source, input));
+                self.state.merge(&if_skipped);
+            }
+            Shape::Loop(words, body) => {
+                self.out_of_order(|shell| shell.repeat(words, body, source, input))
+            }
+            Shape::Background(inner, ampersand) => {
+                self.out_of_order(|shell| {
+                    shell.in_subshell(|shell| shell.run(inner, source, &Stream::File(None)))
+                });
+                self.recorder
+                    .record(source.locate(*ampersand), EffectKind::KeepsRunning);
+            }
+            Shape::Words(words) => {
+                for word in words {
+                    self.expand(word, source);
+                }
+            }
+        }
+        Stream::Unknown
+    }
+
+    fn pipeline(&mut self, stages: &[Shape<'_>], source: &Text, input: &Stream) -> Stream {
+        let mut stream = input.clone();
+        for stage in stages {
+            stream = self.as_part_of_command(|shell| {
+                shell.in_subshell(|shell| shell.run(stage, source, &stream))
+            });
+        }
+        stream
+    }
+
+    fn sequence(&mut self, steps: &[Shape<'_>], source: &Text, input: &Stream) -> Stream {
+        let mut printed = Stream::Unknown;
+        for step in steps {
+            printed = self.run(step, source, input);
+            // `cd nowhere; rm x` goes on in the old folder.
+            self.state.allow_failed_cd();
+        }
+        if steps.len() == 1 {
+            printed
+        } else {
+            Stream::Unknown
+        }
+    }
+
+    /// `a && b` can stop after any link, so afterwards the shell may be in the state that any of them left.
+    fn chain(&mut self, links: &[Shape<'_>], source: &Text, input: &Stream) {
+        let mut at_any_link: Option<State> = None;
+        for link in links {
+            self.run(link, source, input);
+            match &mut at_any_link {
+                Some(state) => state.merge(&self.state),
+                None => at_any_link = Some(self.state.clone()),
+            }
+        }
+        if let Some(state) = at_any_link {
+            self.state.merge(&state);
+        }
+    }
+
+    /// For a `for` loop, `words` are its variable's name and then its values.
+    fn repeat(&mut self, words: &[&Word], body: &Shape<'_>, source: &Text, input: &Stream) {
+        let first_effect = self.recorder.effects.len();
+        let mut values = Vec::new();
+        for word in words {
+            values.extend(
+                self.expand(word, source)
+                    .into_iter()
+                    .map(|value| value.text),
+            );
+        }
+        self.share_reads_since(first_effect);
+        if let Some((name, values)) = values.split_first() {
+            self.assign(name, values.to_vec());
+        }
+
+        let before = self.state.clone();
+        self.run(body, source, input);
+        self.state.merge(&before);
+        // The amount of one round says nothing about the total.
+        if let Some(spend) = self
+            .recorder
+            .effects
+            .iter()
+            .skip(first_effect)
+            .find(|effect| effect.kind.spends())
+        {
+            self.recorder.unread(spend.span, "it spends in a loop");
+        }
+        // A later round starts from what this one changed.
+        if self.state != before && self.can_afford(source.span, 0) {
+            self.run(body, source, input);
+            self.state.merge(&before);
+        }
+    }
+
+    fn assign(&mut self, name: &str, values: Vec<String>) {
+        self.git.note_variable(name);
+        self.state.assign(name, values);
+    }
+
+    /// False, with the doubt recorded, once the text is too deep or too much to follow.
+    fn can_afford(&mut self, span: Span, work: usize) -> bool {
         let had_room = self.work <= MAX_WORK;
         self.work += work;
         let has_room = self.work <= MAX_WORK && self.depth <= MAX_NESTING;
-        if !has_room && had_room {
-            self.tagger.doubt(
+        if had_room && !has_room {
+            self.recorder.unread(
                 span,
                 "it is past the limit of 64 levels of nesting, or expands too far",
             );
@@ -154,42 +277,20 @@ impl Shell<'_, '_> {
         has_room
     }
 
-    fn script(&mut self, script: &Text, input: &Input) -> Input {
-        if script.text.len() > MAX_BYTES {
-            self.tagger.doubt(
-                script.span,
-                "the command is longer than the limit of 256 KiB",
-            );
-        } else if self.afford(script.span, script.text.len()) {
-            let (tokens, fault) = lexer::lex(&script.text, self.depth);
-            fault.into_iter().for_each(|span| {
-                self.tagger.doubt(
-                    script.locate(span),
-                    "this shell syntax cannot be read, or nests more than 64 levels",
-                )
-            });
-            return self.tokens(&tokens, script, input);
+    /// Words that only look like a command are no reason to ask.
+    fn unsure(&mut self, span: Span, why: &str) {
+        if !self.is_guessing {
+            self.recorder.unsure(span, why);
         }
-        Input::Unknown
     }
 
-    fn tokens(&mut self, tokens: &[Token], source: &Text, input: &Input) -> Input {
-        let shape = grammar::shape(tokens).unwrap_or_else(|each_command| {
-            self.tagger.doubt(
-                source.span,
-                "this shell syntax cannot be read, or nests more than 64 levels",
-            );
-            each_command
-        });
-        self.run(&shape, source, input)
-    }
-
-    /// What it changes stays inside.
-    fn apart<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.state.clone();
+    /// The variables and the folder that `run` changes stay inside.
+    fn in_subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = self.state.clone();
         self.depth += 1;
         let result = run(self);
-        (self.depth, self.state) = (self.depth - 1, before);
+        self.depth -= 1;
+        self.state = outside;
         result
     }
 
@@ -201,275 +302,35 @@ impl Shell<'_, '_> {
         result
     }
 
-    /// Returns what it prints.
-    fn run(&mut self, shape: &Shape<'_>, source: &Text, input: &Input) -> Input {
-        match shape {
-            Shape::Command(tokens) => return self.command(tokens, source, input),
-            Shape::Subshell(inner) => return self.apart(|shell| shell.run(inner, source, input)),
-            Shape::Pipeline(stages) => {
-                return stages.iter().fold(input.clone(), |input, stage| {
-                    self.apart(|shell| shell.run(stage, source, &input))
-                });
-            }
-            Shape::Sequence(steps) => {
-                let mut printed = Vec::new();
-                for step in steps {
-                    printed.push(self.run(step, source, input));
-                    let failed = std::mem::take(&mut self.state.if_cd_failed);
-                    self.state.add_folders(&failed);
-                }
-                return printed
-                    .pop()
-                    .filter(|_| printed.is_empty())
-                    .unwrap_or(Input::Unknown);
-            }
-            Shape::Chain(links) => {
-                let mut stopped_early: Option<State> = None;
-                for link in links {
-                    self.run(link, source, input);
-                    stopped_early
-                        .get_or_insert_with(|| self.state.clone())
-                        .merge(&self.state);
-                }
-                stopped_early
-                    .iter()
-                    .for_each(|state| self.state.merge(state));
-            }
-            Shape::Maybe(inner) => {
-                let before = self.state.clone();
-                self.out_of_order(|shell| shell.run(inner, source, input));
-                self.state.merge(&before);
-            }
-            Shape::Loop(words, body) => {
-                self.out_of_order(|shell| shell.repeat(words, body, source, input))
-            }
-            Shape::Background(inner, span) => {
-                self.out_of_order(|shell| {
-                    shell.apart(|shell| shell.run(inner, source, &Input::File))
-                });
-                self.tagger
-                    .add(source.locate(*span), Fact::Category(Category::LongRunning));
-            }
-            Shape::Words(words) => words.iter().for_each(|word| _ = self.expand(word, source)),
+    /// Gives the effects of `run` a command of their own, so that two unrelated commands cross no limit together.
+    fn as_separate_command<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        if self.is_in_one_command {
+            return run(self);
         }
-        Input::Unknown
+        self.commands += 1;
+        let outer = self.recorder.source.command.replace(self.commands);
+        let result = run(self);
+        self.recorder.source.command = outer;
+        result
     }
 
-    fn repeat(&mut self, words: &[&Word], body: &Shape<'_>, source: &Text, input: &Input) {
-        let mut values: Vec<_> = words
-            .iter()
-            .flat_map(|word| self.expand(word, source))
-            .map(|value| value.text)
-            .collect();
-        if let Some(name) = (!values.is_empty()).then(|| values.remove(0)) {
-            self.assign(&name, values);
-        }
-        let (before, first_tag) = (self.state.clone(), self.tagger.tags.len());
-        self.run(body, source, input);
-        self.state.merge(&before);
-        if let Some(tag) = self
-            .tagger
-            .tags
-            .iter()
-            .skip(first_tag)
-            .find(|tag| tag.fact == Fact::Category(Category::Spend))
-        {
-            self.tagger.doubt(tag.span, "it spends in a loop");
-        }
-        // A later round starts from what this one changed.
-        if self.state != before && self.afford(source.span, 0) {
-            self.run(body, source, input);
-            self.state.merge(&before);
-        }
+    fn as_part_of_command<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let was_in_one_command = std::mem::replace(&mut self.is_in_one_command, true);
+        let result = run(self);
+        self.is_in_one_command = was_in_one_command;
+        result
     }
 
-    fn assign(&mut self, name: &str, values: Vec<String>) {
-        self.git.note_variable(name);
-        self.state.variables.remove(name);
-        if (1..=MAX_KNOWN).contains(&values.len())
-            && self.state.variables.len() < MAX_KNOWN
-            && values.iter().all(|value| value.len() < 4096)
-        {
-            self.state.variables.insert(name.into(), values);
-        }
-    }
-
-    /// Each text that the word may stand for.
-    fn expand(&mut self, word: &Word, source: &Text) -> Vec<Text> {
-        let mut texts = vec![String::new()];
-        for piece in &word.pieces {
-            let mut values = self.values(piece, source);
-            if texts.len() * values.len() > MAX_KNOWN
-                || !self.afford(
-                    source.locate(word.span),
-                    values.iter().map(String::len).sum::<usize>() + 1,
-                )
-            {
-                values = vec![UNKNOWN.into()];
-            }
-            match values.as_slice() {
-                [only] => texts.iter_mut().for_each(|text| *text += only),
-                _ => {
-                    texts = texts
-                        .iter()
-                        .flat_map(|text| values.iter().map(move |value| format!("{text}{value}")))
-                        .collect()
-                }
-            }
-        }
-        let typed = word.span.of(&source.text);
-        if let Some(home) = self
-            .state
-            .variables
-            .get("HOME")
-            .and_then(|home| home.first())
-            .filter(|_| typed == "~" || typed.starts_with("~/"))
-        {
-            texts
-                .iter_mut()
-                .for_each(|text| *text = text.replacen('~', home, 1));
-        }
-        let placed = |text: String| {
-            let start = source
-                .start
-                .zip(typed.find(&text))
-                .map(|(base, inside)| base + word.span.start + inside);
-            Text {
-                text,
-                span: source.locate(word.span),
-                start,
-            }
-        };
-        texts.into_iter().map(placed).collect()
-    }
-
-    fn values(&mut self, piece: &Piece, source: &Text) -> Vec<String> {
-        let printed = match piece {
-            Piece::Literal(text) => return vec![text.clone()],
-            Piece::Variable(name) if name == "PWD" => {
-                return self
-                    .state
-                    .at
-                    .folders
-                    .iter()
-                    .map(|folder| folder.to_string_lossy().into())
-                    .collect();
-            }
-            Piece::Variable(name) => {
-                return self
-                    .state
-                    .variables
-                    .get(name)
-                    .cloned()
-                    .unwrap_or_else(|| vec![format!("{UNKNOWN}{name}")]);
-            }
-            Piece::Output(tokens) => {
-                self.apart(|shell| shell.tokens(tokens, source, &Input::Terminal))
-            }
-            Piece::Process(tokens) => {
-                self.apart(|shell| shell.tokens(tokens, source, &Input::Unknown));
-                return vec!["/dev/fd/63".into()];
-            }
-            Piece::Backticks(script, span) => {
-                self.apart(|shell| shell.script(&source.part(*span).with(script), &Input::Terminal))
-            }
-            Piece::Opaque(pieces) => pieces.iter().fold(Input::Unknown, |unknown, piece| {
-                (self.values(piece, source), unknown).1
-            }),
-        };
-        vec![if let Input::Known(text) = printed {
-            text.text.trim_end_matches('\n').into()
-        } else {
-            UNKNOWN.into()
-        }]
-    }
-
-    fn command(&mut self, tokens: &[&Token], source: &Text, input: &Input) -> Input {
-        let (mut words, mut assigned, mut files, mut input) =
-            (Vec::<Text>::new(), Vec::new(), Vec::new(), input.clone());
-        for token in tokens {
-            let (Token::Word(word) | Token::Redirection(_, word)) = token else {
-                continue;
+    /// What was read into a variable can be sent by any later command, so those reads belong to the whole call.
+    fn share_reads_since(&mut self, first_effect: usize) {
+        for effect in self.recorder.effects.iter_mut().skip(first_effect) {
+            let reads = match &effect.kind {
+                EffectKind::File(file) => file.access == Access::Read,
+                kind => matches!(kind, EffectKind::ReadsSecret | EffectKind::Declared { .. }),
             };
-            let texts = self.expand(word, source);
-            let typed = word.span.of(&source.text);
-            match token {
-                Token::Redirection("<<" | "<<<" | "<<-", _) => {
-                    input = Text::joined(&texts)
-                        .filter(|_| texts.len() == 1)
-                        .map_or(Input::Unknown, Input::Known)
-                }
-                Token::Redirection(">&" | "<&", _)
-                    if typed
-                        .trim_end_matches('-')
-                        .bytes()
-                        .all(|byte| byte.is_ascii_digit()) => {}
-                Token::Redirection(operator, _) => {
-                    let touch = match *operator {
-                        "<" | "<&" => Touch::Read,
-                        ">>" | "&>>" | "<>" => Touch::Edit,
-                        _ => Touch::Overwrite,
-                    };
-                    if touch == Touch::Read {
-                        input = if typed.starts_with("<(") {
-                            Input::Unknown
-                        } else {
-                            Input::File
-                        };
-                    }
-                    files.extend(texts.into_iter().map(|file| (file, touch)));
-                }
-                _ if words.is_empty() && program::assignment(typed).is_some() => {
-                    assigned.push(texts)
-                }
-                _ => {
-                    let names_itself = word.pieces.iter().rfind(
-                        |piece| !matches!(piece, Piece::Literal(text) if !text.contains('/')),
-                    );
-                    if words.is_empty()
-                        && !matches!(names_itself, None | Some(Piece::Literal(_)))
-                        && !typed.starts_with("((")
-                    {
-                        self.tagger.doubt(
-                            source.locate(word.span),
-                            "the program comes from a variable or a substitution",
-                        );
-                    }
-                    let splits = !word.is_quoted && word.bare().is_none();
-                    for text in texts {
-                        match splits && text.text.contains(char::is_whitespace) {
-                            true => words
-                                .extend(text.text.split_whitespace().map(|part| text.with(part))),
-                            false => words.push(text),
-                        }
-                    }
-                }
+            if reads && !effect.kind.spends() {
+                effect.source.command = None;
             }
-        }
-        for texts in assigned {
-            self.declare(&texts, words.is_empty());
-        }
-        let printed = self.program(&words, &input);
-        for (file, touch) in &files {
-            self.git.note_file(&file.text);
-            match file
-                .text
-                .strip_prefix("/dev/tcp/")
-                .or(file.text.strip_prefix("/dev/udp/"))
-            {
-                Some(address)
-                    if self.tagger.reach(&file.with(address)) != super::web::Reached::Loopback =>
-                {
-                    self.tagger.add(file.span, Fact::Category(Category::Send));
-                }
-                Some(_) => {}
-                None => self.tagger.touch(file, *touch, &self.state.at),
-            }
-        }
-        if files.iter().all(|(_, touch)| *touch == Touch::Read) {
-            printed
-        } else {
-            Input::Unknown
         }
     }
 }

@@ -1,498 +1,396 @@
-//! One program with its arguments, tagged by the catalogue and by the owner's rules.
+//! One program with its arguments: what the catalogue and the owner's tag rules say that it does.
 
-use super::{Input, Shell, State};
-use crate::base::Span;
+use std::collections::HashSet;
+
+use super::wrappers::{Place, split_wrapped};
+use super::{Shell, Stream};
+use crate::base::{Span, matches_wildcard};
 use crate::rules::TagRules;
-use crate::rules::policy::{Amount, Categories, Category, Fact};
-use crate::tagger::catalogue::{Arguments, Effect, Match, Program, Role, Special, fits};
-use crate::tagger::paths::{Touch, Whereabouts};
-use crate::tagger::subcommand::{full_name, subcommands};
-use crate::tagger::tags::{Text, UNKNOWN};
+use crate::tagger::catalogue::{
+    self, Arguments, Behaviour, Match, Pick, Program, UNKNOWN_PROGRAM, naming,
+};
+use crate::tagger::effect::EffectKind;
+use crate::tagger::paths::Access;
+use crate::tagger::pattern::matches_any;
+use crate::tagger::text::{Text, UNKNOWN};
 use crate::tagger::web::{self, Reached};
 
-/// What is known of one command while its rules are applied.
-pub struct Run<'a> {
+/// One command, while the rules of its program are applied.
+pub struct Invocation<'a> {
+    /// The program's file name, without a version.
     pub name: &'a str,
     pub span: Span,
     pub arguments: Arguments<'a>,
-    pub input: &'a Input,
-    pub categories: Categories,
+    pub input: &'a Stream,
+    /// What the command as a whole does. It is recorded last, when it is known which hosts it reaches.
+    pub effects: Vec<EffectKind>,
     /// The farthest host that it reaches.
     pub reached: Option<Reached>,
-    /// The arguments that a role has explained, by where they start. Any other may be a file that is read.
-    pub explained: std::collections::BTreeSet<usize>,
-    pub printed: Input,
+    /// The arguments that a behaviour has explained, by where they start. Any other may be a file that is read.
+    pub explained: HashSet<ArgumentId>,
+    pub printed: Stream,
 }
 
-/// The name in `NAME=value`.
-pub fn assignment(word: &str) -> Option<&str> {
-    let name = word.split_once('=')?.0.trim_end_matches('+');
-    let name = name
-        .split_once('[')
-        .filter(|_| name.ends_with(']'))
-        .map_or(name, |(name, _)| name);
-    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    is_name.then_some(name)
+/// Tells one command's arguments apart. In a script's body they all have one span, so the text counts too.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct ArgumentId(usize, String);
+
+impl ArgumentId {
+    pub fn of(word: &Text) -> Self {
+        Self(word.span.start, word.text.clone())
+    }
 }
 
-/// `--accept-licenses`, `--agree-tos`, `ACCEPT_EULA=Y`.
-fn accepts_terms(word: &str) -> bool {
-    let lower = word.to_lowercase();
-    let is_setting = (word.starts_with('-') || assignment(word).is_some()) && !word.contains(' ');
-    let agrees = fits("*accept*|*agree*", &lower)
-        && fits("*eula*|*licen*|*tos|*tos=*|*terms*|*agreement*", &lower);
-    is_setting
-        && (agrees || fits("eula=true|*_eula=y*|*_eula=true|*_eula=1", &lower))
-        && !fits("*=n|*=no|*=0|*=false", &lower)
+impl Invocation<'_> {
+    pub fn explain(&mut self, words: &[Text]) {
+        self.explained.extend(words.iter().map(ArgumentId::of));
+    }
+
+    pub fn sends(&self) -> bool {
+        self.effects
+            .iter()
+            .any(|effect| matches!(effect, EffectKind::Sends | EffectKind::Pushes { .. }))
+    }
+
+    /// The word, put down to the whole command, so that `rm -r data` is marked and not `data` alone.
+    pub fn as_whole(&self, word: &Text) -> Text {
+        Text::at(self.span, &word.text)
+    }
 }
 
 impl Shell<'_, '_> {
-    /// `texts` are the values that one `NAME=value` may have.
-    pub(super) fn declare(&mut self, texts: &[Text], lasts: bool) {
-        let Some((word, name)) = texts
-            .first()
-            .and_then(|word| Some((word, assignment(&word.text)?)))
-        else {
-            return;
+    /// `words` are the program and its arguments. Returns what it prints.
+    pub(super) fn program(&mut self, words: &[Text], input: &Stream) -> Stream {
+        let (Some((first, rest)), Some(last)) = (words.split_first(), words.last()) else {
+            return Stream::Unknown;
         };
-        self.git.note_variable(name);
-        if accepts_terms(&word.text) {
-            self.tagger.add(word.span, Fact::Category(Category::Agree));
+        let span = Span::new(first.span.start, last.span.end.max(first.span.end));
+        // `(( … ))` is arithmetic.
+        if first.text.starts_with("((") || !self.can_afford(span, words.len() + 16) {
+            return Stream::Unknown;
         }
-        if lasts {
-            let values = texts
-                .iter()
-                .filter_map(|text| text.text.strip_prefix(name)?.strip_prefix('='));
-            self.assign(name, values.map(Into::into).collect());
-        }
-    }
-
-    pub(super) fn program(&mut self, words: &[Text], input: &Input) -> Input {
-        let Some((first, rest)) = words
-            .split_first()
-            .filter(|(first, _)| !first.text.starts_with("(("))
-        else {
-            return Input::Unknown;
-        };
-        let span = Span::new(
-            first.span.start,
-            words
-                .last()
-                .map_or(0, |last| last.span.end)
-                .max(first.span.end),
-        );
-        let name = first.text.rsplit('/').next().unwrap_or_default();
-        // `npx vercel@latest` runs `vercel`.
-        let name = name.rsplit_once('@').map_or(name, |(name, _)| name);
-        if !self.afford(span, words.len() + 16) {
-            return Input::Unknown;
-        }
-        let known = Program::named(name);
-        let program = known.unwrap_or_default();
-        let (own, wrapped) = split_wrapped(program, rest);
-        let mut arguments = program.sort(own);
+        let name = program_name(&first.text);
+        let known = catalogue::find(name);
+        let program = known.unwrap_or(&UNKNOWN_PROGRAM);
+        let (own_words, wrapped) = split_wrapped(program, rest);
+        let mut arguments = Arguments::sort(program, own_words);
         arguments.wraps = wrapped.is_some();
         let matches = program.matches(&arguments);
-        let has = |special| {
-            matches
-                .iter()
-                .any(|one| one.effects.contains(&Effect::Special(special)))
-        };
-        let subcommands = subcommands(program, &arguments);
-        self.tagger.program = full_name(
-            if known.is_some() { name } else { &first.text },
-            &subcommands,
-            own,
-        );
-        if name.contains(UNKNOWN)
-            || (name.contains(['*', '?', '{', '[']) && known.is_none())
-            || subcommands
-                .iter()
-                .any(|verb| verb.text.starts_with(UNKNOWN) && !verb.text.contains('/'))
-        {
-            self.doubt(
-                span,
-                "the program or its subcommand cannot be told from the text",
-            );
-        }
-        self.ran_ours |= has(Special::Ours);
-        if !has(Special::Ours) && !has(Special::ChangesFolder) && !self.is_guessing {
-            self.tagger.add(span, Fact::Category(Category::RunCode));
-        }
-        let is_named = |key: &str| names_command(key, words, &arguments);
-        let catalogue_name = self.tagger.program.clone();
-        if let Some(owner_name) = self.owner_subcommand(is_named) {
-            self.tagger.program = owner_name;
-        }
-        self.tagger.apply_rules(
-            span,
-            None,
-            |_, rules| TagRules::matching(&rules.programs, is_named),
-            |rule| rule.amount,
-        );
-        self.tagger.program = catalogue_name;
-        self.git.note_command(name, &arguments);
-        let only_looks =
-            program.has_verbs() && arguments.has("--help|--dry-run|--dryrun") && wrapped.is_none();
-        // Git lets a later option undo a dry run.
-        if (has(Special::Harmless) || only_looks) && !arguments.has("--no-dr*") {
-            return Input::Unknown;
-        }
-        let mut run = Run {
+        let mut invocation = Invocation {
             name,
             span,
             arguments,
             input,
-            categories: Categories::default(),
+            effects: Vec::new(),
             reached: None,
-            explained: Default::default(),
-            printed: Input::Unknown,
+            explained: HashSet::new(),
+            printed: Stream::Unknown,
         };
-        let before = self.state.at.clone();
-        for Match { effects, taken } in &matches {
-            for effect in effects {
-                match *effect {
-                    Effect::Category(category) => run.categories = run.categories.with(category),
-                    Effect::Special(special) => self.special(special, &mut run, *taken),
-                    Effect::Role(role, which) => self.role(role, which, &mut run, *taken),
-                }
-            }
+
+        self.name_program(first, known, &invocation);
+        self.ran_ours |= has(&matches, Behaviour::Ours);
+        if !has(&matches, Behaviour::Ours)
+            && !has(&matches, Behaviour::ChangesFolder)
+            && !self.is_guessing
+        {
+            self.recorder.record(span, EffectKind::RunsCode);
         }
-        if !has(Special::Blind) {
-            self.other_arguments(&mut run);
+        self.apply_owner_rules(words, &invocation);
+        self.git.note_command(name, &invocation.arguments);
+        if only_looks(program, &matches, &invocation.arguments) {
+            return Stream::Unknown;
         }
-        self.settle(&run);
-        match (wrapped, known) {
-            (Some((role, words)), _) => run.printed = self.wrapped(role, words, input),
-            (_, None) => self.guess_wrapped(rest, input),
-            _ => {}
+
+        let location = self.state.at.clone();
+        self.apply_behaviours(&matches, &mut invocation);
+        if let Some(wrapped) = wrapped {
+            invocation.printed = self.run_wrapped(&wrapped, input);
+        } else if known.is_none() {
+            self.guess_wrapped(rest, input);
         }
+        // `git -C web` works in that folder, and leaves the shell where it was.
         if matches
             .iter()
-            .flat_map(|one| &one.effects)
-            .any(|effect| matches!(effect, Effect::Role(Role::Folder, _)))
+            .any(|found| matches!(found.behaviour, Behaviour::Folder(_)))
         {
-            self.state.at = before;
+            self.state.at = location;
         }
-        run.printed
+        invocation.printed
     }
 
-    /// The longest of the owner's keys that names this command with a subcommand, where that is more exact than our
-    /// own name for it. Without it, a grant for `./deploy.sh staging` would cover `./deploy.sh production`.
-    fn owner_subcommand(&self, is_named: impl Fn(&str) -> bool) -> Option<String> {
-        let known_words = self.tagger.program.split(' ').count();
+    /// Puts the effects that follow down to the program and its subcommands, as a grant names them.
+    fn name_program(&mut self, first: &Text, known: Option<&Program>, invocation: &Invocation<'_>) {
+        let Invocation {
+            name, arguments, ..
+        } = invocation;
+        let subcommands = naming::subcommands(known.unwrap_or(&UNKNOWN_PROGRAM), arguments);
+        let shown_name = if known.is_some() {
+            name
+        } else {
+            first.text.as_str()
+        };
+        self.recorder.source.program = naming::full_name(shown_name, &subcommands, arguments.words);
+
+        let is_pattern = known.is_none() && name.contains(['*', '?', '{', '[']);
+        let has_unknown_subcommand = subcommands
+            .iter()
+            .any(|word| word.text.starts_with(UNKNOWN) && !word.text.contains('/'));
+        if name.contains(UNKNOWN) || is_pattern || has_unknown_subcommand {
+            self.unsure(
+                invocation.span,
+                "the program or its subcommand cannot be told from the text",
+            );
+        }
+    }
+
+    fn apply_owner_rules(&mut self, words: &[Text], invocation: &Invocation<'_>) {
+        let arguments = &invocation.arguments;
+        let our_name = self.recorder.source.program.clone();
+        // The owner's longest key can be more exact than our name. Without it, a grant for `./deploy.sh staging` would
+        // cover `./deploy.sh production`.
+        let known_words = our_name.split(' ').count();
         let keys = self
-            .tagger
-            .around
+            .recorder
+            .surroundings
             .tag_rules
             .iter()
             .flat_map(|(_, rules)| rules.programs.keys());
-        keys.filter(|key| key.split(' ').count() > known_words && is_named(key))
-            .max_by_key(|key| key.len())
-            .cloned()
+        let more_exact = keys.filter(|key| {
+            key.split(' ').count() > known_words && names_command(key, words, arguments)
+        });
+        if let Some(key) = more_exact.max_by_key(|key| key.len()) {
+            self.recorder.source.program.clone_from(key);
+        }
+        self.recorder.apply_rules(
+            invocation.span,
+            None,
+            |_, rules| {
+                TagRules::matching(&rules.programs, |key| names_command(key, words, arguments))
+            },
+            |rule| rule.amount,
+        );
+        self.recorder.source.program = our_name;
     }
 
-    pub(super) fn doubt(&mut self, span: Span, why: &str) {
-        if !self.is_guessing {
-            self.tagger.doubt(span, why);
+    fn apply_behaviours(&mut self, matches: &[Match], invocation: &mut Invocation<'_>) {
+        for found in matches {
+            self.apply(found.behaviour, found.taken, invocation);
         }
+        if !has(matches, Behaviour::Blind) {
+            self.read_unexplained_arguments(invocation);
+        }
+        self.record_whole_command(invocation);
     }
 
-    fn role(&mut self, role: Role, which: &str, run: &mut Run<'_>, taken: usize) {
-        let picked = match (which, run.input) {
-            _ if role.wraps(which) => return,
-            ("stdin", Input::Known(text)) => vec![text.clone()],
-            _ => run.arguments.pick(which, taken),
-        };
-        if !matches!(role, Role::Rewrites | Role::Amount | Role::Cents) {
-            run.explained
-                .extend(picked.iter().map(|word| word.span.start));
-        }
-        match role {
-            Role::Shell | Role::ShellThere => picked
-                .iter()
-                .for_each(|script| self.nested_script(role, script, run.input)),
-            _ => picked
-                .iter()
-                .for_each(|word| self.argument(role, word, run)),
-        }
-    }
+    /// `taken` operands belong to the conditions of the behaviour's rule.
+    fn apply(&mut self, behaviour: Behaviour, taken: usize, invocation: &mut Invocation<'_>) {
+        match behaviour {
+            Behaviour::Sends => invocation.effects.push(EffectKind::Sends),
+            Behaviour::Publishes => invocation.effects.push(EffectKind::Publishes),
+            Behaviour::ContactsPeople => invocation.effects.push(EffectKind::ContactsPeople),
+            Behaviour::Destroys => invocation.effects.push(EffectKind::Destroys),
+            Behaviour::ReadsSecret => invocation.effects.push(EffectKind::ReadsSecret),
+            Behaviour::ChangesSettings => invocation.effects.push(EffectKind::ChangesSettings),
+            Behaviour::Spends => invocation.effects.push(EffectKind::Spends),
+            Behaviour::KeepsRunning => invocation.effects.push(EffectKind::KeepsRunning),
+            Behaviour::AcceptsTerms => invocation.effects.push(EffectKind::AcceptsTerms),
 
-    fn argument(&mut self, role: Role, word: &Text, run: &mut Run<'_>) {
-        match role {
-            _ if role.touch().is_some() && word.text == "-" => {}
-            _ if let Some(touch) = role.touch() => {
-                self.tagger.touch(
-                    &Text {
-                        span: run.span,
-                        ..word.clone()
-                    },
-                    touch,
-                    &self.state.at,
+            Behaviour::Removes(pick) => self.change_files(Access::Remove, pick, taken, invocation),
+            Behaviour::Empties(pick) => {
+                self.change_files(Access::RemoveWithin, pick, taken, invocation)
+            }
+            Behaviour::Overwrites(pick) => {
+                self.change_files(Access::Overwrite, pick, taken, invocation)
+            }
+            Behaviour::Puts(pick) => self.change_files(Access::Put, pick, taken, invocation),
+            Behaviour::Rewrites(pick) => {
+                self.change_files(Access::Rewrite, pick, taken, invocation)
+            }
+            Behaviour::Edits(pick) => self.change_files(Access::Edit, pick, taken, invocation),
+
+            Behaviour::Plain(pick) => {
+                take(pick, taken, invocation);
+            }
+            Behaviour::Host(pick) => self.reach_hosts(&take(pick, taken, invocation), invocation),
+            Behaviour::Image(pick) => {
+                self.reach_registries(&take(pick, taken, invocation), invocation)
+            }
+            Behaviour::Folder(pick) => {
+                for folder in take(pick, taken, invocation) {
+                    self.state.at.folders = self.folders_named(&folder.text);
+                }
+            }
+            // These were split off as a wrapped command.
+            Behaviour::Runs(_)
+            | Behaviour::RunsThere(_)
+            | Behaviour::Script(Pick::Onward(_))
+            | Behaviour::ScriptThere(Pick::Onward(_)) => {}
+            Behaviour::Script(pick) => self.run_scripts(
+                Place::Here,
+                &take(pick, taken, invocation),
+                invocation.input,
+            ),
+            Behaviour::ScriptThere(pick) => {
+                self.run_scripts(
+                    Place::Elsewhere,
+                    &take(pick, taken, invocation),
+                    invocation.input,
                 );
             }
-            Role::Host if let Some(path) = word.text.strip_prefix("file://") => {
-                self.tagger
-                    .touch(&word.with(path), Touch::Read, &self.state.at)
+            Behaviour::Sql(pick) => {
+                for statement in take(pick, taken, invocation) {
+                    self.recorder.sql(&statement);
+                }
             }
-            Role::Host if word.text.starts_with('/') => {}
-            Role::Host => self.reach(word, run),
-            Role::Image
-                if word
-                    .text
-                    .split_once('/')
-                    .is_some_and(|(host, _)| host.contains(['.', ':']) || host == "localhost") =>
-            {
-                self.reach(word, run)
+            Behaviour::Code(pick) => {
+                for code in take(pick, taken, invocation) {
+                    self.code(&code);
+                }
             }
-            Role::Folder => self.state.at.folders = self.folders(word),
-            Role::Sql => self.tagger.sql(word),
-            Role::Code => self.code(word),
-            Role::Amount | Role::Cents => {
-                let scale = if role == Role::Cents { "0.01" } else { "1" }
-                    .parse::<Amount>()
-                    .ok();
-                let amount = word
-                    .text
-                    .parse::<Amount>()
-                    .ok()
-                    .zip(scale)
-                    .and_then(|(amount, scale)| amount.times(scale));
-                amount
-                    .into_iter()
-                    .for_each(|amount| self.tagger.costs(run.span, amount));
+            Behaviour::Amount(pick) => {
+                self.record_costs("1", &take(pick, taken, invocation), invocation.span)
             }
+            Behaviour::Cents(pick) => {
+                self.record_costs("0.01", &take(pick, taken, invocation), invocation.span)
+            }
+            Behaviour::Duration(pick) => {
+                self.record_duration(&take(pick, taken, invocation), invocation.span)
+            }
+
+            // These were read before any rule was applied.
+            Behaviour::Harmless | Behaviour::Blind | Behaviour::Ours => {}
+            Behaviour::Unsure => self.unsure(
+                invocation.span,
+                "what it will run cannot be told from the text",
+            ),
+            Behaviour::OwnerOnly => {
+                let what = format!("run `{}`", self.recorder.source.program);
+                self.recorder
+                    .record(invocation.span, EffectKind::ActsAsOwner(what));
+            }
+
+            Behaviour::ChangesFolder => self.change_folder(invocation),
+            Behaviour::MakesFolder => self.note_made_folders(invocation),
+            Behaviour::Declares => self.declare_variables(invocation),
+            Behaviour::Forgets => self.forget_variables(invocation),
+            Behaviour::Prints => self.print(taken, invocation),
+            Behaviour::IsShell => self.run_shell(taken, invocation),
+            Behaviour::IsInterpreter => self.run_interpreter(taken, invocation),
+            Behaviour::Sources => self.source(invocation),
+            Behaviour::Finds => self.find(invocation),
+            Behaviour::Feeds => self.feed(invocation),
+            Behaviour::Copies => self.copy(taken, invocation),
+            Behaviour::Moves => self.move_files(taken, invocation),
+            Behaviour::Transfers => self.transfer(taken, invocation),
+            Behaviour::Patches => self.apply_patch(invocation),
+            Behaviour::Pushes => self.push(invocation),
+            Behaviour::UsesRemote => self.use_remote(taken, invocation),
+        }
+    }
+
+    /// Records what the command as a whole does, now that it is known where it goes.
+    fn record_whole_command(&mut self, invocation: &mut Invocation<'_>) {
+        match invocation.reached {
+            // Nothing is sent or published by reaching this machine.
+            Some(Reached::Loopback) => invocation.effects.retain(|effect| {
+                !matches!(
+                    effect,
+                    EffectKind::Sends | EffectKind::Publishes | EffectKind::Pushes { .. }
+                )
+            }),
+            Some(_) if invocation.sends() => add_effects_of_addresses(invocation),
+            None if invocation.sends() => self.recorder.reach_unknown(invocation.span),
             _ => {}
         }
-    }
-
-    pub(super) fn reach(&mut self, address: &Text, run: &mut Run<'_>) {
-        run.reached = run.reached.max(Some(self.tagger.reach(address)));
-    }
-
-    pub(super) fn code(&mut self, script: &Text) {
-        for command in self.tagger.code(script, &self.state.at) {
-            self.nested_script(Role::Shell, &command, &Input::File);
+        for effect in std::mem::take(&mut invocation.effects) {
+            self.recorder.record(invocation.span, effect);
         }
-    }
-
-    /// What no role explains may name a file that is read, a URL, or terms that are accepted.
-    fn other_arguments(&mut self, run: &mut Run<'_>) {
-        let values = run
-            .arguments
-            .options
-            .iter()
-            .filter_map(|(_, value)| value.as_ref());
-        let words: Vec<_> = run
-            .arguments
-            .operands()
-            .chain(values)
-            .filter(|word| !run.explained.contains(&word.span.start))
-            .cloned()
-            .collect();
-        for word in words.iter().filter(|word| word.text.len() < 1024) {
-            let value = word
-                .text
-                .split_once('=')
-                .filter(|(name, _)| !name.contains("://"))
-                .map_or(word.text.as_str(), |(_, value)| value);
-            if web::is_url(&word.text)
-                || (word.text.starts_with("git@") && web::is_remote_path(&word.text))
-            {
-                self.reach(word, run);
-            } else if self.tagger.names_store(word, &self.state.at) {
-                self.tagger
-                    .add(word.span, Fact::Forbidden("open the store".into()));
-            } else if !word.text.contains(' ') || word.text.starts_with(['/', '.']) {
-                // `@file` is how HTTP clients name one, and `file:/mount` or `HEAD:file` how others do.
-                let parts = value
-                    .rsplit('@')
-                    .next()
-                    .unwrap_or(value)
-                    .split([':', ';'])
-                    .take(3);
-                parts.for_each(|part| {
-                    self.tagger
-                        .touch(&word.with(part), Touch::Read, &self.state.at)
-                });
-            }
-        }
-        if run
-            .arguments
-            .words
-            .iter()
-            .any(|word| accepts_terms(&word.text))
-        {
-            run.categories = run.categories.with(Category::Agree);
-        }
-    }
-
-    /// Nothing is sent or published by reaching this machine.
-    fn settle(&mut self, run: &Run<'_>) {
-        let (mut categories, sends) = (run.categories, run.categories.contains(Category::Send));
-        let addresses = || {
-            run.arguments
-                .operands()
-                .map(|word| word.text.as_str())
-                .filter(|text| web::is_url(text) || text.starts_with(UNKNOWN))
-        };
-        if sends && run.reached.is_none() {
-            self.tagger.reach_unknown(run.span);
-        }
-        if sends
-            && run
-                .reached
-                .is_some_and(|reached| reached != Reached::Loopback)
-        {
-            categories = categories.union(
-                addresses()
-                    .any(web::reaches_people)
-                    .then_some(Category::ContactPeople)
-                    .into_iter()
-                    .collect(),
-            );
-            categories = categories.union(
-                addresses()
-                    .any(web::takes_payment)
-                    .then_some(Category::Spend)
-                    .into_iter()
-                    .collect(),
-            );
-        }
-        let stays_here = |category: &Category| {
-            run.reached == Some(Reached::Loopback)
-                && matches!(category, Category::Send | Category::Publish)
-        };
-        categories
-            .iter()
-            .filter(|category| !stays_here(category))
-            .for_each(|category| self.tagger.add(run.span, Fact::Category(category)));
-    }
-
-    /// In a container or on another host, nothing that is known of this shell holds.
-    fn inside<T>(&mut self, role: Role, run: impl FnOnce(&mut Self) -> T) -> T {
-        let program = self.tagger.program.clone();
-        let result = self.apart(|shell| {
-            if matches!(role, Role::RunsThere | Role::ShellThere) {
-                shell.state = State {
-                    at: Whereabouts::elsewhere(),
-                    variables: Default::default(),
-                    if_cd_failed: Vec::new(),
-                };
-            }
-            run(shell)
-        });
-        self.tagger.program = program;
-        result
-    }
-
-    pub(super) fn nested_script(&mut self, role: Role, script: &Text, input: &Input) {
-        // A trap's script runs at the very end.
-        self.out_of_order(|shell| shell.inside(role, |shell| shell.script(script, input)));
-    }
-
-    pub(super) fn wrapped(&mut self, role: Role, words: &[Text], input: &Input) -> Input {
-        if let Some(script) =
-            Text::joined(words).filter(|_| matches!(role, Role::Shell | Role::ShellThere))
-        {
-            return self.inside(role, |shell| shell.script(&script, input));
-        }
-        let settings = words
-            .iter()
-            .take_while(|word| assignment(&word.text).is_some() || word.text == "--")
-            .count();
-        let (settings, command) = words.split_at_checked(settings).unwrap_or_default();
-        settings
-            .chunks(1)
-            .for_each(|setting| self.declare(setting, false));
-        // `command cd x` and `builtin cd x` do change this shell's folder.
-        if command
-            .first()
-            .is_some_and(|name| fits("cd|pushd", &name.text))
-        {
-            let before = self.state.at.folders.clone();
-            self.program(command, input);
-            self.state.add_folders(&before);
-        }
-        self.inside(role, |shell| shell.program(command, input))
-    }
-
-    /// An unknown program may be a wrapper. If it is given a known program with arguments, that counts too.
-    fn guess_wrapped(&mut self, words: &[Text], input: &Input) {
-        let was_guessing = std::mem::replace(&mut self.is_guessing, true);
-        for (index, word) in words.iter().enumerate().take(16) {
-            // The values that one variable may have are not a program and its arguments.
-            let rest = words
-                .get(index..)
-                .filter(|rest| rest.get(1).is_some_and(|next| next.span != word.span))
-                .unwrap_or_default();
-            if let ([_, script, ..], true) =
-                (rest, fits("-c|--command|--cmd|--run|--exec", &word.text))
-            {
-                self.nested_script(Role::Shell, script, input);
-            } else if !rest.is_empty()
-                && Program::named(
-                    word.text
-                        .trim_start_matches("/usr")
-                        .trim_start_matches("/bin/"),
-                )
-                .is_some_and(|_| {
-                    !fits(
-                        "at|set|env|export|.|source|install|patch|eval|test|next",
-                        &word.text,
-                    )
-                })
-            {
-                self.wrapped(Role::Runs, rest, input);
-                break;
-            }
-        }
-        self.is_guessing = was_guessing;
     }
 }
 
-/// A wrapper's own words, and the command that it runs. The options of that are not the wrapper's.
-fn split_wrapped(program: Program, words: &[Text]) -> (&[Text], Option<(Role, &[Text])>) {
-    let wrapping = |arguments: &Arguments<'_>| {
-        program.matches(arguments).into_iter().find_map(|one| {
-            one.effects.iter().find_map(|effect| match *effect {
-                Effect::Role(role, which) if role.wraps(which) => {
-                    Some((role, arguments.start_of(which, one.taken)))
-                }
-                _ => None,
-            })
-        })
+/// The arguments that a behaviour is about. They are then explained, and no longer taken for files that are read.
+pub fn take(pick: Pick, taken: usize, invocation: &mut Invocation<'_>) -> Vec<Text> {
+    let picked = match (pick, invocation.input) {
+        (Pick::Stdin, Stream::Known(text)) => vec![text.clone()],
+        _ => invocation.arguments.pick(pick, taken),
     };
-    let split = wrapping(&program.sort(words))
-        .and_then(|(role, at)| Some((role, words.split_at_checked(at?)?)));
-    // An option that made it a wrapper must be its own: `python tool.py -m` runs no module.
-    let split = split.filter(|(_, (own, _))| wrapping(&program.sort(own)).is_some());
-    split.map_or((words, None), |(role, (own, wrapped))| {
-        (own, Some((role, wrapped)))
-    })
+    invocation.explain(&picked);
+    picked
 }
 
-/// Whether an owner's key such as `./deploy.sh prod` names this command. A script may be run through its interpreter.
+fn has(matches: &[Match], behaviour: Behaviour) -> bool {
+    matches.iter().any(|found| found.behaviour == behaviour)
+}
+
+/// `/usr/bin/git` is `git`, and the package `vercel@latest` stands for the program `vercel`.
+fn program_name(path: &str) -> &str {
+    let file_name = path.rsplit('/').next().unwrap_or(path);
+    match file_name.rsplit_once('@') {
+        Some((package, _version)) => package,
+        None => file_name,
+    }
+}
+
+/// Whether the command is a dry run, or only asks for help.
+fn only_looks(program: &Program, matches: &[Match], arguments: &Arguments<'_>) -> bool {
+    // Git lets a later `--no-dry-run` undo a dry run.
+    if arguments.has(&["--no-dr*"]) {
+        return false;
+    }
+    if has(matches, Behaviour::Harmless) {
+        return true;
+    }
+    if arguments.wraps {
+        return false;
+    }
+    // Many programs ignore an option that they do not know, as a shell does after `-c`. So with other words beside it,
+    // `--help` counts only for programs with subcommands, which all heed it.
+    let is_only_help =
+        matches!(arguments.words, [only] if matches_any(&["--help", "--version"], &only.text));
+    is_only_help
+        || (program.has_subcommands() && arguments.has(&["--help", "--dry-run", "--dryrun"]))
+}
+
+/// What is sent to a chat hook is read by people, and what is sent to a payment route costs money.
+fn add_effects_of_addresses(invocation: &mut Invocation<'_>) {
+    for word in invocation.arguments.operands() {
+        if !web::is_url(&word.text) && !word.text.starts_with(UNKNOWN) {
+            continue;
+        }
+        if web::reaches_people(&word.text) {
+            invocation.effects.push(EffectKind::ContactsPeople);
+        }
+        if web::takes_payment(&word.text) {
+            invocation.effects.push(EffectKind::Spends);
+        }
+    }
+}
+
+/// Whether an owner's key such as `./deploy.sh prod` names this command.
 fn names_command(key: &str, words: &[Text], arguments: &Arguments<'_>) -> bool {
-    let (mut wanted, base) = (key.split_whitespace(), |path: &'_ str| {
-        path.rsplit('/').next().unwrap_or_default().to_owned()
-    });
-    let Some(name) = wanted.next().map(base) else {
+    const INTERPRETERS: &[&str] = &[
+        "*sh", "python*", "node", "ruby", "perl", "php", "deno", "bun", "tsx", "source", ".",
+    ];
+    let mut wanted = key.split_whitespace();
+    let (Some(wanted_program), Some((first, rest))) = (wanted.next(), words.split_first()) else {
         return false;
     };
-    let is_interpreter = words.first().is_some_and(|first| {
-        fits(
-            "*sh|python*|node|ruby|perl|php|deno|bun|tsx|source|.",
-            &base(&first.text),
-        )
-    });
-    let script = arguments.operands().next().filter(|_| is_interpreter);
-    let mut rest = words.iter().skip(1);
-    let is_it = words
-        .first()
-        .into_iter()
-        .chain(script)
-        .any(|word| fits(&name, &base(&word.text)));
-    is_it && wanted.all(|want| rest.any(|word| fits(want, &word.text) || !word.is_known()))
+    let mut candidates = vec![first];
+    // A script may be run through its interpreter.
+    if matches_any(INTERPRETERS, file_name(&first.text)) {
+        candidates.extend(arguments.operands().next());
+    }
+    if !candidates
+        .iter()
+        .any(|word| matches_wildcard(file_name(wanted_program), file_name(&word.text)))
+    {
+        return false;
+    }
+    // The key's other words must follow in order. A word that cannot be read may be any of them.
+    let mut rest = rest.iter();
+    wanted.all(|wanted| rest.any(|word| matches_wildcard(wanted, &word.text) || !word.is_known()))
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }

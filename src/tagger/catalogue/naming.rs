@@ -2,9 +2,10 @@
 //!
 //! A name goes as deep as the catalogue tells subcommands apart, or a yes to `gh pr create` would cover `gh pr merge`.
 
-use super::TagRules;
-use super::catalogue::{Arguments, Program, fits};
-use super::tags::Text;
+use super::{Arguments, Choices, Condition, Program};
+use crate::rules::TagRules;
+use crate::tagger::pattern::matches_any;
+use crate::tagger::text::Text;
 
 /// What a name that the owner typed for a grant stands for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,26 +18,27 @@ pub enum Named {
     Nothing { instead: String },
 }
 
-/// What one pattern of the catalogue says about a command's operands.
+/// What one rule of the catalogue says about a command's operands.
 #[derive(Debug, Default)]
 struct Depth {
     /// How many of the operands are subcommands.
     levels: usize,
-    /// Whether the pattern names a subcommand deeper than the operands go.
+    /// Whether the rule names a subcommand deeper than the operands go.
     goes_deeper: bool,
 }
 
 /// The operands that say what the program is to do.
-pub fn subcommands<'a>(program: Program, arguments: &Arguments<'a>) -> Vec<&'a Text> {
-    let operands = lowercase_operands(arguments);
-    let by_patterns = program
-        .patterns()
-        .map(|pattern| depth(pattern, &operands).levels)
+pub fn subcommands<'a>(program: &Program, arguments: &Arguments<'a>) -> Vec<&'a Text> {
+    let operands = arguments.lowercase_operands();
+    let by_rules = program
+        .rules
+        .iter()
+        .map(|rule| depth(rule.conditions, operands).levels)
         .max()
         .unwrap_or_default();
     arguments
         .operands()
-        .take(by_patterns.max(program.least_levels()))
+        .take(by_rules.max(program.subcommand_levels))
         .collect()
 }
 
@@ -64,7 +66,10 @@ fn follows_secret_option(word: &Text, words: &[Text]) -> bool {
     else {
         return false;
     };
-    fits("--*token|--*secret|--*password|--*key", &before.text)
+    matches_any(
+        &["--*token", "--*secret", "--*password", "--*key"],
+        &before.text,
+    )
 }
 
 /// `typed` has one space between its words. `owner_rules` can name the subcommands of programs that we do not know.
@@ -86,7 +91,7 @@ pub fn look_up<'a>(typed: &str, owner_rules: impl IntoIterator<Item = &'a TagRul
     let path = words.next().unwrap_or_default();
     let words: Vec<_> = words.map(|word| Text::found_in(typed, word)).collect();
     let file_name = path.rsplit('/').next().unwrap_or(path);
-    let Some(program) = Program::named(file_name) else {
+    let Some(program) = super::find(file_name) else {
         return if words.is_empty() {
             Named::Command
         } else {
@@ -95,14 +100,15 @@ pub fn look_up<'a>(typed: &str, owner_rules: impl IntoIterator<Item = &'a TagRul
             }
         };
     };
-    let arguments = program.sort(&words);
-    let operands = lowercase_operands(&arguments);
+    let arguments = Arguments::sort(program, &words);
+    let operands = arguments.lowercase_operands();
     let name = full_name(file_name, &subcommands(program, &arguments), &words);
-    let goes_deeper = operands.len() < program.least_levels()
+    let goes_deeper = operands.len() < program.subcommand_levels
         || program
-            .patterns()
-            .any(|pattern| depth(pattern, &operands).goes_deeper);
-    // With patterns such as `.. delete`, any words can lead to a subcommand, until one has been reached.
+            .rules
+            .iter()
+            .any(|rule| depth(rule.conditions, operands).goes_deeper);
+    // With a `LaterWord` condition, any words can lead to a subcommand, until one has been reached.
     let has_reached_one = program
         .matches(&arguments)
         .iter()
@@ -118,44 +124,49 @@ pub fn look_up<'a>(typed: &str, owner_rules: impl IntoIterator<Item = &'a TagRul
     }
 }
 
-fn lowercase_operands(arguments: &Arguments<'_>) -> Vec<String> {
-    arguments
-        .operands()
-        .map(|word| word.text.to_lowercase())
-        .collect()
+/// A choice that starts with a letter names a subcommand. `*.json` and `+*` are patterns for other operands.
+pub fn are_subcommands(choices: Choices) -> bool {
+    choices
+        .first()
+        .is_some_and(|choice| choice.starts_with(|c: char| c.is_ascii_lowercase()))
 }
 
-/// Follows a pattern's words for as long as they fit. A word that starts with a letter names a subcommand.
-fn depth(pattern: &str, operands: &[String]) -> Depth {
+/// Follows a rule's conditions on words for as long as they hold.
+fn depth(conditions: &[Condition], operands: &[String]) -> Depth {
     let mut depth = Depth::default();
     let mut taken = 0;
-    let mut may_skip = false;
-    for word in pattern
-        .split_whitespace()
-        .filter(|word| !word.starts_with(['-', '!', '$']))
-    {
-        if word == ".." {
-            may_skip = true;
-            continue;
-        }
-        let is_subcommand = word.starts_with(|c: char| c.is_ascii_lowercase());
+    for condition in conditions {
+        let rest = operands.get(taken..).unwrap_or_default();
+        let (choices, position) = match condition {
+            Condition::Word(choices) => (
+                choices,
+                rest.iter()
+                    .take(1)
+                    .position(|word| matches_any(choices, word)),
+            ),
+            Condition::OtherWord(choices) => (
+                choices,
+                rest.iter()
+                    .take(1)
+                    .position(|word| !matches_any(choices, word)),
+            ),
+            Condition::LaterWord(choices) => (
+                choices,
+                rest.iter().position(|word| matches_any(choices, word)),
+            ),
+            _ => continue,
+        };
+        let is_subcommand = are_subcommands(choices);
+        let may_skip = matches!(condition, Condition::LaterWord(_));
         // `pr create` shows that whatever follows `pr` is a subcommand, also one that the catalogue does not list.
-        let follows_subcommands = !may_skip && depth.levels == taken;
-        if is_subcommand && follows_subcommands && taken < operands.len() {
+        if is_subcommand && !may_skip && depth.levels == taken && !rest.is_empty() {
             depth.levels = taken + 1;
         }
-        let reach = if may_skip { operands.len() } else { 1 };
-        let Some(skipped) = operands
-            .iter()
-            .skip(taken)
-            .take(reach)
-            .position(|operand| fits(word, operand))
-        else {
-            depth.goes_deeper = is_subcommand && (may_skip || taken == operands.len());
+        let Some(skipped) = position else {
+            depth.goes_deeper = is_subcommand && (may_skip || rest.is_empty());
             break;
         };
         taken += skipped + 1;
-        may_skip = false;
         if is_subcommand {
             depth.levels = taken;
         }
