@@ -41,23 +41,15 @@ pub const PROGRAMS: &[Program] = &[
                 &[IsInterpreter],
             ),
         ]),
-    program(&[
-        "ruby",
-        "php",
-        "lua",
-        "rscript",
-        "Rscript",
-        "osascript",
-        "pwsh",
-    ])
-    .value_options(&["-e", "-r", "-I"])
-    .rules(&[
-        always(&[Code(ValueOf(&["-e", "-r"]))]),
-        when(
-            &[NoFlag(&["-e", "-r", "-v", "--version", "-S", "-m", "-i"])],
-            &[IsInterpreter],
-        ),
-    ]),
+    program(&["ruby", "php", "lua", "rscript", "Rscript", "osascript"])
+        .value_options(&["-e", "-r", "-I"])
+        .rules(&[
+            always(&[Code(ValueOf(&["-e", "-r"]))]),
+            when(
+                &[NoFlag(&["-e", "-r", "-v", "--version", "-S", "-m", "-i"])],
+                &[IsInterpreter],
+            ),
+        ]),
     program(&["perl"])
         .value_options(&["-e", "-E", "-M", "-I"])
         .rules(&[
