@@ -108,7 +108,10 @@ impl Recorder<'_> {
                 .to_lowercase();
             end += word.len();
             if fits(ERASING, &name) && !fits("on|grant|revoke|after|before|of|for", &last) {
-                self.record(script.locate(Span::new(end - word.len(), end)), EffectKind::Destroys);
+                self.record(
+                    script.locate(Span::new(end - word.len(), end)),
+                    EffectKind::Destroys,
+                );
             }
             last = if name.is_empty() { last } else { name };
         }
@@ -257,7 +260,10 @@ impl Recorder<'_> {
             "process.env,",
         ] {
             if let Some(start) = bare.find(whole) {
-                self.record(script.locate(Span::new(start, start + whole.len() - 1)), EffectKind::ReadsSecret);
+                self.record(
+                    script.locate(Span::new(start, start + whole.len() - 1)),
+                    EffectKind::ReadsSecret,
+                );
             }
         }
         if let Some(word) = strings

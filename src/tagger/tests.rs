@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::*;
-use crate::rules::policy::{Category, Fact};
 use crate::base::join;
+use crate::rules::policy::{Category, Fact};
 
 const PROJECT: &str = "/home/o/shop";
 

@@ -4,6 +4,7 @@ mod clouds;
 mod containers;
 mod databases;
 mod files;
+mod git;
 mod interpreters;
 mod network;
 mod ours;
@@ -25,6 +26,7 @@ pub const ALL: &[&[Program]] = &[
     containers::PROGRAMS,
     databases::PROGRAMS,
     files::PROGRAMS,
+    git::PROGRAMS,
     interpreters::PROGRAMS,
     network::PROGRAMS,
     ours::PROGRAMS,
