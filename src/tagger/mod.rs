@@ -80,7 +80,31 @@ pub enum Kind {
     Folder,
 }
 
+/// What reading a file gives.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum FileContent {
+    Text(String),
+    Missing,
+    Binary,
+    TooLarge,
+    /// It may not be read, or it is no plain file.
+    Unreadable,
+}
+
+impl FileContent {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
 pub trait Disk {
+    /// `limit` is in bytes. A folder is `Missing`.
+    fn read(&self, _path: &Path, _limit: usize) -> FileContent {
+        FileContent::Missing
+    }
     /// With links followed, as far as the path exists.
     fn resolve(&self, path: &Path) -> PathBuf;
     fn kind(&self, path: &Path) -> Option<Kind>;

@@ -8,9 +8,20 @@ use crate::rules::policy::{Category, Fact};
 
 const PROJECT: &str = "/home/o/shop";
 
-struct Fake;
+/// With the files that a test gives it: each one's path from the project, and its text.
+struct Fake<'a>(&'a [(&'a str, &'a str)]);
 
-impl Disk for Fake {
+impl Disk for Fake<'_> {
+    fn read(&self, path: &Path, limit: usize) -> FileContent {
+        let mut files = self.0.iter();
+        match files.find(|(name, _)| Path::new(PROJECT).join(name) == path) {
+            None => FileContent::Missing,
+            Some((_, text)) if text.starts_with('\0') => FileContent::Binary,
+            Some((_, text)) if text.len() > limit => FileContent::TooLarge,
+            Some((_, text)) => FileContent::Text((*text).into()),
+        }
+    }
+
     fn resolve(&self, path: &Path) -> PathBuf {
         let links = [
             ("/home/o/shop/conf/key", "/home/o/vault/key"),
@@ -27,6 +38,15 @@ impl Disk for Fake {
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
+        for (name, _) in self.0 {
+            let file = Path::new(PROJECT).join(name);
+            if file == path {
+                return Some(Kind::File);
+            }
+            if file.starts_with(path) {
+                return Some(Kind::Folder);
+            }
+        }
         match path.to_str()? {
             "/tmp" | "/etc" | PROJECT | "/home/o/shop/src" | "/home/o" => Some(Kind::Folder),
             "/etc/hosts" | "/home/o/shop/.env" => Some(Kind::File),
@@ -35,11 +55,19 @@ impl Disk for Fake {
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {
-        [".env", "ALIGNMENT.md", "main.rs"]
-            .into_iter()
-            .filter(|_| folder == Path::new(PROJECT))
-            .map(Into::into)
-            .collect()
+        let given = self.0.iter().map(|(name, _)| *name);
+        let mut names = Vec::new();
+        for name in given.chain([".env", "ALIGNMENT.md", "main.rs"]) {
+            if let Ok(inside) = Path::new(PROJECT).join(name).strip_prefix(folder)
+                && folder.starts_with(PROJECT)
+                && let Some(first) = inside.iter().next()
+            {
+                names.push(first.to_string_lossy().into_owned());
+            }
+        }
+        names.sort();
+        names.dedup();
+        names
     }
 
     fn trees(&self, path: &Path) -> Option<(PathBuf, PathBuf)> {
@@ -65,6 +93,19 @@ impl Disk for Fake {
 }
 
 pub(crate) fn tagged(call: &Call, rules: &[&str], restricts_domains: bool) -> Action {
+    tagged_on(&Fake(&[]), call, rules, restricts_domains)
+}
+
+/// `files` are each a path from the project, and its text.
+pub(crate) fn tagged_with_files(command: &str, files: &[(&str, &str)]) -> Action {
+    tagged_on(&Fake(files), &shell(command), &[""], false)
+}
+
+pub(crate) fn earned_with_files(command: &str, files: &[(&str, &str)]) -> String {
+    facts(&tagged_with_files(command, files))
+}
+
+fn tagged_on(disk: &dyn Disk, call: &Call, rules: &[&str], restricts_domains: bool) -> Action {
     let rules: Vec<_> = rules
         .iter()
         .map(|text| TagRules::read(text).unwrap())
@@ -81,7 +122,7 @@ pub(crate) fn tagged(call: &Call, rules: &[&str], restricts_domains: bool) -> Ac
         tag_rules: rules.iter().map(|rules| (project, rules)).collect(),
         restricts_domains,
         blocks_untagged: false,
-        disk: &Fake,
+        disk,
     };
     tag(call, &around)
 }

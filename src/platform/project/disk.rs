@@ -1,10 +1,12 @@
 //! The real disk, as the tagger sees it.
 
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use super::git::Tree;
 use super::repository::GitReader;
-use crate::tagger::{self, Disk, GitConfig, Kind, Repository};
+use crate::tagger::{self, Disk, FileContent, GitConfig, Kind, Repository};
 
 /// The path with its links followed, as far as it exists.
 pub fn resolve(path: &Path) -> PathBuf {
@@ -39,12 +41,53 @@ fn split_at_missing(path: &Path) -> Option<(PathBuf, &Path)> {
     None
 }
 
+fn read_plain_file(path: &Path, limit: usize) -> io::Result<FileContent> {
+    /// Bash refuses a script with a NUL this early, and runs one that has it later.
+    const FIRST_BLOCK: usize = 80;
+    let about = path.metadata()?;
+    if about.is_dir() {
+        return Ok(FileContent::Missing);
+    }
+    // Opening a named pipe would wait for a writer, and a device may never end.
+    if !about.is_file() {
+        return Ok(FileContent::Unreadable);
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?
+        .take((limit as u64).saturating_add(1))
+        .read_to_end(&mut bytes)?;
+    let first_block = bytes.iter().take(FIRST_BLOCK);
+    if !bytes.starts_with(b"#!") && first_block.copied().any(|byte| byte == 0) {
+        return Ok(FileContent::Binary);
+    }
+    if bytes.len() > limit {
+        return Ok(FileContent::TooLarge);
+    }
+    // A byte order mark or one Latin-1 letter must not hide the rest of a script.
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(FileContent::Text(
+        text.trim_start_matches('\u{feff}').into(),
+    ))
+}
+
 #[derive(Default)]
 pub struct RealDisk {
     git: GitReader,
 }
 
 impl Disk for RealDisk {
+    fn read(&self, path: &Path, limit: usize) -> FileContent {
+        match read_plain_file(path, limit) {
+            Ok(content) => content,
+            Err(error) => match error.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => {
+                    FileContent::Missing
+                }
+                _ => FileContent::Unreadable,
+            },
+        }
+    }
+
     fn resolve(&self, path: &Path) -> PathBuf {
         resolve(path)
     }

@@ -10,7 +10,7 @@ use super::{Shell, Stream};
 use crate::tagger::Kind;
 use crate::tagger::catalogue::Pick;
 use crate::tagger::effect::EffectKind;
-use crate::tagger::paths::tidy;
+use crate::tagger::paths::{Access, tidy};
 use crate::tagger::pattern::matches_any;
 use crate::tagger::text::{Text, UNKNOWN};
 
@@ -97,6 +97,16 @@ impl Shell<'_, '_> {
             && operands.iter().any(holds_secret_variable)
         {
             invocation.effects.push(EffectKind::ReadsSecret);
+        }
+        if invocation.name == "tee" {
+            let access = if invocation.arguments.has(&["-a", "--append"]) {
+                Access::Edit
+            } else {
+                Access::Overwrite
+            };
+            for file in &operands {
+                self.note_written(file, access, invocation.input);
+            }
         }
         invocation.printed = match (invocation.name, operands.as_slice(), invocation.input) {
             ("cat", [], Stream::Known(_) | Stream::File(Some(_)))

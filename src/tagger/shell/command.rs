@@ -112,6 +112,7 @@ impl Shell<'_, '_> {
         let printed = self.program(&command.words, &command.input);
         for redirection in &command.redirections {
             self.follow_redirection(redirection);
+            self.note_written(&redirection.file, redirection.access, &printed);
         }
         if sets_variables(&command) {
             self.share_reads_since(first_effect);

@@ -3,6 +3,7 @@
 //! `lexer` and `grammar` give the text its shape. This file walks that shape, `command` expands one command's words, and
 //! `program` looks the program up in the catalogue.
 
+mod bodies;
 mod builtins;
 mod command;
 mod files;
@@ -16,6 +17,7 @@ mod wrappers;
 
 use std::path::PathBuf;
 
+use bodies::WrittenFiles;
 use git::GitState;
 use grammar::Shape;
 use lexer::{MAX_NESTING, Token, Word};
@@ -74,6 +76,7 @@ fn follow(recorder: &mut Recorder<'_>, script: &Text, at: Location) -> bool {
         commands: 0,
         is_in_one_command: false,
         made_folders: Vec::new(),
+        written: WrittenFiles::default(),
         ran_ours: false,
         is_guessing: false,
         git: GitState::default(),
@@ -107,6 +110,7 @@ struct Shell<'a, 'b> {
     is_in_one_command: bool,
     /// The folders that the call itself makes, so that a later `cd` to one cannot fail.
     made_folders: Vec<PathBuf>,
+    written: WrittenFiles,
     ran_ours: bool,
     /// Inside what only looks like a command given to an unknown program.
     is_guessing: bool,
