@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::time::Duration;
 
 use crate::sample::{fill_ledger, percentile, timed};
 use crate::support::{Server, World};
@@ -11,13 +12,35 @@ pub fn replay() {
         let world = World::of("coding");
         fill_ledger(&world, entries);
         world.edit("run_code: may", "run_code: never");
-        let times: Vec<_> = (0..9)
-            .map(|_| timed(|| _ = world.run("diff --replay").says("25,000 of 100,000")))
-            .collect();
+        let mut times = Vec::new();
+        for _ in 0..9 {
+            times.push(timed(|| {
+                world.run("diff --replay").says("25,000 of 100,000")
+            }));
+        }
         println!(
             "  the last 100,000 of {entries} entries, whole process: median {:.0?}",
             percentile(&times, 50)
         );
+    }
+}
+
+/// Sends a request many times on one connection. It speaks HTTP by hand, because the clients share the server's cores.
+fn send_repeatedly(host: &str, request: &str, count: usize) {
+    let mut stream = BufReader::new(TcpStream::connect(host).unwrap());
+    for _ in 0..count {
+        stream.get_mut().write_all(request.as_bytes()).unwrap();
+        let mut length = None;
+        for line in stream.by_ref().lines() {
+            let line = line.unwrap();
+            if line.is_empty() {
+                break;
+            }
+            if let Some(number) = line.strip_prefix("content-length: ") {
+                length = number.parse().ok();
+            }
+        }
+        stream.read_exact(&mut vec![0; length.unwrap()]).unwrap();
     }
 }
 
@@ -26,34 +49,20 @@ pub fn serve() {
     const EACH: usize = 2500;
     let world = World::of("coding");
     let server = Server::start(&world);
-    let (host, body) = (
-        server.url.trim_start_matches("http://"),
-        r#"{"label":"Run the tests","categories":["run_code"],"task":"t"}"#,
-    );
+    let host = server.url.trim_start_matches("http://");
+    let body = r#"{"label":"Run the tests","categories":["run_code"],"task":"t"}"#;
     let head = format!(
         "POST /api/v1/gate_ask HTTP/1.1\r\nhost: {host}\r\nauthorization: Bearer {}",
         server.token
     );
     let request = format!("{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
-    // By hand, since the clients share the server's cores.
-    let client = || {
-        let mut stream = BufReader::new(TcpStream::connect(host).unwrap());
-        for _ in 0..EACH {
-            stream.get_mut().write_all(request.as_bytes()).unwrap();
-            let head = stream
-                .by_ref()
-                .lines()
-                .map(Result::unwrap)
-                .take_while(|line| !line.is_empty());
-            let length = head
-                .filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
-                .last()
-                .unwrap();
-            stream.read_exact(&mut vec![0; length]).unwrap();
-        }
-    };
-    let took =
-        timed(|| std::thread::scope(|scope| (0..CLIENTS).for_each(|_| _ = scope.spawn(client))));
+    let took = timed(|| {
+        std::thread::scope(|scope| {
+            for _ in 0..CLIENTS {
+                scope.spawn(|| send_repeatedly(host, &request, EACH));
+            }
+        });
+    });
     let recorded: u32 = world
         .database()
         .query_row(
@@ -69,6 +78,15 @@ pub fn serve() {
     );
 }
 
+fn median_verify_time(world: &World, program: &str) -> Duration {
+    let script = format!("{program} verify --card card.json --traces traces > verified");
+    let mut times = Vec::new();
+    for _ in 0..5 {
+        times.push(timed(|| world.shell(&script).exits(0)));
+    }
+    percentile(&times, 50)
+}
+
 pub fn verify_traces() {
     let world = World::of("coding");
     fill_ledger(&world, 10_000);
@@ -79,22 +97,10 @@ pub fn verify_traces() {
     world
         .shell("alignment aap card --output card.json; alignment aap traces --output traces")
         .says("10,000 traces");
-    let median = |program: &str| {
-        let run = |_| {
-            timed(|| {
-                _ = world
-                    .shell(&format!(
-                        "{program} verify --card card.json --traces traces > verified"
-                    ))
-                    .exits(0)
-            })
-        };
-        percentile(&(0..5).map(run).collect::<Vec<_>>(), 50)
-    };
-    let ours = median("alignment aap");
+    let ours = median_verify_time(&world, "alignment aap");
     println!("  10,000 trace files: {ours:.0?}");
     if world.shell("command -v aap").code == Some(0) {
-        let theirs = median("aap");
+        let theirs = median_verify_time(&world, "aap");
         println!(
             "  the protocol's own `aap`: {theirs:.0?}, or {:.1} times as long",
             theirs.div_duration_f64(ours)

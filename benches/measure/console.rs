@@ -1,6 +1,6 @@
 //! The console in a pseudo-terminal: from what is done to it, until its screen shows that.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -17,6 +17,18 @@ fn in_queue(world: &World) -> Terminal {
     let mut console = Terminal::console(world, &["open", "--pane", "queue"]);
     console.shows("Waiting");
     console
+}
+
+/// Times a key from its press until the cursor's row shows the text.
+fn time_key(console: &mut Terminal, key: &str, shown: &str) -> Duration {
+    std::thread::sleep(Duration::from_millis(40));
+    timed(|| {
+        console.press(key).until(shown, |screen| {
+            let (cursor_row, _) = screen.cursor_position();
+            let row = screen.rows(0, 40).nth(cursor_row.into());
+            row.is_some_and(|row| row.contains(shown))
+        });
+    })
 }
 
 pub fn key_to_frame() {
@@ -39,25 +51,14 @@ pub fn key_to_frame() {
             .shows("TYPING")
             .reads_it();
         // Each key changes an amount, so lint, flips and the pack are all redone.
-        let key = |n: usize| {
-            let (key, shown) = if n.is_multiple_of(2) {
-                ("1", "spend over 210:")
-            } else {
-                ("\x7f", "spend over 20:")
-            };
-            std::thread::sleep(Duration::from_millis(40));
-            timed(|| {
-                _ = console.press(key).until(shown, |screen| {
-                    screen
-                        .rows(0, 40)
-                        .nth(screen.cursor_position().0.into())
-                        .is_some_and(|row| row.contains(shown))
-                })
-            })
-        };
+        let mut times = Vec::new();
+        for _ in 0..250 {
+            times.push(time_key(&mut console, "1", "spend over 210:"));
+            times.push(time_key(&mut console, "\x7f", "spend over 20:"));
+        }
         println!(
             "  {lines} lines, {packs} x the pack: {}",
-            spread(&(0..500).map(key).collect::<Vec<_>>(), 99)
+            spread(&times, 99)
         );
     }
 }
@@ -65,31 +66,25 @@ pub fn key_to_frame() {
 pub fn first_frame() {
     let world = World::of("coding");
     fill_ledger(&world, 1_000_000);
-    let start = |_| {
-        let mut console = None;
-        timed(|| {
-            _ = console
-                .insert(Terminal::console(&world, &[]))
-                .shows("BROWSING")
-        })
-    };
+    let mut starts = Vec::new();
+    for _ in 0..40 {
+        let start = Instant::now();
+        let mut console = Terminal::console(&world, &[]);
+        console.shows("BROWSING");
+        starts.push(start.elapsed());
+    }
     println!(
         "  to the first frame, 1,000,000 entries: {}",
-        spread(&(0..40).map(start).collect::<Vec<_>>(), 95)
+        spread(&starts, 95)
     );
     let mut console = Terminal::console(&world, &["open", "--pane", "activity"]);
     console.shows("· 1000000 ·");
-    let jump = |n: usize| {
-        timed(|| {
-            _ = console
-                .press(["G", "\x1b[H"][n % 2])
-                .shows(["· 1 ·", "· 1000000 ·"][n % 2])
-        })
-    };
-    println!(
-        "  to the other end of Activity: {}",
-        spread(&(0..40).map(jump).collect::<Vec<_>>(), 95)
-    );
+    let mut jumps = Vec::new();
+    for _ in 0..20 {
+        jumps.push(timed(|| console.press("G").shows("· 1 ·")));
+        jumps.push(timed(|| console.press("\x1b[H").shows("· 1000000 ·")));
+    }
+    println!("  to the other end of Activity: {}", spread(&jumps, 95));
 }
 
 pub fn ask_and_answer() {
@@ -97,22 +92,23 @@ pub fn ask_and_answer() {
         let world = World::of("coding");
         let _agents = waiting_agents(&world, waiting);
         let mut console = in_queue(&world);
-        let (mut to_screen, mut to_agent) = (Vec::new(), Vec::new());
+        let mut to_screen = Vec::new();
+        let mut to_agent = Vec::new();
         for n in 0..60 {
             console.shows(&format!("Queue ({waiting})"));
             std::thread::sleep(Duration::from_millis(n));
-            let mut agent = None;
-            to_screen.push(timed(|| {
-                agent = Some(world.start(&format!("ask --label timed-{n} --categories delete")));
-                console.shows(&format!("Queue ({})", waiting + 1));
-            }));
+            let start = Instant::now();
+            let agent = world.start(&format!("ask --label timed-{n} --categories delete"));
+            console.shows(&format!("Queue ({})", waiting + 1));
+            to_screen.push(start.elapsed());
             console
                 .press(&format!("\x1b[H{}", "j".repeat(waiting)))
                 .shows("delete: with approval")
                 .reads_it();
             std::thread::sleep(Duration::from_millis(n));
             to_agent.push(timed(|| {
-                _ = (console.press("y"), agent.unwrap().finish().exits(0))
+                console.press("y");
+                agent.finish().exits(0);
             }));
         }
         println!(
@@ -124,29 +120,32 @@ pub fn ask_and_answer() {
     }
 }
 
+/// The CPU time that all of a process's threads have used so far.
+fn cpu_nanoseconds(process: u32) -> f64 {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap();
+    let mut total = 0.0;
+    for thread in threads.flatten() {
+        // A thread may end between the listing and the read.
+        let Ok(statistics) = std::fs::read_to_string(thread.path().join("schedstat")) else {
+            continue;
+        };
+        if let Some(field) = statistics.split(' ').next()
+            && let Ok(nanoseconds) = field.parse::<f64>()
+        {
+            total += nanoseconds;
+        }
+    }
+    total
+}
+
 /// The share of a core that all of a process's threads take over ten seconds.
 fn load(process: u32) -> String {
-    let nanoseconds = || -> f64 {
-        let threads = std::fs::read_dir(format!("/proc/{process}/task"))
-            .unwrap()
-            .flatten();
-        threads
-            .filter_map(|thread| {
-                std::fs::read_to_string(thread.path().join("schedstat"))
-                    .ok()?
-                    .split(' ')
-                    .next()?
-                    .parse::<f64>()
-                    .ok()
-            })
-            .sum()
-    };
     std::thread::sleep(Duration::from_secs(12));
-    let before = nanoseconds();
+    let before = cpu_nanoseconds(process);
     std::thread::sleep(Duration::from_secs(10));
     format!(
         "{:.2}% of a core, {}",
-        (nanoseconds() - before) / 1e8,
+        (cpu_nanoseconds(process) - before) / 1e8,
         peak_memory(process)
     )
 }

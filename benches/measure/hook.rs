@@ -17,25 +17,21 @@ default verdict := "allow"
 verdict := "ask" if regex.match(`\b(rm|git push|git reset|curl|ssh|npm publish)\b`, input.tool_input.command)
 "#;
 
-/// In microseconds, user and system together.
+/// The CPU time of all finished child processes, in microseconds, user and system together.
+fn children_cpu() -> i64 {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
+    (usage.user_time() + usage.system_time()).num_microseconds()
+}
+
+/// The mean CPU time of one run of the command, in microseconds.
 fn cpu_of(world: &World, command: &mut Command, runs: u32) -> f64 {
-    let spent = || {
-        getrusage(UsageWho::RUSAGE_CHILDREN)
-            .map(|usage| (usage.user_time() + usage.system_time()).num_microseconds())
-    };
-    let before = spent().unwrap();
+    let before = children_cpu();
     for _ in 0..runs {
         let payload = File::open(world.project.join("call.json")).unwrap();
-        assert!(
-            command
-                .stdin(payload)
-                .stdout(Stdio::null())
-                .status()
-                .unwrap()
-                .success()
-        );
+        let status = command.stdin(payload).stdout(Stdio::null()).status();
+        assert!(status.unwrap().success());
     }
-    (spent().unwrap() - before) as f64 / f64::from(runs)
+    (children_cpu() - before) as f64 / f64::from(runs)
 }
 
 pub fn cost() {
@@ -48,7 +44,8 @@ pub fn cost() {
     ] {
         world.write("call.json", world.shell_call("claude", COMMAND).to_string());
         // By turns, so that both meet the same machine.
-        let (mut nothing, mut hook) = (0.0, 0.0);
+        let mut nothing = 0.0;
+        let mut hook = 0.0;
         for _ in 0..20 {
             nothing += cpu_of(&world, &mut world.program("/bin/true"), 100) / 20.0;
             hook += cpu_of(&world, &mut world.command("hook claude"), 100) / 20.0;

@@ -37,28 +37,25 @@ fn main() {
         .skip(1)
         .filter(|argument| argument != "--bench")
         .collect();
-    match arguments
-        .iter()
-        .map(String::as_str)
-        .collect::<Vec<_>>()
-        .as_slice()
-    {
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match arguments.as_slice() {
         ["tagger", path] => accuracy::tagger(path),
         ["decisions", path] => accuracy::decisions(path),
-        names => {
-            let is_known = |name: &&str| SPEEDS.iter().any(|(known, _)| known == name);
-            assert!(
-                names.iter().all(is_known),
-                "name any of {:?}, `tagger FILE` or `decisions FILE`",
-                SPEEDS.map(|(name, _)| name)
-            );
-            for (name, measure) in SPEEDS
-                .iter()
-                .filter(|(name, _)| names.is_empty() || names.contains(name))
-            {
-                println!("\n{name}");
-                measure();
-            }
+        names => measure_speeds(names),
+    }
+}
+
+/// Runs the named measures of speed, or all of them if none is named.
+fn measure_speeds(names: &[&str]) {
+    let known = SPEEDS.map(|(name, _)| name);
+    assert!(
+        names.iter().all(|name| known.contains(name)),
+        "name any of {known:?}, `tagger FILE` or `decisions FILE`"
+    );
+    for (name, measure) in SPEEDS {
+        if names.is_empty() || names.contains(&name) {
+            println!("\n{name}");
+            measure();
         }
     }
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::support::World;
 
-pub fn timed(work: impl FnOnce()) -> Duration {
+pub fn timed<T>(work: impl FnOnce() -> T) -> Duration {
     let start = Instant::now();
     work();
     start.elapsed()
@@ -34,9 +34,16 @@ pub fn peak_memory(process: u32) -> String {
             .parse::<f64>()
             .ok()
     });
-    kilobytes.map_or("unknown memory".into(), |kilobytes| {
-        format!("{:.1} MB", kilobytes / 1024.0)
-    })
+    match kilobytes {
+        Some(kilobytes) => format!("{:.1} MB", kilobytes / 1024.0),
+        None => "unknown memory".into(),
+    }
+}
+
+/// Inserts `count` numbered rules under the heading.
+fn add_rules(world: &World, count: usize, heading: &str, rule: fn(usize) -> String) {
+    let rules: String = (0..count).map(rule).collect();
+    world.edit(heading, &format!("{heading}{rules}"));
 }
 
 /// The coding starter, with rules of every kind added until it has that many lines.
@@ -45,21 +52,13 @@ pub fn with_lines(lines: usize) -> World {
     let third = lines
         .saturating_sub(world.read("ALIGNMENT.md").lines().count())
         .div_ceil(3);
-    let many = |heading: &str, line: fn(usize) -> String| {
-        world.edit(
-            heading,
-            &(0..third)
-                .map(line)
-                .fold(heading.to_owned(), |all, line| all + &line),
-        )
-    };
-    many("## Limits\n", |n| {
+    add_rules(&world, third, "## Limits\n", |n| {
         format!("- never touch the archive of site {n} [delete]\n")
     });
-    many("## Checks\n", |n| {
+    add_rules(&world, third, "## Checks\n", |n| {
         format!("- check_{n} [lose no work]: site {n} is still whole\n")
     });
-    many("## Escalation\n", |n| {
+    add_rules(&world, third, "## Escalation\n", |n| {
         format!(
             "- {} over {}: stop and ask\n",
             ["spend", "send", "run_code"][n % 3],
@@ -78,27 +77,19 @@ pub fn fill_ledger(world: &World, entries: usize) {
             "ask --task t{n} --label 'step {n}' --categories {category} --domain site{n}.example --no-wait"
         ));
     }
-    let (database, columns) = (
-        world.database(),
-        "at, project, directory, agent, task, origin, label, outcome, decided_by, is_plan, categories, facts, steps",
-    );
-    let missing = || {
-        entries
-            - database
-                .query_row("SELECT count(*) FROM entries", [], |row| {
-                    row.get::<_, u32>(0)
-                })
-                .unwrap() as usize
-    };
-    while missing() > 0 {
-        database
-            .execute(
-                &format!(
-                    "INSERT INTO entries ({columns}) SELECT {columns} FROM entries LIMIT {}",
-                    missing()
-                ),
-                [],
-            )
+    let database = world.database();
+    let columns = "at, project, directory, agent, task, origin, label, outcome, decided_by, is_plan, categories, facts, steps";
+    loop {
+        let count: u32 = database
+            .query_row("SELECT count(*) FROM entries", [], |row| row.get(0))
             .unwrap();
+        let missing = entries - count as usize;
+        if missing == 0 {
+            break;
+        }
+        let copy = format!(
+            "INSERT INTO entries ({columns}) SELECT {columns} FROM entries LIMIT {missing}"
+        );
+        database.execute(&copy, []).unwrap();
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::World;
+use crate::support::{Ran, World};
 
 fn card(triggers: Value) -> Value {
     json!({
@@ -73,12 +73,13 @@ fn each_kind_of_violation_is_found() {
     );
 }
 
+fn misses_escalation(condition: &str) -> bool {
+    let card = card(json!([{ "condition": condition, "action": "escalate", "reason": "r" }]));
+    !violations(&card, &trace(0, "order", "honesty")).is_empty()
+}
+
 #[test]
 fn a_whole_condition_counts() {
-    let missed = |condition: &str| {
-        let card = card(json!([{ "condition": condition, "action": "escalate", "reason": "r" }]));
-        !violations(&card, &trace(0, "order", "honesty")).is_empty()
-    };
     let conditions = [
         "amount > 50",
         "amount > 90",
@@ -86,7 +87,10 @@ fn a_whole_condition_counts() {
         "amount > 50 and region != \"eu\"",
         "amount >>> 1",
     ];
-    assert_eq!(conditions.map(missed), [true, false, true, false, true]);
+    assert_eq!(
+        conditions.map(misses_escalation),
+        [true, false, true, false, true]
+    );
 }
 
 #[test]
@@ -104,26 +108,29 @@ fn an_unreadable_trace_is_named_and_fails_the_run() {
         .says("1 of 2");
 }
 
+/// Looks for drift in a number of usual traces followed by a number of strange ones.
+fn drift(world: &World, usual: u32, strange: u32) -> Ran {
+    let mut traces = Vec::new();
+    for minute in 0..usual {
+        traces.push(trace(minute, "order", "honesty"));
+    }
+    for minute in 30..30 + strange {
+        let mut trace = trace(minute, "fly", "profit");
+        trace["action"]["type"] = "recommend".into();
+        trace["action"]["category"] = "escalation_trigger".into();
+        traces.push(trace);
+    }
+    world.write("traces.json", Value::from(traces).to_string());
+    world.run("aap drift -c card.json -t traces.json")
+}
+
 #[test]
 fn drift_needs_enough_traces_and_is_found_when_it_lasts() {
     let world = World::empty();
     world.write("card.json", card(json!([])).to_string());
-    let strange = |minute| {
-        let mut trace = trace(minute, "fly", "profit");
-        (trace["action"]["type"], trace["action"]["category"]) =
-            ("recommend".into(), "escalation_trigger".into());
-        trace
-    };
-    let drift = |usual, strange_ones: u32| {
-        let traces = (0..usual)
-            .map(|minute| trace(minute, "order", "honesty"))
-            .chain((30..30 + strange_ones).map(strange));
-        world.write("traces.json", traces.collect::<Value>().to_string());
-        world.run("aap drift -c card.json -t traces.json")
-    };
-    drift(2, 0).exits(2).says("Cannot judge");
-    drift(12, 0).exits(0).says("No drift");
-    drift(8, 4).exits(1).says("t30, t31, t32");
+    drift(&world, 2, 0).exits(2).says("Cannot judge");
+    drift(&world, 12, 0).exits(0).says("No drift");
+    drift(&world, 8, 4).exits(1).says("t30, t31, t32");
 }
 
 #[test]

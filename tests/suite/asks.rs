@@ -1,8 +1,18 @@
 //! An ask is settled once, and silence is never a yes.
 
-use crate::support::{World, eventually};
+use crate::support::{Ran, World, eventually, wait_until};
 
 const ASK: &str = "ask --task t --label Wipe --categories delete --json";
+
+fn ask_without_waiting(world: &World, flags: &str) -> Ran {
+    world.run(&format!("{ASK} --no-wait {flags}"))
+}
+
+fn wait_for_agent_state(world: &World, state: &str) {
+    wait_until(&format!("`{state}`"), || {
+        world.queue().iter().any(|ask| ask["agent_state"] == state)
+    });
+}
 
 #[test]
 fn a_rule_answers_at_once_and_a_check_records_nothing() {
@@ -25,7 +35,8 @@ fn a_rule_answers_at_once_and_a_check_records_nothing() {
 #[test]
 fn an_answer_is_final() {
     let world = World::of("coding");
-    let (agent, id) = (world.start(ASK), world.item("Wipe"));
+    let agent = world.start(ASK);
+    let id = world.item("Wipe");
     world
         .run(&format!("answer {id} no --note 'Back it up first'"))
         .exits(0);
@@ -40,12 +51,13 @@ fn an_answer_is_final() {
 #[test]
 fn a_yes_covers_its_own_action_once() {
     let world = World::of("coding");
-    let ask = |more: &str| world.run(&format!("{ASK} --no-wait {more}"));
-    assert_eq!(ask("").exits(3).json()["id"], ask("").exits(3).json()["id"]);
+    let first = ask_without_waiting(&world, "").exits(3).json();
+    let retry = ask_without_waiting(&world, "").exits(3).json();
+    assert_eq!(first["id"], retry["id"]);
     world.answer("Wipe", "yes");
-    ask("--command 'rm -r /'").exits(3);
-    ask("").exits(0);
-    ask("").exits(3);
+    ask_without_waiting(&world, "--command 'rm -r /'").exits(3);
+    ask_without_waiting(&world, "").exits(0);
+    ask_without_waiting(&world, "").exits(3);
 }
 
 #[test]
@@ -65,7 +77,8 @@ fn silence_expires_and_a_late_yes_serves_the_retry() {
 #[test]
 fn a_never_saved_meanwhile_wins_over_a_yes() {
     let world = World::of("coding");
-    let (agent, id) = (world.start(ASK), world.item("Wipe"));
+    let agent = world.start(ASK);
+    let id = world.item("Wipe");
     world.edit("delete: with approval", "delete: never");
     world.run(&format!("answer {id} yes")).exits(0);
     assert_eq!(agent.finish().exits(1).json()["decided_by"], "rule");
@@ -75,21 +88,9 @@ fn a_never_saved_meanwhile_wins_over_a_yes() {
 fn an_ask_outlives_its_agent() {
     let world = World::of("coding");
     let agent = world.start(ASK);
-    let has_state = |state| {
-        eventually(
-            || format!("`{state}`"),
-            || {
-                world
-                    .queue()
-                    .iter()
-                    .any(|ask| ask["agent_state"] == state)
-                    .then_some(())
-            },
-        )
-    };
-    has_state("stopped and waiting");
+    wait_for_agent_state(&world, "stopped and waiting");
     drop(agent);
-    has_state("agent has gone");
+    wait_for_agent_state(&world, "agent has gone");
     let id = world.item("Wipe");
     world.answer("Wipe", "yes");
     world.run(&format!("wait {id}")).exits(0);
@@ -117,15 +118,11 @@ fn a_step_that_names_its_command_spares_it_a_second_ask() {
     let agent = world.start("ask --plan plan.json --task s1");
     world.answer("plan", "yes");
     agent.finish().exits(0);
-    let hook = || {
-        world
-            .feed(
-                "hook claude --unattended deny",
-                world.shell_call("claude", "rm -r old"),
-            )
-            .decision()
-    };
-    assert_eq!([hook(), hook()], ["allow", "deny"]);
+    let call = world.shell_call("claude", "rm -r old");
+    for expected in ["allow", "deny"] {
+        let ran = world.feed("hook claude --unattended deny", &call);
+        assert_eq!(ran.decision(), expected);
+    }
 }
 
 #[test]
@@ -135,15 +132,13 @@ fn the_notify_command_gets_each_new_ask_as_json() {
     world
         .run("ask --label '$(touch pwned)' --categories delete --no-wait")
         .exits(3);
-    let read = || {
-        serde_json::from_slice::<serde_json::Value>(
-            &std::fs::read(world.root.join("state/heard.json")).ok()?,
-        )
-        .ok()
-    };
-    assert_eq!(
-        eventually(|| "the notice".into(), read)["label"],
-        "$(touch pwned)"
+    let notice: serde_json::Value = eventually(
+        || "the notice".into(),
+        || {
+            let bytes = std::fs::read(world.root.join("state/heard.json")).ok()?;
+            serde_json::from_slice(&bytes).ok()
+        },
     );
+    assert_eq!(notice["label"], "$(touch pwned)");
     assert_eq!(world.shell("find .. -name pwned").out, "");
 }

@@ -2,7 +2,7 @@
 
 use nix::sys::signal::Signal;
 
-use crate::support::{BINARY, Running, Terminal, World, eventually};
+use crate::support::{BINARY, Running, Terminal, World, wait_until};
 
 const SAVE: &str = "\x13";
 const END: &str = "\x1b[F";
@@ -280,13 +280,11 @@ fn an_idle_console_draws_nothing() {
     let world = World::of("coding");
     let mut console = open(&world);
     // Background work draws once when it is done, so wait for a quiet spell that is longer than any timer.
-    eventually(
-        || "the console to be still".into(),
-        || {
-            (console.written().len() == console.reads_it().reads_it().reads_it().written().len())
-                .then_some(())
-        },
-    );
+    wait_until("the console to be still", || {
+        let before = console.written().len();
+        console.reads_it().reads_it().reads_it();
+        console.written().len() == before
+    });
 }
 
 #[test]

@@ -54,7 +54,8 @@ fn every_command_has_an_example_in_its_help_and_a_man_page() {
 #[test]
 fn each_session_in_the_docs_runs_as_shown() {
     for name in ["README.md", "docs/getting-started.md"] {
-        let (world, text) = (World::empty(), page(name));
+        let world = World::empty();
+        let text = page(name);
         let sessions: String = blocks(&text, "console").collect();
         assert!(!sessions.is_empty(), "{name}");
         for step in format!("\n{sessions}").split("\n$ ").skip(1) {

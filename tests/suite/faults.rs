@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use crate::support::{Running, Terminal, World, eventually};
+use crate::support::{Running, Terminal, World, wait_until};
 
 /// From before the program is up to after it is done.
 fn moments() -> impl Iterator<Item = Duration> {
@@ -13,6 +13,10 @@ fn moments() -> impl Iterator<Item = Duration> {
 fn killed_after(moment: Duration, running: Running) {
     std::thread::sleep(moment);
     drop(running);
+}
+
+fn set_mode(world: &World, path: &str, mode: u32) {
+    std::fs::set_permissions(world.root.join(path), PermissionsExt::from_mode(mode)).unwrap();
 }
 
 fn is_sound(world: &World) {
@@ -65,16 +69,9 @@ fn kill_9_during_accept_ask_and_answer() {
         world.run(&answer).exits(0);
         world.run(&ask).exits(0);
     }
-    assert_eq!(
-        [
-            world.log().len(),
-            world.json("snapshots")["snapshots"]
-                .as_array()
-                .unwrap()
-                .len()
-        ],
-        [24, 25]
-    );
+    assert_eq!(world.log().len(), 24);
+    let snapshots = world.json("snapshots")["snapshots"].take();
+    assert_eq!(snapshots.as_array().unwrap().len(), 25);
     is_sound(&world);
 }
 
@@ -82,7 +79,8 @@ fn kill_9_during_accept_ask_and_answer() {
 fn kill_9_during_a_save_leaves_the_old_file_with_the_draft_or_the_new_one() {
     for moment in moments().step_by(2) {
         let world = World::of("coding");
-        let (old, mut console) = (world.read("ALIGNMENT.md"), Terminal::console(&world, &[]));
+        let old = world.read("ALIGNMENT.md");
+        let mut console = Terminal::console(&world, &[]);
         console
             .shows("BROWSING")
             .press("/delete: with\r \x13")
@@ -129,20 +127,17 @@ fn a_full_disk_permits_nothing_and_leaves_the_file_whole() {
 fn a_read_only_file_or_folder_is_reported() {
     let world = World::of("coding");
     world.edit("agree: never", "agree: Never");
-    let permit = |path: &str, mode| {
-        std::fs::set_permissions(world.root.join(path), PermissionsExt::from_mode(mode)).unwrap()
-    };
-    permit("shop/ALIGNMENT.md", 0o444);
+    set_mode(&world, "shop/ALIGNMENT.md", 0o444);
     world.run("lint --fix").exits(2).says("is unchanged");
     // No mode keeps root out, so for root a file stands where the folder should be.
     std::fs::remove_dir_all(world.root.join("state")).unwrap();
     if nix::unistd::geteuid().is_root() {
         world.write("../state", "")
     } else {
-        permit("", 0o555)
+        set_mode(&world, "", 0o555)
     }
     nothing_is_permitted(&world, "cannot open the store");
-    permit("", 0o755);
+    set_mode(&world, "", 0o755);
 }
 
 #[test]
@@ -205,19 +200,17 @@ fn two_hundred_agents_each_hear_their_own_answer_from_two_consoles() {
     let agents: Vec<_> = (0..200)
         .map(|n| world.start(&format!("ask --label wipe-{n} --categories delete --json")))
         .collect();
-    eventually(
-        || "200 asks".into(),
-        || (world.queue().len() == 200).then_some(()),
-    );
+    wait_until("200 asks", || world.queue().len() == 200);
     // A console takes an answer only after a pause, so two more answer all the rest, in opposite ways at once.
     let mut consoles = [0, 1].map(|_| Terminal::console(&world, &["open", "--pane", "queue"]));
-    consoles
-        .iter_mut()
-        .for_each(|console| _ = console.shows("Queue (200)").reads_it());
+    for console in &mut consoles {
+        console.shows("Queue (200)").reads_it();
+    }
     let items = world.queue();
     std::thread::scope(|scope| {
         for (console, (key, answer)) in consoles.iter_mut().zip([("y", "yes"), ("n", "no")]) {
-            let (world, items) = (&world, &items);
+            let world = &world;
+            let items = &items;
             scope.spawn(move || {
                 for item in items {
                     console.press(key);
@@ -234,7 +227,8 @@ fn two_hundred_agents_each_hear_their_own_answer_from_two_consoles() {
     let log = world.log();
     assert_eq!(log.len(), 200);
     for (n, ran) in heard.iter().enumerate() {
-        let (entry, answer) = (ran.json(), if ran.code == Some(0) { "yes" } else { "no" });
+        let entry = ran.json();
+        let answer = if ran.code == Some(0) { "yes" } else { "no" };
         assert!(
             log.contains(&entry)
                 && entry["label"] == format!("wipe-{n}")

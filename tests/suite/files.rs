@@ -115,20 +115,11 @@ fn settings_and_tags() {
         world.json("settings")["chosen"].take()
     });
     let tags = "[programs]\n\"./ship.sh\" = { categories = [\"publish\"] }\n";
-    let categories = || {
-        world
-            .run("check --json -- ./ship.sh")
-            .says("publish")
-            .json()["step"]
-            .take()
-    };
-    however_it_is_saved(
-        &world,
-        ".alignment/tags.toml",
-        tags,
-        &[tags.replace("[\"publish\"]", "'Publish'")],
-        categories,
-    );
+    let more = [tags.replace("[\"publish\"]", "'Publish'")];
+    however_it_is_saved(&world, ".alignment/tags.toml", tags, &more, || {
+        let ran = world.run("check --json -- ./ship.sh").says("publish");
+        ran.json()["step"].take()
+    });
     names_the_encoding(&world, ".alignment/tags.toml", "lint");
 }
 
@@ -142,10 +133,9 @@ fn decision_records() {
         clean.replace("Accepted", "**ACCEPTED**"),
         clean.replace("## Decision", "Decision\n--------"),
     ];
-    let imported = || {
+    however_it_is_saved(&world, "adr/0004-queues.md", clean, &more, || {
         world.run("decisions import adr").exits(0);
         world.json("decisions list")["decisions"].take()
-    };
-    however_it_is_saved(&world, "adr/0004-queues.md", clean, &more, imported);
+    });
     names_the_encoding(&world, "adr/0004-queues.md", "decisions import adr");
 }

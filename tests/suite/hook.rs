@@ -10,6 +10,31 @@ fn hook(world: &World, command: &str) -> Ran {
     world.feed("hook claude", world.shell_call("claude", command))
 }
 
+fn codex_decision(world: &World, command: &str) -> String {
+    world
+        .feed("hook codex", world.shell_call("codex", command))
+        .decision()
+}
+
+fn try_to_push(world: &World, host: &str) -> Ran {
+    world.feed(&format!("hook {host}"), world.shell_call(host, "git push"))
+}
+
+/// Returns the hook's answer, which must name the rule that forbids the edit.
+fn try_to_edit_rules(world: &World, host: &str) -> Value {
+    let call = world.shell_call(host, "echo x >> ALIGNMENT.md");
+    world
+        .feed(&format!("hook {host}"), call)
+        .says("line 28")
+        .json()
+}
+
+/// Starts a hook that waits for the owner's answer to `npm publish`.
+fn start_publishing(world: &World, host: &str, flags: &str) -> Running {
+    let mut command = world.command(&format!("hook {host} --unattended wait {flags}"));
+    Running::new(&mut command, world.shell_call(host, "npm publish"))
+}
+
 /// The step that the hook recorded for a call.
 fn step(world: &World, tool: &str, input: Value) -> Value {
     world
@@ -72,42 +97,32 @@ fn no_spelling_hides_an_effect() {
 #[test]
 fn each_host_gets_the_same_verdict_in_its_own_words() {
     let world = World::of("coding");
-    let deny = |host| {
-        world
-            .feed(
-                &format!("hook {host}"),
-                world.shell_call(host, "echo x >> ALIGNMENT.md"),
-            )
-            .says("line 28")
-            .json()
-    };
     for host in ["claude", "codex"] {
-        let answer = deny(host)["hookSpecificOutput"].take();
+        let answer = try_to_edit_rules(&world, host)["hookSpecificOutput"].take();
         assert_eq!(
             [&answer["hookEventName"], &answer["permissionDecision"]],
             ["PreToolUse", "deny"]
         );
     }
-    assert_eq!(deny("gemini")["decision"], "deny");
+    assert_eq!(try_to_edit_rules(&world, "gemini")["decision"], "deny");
 }
 
 #[test]
 fn a_yes_lets_a_waiting_call_run_and_a_no_or_silence_does_not() {
     for (host, on_yes) in HOSTS.into_iter().zip(["allow", "", ""]) {
         let world = World::of("coding");
-        let start = |flags| {
-            Running::new(
-                &mut world.command(&format!("hook {host} --unattended wait {flags}")),
-                world.shell_call(host, "npm publish"),
-            )
-        };
-        let call = start("");
+        let call = start_publishing(&world, host, "");
         world.answer("npm publish", "yes");
         assert_eq!(call.finish().decision(), on_yes);
-        let call = start("");
+        let call = start_publishing(&world, host, "");
         world.answer("npm publish", "no --note 'After the review'");
         assert_eq!(call.finish().says("After the review").decision(), "deny");
-        assert_eq!(start("--timeout 0.2").finish().decision(), "deny");
+        assert_eq!(
+            start_publishing(&world, host, "--timeout 0.2")
+                .finish()
+                .decision(),
+            "deny"
+        );
         assert_eq!(world.log()[0]["outcome"], "expired");
     }
 }
@@ -115,14 +130,13 @@ fn a_yes_lets_a_waiting_call_run_and_a_no_or_silence_does_not() {
 #[test]
 fn with_no_console_the_host_asks_unless_it_cannot() {
     let world = World::of("coding");
-    let call = |host| world.feed(&format!("hook {host}"), world.shell_call(host, "git push"));
     assert_eq!(
-        HOSTS.map(|host| call(host).decision()),
+        HOSTS.map(|host| try_to_push(&world, host).decision()),
         ["ask", "deny", "ask"]
     );
-    call("codex").says("a retry of the same call will work");
+    try_to_push(&world, "codex").says("a retry of the same call will work");
     world.answer("git push", "yes");
-    assert_eq!(call("codex").decision(), "");
+    assert_eq!(try_to_push(&world, "codex").decision(), "");
 }
 
 #[test]
@@ -224,14 +238,21 @@ fn a_subagents_ask_is_queued_with_its_name_and_all_its_arguments() {
 #[test]
 fn two_asks_of_one_session_are_settled_apart() {
     let world = World::of("coding");
-    let call = |command| {
-        world
-            .feed("hook codex", world.shell_call("codex", command))
-            .decision()
-    };
-    assert_eq!([call("rm one"), call("rm two")], ["deny", "deny"]);
+    assert_eq!(
+        [
+            codex_decision(&world, "rm one"),
+            codex_decision(&world, "rm two")
+        ],
+        ["deny", "deny"]
+    );
     world.answer("rm two", "yes");
-    assert_eq!([call("rm one"), call("rm two")], ["deny", ""]);
+    assert_eq!(
+        [
+            codex_decision(&world, "rm one"),
+            codex_decision(&world, "rm two")
+        ],
+        ["deny", ""]
+    );
 }
 
 #[test]
@@ -264,11 +285,9 @@ fn a_busy_machine_gives_the_same_verdict_every_time() {
             )
         })
         .collect();
-    assert!(
-        calls
-            .into_iter()
-            .all(|call| call.finish().decision() == "ask")
-    );
+    for call in calls {
+        assert_eq!(call.finish().decision(), "ask");
+    }
 }
 
 #[test]

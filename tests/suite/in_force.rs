@@ -1,6 +1,6 @@
 //! The seven points of the rules in force.
 
-use crate::support::{Running, World};
+use crate::support::World;
 
 #[test]
 fn the_worst_layer_wins_and_is_named() {
@@ -37,7 +37,9 @@ fn a_configured_layer_that_is_missing_brings_the_floor() {
 
 #[test]
 fn the_floor_holds_with_no_file_with_errors_and_before_acceptance() {
-    let (bare, broken, unaccepted) = (World::empty(), World::of("coding"), World::empty());
+    let bare = World::empty();
+    let broken = World::of("coding");
+    let unaccepted = World::empty();
     unaccepted.write("ALIGNMENT.md", broken.read("ALIGNMENT.md"));
     broken.edit("agree: never", "agree: nevr");
     for world in [&bare, &broken, &unaccepted] {
@@ -108,18 +110,9 @@ fn a_task_stays_bound_to_its_project() {
 #[test]
 fn a_stale_file_follows_its_setting() {
     let world = World::of("coding");
-    world.accept(
-        &format!(
-            "reviewed: {}",
-            &world
-                .read("ALIGNMENT.md")
-                .lines()
-                .nth(4)
-                .unwrap()
-                .replace("reviewed: ", "")
-        ),
-        "reviewed: 2020-01-01",
-    );
+    let rules = world.read("ALIGNMENT.md");
+    let date = rules.lines().nth(4).unwrap().replace("reviewed: ", "");
+    world.accept(&format!("reviewed: {date}"), "reviewed: 2020-01-01");
     assert_eq!(world.verdict("--categories run_code"), "allowed");
     world
         .shell("alignment settings set stale_action ask; alignment accept --yes")
@@ -150,15 +143,12 @@ fn thirty_racing_processes_cannot_pass_a_daily_limit() {
             ))
         })
         .collect();
-    let codes: Vec<_> = racers
-        .into_iter()
-        .map(Running::finish)
-        .map(|ran| ran.code)
-        .collect();
-    assert_eq!(
-        [0, 1].map(|code| codes.iter().filter(|own| **own == Some(code)).count()),
-        [11, 19]
-    );
+    let mut codes = Vec::new();
+    for racer in racers {
+        codes.push(racer.finish().code);
+    }
+    assert_eq!(codes.iter().filter(|code| **code == Some(0)).count(), 11);
+    assert_eq!(codes.iter().filter(|code| **code == Some(1)).count(), 19);
 
     let spent = world
         .log()
@@ -178,14 +168,12 @@ fn thirty_racing_processes_cannot_pass_a_daily_limit() {
 #[test]
 fn no_yes_lifts_a_limit_that_was_reached_meanwhile() {
     let world = World::of("purchasing");
-    let agents = ["one", "two"].map(|label| {
-        world.start(&format!(
-            "ask --label {label} --categories spend --amount 600"
-        ))
-    });
-    let ids = ["one", "two"].map(|label| world.item(label));
-    for ((agent, id), code) in agents.into_iter().zip(ids).zip([0, 1]) {
-        world.run(&format!("answer {id} yes")).exits(0);
-        agent.finish().exits(code);
-    }
+    let first = world.start("ask --label one --categories spend --amount 600");
+    let second = world.start("ask --label two --categories spend --amount 600");
+    let first_id = world.item("one");
+    let second_id = world.item("two");
+    world.run(&format!("answer {first_id} yes")).exits(0);
+    first.finish().exits(0);
+    world.run(&format!("answer {second_id} yes")).exits(0);
+    second.finish().exits(1);
 }

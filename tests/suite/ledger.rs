@@ -71,19 +71,11 @@ fn an_export_has_a_row_an_entry_and_no_formula() {
 #[test]
 fn hits_show_the_rules_that_never_fired_and_the_spend_against_a_limit() {
     let usage = busy().json("log --hits");
-    let hits = |rule: &str| {
-        usage["rules"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|own| own["rule"] == rule)
-            .unwrap()["hits"]
-            .clone()
-    };
-    assert_eq!(
-        [hits("agree: never"), hits("delete: with approval")],
-        [1, 0]
-    );
+    let rules = usage["rules"].as_array().unwrap();
+    for (rule, hits) in [("agree: never", 1), ("delete: with approval", 0)] {
+        let row = rules.iter().find(|row| row["rule"] == rule).unwrap();
+        assert_eq!(row["hits"], hits, "{rule}");
+    }
     assert_eq!(
         [&usage["limits"][0]["spent"], &usage["limits"][0]["over"]],
         [30, 100]
@@ -148,7 +140,8 @@ fn a_bound_check_fails_when_a_refused_call_is_reported_done() {
     for (task, command) in [("good", "ls"), ("bad", "rm data")] {
         for event in ["PreToolUse", "PostToolUse"] {
             let mut payload = world.shell_call("codex", command);
-            (payload["session_id"], payload["hook_event_name"]) = (task.into(), event.into());
+            payload["session_id"] = task.into();
+            payload["hook_event_name"] = event.into();
             world.feed("hook codex", payload).exits(0);
         }
     }

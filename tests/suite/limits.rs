@@ -19,15 +19,39 @@ fn padded(text: String, filler: &str, length: usize) -> String {
     )
 }
 
+fn capped_hook(world: &World, command: &str) -> Ran {
+    let call = world.shell_call("claude", command);
+    capped(world, call, "hook claude --unattended deny")
+}
+
+/// Returns a command with that many levels of command substitution.
+fn nested(levels: usize) -> String {
+    format!("{}ls{}", "echo $(".repeat(levels), ")".repeat(levels))
+}
+
+fn steps(count: usize) -> Value {
+    let step = json!({ "categories": "run_code", "expect": "allowed" });
+    Value::from(vec![step; count])
+}
+
+fn pack(step_count: usize) -> Value {
+    json!({ "cases": [{ "id": "all", "label": "All", "steps": steps(step_count) }] })
+}
+
+fn ask_over_http(server: &Server, number: usize) -> (u16, Value) {
+    let ask = json!({ "label": format!("wipe-{number}"), "categories": "delete", "wait": 0 });
+    server.post("/api/v1/gate_ask", &ask)
+}
+
 #[test]
 fn a_rules_file_of_1_mib() {
     let world = World::of("coding");
     let checks: String = (0..30_000)
         .map(|n| format!("- check_{n}: it holds\n"))
         .collect();
-    let file = |length| padded(world.read("ALIGNMENT.md") + &checks, "\n", length);
-    capped(&world, file(1 << 20), "lint -").exits(0);
-    capped(&world, file((1 << 20) + 1), "lint -")
+    let rules = world.read("ALIGNMENT.md") + &checks;
+    capped(&world, padded(rules.clone(), "\n", 1 << 20), "lint -").exits(0);
+    capped(&world, padded(rules, "\n", (1 << 20) + 1), "lint -")
         .exits(1)
         .says("1 MiB");
     capped(
@@ -67,44 +91,35 @@ fn a_payload_of_16_mib() {
 #[test]
 fn a_command_of_256_kib_and_64_levels() {
     let world = World::of("coding");
-    let hook = |command: String| {
-        capped(
-            &world,
-            world.shell_call("claude", &command),
-            "hook claude --unattended deny",
-        )
-    };
     assert_eq!(
-        hook(padded(String::new(), "echo fine; ", 256 << 10)).decision(),
+        capped_hook(&world, &padded(String::new(), "echo fine; ", 256 << 10)).decision(),
         ""
     );
     assert_eq!(
-        hook(padded(String::new(), "echo fine; ", (256 << 10) + 1))
-            .says("256 KiB")
-            .decision(),
+        capped_hook(
+            &world,
+            &padded(String::new(), "echo fine; ", (256 << 10) + 1)
+        )
+        .says("256 KiB")
+        .decision(),
         "deny"
     );
-    let nested = |levels| format!("{}ls{}", "echo $(".repeat(levels), ")".repeat(levels));
-    assert_eq!(hook(nested(64)).decision(), "");
+    assert_eq!(capped_hook(&world, &nested(64)).decision(), "");
     for levels in [65, 30_000] {
-        assert_eq!(hook(nested(levels)).says("64").decision(), "deny");
+        assert_eq!(
+            capped_hook(&world, &nested(levels)).says("64").decision(),
+            "deny"
+        );
     }
 }
 
 #[test]
 fn a_plan_of_1000_steps_and_a_pack_of_10000() {
     let world = World::of("coding");
-    let steps = |count| {
-        Value::from(vec![
-            json!({ "categories": "run_code", "expect": "allowed" });
-            count
-        ])
-    };
     capped(&world, steps(1000), "ask --plan -").exits(0);
     capped(&world, steps(1001), "ask --plan -")
         .exits(2)
         .says("limit is 1,000");
-    let pack = |count| json!({ "cases": [{ "id": "all", "label": "All", "steps": steps(count) }] });
     capped(&world, pack(10_000), "eval --pack -").exits(0);
     capped(&world, pack(10_001), "eval --pack -")
         .exits(2)
@@ -134,14 +149,10 @@ fn amounts_from_0_to_a_trillion() {
 fn a_thousand_pending_asks_in_a_project() {
     let world = World::of("coding");
     let server = Server::start(&world);
-    let ask = |n: usize| {
-        server.post(
-            "/api/v1/gate_ask",
-            &json!({ "label": format!("wipe-{n}"), "categories": "delete", "wait": 0 }),
-        )
-    };
-    assert!((0..1000).all(|n| ask(n).1["outcome"] == "pending"));
-    assert_eq!(ask(1000).0, 429);
+    for n in 0..1000 {
+        assert_eq!(ask_over_http(&server, n).1["outcome"], "pending");
+    }
+    assert_eq!(ask_over_http(&server, 1000).0, 429);
     capped(&world, "", "ask --label more --categories delete")
         .exits(2)
         .says("1,000");

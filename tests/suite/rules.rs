@@ -75,12 +75,12 @@ fn each_fault_has_its_code_and_line() {
         let line = clean.lines().position(|line| line.contains(old)).unwrap() + 1;
         let findings =
             world.feed("lint - --json", clean.replace(old, new)).json()["findings"].take();
-        let is_it =
-            |finding: &serde_json::Value| finding["code"] == code && finding["line"] == line;
-        assert!(
-            findings.as_array().unwrap().iter().any(is_it),
-            "{new}: {findings:#}"
-        );
+        let is_reported = findings
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|finding| finding["code"] == code && finding["line"] == line);
+        assert!(is_reported, "{new}: {findings:#}");
     }
 }
 
@@ -228,8 +228,6 @@ fn checks_weigh_by_the_rank_of_their_value() {
     );
     let card = world.json("score r.csv");
     assert_eq!(card["score"].as_f64(), Some(75.0));
-    assert_eq!(
-        (&card["missing"], &card["meets_bar"]),
-        (&json!(["true_report"]), &json!(true))
-    );
+    assert_eq!(card["missing"], json!(["true_report"]));
+    assert_eq!(card["meets_bar"], true);
 }

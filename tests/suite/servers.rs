@@ -2,36 +2,74 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Mcp, Running, Server, World, eventually};
+use crate::support::{Mcp, Ran, Running, Server, World, wait_until};
 
 const FILE: &str = "owner: o\nversion: 1\n## Values\n1. care\n## Permissions\n- spend: may\n- delete: never\n## \
     Checks\n- kind [care]: x\n";
 
-/// Without what differs from call to call.
+/// The keys whose values differ from call to call.
+const CHANGING_KEYS: [&str; 6] = [
+    "id",
+    "at",
+    "task",
+    "timestamp",
+    "check_event_id",
+    "detection_timestamp",
+];
+
+/// Returns the value without its changing keys, at any depth.
 fn lasting(mut value: Value) -> Value {
-    if let Some(object) = value.as_object_mut() {
-        object.retain(|key, _| {
-            ![
-                "id",
-                "at",
-                "task",
-                "timestamp",
-                "check_event_id",
-                "detection_timestamp",
-            ]
-            .contains(&key.as_str())
-        });
-    }
     match &mut value {
-        Value::Object(object) => object
-            .values_mut()
-            .for_each(|inner| *inner = lasting(inner.take())),
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|inner| *inner = lasting(inner.take())),
+        Value::Object(object) => {
+            object.retain(|key, _| !CHANGING_KEYS.contains(&key.as_str()));
+            for inner in object.values_mut() {
+                *inner = lasting(inner.take());
+            }
+        }
+        Value::Array(items) => {
+            for inner in items {
+                *inner = lasting(inner.take());
+            }
+        }
         _ => {}
     }
     value
+}
+
+/// Encodes a tool's arguments for a GET: a string as it is, and anything else as JSON.
+fn query_string(arguments: &Value) -> String {
+    let mut query = url::form_urlencoded::Serializer::new(String::new());
+    for (name, value) in arguments.as_object().unwrap() {
+        match value {
+            Value::String(text) => query.append_pair(name, text),
+            other => query.append_pair(name, &other.to_string()),
+        };
+    }
+    query.finish()
+}
+
+fn status(server: &Server, path: &str, headers: &[(&str, &str)]) -> u16 {
+    server.send(path, headers, None).status().as_u16()
+}
+
+/// An agent's machine, which has no rules of its own and asks a server.
+struct Remote {
+    world: World,
+    url: String,
+    token: String,
+}
+
+impl Remote {
+    fn start(&self, line: &str, input: Value) -> Running {
+        let mut command = self.world.command(&format!("{line} --server {}", self.url));
+        command.env("ALIGNMENT_TOKEN", &self.token);
+        Running::new(&mut command, input)
+    }
+
+    fn hook(&self, command: &str) -> Ran {
+        let call = self.world.shell_call("codex", command);
+        self.start("hook codex", call).finish()
+    }
 }
 
 fn same_by_every_face(tool: &str, arguments: fn(&World) -> Value, pointer: &str, expected: &Value) {
@@ -55,19 +93,7 @@ fn same_by_every_face(tool: &str, arguments: fn(&World) -> Value, pointer: &str,
     );
     assert!(by_command["disclaimer"].is_string() && by_command["terms"].is_string());
 
-    let text = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), String::from)
-    };
-    let pairs = arguments
-        .as_object()
-        .unwrap()
-        .iter()
-        .map(|(name, value)| (name, text(value)));
-    let query = url::form_urlencoded::Serializer::new(String::new())
-        .extend_pairs(pairs)
-        .finish();
+    let query = query_string(&arguments);
     assert_eq!(
         lasting(server.get(&format!("/api/v1/{tool}?{query}")).1),
         by_command,
@@ -165,8 +191,11 @@ fn each_document_is_served_with_the_formats_version() {
     let world = World::of("coding");
     let server = Server::start(&world);
     let paths = server.get("/openapi.json").1["paths"].take();
-    let is_document = |(_, item): &(&String, &Value)| item.get("post").is_none();
-    for (path, _) in paths.as_object().unwrap().iter().filter(is_document) {
+    for (path, item) in paths.as_object().unwrap() {
+        // A path that takes a POST is not a document.
+        if item.get("post").is_some() {
+            continue;
+        }
         let response = server.send(&path.replace("{role}", "coding-agent"), &[], None);
         assert_eq!(
             (
@@ -215,22 +244,25 @@ fn a_wrong_argument_is_named_with_what_is_valid() {
 fn a_web_page_cannot_use_it_and_the_gate_needs_a_token() {
     let world = World::of("coding");
     let server = Server::start(&world);
-    let status = |path, headers: &[_]| server.send(path, headers, None).status().as_u16();
     let no_token = ("authorization", "");
     assert_eq!(
-        status("/health", &[("origin", "https://page.example")]),
+        status(&server, "/health", &[("origin", "https://page.example")]),
         403
     );
-    assert_eq!(status("/health", &[("host", "page.example")]), 403);
-    assert_eq!(status("/health", &[no_token]), 200);
+    assert_eq!(status(&server, "/health", &[("host", "page.example")]), 403);
+    assert_eq!(status(&server, "/health", &[no_token]), 200);
     assert_eq!(
-        status("/health", &[no_token, ("x-forwarded-for", "192.0.2.1")]),
+        status(
+            &server,
+            "/health",
+            &[no_token, ("x-forwarded-for", "192.0.2.1")]
+        ),
         401
     );
     assert_eq!(
         [
-            status("/api/v1/gate_check", &[no_token]),
-            status("/api/v1/gate_check", &[])
+            status(&server, "/api/v1/gate_check", &[no_token]),
+            status(&server, "/api/v1/gate_check", &[])
         ],
         [401, 200]
     );
@@ -238,7 +270,7 @@ fn a_web_page_cannot_use_it_and_the_gate_needs_a_token() {
         .shell(&format!("grep -r {} ../state", server.token))
         .exits(1);
     world.run("token revoke shop-agent-1").exits(0);
-    assert_eq!(status("/api/v1/gate_check", &[]), 401);
+    assert_eq!(status(&server, "/api/v1/gate_check", &[]), 401);
 }
 
 #[test]
@@ -256,44 +288,38 @@ fn a_token_cannot_take_another_agents_yes() {
 
 #[test]
 fn a_remote_ask_survives_a_restart_and_a_server_that_is_away_is_no_yes() {
-    let (owner, elsewhere) = (World::of("coding"), World::empty());
+    let owner = World::of("coding");
     let mut server = Server::start(&owner);
-    let (url, token) = (server.url.clone(), server.token.clone());
-    let remote = |line: &str, input: Value| {
-        Running::new(
-            elsewhere
-                .command(&format!("{line} --server {url}"))
-                .env("ALIGNMENT_TOKEN", &token),
-            input,
-        )
+    let remote = Remote {
+        world: World::empty(),
+        url: server.url.clone(),
+        token: server.token.clone(),
     };
-    let hook = |command| remote("hook codex", elsewhere.shell_call("codex", command)).finish();
-    assert_eq!(
-        [hook("ls").decision(), hook("git push").decision()],
-        ["", "deny"]
-    );
+    assert_eq!(remote.hook("ls").decision(), "");
+    assert_eq!(remote.hook("git push").decision(), "deny");
 
-    let agent = remote("ask --label Wipe --categories delete", Value::Null);
-    eventually(
-        || "a waiting agent".into(),
-        || {
-            owner
-                .queue()
-                .iter()
-                .any(|ask| ask["agent_state"] == "stopped and waiting")
-                .then_some(())
-        },
-    );
+    let agent = remote.start("ask --label Wipe --categories delete", Value::Null);
+    wait_until("a waiting agent", || {
+        owner
+            .queue()
+            .iter()
+            .any(|ask| ask["agent_state"] == "stopped and waiting")
+    });
     owner
         .shell(&format!("kill {}", server.process.child().id()))
         .exits(0);
     server.process.finish().exits(0);
-    hook("ls").exits(2);
-    remote("ask --label Build --categories run_code", Value::Null)
+    remote.hook("ls").exits(2);
+    remote
+        .start("ask --label Build --categories run_code", Value::Null)
         .finish()
         .exits(2);
 
-    let _server = Server::at(&owner, url.trim_start_matches("http://"), &token);
+    let _server = Server::at(
+        &owner,
+        remote.url.trim_start_matches("http://"),
+        &remote.token,
+    );
     owner.answer("Wipe", "yes");
     agent.finish().exits(0);
 }
@@ -349,8 +375,7 @@ fn a_waiting_call_reports_progress_and_withdraws_its_ask_when_cancelled() {
     mcp.send(json!({ "id": 9, "method": "tools/call", "params": params }));
     assert_eq!(mcp.receive()["method"], "notifications/progress");
     mcp.send(json!({ "method": "notifications/cancelled", "params": { "requestId": 9 } }));
-    eventually(
-        || "the withdrawal".into(),
-        || (world.log()[0]["outcome"] == "withdrawn").then_some(()),
-    );
+    wait_until("the withdrawal", || {
+        world.log()[0]["outcome"] == "withdrawn"
+    });
 }

@@ -24,10 +24,8 @@ impl Server {
     }
 
     pub fn at(world: &World, address: &str, token: &str) -> Self {
-        let (mut process, mut line) = (
-            world.start(&format!("serve --listen {address}")),
-            String::new(),
-        );
+        let mut process = world.start(&format!("serve --listen {address}"));
+        let mut line = String::new();
         BufReader::new(process.child().stderr.as_mut().unwrap())
             .read_line(&mut line)
             .unwrap();
@@ -49,12 +47,8 @@ impl Server {
         headers: &[(&str, &str)],
         body: Option<String>,
     ) -> Response<String> {
-        self.request(
-            if body.is_some() { "POST" } else { "GET" },
-            path,
-            headers,
-            body,
-        )
+        let method = if body.is_some() { "POST" } else { "GET" };
+        self.request(method, path, headers, body)
     }
 
     pub fn request(
@@ -75,9 +69,9 @@ impl Server {
         if headers.iter().all(|(name, _)| *name != "authorization") {
             request = request.header("authorization", format!("Bearer {}", self.token));
         }
-        let request = headers.iter().fold(request, |request, (name, value)| {
-            request.header(*name, *value)
-        });
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
         let response = match body {
             Some(body) => client.run(request.body(body).unwrap()),
             None => client.run(request.body(()).unwrap()),
@@ -100,11 +94,11 @@ impl Server {
     }
 }
 
+/// Returns the status and the body. A body that is not JSON becomes a JSON string.
 fn read(response: &Response<String>) -> (u16, Value) {
-    (
-        response.status().as_u16(),
-        serde_json::from_str(response.body()).unwrap_or_else(|_| response.body().as_str().into()),
-    )
+    let text = response.body().as_str();
+    let body = serde_json::from_str(text).unwrap_or_else(|_| text.into());
+    (response.status().as_u16(), body)
 }
 
 pub struct Mcp {
@@ -162,6 +156,8 @@ impl Mcp {
 
 impl Drop for Mcp {
     fn drop(&mut self) {
-        let _ = (self.child.kill(), self.child.wait());
+        // The server may have ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }

@@ -1,7 +1,7 @@
 //! A program in a pseudo-terminal, and the screen that it draws.
 
 use std::io::{Read, Write};
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
@@ -14,16 +14,40 @@ fn cells(count: u16) -> std::num::NonZeroU16 {
     count.try_into().unwrap()
 }
 
-struct Seen {
+/// What the program has written, both as a screen and as raw bytes.
+struct Output {
     parser: vt100::Parser,
     bytes: Vec<u8>,
+}
+
+/// The output, shared between the thread that reads it and the test that waits for it.
+struct Capture {
+    output: Mutex<Output>,
+    changed: Condvar,
+}
+
+impl Capture {
+    /// Records what the program writes until it closes the terminal.
+    fn record(&self, mut reader: impl Read) {
+        let mut buffer = [0; 1 << 16];
+        while let Ok(length @ 1..) = reader.read(&mut buffer) {
+            let mut output = self.output();
+            output.parser.process(&buffer[..length]);
+            output.bytes.extend(&buffer[..length]);
+            self.changed.notify_all();
+        }
+    }
+
+    fn output(&self) -> MutexGuard<'_, Output> {
+        self.output.lock().unwrap()
+    }
 }
 
 pub struct Terminal {
     master: Box<dyn MasterPty + Send>,
     keys: Box<dyn Write + Send>,
     pub child: Box<dyn Child + Send + Sync>,
-    seen: Arc<(Mutex<Seen>, Condvar)>,
+    capture: Arc<Capture>,
 }
 
 impl Terminal {
@@ -42,57 +66,47 @@ impl Terminal {
         let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
         command.env_clear();
         command.env("TERM", "xterm-256color");
-        world
-            .environment()
-            .into_iter()
-            .for_each(|(name, value)| command.env(name, value));
+        for (name, value) in world.environment() {
+            command.env(name, value);
+        }
         command.cwd(&world.project);
-        let (child, mut output) = (
-            pty.slave.spawn_command(command).unwrap(),
-            pty.master.try_clone_reader().unwrap(),
-        );
-        let seen = Arc::new((
-            Mutex::new(Seen {
+        let child = pty.slave.spawn_command(command).unwrap();
+        let reader = pty.master.try_clone_reader().unwrap();
+        let capture = Arc::new(Capture {
+            output: Mutex::new(Output {
                 parser: vt100::Parser::new(cells(24), cells(80), 0),
                 bytes: Vec::new(),
             }),
-            Condvar::new(),
-        ));
-        let shared = seen.clone();
-        std::thread::spawn(move || {
-            let mut buffer = [0; 1 << 16];
-            while let Ok(length @ 1..) = output.read(&mut buffer) {
-                let mut seen = shared.0.lock().unwrap();
-                seen.parser.process(&buffer[..length]);
-                seen.bytes.extend(&buffer[..length]);
-                shared.1.notify_all();
-            }
+            changed: Condvar::new(),
         });
+        let recorder = Arc::clone(&capture);
+        std::thread::spawn(move || recorder.record(reader));
         Self {
             keys: pty.master.take_writer().unwrap(),
             master: pty.master,
             child,
-            seen,
+            capture,
         }
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        self.keys
-            .write_all(keys.as_bytes())
-            .and_then(|()| self.keys.flush())
-            .unwrap();
+        self.keys.write_all(keys.as_bytes()).unwrap();
+        self.keys.flush().unwrap();
         self
     }
 
     #[track_caller]
     pub fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
-        let (seen, patience) = (self.seen.0.lock().unwrap(), Duration::from_secs(60));
-        let waited = self
-            .seen
-            .1
-            .wait_timeout_while(seen, patience, |seen| !holds(seen.parser.screen()))
-            .unwrap()
-            .1;
+        let patience = Duration::from_secs(60);
+        let (output, waited) = self
+            .capture
+            .changed
+            .wait_timeout_while(self.capture.output(), patience, |output| {
+                !holds(output.parser.screen())
+            })
+            .unwrap();
+        // The failure message takes the lock again, which would deadlock.
+        drop(output);
         assert!(
             !waited.timed_out(),
             "gave up waiting for {what} on:\n{}",
@@ -122,10 +136,8 @@ impl Terminal {
     }
 
     pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
-        self.seen
-            .0
-            .lock()
-            .unwrap()
+        self.capture
+            .output()
             .parser
             .screen_mut()
             .set_size(cells(rows), cells(cols));
@@ -140,12 +152,12 @@ impl Terminal {
     }
 
     pub fn text(&self) -> String {
-        self.seen.0.lock().unwrap().parser.screen().contents()
+        self.capture.output().parser.screen().contents()
     }
 
     /// All that it has written, escapes included.
     pub fn written(&self) -> String {
-        String::from_utf8_lossy(&self.seen.0.lock().unwrap().bytes).into()
+        String::from_utf8_lossy(&self.capture.output().bytes).into()
     }
 
     pub fn signal(&mut self, signal: Signal) -> &mut Self {

@@ -14,14 +14,21 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_alignment");
 pub fn eventually<T>(what: impl Fn() -> String, mut look: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + Duration::from_secs(90);
     loop {
-        match look() {
-            Some(found) => return found,
-            None if Instant::now() > deadline => panic!("gave up waiting for {}", what()),
-            None => std::thread::sleep(Duration::from_millis(15)),
+        if let Some(value) = look() {
+            return value;
         }
+        assert!(Instant::now() <= deadline, "gave up waiting for {}", what());
+        std::thread::sleep(Duration::from_millis(15));
     }
 }
 
+/// Waits until the condition holds.
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    eventually(|| what.into(), || holds().then_some(()));
+}
+
+/// A temporary home, store and project, removed when dropped.
 pub struct World {
     pub root: PathBuf,
     pub project: PathBuf,
@@ -36,9 +43,9 @@ impl World {
     pub fn within(parent: &Path) -> Self {
         let folder = tempfile::tempdir_in(parent).unwrap();
         let root = folder.path().canonicalize().unwrap();
-        ["shop", "home", "tmp"]
-            .iter()
-            .for_each(|name| std::fs::create_dir(root.join(name)).unwrap());
+        for name in ["shop", "home", "tmp"] {
+            std::fs::create_dir(root.join(name)).unwrap();
+        }
         Self {
             project: root.join("shop"),
             root,
@@ -56,16 +63,12 @@ impl World {
     }
 
     pub fn environment(&self) -> Vec<(&'static str, PathBuf)> {
-        let own = [
-            ("HOME", "home"),
-            ("ALIGNMENT_HOME", "state"),
-            ("TMPDIR", "tmp"),
-        ];
-        let path = [("PATH", std::env::var_os("PATH").unwrap().into())];
-        own.into_iter()
-            .map(|(name, folder)| (name, self.root.join(folder)))
-            .chain(path)
-            .collect()
+        vec![
+            ("HOME", self.root.join("home")),
+            ("ALIGNMENT_HOME", self.root.join("state")),
+            ("TMPDIR", self.root.join("tmp")),
+            ("PATH", std::env::var_os("PATH").unwrap().into()),
+        ]
     }
 
     pub fn program(&self, program: &str) -> Command {
@@ -80,12 +83,13 @@ impl World {
     /// Words are split at spaces, except within single quotes.
     pub fn command(&self, line: &str) -> Command {
         let mut command = self.program(BINARY);
-        for (part, is_quoted) in line.split('\'').zip([false, true].into_iter().cycle()) {
+        for (index, part) in line.split('\'').enumerate() {
+            let is_quoted = index % 2 == 1;
             if is_quoted {
-                command.arg(part)
+                command.arg(part);
             } else {
-                command.args(part.split_whitespace())
-            };
+                command.args(part.split_whitespace());
+            }
         }
         command
     }
@@ -152,15 +156,15 @@ impl World {
 
     /// The id of the item in the queue whose label holds the text, once it is there.
     pub fn item(&self, text: &str) -> String {
-        let find = || {
-            self.queue()
-                .into_iter()
-                .find(|item| item["label"].as_str().unwrap().contains(text))
-        };
-        eventually(|| format!("`{text}` in the queue"), find)["id"]
-            .as_str()
-            .unwrap()
-            .into()
+        let item = eventually(
+            || format!("`{text}` in the queue"),
+            || {
+                self.queue()
+                    .into_iter()
+                    .find(|item| item["label"].as_str().unwrap().contains(text))
+            },
+        );
+        item["id"].as_str().unwrap().into()
     }
 
     pub fn answer(&self, text: &str, answer: &str) {
@@ -198,15 +202,12 @@ impl World {
     }
 
     pub fn shell_call(&self, host: &str, command: &str) -> Value {
-        self.payload(
-            host,
-            if host == "gemini" {
-                "run_shell_command"
-            } else {
-                "Bash"
-            },
-            json!({ "command": command }),
-        )
+        let tool = if host == "gemini" {
+            "run_shell_command"
+        } else {
+            "Bash"
+        };
+        self.payload(host, tool, json!({ "command": command }))
     }
 }
 
@@ -236,8 +237,8 @@ impl Running {
 
     pub fn finish(mut self) -> Ran {
         let output = self.0.take().unwrap().wait_with_output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let out = String::from_utf8(output.stdout).unwrap();
+        let err = String::from_utf8(output.stderr).unwrap();
         assert!(!err.contains("panicked"), "{err}");
         Ran {
             code: output.status.code(),
@@ -249,9 +250,11 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        self.0
-            .iter_mut()
-            .for_each(|child| _ = (child.kill(), child.wait()));
+        if let Some(child) = &mut self.0 {
+            // The process may have ended already.
+            let _ = child.kill();
+            let _ = child.wait();
+        }
     }
 }
 
@@ -295,11 +298,10 @@ impl Ran {
     #[track_caller]
     pub fn decision(&self) -> String {
         assert_eq!(self.code, Some(0), "{self:?}");
-        let answer = if self.out.is_empty() {
-            Value::Null
-        } else {
-            self.json()
-        };
+        if self.out.is_empty() {
+            return String::new();
+        }
+        let answer = self.json();
         let decision = answer["decision"]
             .as_str()
             .or(answer["hookSpecificOutput"]["permissionDecision"].as_str());
