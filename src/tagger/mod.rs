@@ -1,5 +1,6 @@
 //! From a host's tool call to an action. Nothing is run, and the disk is seen only through [`Disk`].
 
+mod call;
 mod catalogue;
 mod code;
 mod effect;
@@ -19,9 +20,8 @@ mod web;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::rules::TagRules;
+pub use call::Call;
 pub use catalogue::naming::{Named, look_up};
 use effect::EffectKind;
 pub use git_config::GitConfig;
@@ -32,47 +32,8 @@ use recorder::Recorder;
 use text::Text;
 pub use tool_path::ToolPath;
 
-use crate::base::{Span, join};
+use crate::base::Span;
 use crate::rules::policy::Action;
-
-/// A host's tool call, decoded.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Call {
-    /// `folder` is where it starts, from the call's directory.
-    Shell {
-        command: String,
-        in_background: bool,
-        folder: Option<String>,
-    },
-    /// Reading or searching these paths.
-    Read(Vec<ToolPath>),
-    /// `shown` is the new text, or the change.
-    Write {
-        path: ToolPath,
-        replaces: bool,
-        shown: String,
-    },
-    Patch(String),
-    /// A text that is a URL, or holds some.
-    Fetch(String),
-    Search(String),
-    Mcp {
-        server: String,
-        tool: String,
-        arguments: Value,
-    },
-    /// The host's own: to-do lists, plans, starting a sub-agent.
-    Housekeeping(String),
-    Unknown {
-        tool: String,
-        arguments: Value,
-    },
-    /// A tool that we know, with these further arguments that we do not.
-    WithUnknownArguments {
-        call: Box<Call>,
-        arguments: Value,
-    },
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -134,61 +95,6 @@ pub struct Surroundings<'a> {
     pub restricts_domains: bool,
     pub blocks_untagged: bool,
     pub disk: &'a dyn Disk,
-}
-
-impl Call {
-    /// What the owner sees: a label, and the whole call if that is longer.
-    pub fn shown(&self) -> (String, Option<String>) {
-        let with = |label: String, rest: &str| (label.clone(), Some(format!("{label}\n{rest}")));
-        match self {
-            Self::Shell {
-                command,
-                folder: Some(folder),
-                ..
-            } if !["", "."].contains(&folder.as_str()) => {
-                (format!("{command}\n# in {folder}"), None)
-            }
-            Self::Shell { command, .. } => (command.clone(), None),
-            Self::Read(paths) => (
-                format!("read {}", join(paths.iter().map(|path| &path.typed), " ")),
-                None,
-            ),
-            Self::Write {
-                path,
-                replaces,
-                shown,
-            } => with(
-                format!(
-                    "{} {}",
-                    if *replaces { "write" } else { "edit" },
-                    path.typed
-                ),
-                shown,
-            ),
-            Self::Patch(patch) => {
-                let files = paths::in_patch(patch).map(|(_, path)| path.of(patch));
-                (format!("patch {}", join(files, " ")), Some(patch.clone()))
-            }
-            Self::Fetch(text) => (format!("fetch {text}"), None),
-            Self::Search(query) => (format!("search the web for {query}"), None),
-            Self::Mcp {
-                server,
-                tool,
-                arguments,
-            } => with(format!("{server}/{tool}"), &mcp::spelled_out(arguments)),
-            Self::Housekeeping(tool) => (tool.clone(), None),
-            Self::Unknown { tool, arguments } => with(tool.clone(), &mcp::spelled_out(arguments)),
-            Self::WithUnknownArguments { call, arguments } => {
-                let (label, whole) = call.shown();
-                let whole = format!(
-                    "{}\n{}",
-                    whole.as_ref().unwrap_or(&label),
-                    mcp::spelled_out(arguments)
-                );
-                (label, Some(whole))
-            }
-        }
-    }
 }
 
 pub fn tag(call: &Call, around: &Surroundings<'_>) -> Action {
