@@ -194,7 +194,7 @@ impl EntryStep {
 }
 
 impl Entry {
-    /// An entry to fill in and then [sum up](Self::sum_up). It starts as refused, so that forgetting to do so permits nothing.
+    /// An entry to fill in and then [give its outcome](Self::derive_outcome). It starts as refused, so that forgetting to do so permits nothing.
     pub fn blank() -> Self {
         Self {
             id: EntryId::default(),
@@ -257,7 +257,7 @@ impl Entry {
             }
         }
         self.note.clone_from(&answer.note);
-        self.sum_up(Some(Decider::Owner));
+        self.derive_outcome(Some(Decider::Owner));
     }
 
     /// Applies both the yeses and the noes of an answer. The entry must have just been judged, or a yes could
@@ -279,11 +279,11 @@ impl Entry {
                 step.outcome = outcome;
             }
         }
-        self.sum_up(decided_by);
+        self.derive_outcome(decided_by);
     }
 
     /// Derives the entry's verdict, outcome and reasons from its steps.
-    pub fn sum_up(&mut self, decided_by: Option<Decider>) {
+    pub fn derive_outcome(&mut self, decided_by: Option<Decider>) {
         let mut combined = Judgement::allowed();
         let mut pending_mode = None;
         for step in &self.steps {

@@ -116,32 +116,35 @@ fn dots_element(run: &[Cell], left: usize, top: usize, colour: &str) -> Option<S
     ))
 }
 
+/// How far below the top of a cell its text stands.
+const BASELINE: usize = 14;
+
 /// The text in a run of cells of one style, if it has any.
 fn text_element(run: &[Cell], left: usize, top: usize, colour: &str) -> Option<String> {
-    let mut text = String::new();
-    for cell in run {
-        if braille_dots(cell).is_some() {
-            text.push(' ');
-        } else {
-            text.push_str(cell.symbol());
-        }
-    }
-    let shown = text.trim();
-    if shown.is_empty() {
-        return None;
-    }
+    // Braille is drawn apart, as dots, so here it counts as blank.
+    let symbols: Vec<&str> = run
+        .iter()
+        .map(|cell| {
+            if braille_dots(cell).is_some() {
+                " "
+            } else {
+                cell.symbol()
+            }
+        })
+        .collect();
+    let first = symbols.iter().position(|symbol| *symbol != " ")?;
+    let last = symbols.iter().rposition(|symbol| *symbol != " ")?;
+    let shown = symbols.get(first..=last)?.concat();
     let modifier = run.first()?.modifier;
     let effects: String = EFFECTS
         .iter()
         .filter(|(effect, _)| modifier.contains(*effect))
         .map(|(_, attribute)| *attribute)
         .collect();
-    let indent = text.len() - text.trim_start().len();
-    let x = left + indent * WIDTH;
-    let y = top + 14;
+    let x = left + first * WIDTH;
+    let y = top + BASELINE;
     // The length is given, so that columns line up in any font.
-    let blanks = text.len() - shown.len();
-    let length = (run.len() - blanks) * WIDTH;
+    let length = (last + 1 - first) * WIDTH;
     let shown = shown.replace('&', "&amp;").replace('<', "&lt;");
     Some(format!(
         r#"<text x="{x}" y="{y}" textLength="{length}" fill="{colour}"{effects}>{shown}</text>"#

@@ -54,7 +54,7 @@ pub(super) fn read_entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
         subagent: row.get("subagent")?,
         ..Entry::blank()
     };
-    entry.sum_up(row.optional_text("decided_by")?);
+    entry.derive_outcome(row.optional_text("decided_by")?);
     Ok(entry)
 }
 

@@ -23,6 +23,7 @@ pub struct Template {
     /// Separated by `;`.
     pub limits: String,
     /// Tools, domains and data. An empty one is `any`.
+    /// Tools, domains and data, in the order of `ScopeKind::ALL`.
     pub scope: [String; 3],
     pub version: String,
     pub reviewed: NaiveDate,

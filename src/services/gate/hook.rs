@@ -107,7 +107,8 @@ fn is_forbidden(action: &Action) -> bool {
         .any(|tag| matches!(tag.fact, Fact::Forbidden(_)))
 }
 
-/// A forecast that the call will neither ask nor spend. It permits nothing: the call is still judged.
+/// A forecast that the call will neither ask nor spend, so that it needs no check for a twin. It permits nothing: the
+/// call is still judged.
 fn is_plainly_allowed(tagged: &TaggedCall) -> bool {
     let step = &tagged.action.step;
     if step.spends() != Amount::ZERO || is_forbidden(&tagged.action) {

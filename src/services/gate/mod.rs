@@ -110,7 +110,8 @@ impl Gate {
         Ok(self.store().token(secret)?)
     }
 
-    /// Keeps an agent's own account of its checks. A second account of the same task replaces the first.
+    /// Keeps an agent's own account of its checks. A second account of the same task replaces the first, and
+    /// accounts that name no task add up.
     fn record_results(&self, caller: &Caller, rows: &[Row]) -> Result<(), GateError> {
         let project = self.context_of(caller)?.project.root;
         let mut results = Vec::new();

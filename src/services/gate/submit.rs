@@ -300,6 +300,7 @@ impl Transaction<'_> {
         for (action, judgement) in request.actions().iter().zip(judgements) {
             steps.push(self.entry_step(action, judgement)?);
         }
+        // Tags tell the mask what a command acts on. A plan's own label is prose, and has none.
         let tags = match request {
             Request::Action(action) => action.tags.as_slice(),
             Request::Plan { .. } => &[],
@@ -318,7 +319,7 @@ impl Transaction<'_> {
             steps,
             ..Entry::blank()
         };
-        entry.sum_up(Some(Decider::Rule));
+        entry.derive_outcome(Some(Decider::Rule));
         Ok(entry)
     }
 

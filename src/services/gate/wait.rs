@@ -208,7 +208,7 @@ impl CallContext {
                 permitted.push(index);
             }
         }
-        entry.sum_up(Some(decider));
+        entry.derive_outcome(Some(decider));
         store.add_spends(entry, permitted, now)?;
         self.leave_passes(store, entry, now)?;
         ask.used = true;
