@@ -1,7 +1,7 @@
 //! Measures the release binary from outside, as its users meet it. `docs/performance.md` has the method and the
 //! figures.
 //!
-//! `cargo bench` runs every measure of speed, and `cargo bench -- NAME` one. The two of accuracy take a labelled set.
+//! `cargo bench` runs every measure of speed, and `cargo bench -- NAME` one. Those of accuracy take a labelled set.
 
 #![allow(
     clippy::expect_used,
@@ -19,10 +19,13 @@ mod accuracy;
 mod bulk;
 mod console;
 mod hook;
+mod incidents;
+mod losses;
 mod sample;
 
-const SPEEDS: [(&str, fn()); 8] = [
+const SPEEDS: [(&str, fn()); 9] = [
     ("hook", hook::cost),
+    ("losses", losses::look_at_disk),
     ("keys", console::key_to_frame),
     ("start", console::first_frame),
     ("asks", console::ask_and_answer),
@@ -40,6 +43,7 @@ fn main() {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments.as_slice() {
         ["tagger", path] => accuracy::tagger(path),
+        ["incidents", path] => incidents::judge_all(path),
         ["decisions", path] => accuracy::decisions(path),
         names => measure_speeds(names),
     }
@@ -50,7 +54,7 @@ fn measure_speeds(names: &[&str]) {
     let known = SPEEDS.map(|(name, _)| name);
     assert!(
         names.iter().all(|name| known.contains(name)),
-        "name any of {known:?}, `tagger FILE` or `decisions FILE`"
+        "name any of {known:?}, `tagger FILE`, `incidents FILE` or `decisions FILE`"
     );
     for (name, measure) in SPEEDS {
         if names.is_empty() || names.contains(&name) {

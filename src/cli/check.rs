@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::shared::{
     ActionArgs, DIM, Exit, Failure, GateArgs, PLAIN, Page, RulesInput, Ui, find_home,
 };
-use crate::base::{count, excerpt, join};
+use crate::base::{count, join};
 use crate::records::Caller;
-use crate::rules::policy::{Context, Tag};
+use crate::rules::policy::Context;
 use crate::services::gate::{Checked, GateClient, Request, tag_by_sources};
 use crate::tagger::Call;
 
@@ -124,11 +124,7 @@ fn show_checked(page: &mut Page, checked: &Checked, command: &str) {
             tags,
         } => {
             page.judgement(&step.describe(), judgement);
-            for (span, facts) in Tag::by_span(tags) {
-                page.put(DIM, "  from     ")
-                    .put(PLAIN, excerpt(span.of(command)))
-                    .line(DIM, format!("  → {facts}"));
-            }
+            page.tags(tags, command);
         }
         Checked::Plan(plan) => {
             for (number, step) in (1..).zip(&plan.steps) {

@@ -129,4 +129,7 @@ fn show_ask(page: &mut Page, ask: &Ask) {
         }
     }
     page.reasons(&entry.reasons, &entry.limits);
+    for step in &entry.steps {
+        page.tags(&step.tags, step.command.as_deref().unwrap_or(&step.label));
+    }
 }

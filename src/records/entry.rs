@@ -183,13 +183,14 @@ pub struct EntryStep {
 impl EntryStep {
     /// The action that this step records, for judging it again.
     pub fn action(&self) -> Action {
-        Action {
+        let action = Action {
             label: self.label.clone(),
             command: self.command.clone(),
             step: self.step.clone(),
-            tags: self.tags.clone(),
+            tags: Vec::new(),
             writes: self.writes.clone(),
-        }
+        };
+        action.with_tags(self.tags.clone())
     }
 }
 

@@ -63,13 +63,14 @@ pub fn into_action(recorder: Recorder<'_>, label: String, command: Option<String
         }
     }
     step.routine = is_understood && step.categories.is_empty();
-    Action {
+    let action = Action {
         label,
         command,
         step,
-        tags,
+        tags: Vec::new(),
         writes: paths::written_folders(&effects, surroundings),
-    }
+    };
+    action.with_tags(tags)
 }
 
 fn tags_of(effects: &[Effect], surroundings: &Surroundings<'_>) -> Vec<Tag> {

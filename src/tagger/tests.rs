@@ -456,11 +456,11 @@ fn an_agent_cannot_act_as_the_owner() {
 #[test]
 fn a_tag_keeps_the_span_that_earned_it() {
     let command = "make && bash -c 'ls; git push -f' | tail";
-    let spans = crate::rules::policy::Tag::by_span(&tagged(&shell(command), &[""], false).tags);
+    let spans = crate::rules::policy::Tag::grouped(&tagged(&shell(command), &[""], false).tags);
     assert_eq!(
         spans
             .iter()
-            .map(|(span, _)| span.of(command))
+            .map(|group| group.span.of(command))
             .collect::<Vec<_>>(),
         ["git push -f"]
     );

@@ -4,10 +4,10 @@ use anstyle::Style;
 use chrono::Local;
 
 use super::{BAD, DIM, GOOD, PLAIN, Page, STRONG, WARN};
-use crate::base::{count, join};
+use crate::base::{count, excerpt, join};
 use crate::records::{Entry, Outcome, Time};
 use crate::rules::compare::{Comparison, Direction, Flip};
-use crate::rules::policy::{Judgement, LimitToRead, Reason, Verdict};
+use crate::rules::policy::{Judgement, LimitToRead, Reason, Tag, Verdict};
 
 fn verdict_style(verdict: Verdict) -> Style {
     match verdict {
@@ -66,6 +66,18 @@ impl Page {
             .put(PLAIN, mode)
             .line(PLAIN, format!(": {label}"));
         self.reasons(&judgement.reasons, &judgement.limits);
+    }
+
+    /// Each part of a call with what it earned, and the way there if that leads through scripts.
+    pub fn tags(&mut self, tags: &[Tag], call: &str) {
+        for group in Tag::grouped(tags) {
+            self.put(DIM, "  from     ")
+                .put(PLAIN, excerpt(group.span.of(call)))
+                .line(DIM, format!("  → {}", group.facts));
+            if let Some(chain) = group.chain {
+                self.put(DIM, "  through  ").line(PLAIN, chain);
+            }
+        }
     }
 
     pub fn reasons(&mut self, reasons: &[Reason], limits: &[LimitToRead]) {

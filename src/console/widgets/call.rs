@@ -1,12 +1,10 @@
 //! An agent's action in full, with the part that earned each tag marked.
 
-use std::fmt::Display;
-
 use super::{Row, show};
 use crate::base::{Span, excerpt};
 use crate::console::theme::Ink;
 use crate::records::EntryStep;
-use crate::rules::policy::Tag;
+use crate::rules::policy::{Tag, TagGroup};
 
 /// Past this many lines, what matters could be out of sight.
 const AT_A_GLANCE: usize = 6;
@@ -20,7 +18,7 @@ pub fn text(text: &str) -> Vec<Row> {
 
 pub fn rows(step: &EntryStep) -> Vec<Row> {
     let action = step.command.as_deref().unwrap_or(&step.label);
-    let marks = Tag::by_span(&step.tags);
+    let marks = Tag::grouped(&step.tags);
     let lines = show::lines_of(action.trim_end_matches('\n'));
     let is_numbered = lines.len() > AT_A_GLANCE;
     let is_long = is_numbered || action.len() > AT_A_GLANCE * 72;
@@ -31,7 +29,7 @@ pub fn rows(step: &EntryStep) -> Vec<Row> {
     }
     // The tagged parts of a long action are listed first, so that padding cannot push them out of sight.
     if is_long {
-        for (span, facts) in marks.iter().take(AT_A_GLANCE) {
+        for TagGroup { span, facts, .. } in marks.iter().take(AT_A_GLANCE) {
             let head = Row::field(format!("at {}", line_index(&lines, span.start) + 1));
             rows.push(
                 head.put(Ink::Warning, facts)
@@ -53,18 +51,12 @@ pub fn rows(step: &EntryStep) -> Vec<Row> {
         };
         let mut row = Row::of(ink, line.of(action));
         let mut notes = Vec::new();
-        while let Some((span, facts)) =
-            marks.next_if(|(span, _)| line_index(&lines, span.start) <= index)
+        while let Some(group) = marks.next_if(|group| line_index(&lines, group.span.start) <= index)
         {
-            let marked = show::within(*line, *span);
+            let marked = show::within(*line, group.span);
             row.inks
                 .extend([(marked, Ink::Warning), (marked, Ink::Mark)]);
-            notes.push(tag_note(
-                number.len(),
-                facts,
-                span.of(action),
-                line.of(action),
-            ));
+            notes.push(tag_note(number.len(), group, action, *line));
         }
         rows.push(Row::of(Ink::Dim, number).hang().join(row));
         rows.extend(notes);
@@ -80,14 +72,15 @@ fn line_index(lines: &[Span], offset: usize) -> usize {
         .saturating_sub(1)
 }
 
-/// The note under a line: its tags, and the part that earned them unless that is the whole line.
-fn tag_note(indent: usize, facts: impl Display, part: &str, line: &str) -> Row {
+/// The note under a line: its tags, and the way to them through scripts, or else the part that earned them.
+fn tag_note(indent: usize, group: &TagGroup, action: &str, line: Span) -> Row {
     let note = Row::of(Ink::Dim, " ".repeat(indent) + "└ ")
         .hang()
-        .put(Ink::Warning, facts);
-    if part.len() < line.len() {
-        note.dim(format!("  {}", excerpt(part)))
-    } else {
-        note
+        .put(Ink::Warning, &group.facts);
+    let part = group.span.of(action);
+    match &group.chain {
+        Some(chain) => note.text(format!("  {chain}")),
+        None if part.len() < line.of(action).len() => note.dim(format!("  {}", excerpt(part))),
+        None => note,
     }
 }

@@ -59,12 +59,13 @@ impl ParsedLayer {
         &self.linted.policy
     }
 
-    /// The limits that have several tags, all of which the step has.
+    /// The limits that have several tags, all of which one command of the step has: `rm -r data && git push`
+    /// deletes and publishes, and still rewrites no history.
     /// A limit with one tag is only shown to the owner, or it would stop every step of that category.
     fn limits_crossed_by(&self, step: &Step) -> impl Iterator<Item = &Limit> {
         let categories = self.policy().categories_of(step);
         self.policy().rules.limits.iter().filter(move |limit| {
-            limit.categories.len() > 1 && categories.contains_all(limit.categories)
+            limit.categories.len() > 1 && step.has_in_one_command(limit.categories, categories)
         })
     }
 

@@ -45,7 +45,7 @@ pub use settings::{AmountBasis, Fallback, Settings, StaleAction, Strictness};
 pub use settings_file::{read_settings, write_settings};
 pub use spending_limit::{Period, SpendingLimit};
 pub use step::{Action, Step, WireStep};
-pub use tag::{Fact, Tag, Target};
+pub use tag::{Fact, Tag, TagGroup, Target};
 pub use verdict::{Permission, Response, Verdict};
 
 pub(crate) use parse::{Parsed, parse};

@@ -28,6 +28,10 @@ pub struct Step {
     pub(crate) routine: bool,
     pub(crate) unsure: bool,
     pub(crate) crosses_limit: bool,
+    /// For a call of several separate commands, the categories of each. It is empty for any other step.
+    /// Only tags give it, so that no caller can split a step to get round a limit.
+    #[serde(skip)]
+    pub(crate) commands: Vec<Categories>,
 }
 
 impl Step {
@@ -73,6 +77,23 @@ impl Step {
             ScopeKind::Domains => &self.domains,
             ScopeKind::Data => &self.data,
         }
+    }
+
+    /// Whether one of the step's commands has all of these categories. `all` are those of the whole step.
+    pub(crate) fn has_in_one_command(&self, wanted: Categories, all: Categories) -> bool {
+        if self.commands.is_empty() {
+            return all.contains_all(wanted);
+        }
+        // A category that no single command earned belongs to each of them.
+        let is_shared = |category: &Category| {
+            self.commands
+                .iter()
+                .all(|command| !command.contains(*category))
+        };
+        let shared: Categories = all.iter().filter(is_shared).collect();
+        self.commands
+            .iter()
+            .any(|command| command.union(shared).contains_all(wanted))
     }
 
     /// The amount, or zero if the step names none.
@@ -166,6 +187,13 @@ fn serialize_without_defaults<S: Serializer>(
 }
 
 impl Action {
+    /// The same action with the tags that it earned, which also tell its commands apart.
+    pub fn with_tags(mut self, tags: Vec<Tag>) -> Self {
+        self.step.commands = Tag::categories_by_command(&tags);
+        self.tags = tags;
+        self
+    }
+
     pub fn new(label: impl Into<String>, step: Step) -> Self {
         Self {
             label: label.into(),
@@ -234,6 +262,7 @@ impl TryFrom<WireStep> for Action {
             routine: wire.routine.0,
             unsure: wire.unsure.0,
             crosses_limit: wire.crosses_limit.0,
+            commands: Vec::new(),
         };
         let label = match wire.label {
             Some(label) if !label.trim().is_empty() => label,

@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Category;
+use super::{Categories, Category};
 use crate::base::{Span, join};
 
 // One fact about a call, with the place and the program that it comes from.
@@ -75,19 +75,65 @@ impl fmt::Display for Target {
     }
 }
 
+/// The tags that one part of a call earned in one way, for the owner to read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TagGroup {
+    pub span: Span,
+    /// `delete, send`, or `delete (a guess)`.
+    pub facts: String,
+    /// `npm run fresh → package.json:7 → prisma migrate reset`. None if the call spells it out itself.
+    pub chain: Option<String>,
+}
+
 impl Tag {
-    /// Each tagged span with its facts in words, in the order of the text.
-    pub fn by_span(tags: &[Self]) -> Vec<(Span, String)> {
-        let mut facts_by_span: BTreeMap<Span, BTreeSet<&Fact>> = BTreeMap::new();
+    /// In the order of the text.
+    pub fn grouped(tags: &[Self]) -> Vec<TagGroup> {
+        let mut groups: BTreeMap<(Span, &[String], bool), BTreeSet<&Fact>> = BTreeMap::new();
         for tag in tags {
             // That a command runs code goes without saying, and would crowd out the other facts.
             if tag.fact != Fact::Category(Category::RunCode) {
-                facts_by_span.entry(tag.span).or_default().insert(&tag.fact);
+                groups
+                    .entry((tag.span, &tag.chain, tag.is_guess))
+                    .or_default()
+                    .insert(&tag.fact);
             }
         }
-        facts_by_span
-            .into_iter()
-            .map(|(span, facts)| (span, join(facts, ", ")))
+        let mut grouped = Vec::new();
+        for ((span, chain, is_guess), facts) in groups {
+            let mut facts = join(facts, ", ");
+            if is_guess {
+                facts.push_str(" (a guess)");
+            }
+            let chain = if chain.is_empty() {
+                None
+            } else {
+                Some(chain.join(" → "))
+            };
+            grouped.push(TagGroup { span, facts, chain });
+        }
+        grouped
+    }
+
+    /// The categories of each separate command, with those of the whole call. Empty if there are not several.
+    pub(super) fn categories_by_command(tags: &[Self]) -> Vec<Categories> {
+        let mut of_whole_call = Categories::default();
+        let mut by_command: BTreeMap<u32, Categories> = BTreeMap::new();
+        for tag in tags {
+            let Fact::Category(category) = tag.fact else {
+                continue;
+            };
+            let categories = match tag.command {
+                Some(command) => by_command.entry(command).or_default(),
+                None => &mut of_whole_call,
+            };
+            *categories = categories.with(category);
+        }
+        if by_command.len() < 2 {
+            return Vec::new();
+        }
+        by_command
+            .into_values()
+            .map(|own| own.union(of_whole_call))
             .collect()
     }
 }

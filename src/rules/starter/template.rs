@@ -22,8 +22,7 @@ pub struct Template {
     pub approval_over: Amount,
     /// Separated by `;`.
     pub limits: String,
-    /// Tools, domains and data. An empty one is `any`.
-    /// Tools, domains and data, in the order of `ScopeKind::ALL`.
+    /// Tools, domains and data, in the order of `ScopeKind::ALL`. An empty one is `any`.
     pub scope: [String; 3],
     pub version: String,
     pub reviewed: NaiveDate,

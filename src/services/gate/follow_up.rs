@@ -85,7 +85,7 @@ impl Gate {
             } => {
                 let submission = Submission {
                     caller,
-                    request: &Request::Action(Action { tags, ..*action }),
+                    request: &Request::Action(action.with_tags(tags)),
                     deadline: seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
                     host: Some(&host),
                 };

@@ -3,7 +3,7 @@
 use super::{GateClient, GateError, Handled};
 use crate::base::join;
 use crate::records::{Caller, Decider, Entry, Outcome};
-use crate::rules::policy::{Fact, Policy, Response, Settings};
+use crate::rules::policy::{Fact, Policy, Response, Settings, Tag};
 
 /// What the hook tells the host.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -78,7 +78,8 @@ impl Reply {
     }
 }
 
-/// The rules that gave the verdict, and the first thing that could not be checked.
+/// The rules that gave the verdict, the first thing that could not be checked, and the first script
+/// behind it. A call such as `npm test` would otherwise be stopped for no reason that anyone can see.
 fn deciding_rules(entry: &Entry) -> String {
     let mut parts = Vec::new();
     for reason in &entry.reasons {
@@ -89,6 +90,13 @@ fn deciding_rules(entry: &Entry) -> String {
     let mut tags = entry.steps.iter().flat_map(|step| &step.tags);
     if let Some(doubt) = tags.find(|tag| matches!(tag.fact, Fact::Unsure(_))) {
         parts.push(doubt.fact.to_string());
+    }
+    let groups = entry.steps.iter().flat_map(|step| Tag::grouped(&step.tags));
+    for group in groups {
+        if let Some(chain) = group.chain {
+            parts.push(format!("{} by {chain}", group.facts));
+            break;
+        }
     }
     parts.join("; ")
 }
