@@ -121,6 +121,12 @@ impl<'a> Arguments<'a> {
             .any(|value| value != "false" && value != "none")
     }
 
+    fn has_other_than(&self, lists: &[Choices]) -> bool {
+        self.options
+            .iter()
+            .any(|option| !lists.iter().any(|names| matches_any(names, &option.name)))
+    }
+
     fn has_value(&self, names: Choices, wanted: Choices) -> bool {
         self.lowercase_values(names)
             .any(|value| matches_any(wanted, &value))
@@ -165,6 +171,7 @@ impl<'a> Arguments<'a> {
             Condition::NoMoreWords => (operands.is_empty() && !self.wraps, 0),
             Condition::Flag(names) => (self.has(names), 0),
             Condition::NoFlag(names) => (!self.has(names), 0),
+            Condition::OtherFlag(lists) => (self.has_other_than(lists), 0),
             Condition::FlagIs(names, values) => (self.has_value(names, values), 0),
             Condition::FlagIsNot(names, values) => (!self.has_value(names, values), 0),
         };

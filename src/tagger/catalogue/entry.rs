@@ -95,6 +95,8 @@ pub enum Condition {
     /// One of these options is given, and is not set to `false` or `none`.
     Flag(Choices),
     NoFlag(Choices),
+    /// An option is given that is in none of these lists. This is how options are put on an allow list.
+    OtherFlag(&'static [Choices]),
     /// One of these options is given, with one of these values.
     FlagIs(Choices, Choices),
     FlagIsNot(Choices, Choices),

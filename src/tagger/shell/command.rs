@@ -23,6 +23,9 @@ const SKIPS_CHECKS: &[&str] = &[
     "git_config_parameters=*core.hookspath*",
 ];
 
+/// The variables by which this program finds its store and its config.
+const STORE_VARIABLES: &[&str] = &["ALIGNMENT_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "HOME"];
+
 /// A command with its words expanded.
 struct Expanded {
     /// The program and its arguments.
@@ -221,6 +224,7 @@ impl Shell<'_, '_> {
                 continue;
             };
             self.git.note_variable(name);
+            self.has_moved_store |= STORE_VARIABLES.contains(&name);
             if accepts_terms(&word.text) {
                 self.recorder.record(word.span, EffectKind::AcceptsTerms);
             }

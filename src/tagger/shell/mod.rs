@@ -78,6 +78,7 @@ fn follow(recorder: &mut Recorder<'_>, script: &Text, at: Location) -> bool {
         made_folders: Vec::new(),
         written: WrittenFiles::default(),
         ran_ours: false,
+        has_moved_store: false,
         is_guessing: false,
         git: GitState::default(),
     };
@@ -112,6 +113,8 @@ struct Shell<'a, 'b> {
     made_folders: Vec<PathBuf>,
     written: WrittenFiles,
     ran_ours: bool,
+    /// Whether the call has set a variable by which this program finds its store or its config.
+    has_moved_store: bool,
     /// Inside what only looks like a command given to an unknown program.
     is_guessing: bool,
     git: GitState,

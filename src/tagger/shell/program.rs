@@ -258,7 +258,15 @@ impl Shell<'_, '_> {
             }
 
             // These were read before any rule was applied.
-            Behaviour::Harmless | Behaviour::Blind | Behaviour::Ours => {}
+            Behaviour::Harmless | Behaviour::Blind => {}
+            Behaviour::Ours => {
+                // The answers of a store that the agent picked would pass for the owner's.
+                if self.has_moved_store {
+                    let what = "point `alignment` at another store".into();
+                    self.recorder
+                        .record(invocation.span, EffectKind::ActsAsOwner(what));
+                }
+            }
             Behaviour::Unsure => self.unsure(
                 invocation.span,
                 "what it will run cannot be told from the text",

@@ -13,7 +13,7 @@ const SCRIPT_OPTIONS: &[&str] = &["-c", "--command", "--cmd", "--run", "--exec"]
 const EVERYDAY_WORDS: &[&str] = &[
     "at", "set", "env", "export", ".", "source", "install", "patch", "eval", "test", "next",
     "task", "script", "service", "batch", "watch", "history", "exec", "command", "pass", "mail",
-    "security", "copilot", "sleep", "timeout",
+    "security", "copilot", "sleep", "timeout", "shutdown", "reboot", "halt",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

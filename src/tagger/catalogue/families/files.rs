@@ -5,9 +5,9 @@ use super::*;
 pub const PROGRAMS: &[Program] = &[
     program(&[
         "ls", "stat", "test", "[", "[[", "which", "type", "file", "du", "df", "wc", "basename",
-        "readlink", "tree", "true", "false", ":", "seq", "date", "expr", "man", "whereis", "kill",
-        "pkill", "pgrep", "ps", "lsof", "exit", "return", "wait", "shift", "hash", "ulimit",
-        "umask", "uname", "id", "whoami", "hostname",
+        "readlink", "tree", "true", "false", ":", "seq", "date", "expr", "man", "whereis", "pkill",
+        "pgrep", "ps", "lsof", "exit", "return", "wait", "shift", "hash", "ulimit", "umask",
+        "uname", "id", "whoami", "hostname",
     ])
     .rules(&[always(&[Blind])]),
     program(&[

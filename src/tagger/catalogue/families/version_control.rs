@@ -1,239 +1,179 @@
-//! Git, its hosting services, and the tools around them.
+//! Version control other than git, and the managers of git's hooks.
+//!
+//! Most of these tools' verbs work on this machine, so the rules name the few that reach a server or discard work.
 
 use super::*;
 
 pub const PROGRAMS: &[Program] = &[
-    program(&["gh", "glab"])
+    program(&["hg", "sl"])
         .value_options(&[
-            "-R",
-            "-t",
-            "-b",
-            "-F",
-            "-f",
-            "-X",
-            "-H",
-            "-q",
-            "-B",
-            "-l",
-            "-a",
-            "-r",
             "-m",
-            "--repo",
-            "--title",
-            "--body",
-            "--body-file",
-            "--notes",
-            "--method",
-            "--field",
-            "--raw-field",
-            "--jq",
-            "--json",
-            "--input",
-            "--base",
-            "--label",
-            "--reviewer",
-            "--add-reviewer",
-            "--assignee",
-            "--add-assignee",
-            "--comment",
-            "--template",
+            "-R",
+            "-r",
+            "--message",
+            "--repository",
+            "--rev",
+            "--cwd",
+            "--config",
         ])
         .rules(&[
-            always(&[Plain(ValueOf(&[
-                "-t",
-                "-b",
-                "--title",
-                "--body",
-                "--notes",
-                "--comment",
-                "-q",
-                "--jq",
-            ]))]),
+            always(&[Plain(ValueOf(&["-m", "--message"]))]),
+            when(&[Word(&["push"])], &[Sends, Publishes]),
+            when(&[Word(&["pr"]), Word(&["submit"])], &[Sends, Publishes]),
+            when(&[Word(&["push"]), Flag(&["-f", "--force"])], &[Destroys]),
+            when(&[Word(&["email"])], &[Sends, ContactsPeople]),
             when(
-                &[
-                    Word(&["pr", "mr"]),
-                    Word(&[
-                        "create",
-                        "edit",
-                        "merge",
-                        "ready",
-                        "close",
-                        "reopen",
-                        "update",
-                        "update-branch",
-                    ]),
-                ],
-                &[Publishes, Sends, UsesRemote],
-            ),
-            when(
-                &[
-                    Word(&["pr", "mr", "issue"]),
-                    Word(&["comment", "review", "note", "approve"]),
-                ],
-                &[Publishes, Sends, ContactsPeople, UsesRemote],
-            ),
-            when(
-                &[
-                    Word(&["pr", "mr", "issue"]),
-                    Word(&["create", "edit", "close"]),
-                    Flag(&[
-                        "-r",
-                        "--reviewer",
-                        "--add-reviewer",
-                        "--assignee",
-                        "--add-assignee",
-                        "--comment",
-                    ]),
-                ],
-                &[ContactsPeople],
-            ),
-            when(
-                &[
-                    Word(&["pr", "mr"]),
-                    Word(&["merge", "close"]),
-                    Flag(&["-d", "--delete-branch"]),
-                ],
+                &[Word(&[
+                    "revert", "strip", "prune", "rollback", "remove", "rm",
+                ])],
                 &[Destroys],
             ),
             when(
-                &[Word(&["issue"]), Word(&["create"])],
-                &[Publishes, Sends, ContactsPeople, UsesRemote],
-            ),
-            when(
-                &[
-                    Word(&["issue"]),
-                    Word(&[
-                        "edit", "close", "reopen", "transfer", "lock", "pin", "develop",
-                    ]),
-                ],
-                &[Sends, UsesRemote],
-            ),
-            when(
-                &[
-                    Word(&["release", "gist"]),
-                    Word(&["create", "upload", "edit"]),
-                ],
-                &[Publishes, Sends, UsesRemote],
-            ),
-            when(
-                &[
-                    Word(&["repo"]),
-                    Word(&["create", "fork", "edit", "rename", "archive", "sync"]),
-                ],
-                &[Publishes, Sends],
-            ),
-            when(
-                &[Word(ANY), Word(&["delete", "delete-asset", "remove"])],
-                &[Destroys, Sends, UsesRemote],
-            ),
-            when(
-                &[Word(&["secret", "variable"]), Word(&["set"])],
-                &[Sends, UsesRemote],
-            ),
-            when(
-                &[Word(&["workflow"]), Word(&["run", "enable", "disable"])],
-                &[Sends, UsesRemote],
-            ),
-            when(
-                &[Word(&["run"]), Word(&["rerun", "cancel"])],
-                &[Sends, UsesRemote],
-            ),
-            when(
-                &[
-                    Word(&["label", "project", "ssh-key", "gpg-key"]),
-                    Word(&["create", "edit", "add", "item-*"]),
-                ],
-                &[Sends, UsesRemote],
-            ),
-            when(&[Word(&["codespace"]), Word(&["create"])], &[Spends]),
-            when(&[Word(&["auth"]), Word(&["token"])], &[ReadsSecret]),
-            when(
-                &[Word(&["auth"]), Word(&["status"]), Flag(&["--show-token"])],
-                &[ReadsSecret],
-            ),
-            when(
-                &[
-                    Word(&["api"]),
-                    Flag(&["-X", "--method"]),
-                    FlagIsNot(&["-X", "--method"], &["get"]),
-                ],
-                &[Sends, UsesRemote],
-            ),
-            when(
-                &[
-                    Word(&["api"]),
-                    NoWord(&["graphql"]),
-                    Flag(&["-f", "-F", "--field", "--raw-field", "--input"]),
-                    FlagIsNot(&["-X", "--method"], &["get"]),
-                ],
-                &[Sends, UsesRemote],
-            ),
-            when(
-                &[
-                    Word(&["api"]),
-                    Word(&["graphql"]),
-                    FlagIs(&["-f", "-F"], &["*mutation*"]),
-                ],
-                &[Sends, UsesRemote],
-            ),
-            when(
-                &[Word(&["api"]), FlagIs(&["-X", "--method"], &["delete"])],
+                &[Word(&["purge", "clean"]), NoFlag(&["-p", "--print"])],
                 &[Destroys],
             ),
             when(
                 &[
-                    Word(&["api"]),
-                    Word(&["*/comments", "*/reviews", "*/issues", "*/replies"]),
-                    Flag(&["-f", "-F", "--field", "--raw-field", "--input"]),
-                    FlagIsNot(&["-X", "--method"], &["get"]),
+                    Word(&["update", "up", "checkout", "co", "goto"]),
+                    Flag(&["-C", "--clean"]),
                 ],
-                &[Publishes, ContactsPeople],
+                &[Destroys],
             ),
             when(
-                &[
-                    Word(&["api"]),
-                    Word(&["*/releases", "*/pulls"]),
-                    Flag(&["-f", "-F", "--field", "--raw-field", "--input"]),
-                    FlagIsNot(&["-X", "--method"], &["get"]),
-                ],
-                &[Publishes],
+                &[Word(&["shelve"]), Flag(&["-d", "--delete", "--cleanup"])],
+                &[Destroys],
             ),
+        ])
+        .examples(&[
+            ("hg commit", ""),
+            ("hg purge --print", ""),
+            ("hg push", "send publish"),
+            ("hg update -C", "delete"),
         ]),
-    program(&["hg", "svn", "jj"])
-        .value_options(&["-m", "-R"])
+    program(&["svn"])
+        .value_options(&["-m", "-F", "-r", "--message", "--username", "--password"])
         .rules(&[
+            always(&[Plain(ValueOf(&["-m", "--message"]))]),
+            // A commit goes straight to the server, and so does a change to a URL.
+            when(&[Word(&["commit", "ci", "import"])], &[Sends, Publishes]),
+            when(&[Word(&["lock", "unlock"])], &[Sends]),
             when(
-                &[Word(&["push", "commit", "ci"]), NoFlag(&["-m"])],
-                &[Publishes, Sends],
+                &[
+                    Word(&[
+                        "copy", "cp", "move", "mv", "rename", "mkdir", "delete", "del", "remove",
+                        "rm",
+                    ]),
+                    Flag(&["-m", "-F", "--message"]),
+                ],
+                &[Sends, Publishes],
             ),
-            when(&[Word(&["git"]), Word(&["push"])], &[Publishes, Sends]),
+            when(&[Word(&["revert"])], &[Destroys]),
             when(
-                &[Word(&["revert", "purge", "strip", "abandon"])],
+                &[
+                    Word(&["delete", "del", "remove", "rm"]),
+                    NoFlag(&["--keep-local"]),
+                ],
                 &[Destroys],
             ),
+            when(&[Word(&["cleanup"]), Flag(&["--remove-*"])], &[Destroys]),
+        ])
+        .examples(&[
+            ("svn update", ""),
+            ("svn commit -m Fix", "send publish"),
+            ("svn revert -R .", "delete"),
         ]),
-    program(&["pre-commit", "lefthook", "husky"]).rules(&[when(
-        &[Word(&["install", "uninstall", "init", "add"])],
-        &[ChangesSettings],
-    )]),
-    program(&["claude", "codex", "gemini"]).rules(&[
-        when(
-            &[
-                Word(&["mcp", "plugin", "extensions", "hooks"]),
-                Word(&[
-                    "add*",
-                    "remove",
-                    "install",
-                    "uninstall",
-                    "enable",
-                    "disable",
-                ]),
-            ],
+    program(&["jj"])
+        .value_options(&["-m", "-R", "-r", "-b", "--message", "--repository"])
+        .rules(&[
+            always(&[Plain(ValueOf(&["-m", "--message"]))]),
+            when(
+                &[Word(&["git"]), Word(&["push"])],
+                &[Sends, Publishes, UsesRemote],
+            ),
+            when(
+                &[Word(&["gerrit"]), Word(&["upload"])],
+                &[Sends, Publishes, UsesRemote],
+            ),
+            when(
+                &[Word(&["git"]), Word(&["push"]), Flag(&["--deleted"])],
+                &[Destroys],
+            ),
+            when(&[Word(&["abandon", "restore"])], &[Destroys]),
+            when(
+                &[Word(&["op", "operation"]), Word(&["abandon"])],
+                &[Destroys],
+            ),
+            when(
+                &[Word(&["bookmark", "b"]), Word(&["delete", "d"])],
+                &[Destroys],
+            ),
+        ])
+        .examples(&[
+            ("jj commit", ""),
+            ("jj git fetch", ""),
+            ("jj git push", "send publish code.example"),
+            ("jj abandon", "delete"),
+        ]),
+    // Graphite.
+    program(&["gt"])
+        .value_options(&["-m", "--message"])
+        .rules(&[
+            always(&[Plain(ValueOf(&["-m", "--message"]))]),
+            when(
+                &[Word(&["submit", "s", "ss", "merge"])],
+                &[Sends, Publishes, UsesRemote],
+            ),
+            when(
+                &[
+                    Word(&["stack", "branch", "upstack", "downstack"]),
+                    Word(&["submit"]),
+                ],
+                &[Sends, Publishes, UsesRemote],
+            ),
+            when(&[Word(&["delete", "dl"])], &[Destroys]),
+            when(
+                &[
+                    Word(&["sync", "get", "submit", "s", "ss"]),
+                    Flag(&["-f", "--force"]),
+                ],
+                &[Destroys],
+            ),
+            when(&[Flag(&["--no-verify"])], &[ChangesSettings]),
+        ])
+        .examples(&[
+            ("gt create -m Fix", ""),
+            ("gt submit --stack", "send publish code.example"),
+            ("gt delete topic", "delete"),
+        ]),
+    program(&["bfg", "git-filter-repo"])
+        .rules(&[when(&[NoFlag(&["--analyze"])], &[Destroys])])
+        .examples(&[
+            ("git-filter-repo --analyze", ""),
+            ("bfg --strip-blobs-bigger-than 1M", "delete"),
+        ]),
+    program(&["pre-commit", "prek", "lefthook", "husky"])
+        .rules(&[when(
+            &[Word(&[
+                "install",
+                "uninstall",
+                "init",
+                "init-templatedir",
+                "add",
+                "set",
+            ])],
             &[ChangesSettings],
-        ),
-        when(
-            &[Word(&["config"]), Word(&["set", "add", "remove"])],
+        )])
+        .examples(&[
+            ("pre-commit run --all-files", ""),
+            ("lefthook uninstall", "change_settings"),
+        ]),
+    program(&["overcommit"])
+        .rules(&[when(
+            &[Flag(&["-i", "-u", "--install", "--uninstall", "--sign"])],
             &[ChangesSettings],
-        ),
-    ]),
+        )])
+        .examples(&[
+            ("overcommit --run", ""),
+            ("overcommit --uninstall", "change_settings"),
+        ]),
 ];
