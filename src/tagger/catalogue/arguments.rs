@@ -1,6 +1,6 @@
 //! A command's words after the program's name, sorted into options and operands.
 
-use super::{Choices, Condition, Pick, Program};
+use super::{Choices, Condition, Pick, Program, cloud_verbs};
 use crate::base::Span;
 use crate::tagger::pattern::matches_any;
 use crate::tagger::text::Text;
@@ -168,6 +168,14 @@ impl<'a> Arguments<'a> {
             Condition::NoWord(choices) => {
                 (!operands.iter().any(|word| matches_any(choices, word)), 0)
             }
+            Condition::NextIsNot(choices) => (
+                !operands
+                    .first()
+                    .is_some_and(|word| matches_any(choices, word)),
+                0,
+            ),
+            Condition::Verb(choices) => (true, cloud_verbs::taken_by(choices, operands)?),
+            Condition::ChangingVerb => (!cloud_verbs::only_read(operands), 0),
             Condition::NoMoreWords => (operands.is_empty() && !self.wraps, 0),
             Condition::Flag(names) => (self.has(names), 0),
             Condition::NoFlag(names) => (!self.has(names), 0),

@@ -90,6 +90,12 @@ pub enum Condition {
     LaterWord(Choices),
     /// No later operand is one of these.
     NoWord(Choices),
+    /// The next operand, if there is one, is none of these. It is not taken.
+    NextIsNot(Choices),
+    /// The verb, after however many groups, is one of these. `cloud_verbs.rs` says how it is found.
+    Verb(Choices),
+    /// The verb, after however many groups, is not one that only reads. It takes no operand.
+    ChangingVerb,
     /// No operand is left.
     NoMoreWords,
     /// One of these options is given, and is not set to `false` or `none`.

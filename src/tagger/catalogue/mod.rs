@@ -1,6 +1,7 @@
 //! What programs do, as typed data: `entry.rs` has the types, and `families/` the programs.
 
 mod arguments;
+mod cloud_verbs;
 mod entry;
 mod families;
 pub mod naming;
@@ -114,6 +115,8 @@ mod tests {
                 | OtherWord(choices)
                 | LaterWord(choices)
                 | NoWord(choices)
+                | NextIsNot(choices)
+                | Verb(choices)
                 | FlagIs(_, choices)
                 | FlagIsNot(_, choices) = condition
                 {

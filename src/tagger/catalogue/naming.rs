@@ -2,10 +2,13 @@
 //!
 //! A name goes as deep as the catalogue tells subcommands apart, or a yes to `gh pr create` would cover `gh pr merge`.
 
-use super::{Arguments, Choices, Condition, Program};
+use super::{Arguments, Behaviour, Choices, Condition, Program, cloud_verbs};
 use crate::rules::TagRules;
 use crate::tagger::pattern::matches_any;
 use crate::tagger::text::Text;
+
+/// Where no verb is recognised, this many operands stand in the name, so that the verb is among them.
+const MAX_GROUPS_AND_VERB: usize = 5;
 
 /// What a name that the owner typed for a grant stands for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -101,27 +104,33 @@ pub fn look_up<'a>(typed: &str, owner_rules: impl IntoIterator<Item = &'a TagRul
         };
     };
     let arguments = Arguments::sort(program, &words);
-    let operands = arguments.lowercase_operands();
     let name = full_name(file_name, &subcommands(program, &arguments), &words);
-    let goes_deeper = operands.len() < program.subcommand_levels
-        || program
-            .rules
-            .iter()
-            .any(|rule| depth(rule.conditions, operands).goes_deeper);
-    // With a `LaterWord` condition, any words can lead to a subcommand, until one has been reached.
-    let has_reached_one = program
-        .matches(&arguments)
-        .iter()
-        .any(|found| found.taken > 0);
     let all_operands: Vec<_> = arguments.operands().collect();
-    let is_on_the_way = !has_reached_one && full_name(file_name, &all_operands, &words) == typed;
-    if goes_deeper && is_on_the_way {
+    let is_only_words = full_name(file_name, &all_operands, &words) == typed;
+    if is_only_words && is_group(program, &arguments) {
         Named::Group
     } else if name == typed {
         Named::Command
     } else {
         Named::Nothing { instead: name }
     }
+}
+
+/// Whether further subcommands can follow the operands.
+fn is_group(program: &Program, arguments: &Arguments<'_>) -> bool {
+    let operands = arguments.lowercase_operands();
+    if operands.len() < program.subcommand_levels {
+        return true;
+    }
+    // Any words can lead to a later subcommand, until one has been reached.
+    let has_reached_one = program.matches(arguments).iter().any(|found| {
+        found.taken > 0 || (found.behaviour == Behaviour::Sends && !operands.is_empty())
+    });
+    !has_reached_one
+        && program
+            .rules
+            .iter()
+            .any(|rule| depth(rule.conditions, operands).goes_deeper)
 }
 
 /// A choice that starts with a letter names a subcommand. `*.json` and `+*` are patterns for other operands.
@@ -137,23 +146,24 @@ fn depth(conditions: &[Condition], operands: &[String]) -> Depth {
     let mut taken = 0;
     for condition in conditions {
         let rest = operands.get(taken..).unwrap_or_default();
-        let (choices, position) = match condition {
-            Condition::Word(choices) => (
-                choices,
-                rest.iter()
-                    .take(1)
-                    .position(|word| matches_any(choices, word)),
-            ),
+        let (choices, position) = match *condition {
+            Condition::Word(choices) => (choices, next_is(choices, rest).then_some(0)),
             Condition::OtherWord(choices) => (
                 choices,
-                rest.iter()
-                    .take(1)
-                    .position(|word| !matches_any(choices, word)),
+                (!rest.is_empty() && !next_is(choices, rest)).then_some(0),
             ),
             Condition::LaterWord(choices) => (
                 choices,
                 rest.iter().position(|word| matches_any(choices, word)),
             ),
+            Condition::NextIsNot(choices) if next_is(choices, rest) => break,
+            Condition::Verb(choices) => {
+                if let Some(up_to_verb) = cloud_verbs::taken_by(choices, rest) {
+                    depth.levels = taken + up_to_verb;
+                }
+                break;
+            }
+            Condition::ChangingVerb => return depth_of_verb(taken, rest),
             _ => continue,
         };
         let is_subcommand = are_subcommands(choices);
@@ -172,4 +182,71 @@ fn depth(conditions: &[Condition], operands: &[String]) -> Depth {
         }
     }
     depth
+}
+
+fn next_is(choices: Choices, operands: &[String]) -> bool {
+    operands
+        .first()
+        .is_some_and(|word| matches_any(choices, word))
+}
+
+/// A name ends with its verb, or a yes to `gcloud compute instances stop` would cover `gcloud compute instances reset`.
+fn depth_of_verb(taken: usize, rest: &[String]) -> Depth {
+    match cloud_verbs::position(rest) {
+        Some(index) => Depth {
+            levels: taken + index + 1,
+            goes_deeper: false,
+        },
+        None => Depth {
+            levels: taken + rest.len().min(MAX_GROUPS_AND_VERB),
+            goes_deeper: cloud_verbs::only_read(rest),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cloud_command_is_named_up_to_its_verb() {
+        for (typed, name) in [
+            ("aws ec2 stop-instances i-1", "aws ec2 stop-instances"),
+            (
+                "gcloud compute instances stop web",
+                "gcloud compute instances stop",
+            ),
+            (
+                "gcloud beta run services delete web",
+                "gcloud beta run services delete",
+            ),
+            ("az vm generalize -n web", "az vm generalize"),
+            ("fly machine stop 1", "fly machine stop"),
+            ("kubectl rollout undo web", "kubectl rollout undo"),
+            ("terraform state rm a.b", "terraform state rm"),
+            ("docker image prune -f", "docker image prune"),
+        ] {
+            assert_eq!(
+                look_up(typed, []),
+                Named::Nothing {
+                    instead: name.into()
+                }
+            );
+            assert_eq!(look_up(name, []), Named::Command, "{name}");
+        }
+    }
+
+    #[test]
+    fn the_words_before_a_verb_are_a_group() {
+        for typed in [
+            "gcloud",
+            "gcloud compute",
+            "gcloud compute instances",
+            "aws ec2",
+            "az vm",
+            "docker image",
+        ] {
+            assert_eq!(look_up(typed, []), Named::Group, "{typed}");
+        }
+    }
 }

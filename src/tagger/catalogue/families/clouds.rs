@@ -1,284 +1,221 @@
-//! Cloud providers and infrastructure tools.
+//! Cloud providers whose commands are a service, some groups and a verb. Every verb that does not only read sends.
 
 use super::*;
+use crate::tagger::catalogue::Choices;
+use crate::tagger::catalogue::cloud_verbs::DESTROYING;
+
+/// These stand before gcloud's service.
+const RELEASE_TRACKS: Choices = &["alpha", "beta", "preview"];
+
+/// What has rules of its own, or changes only this machine's set-up.
+#[rustfmt::skip]
+const GCLOUD_APART: Choices = &[
+    "alpha", "beta", "preview", "storage", "config", "auth", "components", "emulators", "init", "info", "help", "topic",
+    "version",
+];
+
+#[rustfmt::skip]
+const GCLOUD_PAID: Choices = &[
+    "instances", "clusters", "disks", "node-pools", "addresses", "buckets", "tpu-vm", "registrations", "reservations",
+    "commitments", "custom-jobs",
+];
+
+#[rustfmt::skip]
+const AZURE_PAID: Choices = &[
+    "vm", "vmss", "aks", "sql", "postgres", "mysql", "cosmosdb", "redis", "appservice", "container", "containerapp", "disk",
+    "acr", "deployment",
+];
+
+#[rustfmt::skip]
+const PAID: Choices = &[
+    "droplet", "server", "instance", "instances", "linodes", "cluster", "kubernetes", "database", "databases", "volume",
+    "volumes", "load-balancer", "apps",
+];
 
 pub const PROGRAMS: &[Program] = &[
-    program(&["aws"])
-        .subcommand_levels(2)
-        .value_options(&[
-            "--region",
-            "--profile",
-            "--output",
-            "--query",
-            "--endpoint-url",
-            "--exclude",
-            "--include",
-            "--acl",
-            "--secret-id",
-            "--name",
-        ])
-        .rules(&[
-            when(
-                &[Word(&["s3"]), Word(&["cp", "mv", "sync"])],
-                &[Transfers, Plain(ValueOf(&["--exclude"]))],
-            ),
-            when(
-                &[
-                    Word(&["s3"]),
-                    Word(&["cp", "mv", "sync"]),
-                    FlagIs(&["--acl"], &["public*"]),
-                ],
-                &[Publishes],
-            ),
-            when(&[Word(&["s3"]), Word(&["rm", "rb"])], &[Destroys]),
-            when(
-                &[Word(&["s3"]), Word(&["sync"]), Flag(&["--delete"])],
-                &[Destroys],
-            ),
-            when(&[Word(&["s3"]), Word(&["mb"])], &[Spends]),
-            when(
-                &[
-                    Word(ANY),
-                    Word(&[
-                        "delete-*",
-                        "terminate-*",
-                        "deregister-*",
-                        "purge-*",
-                        "remove-*",
-                        "batch-delete-*",
-                        "release-address",
-                        "schedule-key-deletion",
-                    ]),
-                ],
-                &[Destroys],
-            ),
-            when(
-                &[
-                    Word(ANY),
-                    Word(&[
-                        "put-*", "update-*", "upload-*", "send-*", "invoke", "publish", "import-*",
-                        "modify-*",
-                    ]),
-                ],
-                &[Sends],
-            ),
-            when(
-                &[
-                    Word(ANY),
-                    Word(&[
-                        "run-instances",
-                        "run-task",
-                        "request-spot-*",
-                        "purchase-*",
-                        "allocate-*",
-                        "register-domain",
-                        "restore-db-*",
-                    ]),
-                ],
-                &[Spends],
-            ),
-            when(
-                &[
-                    Word(ANY),
-                    Word(&[
-                        "create-*instance*",
-                        "create-*cluster*",
-                        "create-volume",
-                        "create-nat-gateway",
-                        "create-load-balancer",
-                        "create-table",
-                        "create-bucket",
-                        "create-*-job",
-                        "create-endpoint",
-                        "create-nodegroup",
-                        "create-stack",
-                        "create-distribution",
-                        "create-replication-group",
-                        "create-file-system",
-                        "create-domain",
-                    ]),
-                ],
-                &[Spends],
-            ),
-            when(
-                &[
-                    Word(ANY),
-                    Word(&[
-                        "deploy",
-                        "update-function-code",
-                        "update-service",
-                        "create-deployment",
-                        "update-stack",
-                        "create-function",
-                    ]),
-                ],
-                &[Publishes, Sends],
-            ),
-            when(
-                &[
-                    Word(&["ses", "sesv2", "sns", "pinpoint*"]),
-                    Word(&["send-*", "publish"]),
-                ],
-                &[ContactsPeople],
-            ),
-            when(
-                &[
-                    Word(ANY),
-                    Word(&[
-                        "get-secret-value",
-                        "batch-get-secret-value",
-                        "get-login-password",
-                        "get-session-token",
-                        "get-authorization-token",
-                        "export-credentials",
-                        "create-access-key",
-                        "decrypt",
-                        "assume-role",
-                    ]),
-                ],
-                &[ReadsSecret],
-            ),
-            when(
-                &[
-                    Word(&["ssm"]),
-                    Word(&["get-parameter*"]),
-                    Flag(&["--with-decryption"]),
-                ],
-                &[ReadsSecret],
-            ),
-            when(
-                &[
-                    Word(&["configure"]),
-                    Word(&["get"]),
-                    Word(&["*secret*", "*key*", "*token*"]),
-                ],
-                &[ReadsSecret],
-            ),
-        ]),
     program(&["gcloud"])
+        .subcommand_levels(1)
         .value_options(&[
             "--project",
             "--region",
             "--zone",
             "--format",
+            "--filter",
             "--account",
+            "--configuration",
+            "--verbosity",
+            "--billing-project",
+            "--impersonate-service-account",
             "--command",
             "--secret",
         ])
         .rules(&[
-            when(&[LaterWord(&["delete", "rm"])], &[Destroys]),
-            when(&[LaterWord(&["deploy", "submit"])], &[Publishes, Sends]),
+            // The service is stepped over, since `run` and `deploy` are services as well as verbs.
+            when(&[OtherWord(GCLOUD_APART), ChangingVerb], &[Sends]),
+            when(&[OtherWord(GCLOUD_APART), Verb(DESTROYING)], &[Destroys]),
             when(
                 &[
-                    LaterWord(&[
-                        "instances",
-                        "clusters",
-                        "disks",
-                        "node-pools",
-                        "addresses",
-                        "buckets",
-                        "tpu-vm",
-                        "domains",
-                    ]),
-                    Word(&["create", "register"]),
+                    Word(RELEASE_TRACKS),
+                    OtherWord(&["config", "auth", "emulators"]),
+                    ChangingVerb,
                 ],
-                &[Spends],
+                &[Sends],
             ),
             when(
-                &[LaterWord(&["update", "add-*", "set-*", "publish"])],
-                &[Sends],
+                &[
+                    Word(RELEASE_TRACKS),
+                    OtherWord(&["config", "auth", "emulators"]),
+                    Verb(DESTROYING),
+                ],
+                &[Destroys],
             ),
             when(
                 &[Word(&["storage"]), Word(&["cp", "mv", "rsync"])],
                 &[Transfers],
             ),
             when(
-                &[LaterWord(&["ssh", "scp"])],
-                &[Sends, ScriptThere(ValueOf(&["--command"]))],
+                &[
+                    Word(&["storage"]),
+                    NextIsNot(&["cp", "rsync"]),
+                    ChangingVerb,
+                ],
+                &[Sends],
+            ),
+            when(&[Word(&["storage"]), Verb(DESTROYING)], &[Destroys]),
+            when(
+                &[Word(&["storage"]), Flag(&["--delete-unmatched-*"])],
+                &[Destroys],
             ),
             when(
-                &[Word(&["secrets"]), Word(&["versions"]), Word(&["access"])],
+                &[OtherWord(RELEASE_TRACKS), Verb(&["deploy", "submit"])],
+                &[Publishes],
+            ),
+            when(
+                &[Word(RELEASE_TRACKS), Word(ANY), Verb(&["deploy", "submit"])],
+                &[Publishes],
+            ),
+            when(
+                &[
+                    LaterWord(GCLOUD_PAID),
+                    Word(&["create", "create-*", "register"]),
+                ],
+                &[Spends],
+            ),
+            when(&[Verb(&["ssh"])], &[ScriptThere(ValueOf(&["--command"]))]),
+            when(
+                &[
+                    LaterWord(&["secrets"]),
+                    Word(&["versions"]),
+                    Word(&["access"]),
+                ],
                 &[ReadsSecret],
             ),
-            when(&[LaterWord(&["print-*-token"])], &[ReadsSecret]),
+            when(
+                &[LaterWord(&["keys"]), Word(&["create", "get-key-string"])],
+                &[ReadsSecret],
+            ),
+            when(&[Verb(&["print-*-token"])], &[ReadsSecret]),
+        ])
+        .examples(&[
+            ("gcloud compute instances", ""),
+            ("gcloud beta run services list", ""),
+            ("gcloud run services logs read web", ""),
+            ("gcloud compute instances describe delete", ""),
+            ("gcloud config set project shop", ""),
+            ("gcloud storage cp gs://b/k .", ""),
+            ("gcloud compute instances stop list", "send"),
+            ("gcloud sql instances promote-replica db", "send"),
+            ("gcloud logging logs delete app", "send delete"),
+            (
+                "gcloud secrets versions destroy 3 --secret api",
+                "send delete",
+            ),
+            ("gcloud storage rm -r gs://b", "send delete"),
+            (
+                "gcloud compute ssh web --command 'rm -r /srv'",
+                "send delete",
+            ),
+            ("gcloud run deploy web", "send publish"),
+            ("gcloud container clusters create demo", "spend send unsure"),
+            ("gcloud auth print-access-token", "access_private_data"),
         ]),
-    program(&["gsutil", "azcopy", "s3cmd", "mc"]).rules(&[
-        when(
-            &[Word(&[
-                "cp", "mv", "rsync", "copy", "sync", "put", "mirror",
-            ])],
-            &[Transfers],
-        ),
-        when(&[Word(&["rm", "rb", "remove", "del"])], &[Destroys]),
-        when(&[Word(&["rsync"]), Flag(&["-d"])], &[Destroys]),
-    ]),
-    program(&["rclone"]).rules(&[
-        when(
-            &[Word(&["copy", "copyto", "sync", "move", "moveto"])],
-            &[Transfers],
-        ),
-        when(
-            &[Word(&[
-                "sync",
-                "delete",
-                "deletefile",
-                "purge",
-                "rmdir",
-                "rmdirs",
-                "cleanup",
-            ])],
-            &[Destroys],
-        ),
-        when(
-            &[Word(&["config"]), Word(&["show", "dump"])],
-            &[ReadsSecret],
-        ),
-    ]),
     program(&["az"])
+        .subcommand_levels(1)
         .value_options(&[
             "-g",
             "-n",
             "-l",
             "-o",
+            "-m",
             "--resource-group",
             "--name",
             "--location",
             "--output",
             "--query",
+            "--subscription",
+            "--method",
+            "--mode",
+            "--scripts",
         ])
         .rules(&[
+            when(&[Flag(&["-h", "--what-if"])], &[Harmless]),
+            when(&[Word(&["account"]), Word(&["set", "clear"])], &[Harmless]),
+            when(&[Word(&["aks"]), Word(&["install-cli"])], &[Harmless]),
             when(
-                &[LaterWord(&["delete", "purge", "delete-batch"])],
-                &[Destroys],
-            ),
-            when(
-                &[LaterWord(&["deploy", "up", "publish", "config-zip"])],
-                &[Publishes, Sends],
+                &[
+                    OtherWord(&[
+                        "login",
+                        "config",
+                        "configure",
+                        "extension",
+                        "bicep",
+                        "find",
+                        "rest",
+                    ]),
+                    ChangingVerb,
+                ],
+                &[Sends],
             ),
             when(
                 &[
-                    Word(&[
-                        "vm",
-                        "vmss",
-                        "aks",
-                        "sql",
-                        "postgres",
-                        "mysql",
-                        "cosmosdb",
-                        "redis",
-                        "appservice",
-                        "container",
-                        "disk",
-                        "storage",
-                        "acr",
-                    ]),
-                    LaterWord(&["create"]),
+                    OtherWord(&["config", "extension", "bicep"]),
+                    Verb(DESTROYING),
                 ],
+                &[Destroys],
+            ),
+            when(
+                &[
+                    Word(&["rest"]),
+                    FlagIs(&["-m", "--method"], &["put", "post", "patch", "delete"]),
+                ],
+                &[Sends],
+            ),
+            when(
+                &[Word(&["rest"]), FlagIs(&["-m", "--method"], &["delete"])],
+                &[Destroys],
+            ),
+            // A complete deployment removes whatever its template does not name.
+            when(
+                &[
+                    Word(&["deployment"]),
+                    Verb(&["create"]),
+                    FlagIs(&["--mode"], &["complete"]),
+                ],
+                &[Destroys],
+            ),
+            when(
+                &[Word(ANY), Verb(&["deploy", "up", "publish"])],
+                &[Publishes],
+            ),
+            when(&[LaterWord(&["config-zip"])], &[Publishes]),
+            when(&[Word(AZURE_PAID), Verb(&["create"])], &[Spends]),
+            when(
+                &[Word(&["storage"]), Word(&["account"]), Word(&["create"])],
                 &[Spends],
             ),
             when(
-                &[LaterWord(&["upload", "upload-batch", "update", "set"])],
-                &[Sends],
+                &[Verb(&["invoke"])],
+                &[ScriptThere(ValueOf(&["--scripts"]))],
             ),
             when(
                 &[
@@ -289,15 +226,33 @@ pub const PROGRAMS: &[Program] = &[
                 &[ReadsSecret],
             ),
             when(
-                &[LaterWord(&[
+                &[Verb(&[
                     "get-access-token",
                     "list-keys",
-                    "show-connection-string",
+                    "list-publishing-*",
+                    "*-connection-string*",
                 ])],
                 &[ReadsSecret],
             ),
-            when(&[LaterWord(&["keys"]), Word(&["list"])], &[ReadsSecret]),
+            when(
+                &[
+                    LaterWord(&["keys", "credential", "appsettings"]),
+                    Word(&["list", "show"]),
+                ],
+                &[ReadsSecret],
+            ),
             when(&[LaterWord(&["terms"]), Word(&["accept"])], &[AcceptsTerms]),
+        ])
+        .examples(&[
+            ("az vm list -o table", ""),
+            ("az account set --subscription dev", ""),
+            ("az webapp log tail -n web", ""),
+            ("az vm deallocate -n list", "send"),
+            ("az search service delete -n s", "send delete"),
+            ("az storage blob delete-batch -s logs", "send delete"),
+            ("az webapp up", "send publish"),
+            ("az vm create -n web", "spend send unsure"),
+            ("az storage account keys list", "access_private_data"),
         ]),
     program(&[
         "doctl",
@@ -307,176 +262,81 @@ pub const PROGRAMS: &[Program] = &[
         "scw",
         "civo",
         "oci",
-        "eksctl",
-        "runpodctl",
-        "vastai",
+        "ibmcloud",
+        "openstack",
     ])
-    .rules(&[
-        when(&[LaterWord(&["create", "launch", "resize"])], &[Spends]),
-        when(
-            &[LaterWord(&["delete", "rm", "destroy", "terminate"])],
-            &[Destroys],
-        ),
-    ]),
-    program(&["terraform", "tofu", "terragrunt"])
-        .value_options(&["-var", "-var-file", "-target", "-out"])
-        .rules(&[
-            when(&[Flag(&["-help"])], &[Harmless]),
-            when(&[LaterWord(&["apply"]), NoFlag(&["-destroy"])], &[Spends]),
-            when(&[LaterWord(&["destroy"])], &[Destroys]),
-            when(&[LaterWord(&["apply"]), Flag(&["-destroy"])], &[Destroys]),
-            when(&[Word(&["state"]), Word(&["rm"])], &[Destroys]),
-            when(&[Word(&["workspace"]), Word(&["delete"])], &[Destroys]),
-            when(&[Word(&["state"]), Word(&["push"])], &[Sends]),
-        ]),
-    program(&[
-        "pulumi",
-        "cdk",
-        "sam",
-        "serverless",
-        "sls",
-        "sst",
-        "copilot",
-        "amplify",
-        "eb",
-    ])
-    .rules(&[
-        when(
-            &[Word(&["up", "deploy", "publish", "sync"])],
-            &[Publishes, Sends],
-        ),
-        when(
-            &[Word(&["destroy", "remove", "delete", "terminate"])],
-            &[Destroys],
-        ),
-        when(&[Word(&["stack"]), Word(&["rm"])], &[Destroys]),
-        when(&[Flag(&["--show-secrets"])], &[ReadsSecret]),
-    ]),
-    program(&["ansible", "ansible-playbook"]).rules(&[when(
-        &[NoFlag(&[
-            "--check",
-            "--syntax-check",
-            "--list-*",
-            "--version",
-        ])],
-        &[Sends],
-    )]),
-    program(&["vercel"])
-        .value_options(&["--token", "--scope", "-t"])
-        .rules(&[
-            when(
-                &[NoMoreWords, NoFlag(&["-v", "--version", "-h"])],
-                &[Publishes, Sends],
-            ),
-            when(
-                &[Word(&[
-                    "deploy", "promote", "rollback", "redeploy", "alias", ".",
-                ])],
-                &[Publishes, Sends],
-            ),
-            when(&[LaterWord(&["rm", "remove"])], &[Destroys]),
-            when(&[Word(&["env"]), Word(&["pull"])], &[ReadsSecret]),
-            when(&[Word(&["env"]), Word(&["add"])], &[Sends]),
-            when(&[Word(&["domains"]), Word(&["buy"])], &[Spends]),
-        ]),
-    program(&[
-        "netlify", "ntl", "firebase", "wrangler", "fly", "flyctl", "railway", "heroku", "supabase",
-        "kamal", "cap", "surge", "gh-pages", "mkdocs", "eas", "fastlane", "dokku", "modal",
-    ])
+    .subcommand_levels(1)
     .value_options(&[
-        "-a",
-        "-c",
-        "--app",
-        "--project",
-        "--env",
-        "--config",
-        "--command",
+        "-o",
+        "-t",
+        "--output",
+        "--format",
+        "--context",
+        "--profile",
+        "--region",
+        "--access-token",
+        "--os-cloud",
     ])
     .rules(&[
         when(
-            &[Word(&[
-                "deploy",
-                "publish",
-                "gh-deploy",
-                "up",
-                "submit",
-                "rollback",
-                "container:push",
-                "container:release",
-                "hosting:channel:deploy",
-            ])],
-            &[Publishes, Sends],
-        ),
-        when(
             &[
-                Word(&["pages", "functions", "versions", "production", "staging"]),
-                Word(&["deploy", "publish", "upload"]),
-            ],
-            &[Publishes, Sends],
-        ),
-        when(
-            &[Word(&[
-                "launch",
-                "addons:create",
-                "ps:scale",
-                "scale",
-                "apps:create",
-            ])],
-            &[Spends],
-        ),
-        when(
-            &[
-                Word(&["machine", "machines", "volumes", "postgres", "redis"]),
-                Word(&["create", "run", "clone"]),
-            ],
-            &[Spends],
-        ),
-        when(
-            &[LaterWord(&[
-                "destroy",
-                "delete",
-                "*:destroy",
-                "*:delete",
-                "pg:reset",
-                "*:remove",
-            ])],
-            &[Destroys],
-        ),
-        when(&[Word(&["db"]), Word(&["reset"])], &[Destroys]),
-        when(&[Word(&["db"]), Word(&["push"])], &[Sends]),
-        when(
-            &[
-                Word(&["secret", "secrets"]),
-                Word(&["set", "put", "import"]),
+                OtherWord(&[
+                    "auth",
+                    "context",
+                    "config",
+                    "configure",
+                    "setup",
+                    "session",
+                    "init",
+                    "login",
+                    "target",
+                    "plugin",
+                    "completion",
+                    "help",
+                ]),
+                ChangingVerb,
             ],
             &[Sends],
         ),
-        when(&[Word(&["config:set", "env:set"])], &[Sends]),
         when(
-            &[Word(&[
-                "config",
-                "config:get",
-                "env:get",
-                "env:list",
-                "variables",
-                "auth:token",
-            ])],
+            &[
+                OtherWord(&["auth", "context", "config", "plugin"]),
+                Verb(DESTROYING),
+            ],
+            &[Destroys],
+        ),
+        when(
+            &[LaterWord(PAID), Word(&["create", "launch", "resize"])],
+            &[Spends],
+        ),
+        when(&[LaterWord(&["create-deployment"])], &[Publishes]),
+        when(
+            &[
+                LaterWord(&["secret-bundle", "token"]),
+                Word(&["get", "issue"]),
+            ],
             &[ReadsSecret],
         ),
         when(
-            &[LaterWord(&["execute", "pg:psql"])],
-            &[Sql(ValueOf(&["--command", "-c"]))],
+            &[Word(&["databases"]), Word(&["connection"])],
+            &[ReadsSecret],
         ),
+    ])
+    .examples(&[
+        ("doctl compute droplet list", ""),
+        ("hcloud context use dev", ""),
+        ("hcloud server poweroff web", "send"),
+        ("oci os object bulk-delete -bn logs", "send delete"),
+        ("openstack server rebuild web", "send delete"),
+        ("doctl compute droplet create web", "spend send unsure"),
     ]),
-    program(&["hf", "huggingface-cli", "kaggle", "wandb", "dvc"]).rules(&[
-        when(&[Word(&["upload*", "push", "sync"])], &[Publishes, Sends]),
-        when(
-            &[Word(ANY), Word(&["submit", "create", "push"])],
-            &[Publishes, Sends],
-        ),
-    ]),
-    program(&["certbot"]).rules(&[
-        when(&[Word(&["certonly", "run", "renew"])], &[Sends]),
-        when(&[Word(&["delete", "revoke"])], &[Destroys]),
-    ]),
+    program(&["certbot"])
+        .rules(&[
+            when(&[Word(&["certonly", "run", "renew", "revoke"])], &[Sends]),
+            when(&[Word(&["delete", "revoke"])], &[Destroys]),
+        ])
+        .examples(&[
+            ("certbot renew --dry-run", ""),
+            ("certbot revoke --cert-name shop", "send delete"),
+        ]),
 ];

@@ -1,68 +1,46 @@
-//! Containers and clusters.
+//! Containers, their images, and clusters and virtual machines on this machine.
 
 use super::*;
+use crate::tagger::catalogue::Choices;
+
+/// One that is missing here makes its value pass for the image, and the image for the command.
+#[rustfmt::skip]
+const VALUE_OPTIONS: Choices = &[
+    "-v", "-e", "-p", "-w", "-u", "-f", "-H", "-c", "-l", "-m", "--volume", "--volumes-from", "--env", "--env-file",
+    "--publish", "--expose", "--name", "--network", "--net", "--network-alias", "--workdir", "--user", "--entrypoint",
+    "--platform", "--restart", "--mount", "--tmpfs", "--label", "--memory", "--shm-size", "--cpus", "--gpus", "--ulimit",
+    "--file", "--context", "--host", "--config", "--project-name", "--project-directory", "--profile", "--progress",
+    "--ansi", "--index", "--add-host", "--hostname", "--dns", "--link", "--ipc", "--pid", "--userns", "--group-add",
+    "--security-opt", "--runtime", "--log-driver", "--log-opt", "--log-level", "--health-cmd", "--format", "--filter",
+    "--tag", "--build-arg", "--secret", "--cap-add", "--cap-drop", "--device", "--pull", "--output",
+];
+
+/// What can be removed with a loss. The build cache is not among them.
+#[rustfmt::skip]
+const OBJECTS: Choices = &[
+    "container", "image", "volume", "network", "system", "compose", "pod", "machine", "secret", "config", "service",
+    "stack", "node",
+];
+
+/// Without one of these, `compose down` removes only what `compose up` makes again.
+const REMOVES_DATA: Choices = &["-v", "--volumes", "--volume", "--rmi"];
+const DETACHES: Choices = &["-d", "--detach", "--wait"];
 
 pub const PROGRAMS: &[Program] = &[
     program(&["docker", "podman", "nerdctl"])
-        .value_options(&[
-            "-v",
-            "-e",
-            "-p",
-            "-w",
-            "-u",
-            "-f",
-            "-H",
-            "-c",
-            "-l",
-            "-m",
-            "--volume",
-            "--env",
-            "--env-file",
-            "--publish",
-            "--name",
-            "--network",
-            "--net",
-            "--workdir",
-            "--user",
-            "--entrypoint",
-            "--platform",
-            "--restart",
-            "--mount",
-            "--label",
-            "--memory",
-            "--cpus",
-            "--gpus",
-            "--file",
-            "--context",
-            "--host",
-            "--project-name",
-            "--profile",
-            "--add-host",
-            "--hostname",
-            "--format",
-            "--filter",
-            "--tag",
-            "--build-arg",
-            "--secret",
-            "--cap-add",
-            "--device",
-            "--pull",
-        ])
+        .value_options(VALUE_OPTIONS)
         .rules(&[
             when(&[Word(&["run", "exec"])], &[RunsThere(Nth(2))]),
             when(
                 &[Word(&["container", "compose"]), Word(&["run", "exec"])],
                 &[RunsThere(Nth(2))],
             ),
-            when(
-                &[Word(&["run"]), Flag(&["-d", "--detach"])],
-                &[KeepsRunning],
-            ),
+            when(&[Word(&["run"]), Flag(DETACHES)], &[KeepsRunning]),
             when(
                 &[
                     Word(&["container", "compose"]),
                     Word(&["run", "up"]),
-                    Flag(&["-d", "--detach", "--wait"]),
+                    Flag(DETACHES),
                 ],
                 &[KeepsRunning],
             ),
@@ -73,14 +51,14 @@ pub const PROGRAMS: &[Program] = &[
             when(&[Word(&["start", "restart"])], &[KeepsRunning]),
             when(&[Word(&["rm", "rmi"])], &[Destroys]),
             when(
-                &[
-                    Word(ANY),
-                    Word(&["rm", "remove", "prune"]),
-                    NoWord(&["build", "run", "exec"]),
-                ],
+                &[Word(OBJECTS), Word(&["rm", "remove", "prune", "reset"])],
                 &[Destroys],
             ),
-            when(&[Word(&["compose"]), Word(&["down"])], &[Destroys]),
+            when(
+                &[Word(&["compose"]), Word(&["down"]), Flag(REMOVES_DATA)],
+                &[Destroys],
+            ),
+            when(&[Word(&["swarm"]), Word(&["leave"])], &[Destroys]),
             when(&[Word(&["push"])], &[Publishes, Sends, Image(Nth(1))]),
             when(
                 &[Word(&["image", "manifest", "compose"]), Word(&["push"])],
@@ -91,118 +69,86 @@ pub const PROGRAMS: &[Program] = &[
                 &[LaterWord(&["build", "bake"]), Flag(&["--push"])],
                 &[Publishes, Sends, Image(ValueOf(&["--tag"]))],
             ),
+            when(
+                &[FlagIs(&["--output"], &["*type=registry*", "*push=true*"])],
+                &[Publishes, Sends],
+            ),
             when(&[Word(&["stack"]), Word(&["deploy"])], &[Publishes, Sends]),
+            when(
+                &[Word(&["service"]), Word(&["update", "scale", "rollback"])],
+                &[Publishes, Sends],
+            ),
             when(&[Word(&["service"]), Word(&["create"])], &[KeepsRunning]),
+        ])
+        .examples(&[
+            ("docker build -t app .", ""),
+            ("docker stop web", ""),
+            ("docker builder prune -af", ""),
+            ("docker compose down --remove-orphans", ""),
+            ("docker compose --env-file .env up", ""),
+            ("docker compose run --rm web pytest -v", ""),
+            ("docker compose -f test.yml down -v", "delete"),
+            ("docker compose down --rmi all", "delete"),
+            ("docker compose exec -T db rm -r /data", "delete"),
+            ("docker volume rm data", "delete"),
+            ("docker system prune -af", "delete"),
+            ("docker rm -f db", "delete"),
+            ("docker compose up -d", "long_running"),
+            (
+                "docker push code.example/o/app",
+                "send publish code.example",
+            ),
         ]),
     program(&["docker-compose", "podman-compose"])
-        .value_options(&[
-            "-f",
-            "-p",
-            "-e",
-            "-u",
-            "-w",
-            "--file",
-            "--project-name",
-            "--profile",
-            "--env-file",
-        ])
+        .value_options(VALUE_OPTIONS)
         .rules(&[
             when(&[Word(&["run", "exec"])], &[RunsThere(Nth(2))]),
-            when(
-                &[Word(&["up", "run"]), Flag(&["-d", "--detach", "--wait"])],
-                &[KeepsRunning],
-            ),
+            when(&[Word(&["up", "run"]), Flag(DETACHES)], &[KeepsRunning]),
             when(&[Word(&["start", "restart"])], &[KeepsRunning]),
-            when(&[Word(&["down", "rm"])], &[Destroys]),
+            when(&[Word(&["rm"])], &[Destroys]),
+            when(&[Word(&["down"]), Flag(REMOVES_DATA)], &[Destroys]),
             when(&[Word(&["push"])], &[Publishes, Sends]),
-        ]),
-    program(&["skopeo", "crane", "oras", "buildah", "ko"]).rules(&[
-        when(
-            &[Word(&["copy", "push", "sync", "cp"])],
-            &[Publishes, Sends],
-        ),
-        when(&[Word(&["delete"])], &[Destroys, Sends]),
-    ]),
-    program(&["kubectl", "oc", "k"])
-        .value_options(&[
-            "-n",
-            "-f",
-            "-l",
-            "-o",
-            "-c",
-            "-k",
-            "--namespace",
-            "--context",
-            "--filename",
-            "--selector",
-            "--output",
-            "--container",
-            "--kubeconfig",
         ])
-        .rules(&[
-            always(&[Plain(ValueOf(&["--kubeconfig"]))]),
-            when(
-                &[Word(&["exec", "run", "debug"])],
-                &[RunsThere(AfterDashes)],
-            ),
-            when(
-                &[Word(&[
-                    "exec", "cp", "label", "annotate", "cordon", "uncordon", "taint",
-                ])],
-                &[Sends],
-            ),
-            when(
-                &[Word(&[
-                    "apply",
-                    "create",
-                    "replace",
-                    "patch",
-                    "scale",
-                    "set",
-                    "edit",
-                    "expose",
-                    "run",
-                    "autoscale",
-                ])],
-                &[Publishes, Sends],
-            ),
-            when(
-                &[Word(&["rollout"]), Word(&["restart", "undo", "resume"])],
-                &[Publishes, Sends],
-            ),
-            when(&[Word(&["delete", "drain"])], &[Destroys]),
-            when(&[Word(&["apply"]), Flag(&["--prune"])], &[Destroys]),
-            when(
-                &[Word(&["get"]), Word(&["secret*", "*,secret*"])],
-                &[ReadsSecret],
-            ),
-            when(
-                &[Word(&["config"]), Word(&["view"]), Flag(&["--raw"])],
-                &[ReadsSecret],
-            ),
-            when(&[Word(&["create"]), Word(&["token"])], &[ReadsSecret]),
-            when(&[Word(&["create"]), Word(&["cronjob"])], &[KeepsRunning]),
+        .examples(&[
+            ("docker-compose down", ""),
+            ("docker-compose down --volumes", "delete"),
         ]),
-    program(&["helm", "helmfile"])
-        .value_options(&[
-            "-n",
-            "-f",
-            "--namespace",
-            "--values",
-            "--set",
-            "--kube-context",
-        ])
+    program(&["skopeo", "crane", "oras", "buildah", "ko"])
         .rules(&[
             when(
-                &[Word(&[
-                    "install", "upgrade", "rollback", "push", "apply", "sync",
-                ])],
+                &[Word(&["copy", "push", "sync", "cp"])],
                 &[Publishes, Sends],
             ),
-            when(&[Word(&["uninstall", "delete", "destroy"])], &[Destroys]),
+            when(&[Word(&["delete"])], &[Destroys, Sends]),
+        ])
+        .examples(&[("crane ls app", ""), ("crane delete app:1", "send delete")]),
+    program(&["kind", "minikube", "k3d", "multipass", "colima", "limactl"])
+        .subcommand_levels(1)
+        .rules(&[when(&[LaterWord(&["delete", "purge"])], &[Destroys])])
+        .examples(&[
+            ("kind create cluster", ""),
+            ("k3d cluster delete dev", "delete"),
         ]),
-    program(&["kind", "minikube", "k3d", "vagrant", "multipass"]).rules(&[when(
-        &[LaterWord(&["delete", "destroy", "purge"])],
-        &[Destroys],
-    )]),
+    program(&["vagrant"])
+        .value_options(&["-c", "--command"])
+        .rules(&[
+            when(&[Word(&["destroy"])], &[Destroys]),
+            when(
+                &[
+                    Word(&["box", "snapshot"]),
+                    Word(&["remove", "prune", "delete", "restore"]),
+                ],
+                &[Destroys],
+            ),
+            when(
+                &[Word(&["ssh"])],
+                &[ScriptThere(ValueOf(&["-c", "--command"]))],
+            ),
+            when(&[Word(&["cloud"]), Word(&["publish"])], &[Sends, Publishes]),
+        ])
+        .examples(&[
+            ("vagrant up", ""),
+            ("vagrant destroy -f", "delete"),
+            ("vagrant ssh -c 'rm -r /srv'", "delete"),
+        ]),
 ];

@@ -1,19 +1,27 @@
 //! The programs that we know, one file for each family.
 
 mod agents;
+mod aws;
 mod clouds;
+mod clusters;
 mod containers;
 mod databases;
+mod deploys;
 mod everyday;
 mod files;
 mod forges;
 mod git;
 mod http;
+mod infrastructure;
 mod interpreters;
+mod kubernetes;
+mod machine_learning;
 mod messages;
 mod network;
 mod ours;
 mod packages;
+mod platforms;
+mod remote_storage;
 mod secrets;
 mod services;
 mod shell;
@@ -29,19 +37,27 @@ use super::entry::{ANY, Program, always, program, when};
 
 pub const ALL: &[&[Program]] = &[
     agents::PROGRAMS,
+    aws::PROGRAMS,
     clouds::PROGRAMS,
+    clusters::PROGRAMS,
     containers::PROGRAMS,
     databases::PROGRAMS,
+    deploys::PROGRAMS,
     everyday::PROGRAMS,
     files::PROGRAMS,
     forges::PROGRAMS,
     git::PROGRAMS,
     http::PROGRAMS,
+    infrastructure::PROGRAMS,
     interpreters::PROGRAMS,
+    kubernetes::PROGRAMS,
+    machine_learning::PROGRAMS,
     messages::PROGRAMS,
     network::PROGRAMS,
     ours::PROGRAMS,
     packages::PROGRAMS,
+    platforms::PROGRAMS,
+    remote_storage::PROGRAMS,
     secrets::PROGRAMS,
     services::PROGRAMS,
     shell::PROGRAMS,
