@@ -289,7 +289,6 @@ fn a_removal_counts_however_it_is_spelled_or_wrapped() {
             "python -c 'subprocess.run([\"rm\", \"a\"])'",
             "sqlite3 a.db 'DELETE FROM t'",
             "psql <<S\ndrop table t;\nS",
-            "kubectl -n x delete pod p",
             "echo a\r#; rm a",
             "truncate -s0 a",
         ],
@@ -382,9 +381,10 @@ fn each_category_has_its_commands() {
             "./setup --accept-license",
         ],
     );
+    each_earns("send delete", &["kubectl -n x delete pod p"]);
     each_earns("spend send 12.5", &["stripe charges create --amount 1250"]);
     each_earns(
-        "spend unsure",
+        "spend send unsure",
         &["aws ec2 run-instances", "terraform apply"],
     );
     each_earns(

@@ -122,7 +122,8 @@ fn is_group(program: &Program, arguments: &Arguments<'_>) -> bool {
     if operands.len() < program.subcommand_levels {
         return true;
     }
-    // Any words can lead to a later subcommand, until one has been reached.
+    // Any words can lead to a later subcommand, until one has been reached. A verb that we do not know takes no
+    // operand, and shows by sending.
     let has_reached_one = program.matches(arguments).iter().any(|found| {
         found.taken > 0 || (found.behaviour == Behaviour::Sends && !operands.is_empty())
     });

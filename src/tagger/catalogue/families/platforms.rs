@@ -216,7 +216,6 @@ pub const PROGRAMS: &[Program] = &[
             DEPLOYS_PUBLISH,
             when(&[Word(&["launch"])], &[Spends]),
             when(&[Word(&["scale"]), OtherWord(&["show"])], &[Spends]),
-            when(&[Word(&["scale"]), Word(&["show"])], &[Harmless]),
             when(
                 &[
                     Word(&["machine*", "m", "vol*", "postgres", "pg", "mpg", "redis"]),
