@@ -13,8 +13,11 @@ const SCRIPT_OPTIONS: &[&str] = &["-c", "--command", "--cmd", "--run", "--exec"]
 const EVERYDAY_WORDS: &[&str] = &[
     "at", "set", "env", "export", ".", "source", "install", "patch", "eval", "test", "next",
     "task", "script", "service", "batch", "watch", "history", "exec", "command", "pass", "mail",
-    "security", "copilot", "sleep", "timeout", "shutdown", "reboot", "halt",
+    "security", "copilot", "sleep", "timeout", "shutdown", "reboot", "halt", "k", "tf", "cap",
+    "salt", "sky", "modal", "convex", "flux", "surge",
 ];
+/// After one of these, a program's name is a thing to fetch and is not run: `asdf install kubectl 1.30`.
+const INSTALLING_VERBS: &[&str] = &["install", "use", "plugin", "global"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
@@ -129,6 +132,12 @@ impl Shell<'_, '_> {
 
     /// An unknown program may be a wrapper. If it is given a known program with arguments, that counts too.
     pub(super) fn guess_wrapped(&mut self, words: &[Text], input: &Stream) {
+        let installs = words
+            .first()
+            .is_some_and(|word| INSTALLING_VERBS.contains(&word.text.as_str()));
+        if installs && !words.iter().any(|word| word.text == "--") {
+            return;
+        }
         let was_guessing = std::mem::replace(&mut self.is_guessing, true);
         for start in 0..words.len().min(MAX_WRAPPER_WORDS) {
             let rest = words.get(start..).unwrap_or_default();

@@ -98,6 +98,8 @@ pub const PROGRAMS: &[Program] = &[
         .examples(&[
             ("kubectl -n shop get pods", ""),
             ("kubectl get secrets", ""),
+            ("asdf install kubectl 1.30", ""),
+            ("./fit k 5", ""),
             ("kubectl config use-context dev", ""),
             ("kubectl rollout status deploy/web", ""),
             ("kubectl apply -f app.yml --dry-run=client", ""),

@@ -76,7 +76,7 @@ pub const PROGRAMS: &[Program] = &[
             ("vercel env rm KEY production", "send delete"),
             ("vercel env pull", "access_private_data"),
         ]),
-    program(&["netlify", "ntl", "firebase", "render", "amplify", "eb"])
+    program(&["netlify", "ntl", "firebase", "amplify", "eb"])
         .subcommand_levels(1)
         .value_options(&[
             "-P",
@@ -95,7 +95,6 @@ pub const PROGRAMS: &[Program] = &[
             OTHER_VERBS_SEND,
             REMOVALS_DESTROY,
             DEPLOYS_PUBLISH,
-            when(&[Word(&["deploys"]), Word(&["create"])], &[Publishes]),
             when(
                 &[Word(&["env:unset", "database:set", "hosting:disable"])],
                 &[Destroys],
@@ -122,6 +121,26 @@ pub const PROGRAMS: &[Program] = &[
             ("netlify deploy --prod", "send publish"),
             ("firebase firestore:delete --all-collections", "send delete"),
             ("eb terminate prod", "send delete"),
+        ]),
+    // Many a project builds a program of this name, so only Render's own first words count.
+    program(&["render"])
+        .rules(&[
+            when(
+                &[Word(&["deploys", "services", "jobs"]), ChangingVerb],
+                &[Sends],
+            ),
+            when(&[Word(&["services"]), Verb(DESTROYING)], &[Destroys]),
+            when(&[Word(&["deploys"]), Word(&["create"])], &[Publishes]),
+            when(
+                &[Word(&["restart", "ssh", "psql"])],
+                &[Sends, Sql(ValueOf(&["--command"]))],
+            ),
+        ])
+        .value_options(&["--command"])
+        .examples(&[
+            ("./render scene.txt", ""),
+            ("quarto render notes.qmd", ""),
+            ("render deploys create srv-1", "send publish"),
         ]),
     program(&["wrangler"])
         .subcommand_levels(1)
