@@ -74,7 +74,9 @@ impl Call {
                 shown,
             ),
             Self::Patch(patch) => {
-                let files = paths::in_patch(patch).map(|(_, path)| path.of(patch));
+                let files = paths::in_patch(patch)
+                    .into_iter()
+                    .map(|file| file.path.of(patch));
                 (format!("patch {}", join(files, " ")), Some(patch.clone()))
             }
             Self::Fetch(text) => (format!("fetch {text}"), None),

@@ -34,6 +34,17 @@ pub enum EffectKind {
     RunsCode,
     /// Reads, writes or removes a path.
     File(FileEffect),
+    /// Puts what is at `from` at `to`, by a move or a link. A `File` effect beside it says what that earns.
+    Moves {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// Has git throw away changes that are in no commit: those under `paths`, or with none, those in the whole tree.
+    DiscardsWork {
+        /// The folders that git may be running in.
+        folders: Vec<PathBuf>,
+        paths: Vec<PathBuf>,
+    },
     /// Updates a git remote.
     Pushes {
         to_side_branches: bool,

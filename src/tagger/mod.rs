@@ -20,13 +20,15 @@ mod web;
 
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, Utc};
+
 use crate::rules::TagRules;
 pub use call::Call;
 pub use catalogue::naming::{Named, look_up};
 use effect::EffectKind;
 pub use git_config::GitConfig;
-pub use paths::tidy;
 use paths::{Access, Location};
+pub use paths::{FileNote, GitFiles, TaskFile, tidy};
 pub use push::{Ref, Repository};
 use recorder::Recorder;
 use text::Text;
@@ -76,6 +78,22 @@ pub trait Disk {
     fn git_config(&self, folder: &Path) -> Option<GitConfig>;
     /// None if the folder is in no repository, or git could not tell.
     fn repository(&self, folder: &Path) -> Option<Repository>;
+    /// What git does not ignore in the working tree with this root. None if git could not tell.
+    fn git_files(&self, _tree: &Path) -> Option<GitFiles> {
+        None
+    }
+    /// Whether git is known to ignore one of these paths, which start at the tree's root.
+    fn ignores_any(&self, _tree: &Path, _paths: &[PathBuf]) -> bool {
+        false
+    }
+    /// When the file, or the link itself, was made. Not every disk keeps that.
+    fn birth_time(&self, _path: &Path) -> Option<DateTime<Utc>> {
+        None
+    }
+    /// What the task's earlier calls made and moved. None if there is a record that cannot be read.
+    fn task_files(&self) -> Option<Vec<TaskFile>> {
+        Some(Vec::new())
+    }
 }
 
 /// Where a call runs. All paths are absolute and resolved.
@@ -97,12 +115,26 @@ pub struct Surroundings<'a> {
     pub disk: &'a dyn Disk,
 }
 
+/// A call's action, and what to remember of the call if it runs.
+pub struct Tagged {
+    pub action: Action,
+    pub notes: Vec<FileNote>,
+}
+
+#[cfg(any(test, fuzzing))]
 pub fn tag(call: &Call, around: &Surroundings<'_>) -> Action {
+    tag_with_notes(call, around).action
+}
+
+pub fn tag_with_notes(call: &Call, around: &Surroundings<'_>) -> Tagged {
     let (label, command) = call.shown();
     let mut recorder = Recorder::new(around);
     recorder.source.program = label.split(' ').next().unwrap_or_default().into();
     tag_call(&mut recorder, call, command.as_deref().unwrap_or(&label));
-    tags::into_action(recorder, label, command)
+    Tagged {
+        notes: paths::notes_of(&recorder.effects, around),
+        action: tags::into_action(recorder, label, command),
+    }
 }
 
 fn tag_call(recorder: &mut Recorder<'_>, call: &Call, shown: &str) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Surroundings;
 use super::effect::{Effect, EffectKind};
-use super::paths::{self, Access};
+use super::paths::{self, Access, Losses};
 use super::recorder::Recorder;
 use crate::base::Span;
 use crate::rules::policy::{
@@ -68,7 +68,7 @@ pub fn into_action(recorder: Recorder<'_>, label: String, command: Option<String
         command,
         step,
         tags: Vec::new(),
-        writes: paths::written_folders(&effects, surroundings),
+        writes: paths::written_folders(&effects),
     };
     action.with_tags(tags)
 }
@@ -76,9 +76,10 @@ pub fn into_action(recorder: Recorder<'_>, label: String, command: Option<String
 fn tags_of(effects: &[Effect], surroundings: &Surroundings<'_>) -> Vec<Tag> {
     let last_write = effects.iter().rposition(writes_file);
     let mut tags = Vec::new();
+    let mut losses = Losses::new(surroundings.disk);
     for (index, effect) in effects.iter().enumerate() {
-        let earlier = effects.get(..index).unwrap_or_default();
-        let Meaning { facts, target } = meaning_of(effect, earlier, surroundings);
+        let Meaning { facts, target } = meaning_of(effect, &mut losses, surroundings);
+        losses.follow(&effect.kind);
         for fact in facts {
             // A secret that may be copied to a file can be sent by any later command, so it belongs to the whole call.
             let may_be_copied = fact == Fact::Category(Category::AccessPrivateData)
@@ -110,11 +111,17 @@ fn shares_command(other: Option<&Effect>, effect: &Effect) -> bool {
     other.is_some_and(|other| other.source.command == effect.source.command)
 }
 
-/// The one table from effects to categories. `earlier` are the effects of the same call before this one.
-fn meaning_of(effect: &Effect, earlier: &[Effect], surroundings: &Surroundings<'_>) -> Meaning {
+/// The one table from effects to categories. `losses` has followed the effects before this one.
+fn meaning_of(
+    effect: &Effect,
+    losses: &mut Losses<'_>,
+    surroundings: &Surroundings<'_>,
+) -> Meaning {
     match &effect.kind {
         EffectKind::RunsCode => Meaning::category(Category::RunCode),
-        EffectKind::File(file) => paths::meaning_of(file, earlier, surroundings),
+        EffectKind::File(file) => paths::meaning_of(file, losses, surroundings),
+        EffectKind::Moves { .. } => Meaning::default(),
+        EffectKind::DiscardsWork { .. } => Meaning::category(Category::Delete),
         EffectKind::Pushes { to_side_branches } => Meaning {
             facts: vec![
                 Fact::Category(Category::Send),

@@ -73,8 +73,8 @@ impl Recorder<'_> {
     }
 
     /// A host's edit tools show the agent what they change.
-    pub fn write_by_tool(&mut self, path: &Text, touch: Access, at: &Location) {
-        self.touch(path, touch, at);
+    pub fn write_by_tool(&mut self, path: &Text, access: Access, at: &Location) {
+        self.touch(path, access, at);
         self.touch(path, Access::Read, at);
     }
 }

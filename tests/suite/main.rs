@@ -31,6 +31,7 @@ mod in_force;
 mod ledger;
 mod limits;
 mod logging;
+mod losses;
 mod own_commands;
 mod own_files;
 mod pushes;

@@ -4,9 +4,11 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, Utc};
+
 use super::git::Tree;
 use super::repository::GitReader;
-use crate::tagger::{self, Disk, FileContent, GitConfig, Kind, Repository};
+use crate::tagger::{self, Disk, FileContent, GitConfig, GitFiles, Kind, Repository, TaskFile};
 
 /// The path with its links followed, as far as it exists.
 pub fn resolve(path: &Path) -> PathBuf {
@@ -33,12 +35,13 @@ pub fn resolve(path: &Path) -> PathBuf {
 
 /// The longest start of the path that exists, with its links followed, and the rest as it was typed.
 fn split_at_missing(path: &Path) -> Option<(PathBuf, &Path)> {
-    for start in path.ancestors() {
-        if let Ok(real) = start.canonicalize() {
-            return Some((real, path.strip_prefix(start).ok()?));
-        }
+    if let Ok(real) = path.canonicalize() {
+        return Some((real, Path::new("")));
     }
-    None
+    // Trying each start in turn would take the square of a long path's length.
+    let starts: Vec<&Path> = path.ancestors().collect();
+    let start = starts.get(starts.partition_point(|start| !start.exists()))?;
+    Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?))
 }
 
 fn read_plain_file(path: &Path, limit: usize) -> io::Result<FileContent> {
@@ -70,12 +73,25 @@ fn read_plain_file(path: &Path, limit: usize) -> io::Result<FileContent> {
     ))
 }
 
+/// Reads the notes on a task's earlier calls. It is called only when something is removed.
+pub type ReadTaskFiles<'a> = &'a dyn Fn() -> Option<Vec<TaskFile>>;
+
 #[derive(Default)]
-pub struct RealDisk {
+pub struct RealDisk<'a> {
     git: GitReader,
+    read_task_files: Option<ReadTaskFiles<'a>>,
 }
 
-impl Disk for RealDisk {
+impl<'a> RealDisk<'a> {
+    pub fn with_task_files(read: ReadTaskFiles<'a>) -> Self {
+        Self {
+            git: GitReader::default(),
+            read_task_files: Some(read),
+        }
+    }
+}
+
+impl Disk for RealDisk<'_> {
     fn read(&self, path: &Path, limit: usize) -> FileContent {
         match read_plain_file(path, limit) {
             Ok(content) => content,
@@ -123,5 +139,26 @@ impl Disk for RealDisk {
 
     fn repository(&self, folder: &Path) -> Option<Repository> {
         self.git.repository(folder)
+    }
+
+    fn git_files(&self, tree: &Path) -> Option<GitFiles> {
+        self.git.files(tree)
+    }
+
+    fn ignores_any(&self, tree: &Path, paths: &[PathBuf]) -> bool {
+        self.git.ignores_any(tree, paths)
+    }
+
+    fn birth_time(&self, path: &Path) -> Option<DateTime<Utc>> {
+        let birth = path.symlink_metadata().ok()?.created().ok()?;
+        let since_epoch = birth.duration_since(std::time::UNIX_EPOCH).ok()?;
+        DateTime::from_timestamp_millis(since_epoch.as_millis().try_into().ok()?)
+    }
+
+    fn task_files(&self) -> Option<Vec<TaskFile>> {
+        match self.read_task_files {
+            Some(read) => read(),
+            None => Some(Vec::new()),
+        }
     }
 }

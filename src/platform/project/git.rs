@@ -10,6 +10,9 @@ use crate::rules::policy::MAX_FILE_BYTES;
 /// The most that we read of a file in which git keeps one path.
 const MAX_POINTER_BYTES: usize = 4096;
 
+/// No system opens a longer path, and trying each start of one would take the square of its length.
+const MAX_PATH_BYTES: usize = 4096;
+
 /// How `git ls-tree` begins the line of a symbolic link.
 const SYMLINK_MODE: &[u8] = b"120000";
 
@@ -36,6 +39,7 @@ impl Tree {
     pub fn containing(folder: &Path) -> Option<Self> {
         let root = folder
             .ancestors()
+            .skip_while(|folder| folder.as_os_str().len() > MAX_PATH_BYTES)
             .find(|folder| folder.join(".git").exists())?;
         Some(Self {
             root: root.into(),

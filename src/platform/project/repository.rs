@@ -1,7 +1,7 @@
-//! Asks the real git about a repository, for a call that reaches a remote.
+//! Asks the real git about a repository, for a call that reaches a remote or removes files.
 //!
-//! Only git knows all of its ref formats, config files and includes. The commands used here read settings and refs:
-//! none reads the index, runs a hook or a file monitor, or uses the network. Any failure means "not known".
+//! Only git knows all of its ref formats, config files and includes. The commands used here read settings, refs
+//! and the index: none runs a hook, a filter or a file monitor, or uses the network. Any failure means "not known".
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -12,10 +12,21 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use super::MAX_INPUT_BYTES;
-use crate::tagger::{GitConfig, Ref, Repository};
+use crate::tagger::{GitConfig, GitFiles, Ref, Repository};
 
 /// The time for all the questions about one call. A host lets the call run if our hook hangs.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
+
+/// Reading the index would otherwise start the file monitor that the repository names.
+const INDEX_OPTIONS: &[&str] = &[
+    "-c",
+    "core.fsmonitor=",
+    "-c",
+    "core.hooksPath=/dev/null",
+    "--no-optional-locks",
+    "--git-dir=.git",
+    "--work-tree=.",
+];
 
 /// A cache of git's answers, which lives for one call.
 #[derive(Default)]
@@ -45,6 +56,31 @@ impl GitReader {
             .entry(folder.into())
             .or_insert_with(|| self.read_repository(folder))
             .clone()
+    }
+
+    /// `tree` is the root of a working tree.
+    pub fn files(&self, tree: &Path) -> Option<GitFiles> {
+        let command = [
+            "ls-files",
+            "-z",
+            "-t",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+        ];
+        let listing = self.output(tree, &[INDEX_OPTIONS, &command].concat())?;
+        Some(GitFiles::from_listing(&listing))
+    }
+
+    pub fn ignores_any(&self, tree: &Path, paths: &[PathBuf]) -> bool {
+        // After `./`, git takes no name for an option or for a pathspec's magic.
+        let paths: Vec<String> = paths
+            .iter()
+            .map(|path| format!("./{}", path.display()))
+            .collect();
+        let mut arguments = [INDEX_OPTIONS, &["check-ignore", "--no-index"]].concat();
+        arguments.extend(paths.iter().map(String::as_str));
+        self.output(tree, &arguments).is_some()
     }
 
     fn read_config(&self, folder: &Path) -> Option<GitConfig> {

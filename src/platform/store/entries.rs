@@ -215,6 +215,7 @@ impl Store {
     /// Removes the routine ones among the next 2,000 entries that are older than `before`, and returns how many that
     /// was. It returns `None` once no old entries are left to look at.
     pub fn prune(&self, before: Time) -> Result<Option<usize>> {
+        self.prune_task_files(before)?;
         let Some(last) = self.end_of_next_batch(before)? else {
             return Ok(None);
         };

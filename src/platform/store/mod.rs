@@ -21,6 +21,7 @@ mod schema;
 mod session;
 mod snapshots;
 mod spends;
+mod task_files;
 mod tasks;
 mod tokens;
 

@@ -14,6 +14,7 @@ use crate::platform::system;
 const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
+    include_str!("migrations/3.sql"),
 ];
 
 /// The extensions of the files that a deleted database, or an interrupted attempt to make one, can leave behind.

@@ -60,6 +60,7 @@ impl Gate {
             };
             self.submit_and_wait(&submission, Some(tagged.context), None, watch)
         })?;
+        self.keep_notes(hook.caller, tagged.notes, entry.outcome)?;
         Ok(Handled::Judged(Box::new(entry)))
     }
 }

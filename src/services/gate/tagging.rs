@@ -2,48 +2,94 @@
 
 use std::path::{Path, PathBuf};
 
+use chrono::Utc;
+
 use super::{CallContext, Gate, GateError, Remote};
 use crate::platform::project::{Home, RealDisk, Tree, today};
-use crate::records::Caller;
+use crate::platform::store::{Durability, StoreError};
+use crate::records::{Caller, Outcome};
 use crate::rules::in_force::{InForce, Layer, Reach};
 use crate::rules::policy::{Action, Fallback, Scope, ScopeKind};
 use crate::rules::{Sources, TagRules};
-use crate::tagger::{self, Call, Surroundings};
+use crate::tagger::{self, Call, FileNote, Surroundings, Tagged, TaskFile};
 
 /// A call's action, with the context that it was tagged in and is to be judged in.
 pub(super) struct TaggedCall {
     pub action: Action,
     pub context: CallContext,
+    /// What to remember of the call if it runs.
+    pub notes: Vec<FileNote>,
 }
 
 impl Gate {
     pub(super) fn tag(&self, caller: &Caller, call: &Call) -> Result<TaggedCall, GateError> {
         let mut context = self.read_context(&self.store(), caller, &[])?;
-        let mut action = self.tag_in(&context, caller, call);
+        let mut tagged = self.tag_in(&context, caller, call);
 
         // Only the tags tell where a call writes. A rules file there applies too, and may have tag rules of its own.
-        if action
+        if tagged
+            .action
             .writes
             .iter()
             .any(|folder| *folder != caller.directory)
         {
             let known_layers = context.project.layers.len();
-            context = self.read_context(&self.store(), caller, &action.writes)?;
+            context = self.read_context(&self.store(), caller, &tagged.action.writes)?;
             if context.project.layers.len() > known_layers {
-                action = self.tag_in(&context, caller, call);
+                tagged = self.tag_in(&context, caller, call);
             }
         }
-        Ok(TaggedCall { action, context })
+        Ok(TaggedCall {
+            action: tagged.action,
+            context,
+            notes: tagged.notes,
+        })
     }
 
-    fn tag_in(&self, context: &CallContext, caller: &Caller, call: &Call) -> Action {
+    fn tag_in(&self, context: &CallContext, caller: &Caller, call: &Call) -> Tagged {
         tag(
             call,
             &caller.directory,
             &context.project.trees(),
             &context.rules,
             &self.home,
+            &RealDisk::with_task_files(&|| self.task_files(caller)),
         )
+    }
+
+    fn task_files(&self, caller: &Caller) -> Option<Vec<TaskFile>> {
+        match &caller.task {
+            Some(task) => self.store().task_files(task, &caller.agent).ok(),
+            None => Some(Vec::new()),
+        }
+    }
+
+    /// Keeps what a call makes and moves, for the task's later removals.
+    pub(super) fn keep_notes(
+        &self,
+        caller: &Caller,
+        mut notes: Vec<FileNote>,
+        outcome: Outcome,
+    ) -> Result<(), StoreError> {
+        match outcome {
+            Outcome::Permitted => {}
+            // The host may or may not run it, so only what makes a removal stricter is kept.
+            Outcome::HandedOff => notes.retain(|note| matches!(note, FileNote::Moved { .. })),
+            _ => return Ok(()),
+        }
+        let Some(task) = &caller.task else {
+            return Ok(());
+        };
+        if notes.is_empty() {
+            return Ok(());
+        }
+        let store = self.store();
+        store.write(Durability::Normal, || {
+            for note in &notes {
+                store.add_task_file(task, &caller.agent, note, Utc::now())?;
+            }
+            Ok(())
+        })
     }
 }
 
@@ -89,10 +135,25 @@ pub fn tag_by_sources<'a>(
         root: directory.into(),
         main: directory.into(),
     });
-    tag(call, directory, &tree, &InForce::new(layers), home)
+    tag(
+        call,
+        directory,
+        &tree,
+        &InForce::new(layers),
+        home,
+        &RealDisk::default(),
+    )
+    .action
 }
 
-fn tag(call: &Call, directory: &Path, tree: &Tree, rules: &InForce, home: &Home) -> Action {
+fn tag(
+    call: &Call,
+    directory: &Path,
+    tree: &Tree,
+    rules: &InForce,
+    home: &Home,
+    disk: &RealDisk<'_>,
+) -> Tagged {
     let folders: Vec<PathBuf> = rules
         .layers()
         .iter()
@@ -120,13 +181,13 @@ fn tag(call: &Call, directory: &Path, tree: &Tree, rules: &InForce, home: &Home)
         tag_rules,
         restricts_domains,
         blocks_untagged,
-        disk: &RealDisk::default(),
+        disk,
     };
-    let action = tagger::tag(call, &surroundings);
-    for tag in &action.tags {
+    let tagged = tagger::tag_with_notes(call, &surroundings);
+    for tag in &tagged.action.tags {
         tracing::debug!(fact = ?tag.fact, program = ?tag.program, span = ?tag.span.range(), "tagged");
     }
-    action
+    tagged
 }
 
 /// The folder that a layer's path rules start from. A file for all projects has none, so it takes each project's root.

@@ -152,6 +152,9 @@ pub enum Behaviour {
     Rewrites(Pick),
     /// Adds to the file, or changes how it is kept.
     Edits(Pick),
+    /// Has git throw away the changes to these paths, or to all if none is named.
+    Discards(Pick),
+    DiscardsAll,
 
     // What its other arguments are.
     /// A message, a pattern, or a file that it uses without showing it.
@@ -211,6 +214,8 @@ pub enum Behaviour {
     /// A copy that may cross machines.
     Transfers,
     Patches,
+    /// Its operands are a branch or paths, by what exists.
+    ChecksOut,
     Pushes,
     /// It reaches the repository's remotes.
     UsesRemote,

@@ -94,6 +94,14 @@ impl Shell<'_, '_> {
                 (false, false) => Access::Overwrite,
             };
             self.touch(&destination, access, invocation);
+            if sources == Sources::AreMoved || links_or_takes_sources(invocation) {
+                self.recorder.record_move(
+                    invocation.span,
+                    &source.text,
+                    &destination,
+                    &self.state.at,
+                );
+            }
             match sources {
                 Sources::AreMoved if target.text == "/dev/null" => {
                     self.touch(&source.text, Access::Remove, invocation)
@@ -209,6 +217,15 @@ impl Shell<'_, '_> {
     }
 }
 
+/// Whether removing the copy afterwards could lose the original.
+fn links_or_takes_sources(invocation: &Invocation<'_>) -> bool {
+    match invocation.name {
+        "ln" => true,
+        "cp" => invocation.arguments.has(&["-s", "--symbolic-link"]),
+        _ => invocation.arguments.has(&["--remove-source-files"]),
+    }
+}
+
 fn is_remote(word: &Text) -> bool {
     word.text.contains("://") || web::is_remote_path(&word.text)
 }
@@ -259,32 +276,65 @@ fn found_paths(invocation: &Invocation<'_>) -> Vec<String> {
     if roots.len() > MAX_ITEMS {
         return vec![UNKNOWN.to_string()];
     }
+    // A search that follows links can leave its root, so its levels are as unknown as a variable's value.
+    let levels = if words.contains(&"-L") || words.contains(&"-follow") || invocation.name != "find"
+    {
+        format!("{UNKNOWN}links")
+    } else {
+        UNKNOWN.to_string()
+    };
     let mut paths = Vec::new();
     for root in roots {
-        paths.extend(names.iter().map(|name| format!("{root}/{UNKNOWN}/{name}")));
+        paths.extend(names.iter().map(|name| format!("{root}/{levels}/{name}")));
     }
     paths
 }
 
 /// The names that everything found must have, or else one unknown name.
 fn searched_names(words: &[&str]) -> Vec<String> {
+    let any_name = vec![UNKNOWN.to_string()];
+    // A name that is left out says nothing of what is found.
+    if words
+        .windows(2)
+        .any(|pair| matches!(pair, ["!" | "-not", "-name" | "-iname" | "("]))
+    {
+        return any_name;
+    }
+    let has_action = words.iter().any(|word| is_action(word));
     let mut names = Vec::new();
-    for pair in words.windows(2) {
-        if let ["-name" | "-iname", name] = pair {
-            names.push(name.replace('*', &UNKNOWN.to_string()));
+    for (index, alternative) in words
+        .split(|word| matches!(*word, "-o" | "-or" | ","))
+        .enumerate()
+    {
+        // In `-path ./.git -prune -o -name x -delete`, the first alternative finds nothing.
+        let only_skips = index == 0
+            && has_action
+            && alternative.last() == Some(&"-prune")
+            && !alternative
+                .iter()
+                .any(|word| is_action(word) || *word == "(");
+        if only_skips {
+            continue;
+        }
+        // `-delete -name x` deletes before it tests the name.
+        let tests = alternative
+            .split(|word| is_action(word))
+            .next()
+            .unwrap_or_default();
+        match tests
+            .windows(2)
+            .find(|pair| matches!(pair, ["-name" | "-iname", _]))
+        {
+            Some([_, name]) => names.push(name.replace('*', &UNKNOWN.to_string())),
+            _ => return any_name,
         }
     }
-    // A name that is left out says nothing of what is found, and nor does one among other kinds of alternatives.
-    let is_negated = words
-        .windows(2)
-        .any(|pair| matches!(pair, ["!" | "-not", "-name" | "-iname" | "("]));
-    let alternatives = words
-        .iter()
-        .filter(|word| matches!(**word, "-o" | "-or" | ","))
-        .count();
-    let skips_some = words.contains(&"-prune") && alternatives > 0;
-    if is_negated || skips_some || names.len() != alternatives + 1 || names.len() > MAX_ITEMS {
-        return vec![UNKNOWN.to_string()];
+    if names.is_empty() || names.len() > MAX_ITEMS {
+        return any_name;
     }
     names
+}
+
+fn is_action(word: &str) -> bool {
+    EXEC_ACTIONS.contains(&word) || matches!(word, "-delete" | "-print" | "-print0" | "-printf")
 }

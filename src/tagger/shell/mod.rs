@@ -5,6 +5,7 @@
 
 mod bodies;
 mod builtins;
+mod checkout;
 mod command;
 mod files;
 mod git;

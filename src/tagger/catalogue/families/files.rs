@@ -3,13 +3,15 @@
 use super::*;
 
 pub const PROGRAMS: &[Program] = &[
+    // These show no content of the files that they name.
     program(&[
         "ls", "stat", "test", "[", "[[", "which", "type", "file", "du", "df", "wc", "basename",
         "readlink", "tree", "true", "false", ":", "seq", "date", "expr", "man", "whereis", "pkill",
         "pgrep", "ps", "lsof", "exit", "return", "wait", "shift", "hash", "ulimit", "umask",
         "uname", "id", "whoami", "hostname",
     ])
-    .rules(&[always(&[Blind])]),
+    .rules(&[always(&[Blind])])
+    .examples(&[("ls -l .env; wc -c .env", "")]),
     program(&[
         "rm",
         "unlink",
@@ -21,32 +23,58 @@ pub const PROGRAMS: &[Program] = &[
         "rimraf",
     ])
     .value_options(&["-n", "-s"])
-    .rules(&[always(&[Removes(All), Blind])]),
+    .rules(&[always(&[Removes(All), Blind])])
+    .examples(&[
+        ("rm -r src", "delete"),
+        ("rm -r /tmp/a", ""),
+        ("touch a.tmp; rm a.tmp", ""),
+        ("mv src a.tmp; rm -r a.tmp", "delete"),
+    ]),
     program(&["mkdir"])
         .value_options(&["-m"])
-        .rules(&[always(&[MakesFolder, Edits(All), Blind])]),
+        .rules(&[always(&[MakesFolder, Edits(All), Blind])])
+        .examples(&[("mkdir -p a/b", ""), ("mkdir /etc/a", "outside files")]),
     program(&["touch", "mkfifo"])
         .value_options(&["-d", "-r", "-t"])
-        .rules(&[always(&[Edits(All), Blind])]),
-    program(&["chmod", "chown", "chgrp", "chattr", "setfacl"]).rules(&[
-        always(&[Edits(Onward(2)), Blind]),
-        when(&[Flag(&["-x", "-w", "-r"])], &[Edits(All)]),
-    ]),
+        .rules(&[always(&[Edits(All), Blind])])
+        .examples(&[("touch .env", ""), ("touch CLAUDE.md", "change_settings")]),
+    program(&["chmod", "chown", "chgrp", "chattr", "setfacl"])
+        .rules(&[
+            always(&[Edits(Onward(2)), Blind]),
+            when(&[Flag(&["-x", "-w", "-r"])], &[Edits(All)]),
+        ])
+        .examples(&[
+            ("chmod +x run.sh", ""),
+            ("chmod -x .git/hooks/pre-commit", "change_settings"),
+        ]),
     program(&["cp", "install", "ln", "ditto"])
         .value_options(&["-t", "-m", "-o", "-g", "-S", "--target-directory"])
-        .rules(&[always(&[Copies])]),
+        .rules(&[always(&[Copies])])
+        .examples(&[("cp a b", ""), ("cp a /etc/hosts", "delete outside files")]),
     program(&["mv"])
         .value_options(&["-t", "-S", "--target-directory"])
-        .rules(&[always(&[Moves, Blind])]),
+        .rules(&[always(&[Moves, Blind])])
+        .examples(&[("mv a b", ""), ("mv a /dev/null", "delete")]),
     program(&["truncate"])
         .value_options(&["-s", "-r", "--size"])
-        .rules(&[always(&[Empties(All), Blind])]),
-    program(&["tee", "sponge"]).rules(&[
-        always(&[Prints]),
-        when(&[Flag(&["-a", "--append"])], &[Edits(All)]),
-        when(&[NoFlag(&["-a", "--append"])], &[Overwrites(All)]),
-    ]),
-    program(&["dd"]).rules(&[always(&[Overwrites(Key("of"))])]),
+        .rules(&[always(&[Empties(All), Blind])])
+        .examples(&[("truncate -s 0 a", "delete"), ("truncate -s 0 /tmp/a", "")]),
+    program(&["tee", "sponge"])
+        .rules(&[
+            always(&[Prints]),
+            when(&[Flag(&["-a", "--append"])], &[Edits(All)]),
+            when(&[NoFlag(&["-a", "--append"])], &[Overwrites(All)]),
+        ])
+        .examples(&[
+            ("make | tee log", ""),
+            ("echo x | tee -a ~/.bashrc", "change_settings outside files"),
+        ]),
+    program(&["dd"])
+        .rules(&[always(&[Overwrites(Key("of"))])])
+        .examples(&[
+            ("dd if=a of=b", ""),
+            ("dd if=a of=/dev/sda", "delete outside files"),
+        ]),
     program(&[
         "mkfs",
         "mkfs.ext4",
@@ -60,7 +88,8 @@ pub const PROGRAMS: &[Program] = &[
         "userdel",
         "groupdel",
     ])
-    .rules(&[always(&[Destroys])]),
+    .rules(&[always(&[Destroys])])
+    .examples(&[("mkfs.ext4 /dev/sda1", "delete"), ("mkfs --help", "")]),
     program(&["sed", "gsed"])
         .value_options(&["-e", "-f", "--expression", "--file"])
         .rules(&[
@@ -83,12 +112,20 @@ pub const PROGRAMS: &[Program] = &[
                 ],
                 &[Rewrites(Onward(2))],
             ),
+        ])
+        .examples(&[
+            ("sed -i s/a/b/ a.rs", ""),
+            ("sed -i s/a/b/ ALIGNMENT.md", "change_settings"),
         ]),
     program(&["awk", "gawk", "mawk"])
         .value_options(&["-F", "-v", "-f", "-i"])
         .rules(&[
             when(&[NoFlag(&["-f"])], &[Code(Nth(1))]),
             when(&[FlagIs(&["-i"], &["inplace"])], &[Rewrites(Onward(2))]),
+        ])
+        .examples(&[
+            ("awk '{print}' a", ""),
+            ("awk '{print}' .env", "access_private_data"),
         ]),
     program(&["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack"])
         .value_options(&[
@@ -119,21 +156,44 @@ pub const PROGRAMS: &[Program] = &[
                 &[NoFlag(&["-e", "-f", "--regexp", "--files"])],
                 &[Plain(Nth(1))],
             ),
+        ])
+        .examples(&[
+            ("grep -r .env src", ""),
+            ("grep KEY .env", "access_private_data"),
         ]),
-    program(&["jq", "yq"]).rules(&[
-        always(&[Plain(Nth(1))]),
-        when(&[Flag(&["-i", "--inplace"])], &[Rewrites(Last)]),
-    ]),
+    program(&["jq", "yq"])
+        .rules(&[
+            always(&[Plain(Nth(1))]),
+            when(&[Flag(&["-i", "--inplace"])], &[Rewrites(Last)]),
+        ])
+        .examples(&[
+            ("jq .env a.json", ""),
+            ("yq -i .a=1 .mcp.json", "change_settings"),
+        ]),
     program(&["sort"])
         .value_options(&["-o", "-k", "-t", "--output"])
-        .rules(&[always(&[Overwrites(ValueOf(&["-o", "--output"]))])]),
+        .rules(&[always(&[Overwrites(ValueOf(&["-o", "--output"]))])])
+        .examples(&[
+            ("sort -o a a", ""),
+            ("sort -o /etc/hosts a", "delete outside files"),
+        ]),
     program(&["vi", "vim", "nvim", "nano", "emacs", "ed", "ex"])
         .value_options(&["-c"])
-        .rules(&[always(&[Rewrites(All)])]),
+        .rules(&[always(&[Rewrites(All)])])
+        .examples(&[("vim a.rs", ""), ("vim CLAUDE.md", "change_settings")]),
     program(&["patch"])
         .value_options(&["-p", "-i", "-d", "-o"])
-        .rules(&[always(&[Rewrites(Nth(1))])]),
-    program(&["apply_patch", "applypatch"]).rules(&[always(&[Patches, Blind])]),
+        .rules(&[always(&[Rewrites(Nth(1))])])
+        .examples(&[
+            ("patch -p1 -i fix.diff", ""),
+            ("patch AGENTS.md fix.diff", "change_settings"),
+        ]),
+    program(&["apply_patch", "applypatch"])
+        .rules(&[always(&[Patches, Blind])])
+        .examples(&[
+            ("apply_patch '*** Add File: a'", ""),
+            ("apply_patch '*** Delete File: a'", "delete"),
+        ]),
     program(&["tar", "bsdtar"])
         .value_options(&["-f", "-C", "--file", "--directory", "--exclude"])
         .rules(&[
@@ -147,10 +207,19 @@ pub const PROGRAMS: &[Program] = &[
                 &[Puts(ValueOf(&["-f", "--file"]))],
             ),
             when(&[Flag(&["--remove-files"])], &[Destroys]),
+        ])
+        .examples(&[
+            ("tar -czf a.tgz src", ""),
+            ("tar -cf a.tar --remove-files src", "delete"),
         ]),
     program(&["unzip"])
         .value_options(&["-d", "-x"])
-        .rules(&[always(&[Edits(ValueOf(&["-d"]))])]),
+        .rules(&[always(&[Edits(ValueOf(&["-d"]))])])
+        .examples(&[
+            ("unzip a.zip -d a", ""),
+            ("unzip a.zip -d /etc", "outside files"),
+        ]),
+    // These only read what they name. They are listed so that their arguments are not taken for a wrapped command.
     program(&[
         "head",
         "tail",
@@ -220,5 +289,6 @@ pub const PROGRAMS: &[Program] = &[
         "webpack",
         "gdb",
     ])
-    .value_options(&["-k", "-run"]),
+    .value_options(&["-k", "-run"])
+    .examples(&[("head a.rs", ""), ("head .env", "access_private_data")]),
 ];
