@@ -10,6 +10,7 @@ mod paths;
 mod pattern;
 mod push;
 mod recorder;
+mod scripts;
 mod shell;
 mod tags;
 #[cfg(test)]

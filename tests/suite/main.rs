@@ -38,4 +38,5 @@ mod pushes;
 mod released;
 mod rules;
 mod schema;
+mod scripts;
 mod servers;

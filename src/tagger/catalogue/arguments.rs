@@ -51,6 +51,17 @@ impl<'a> Arguments<'a> {
         arguments
     }
 
+    /// In `bash tidy.sh -n`, the `-n` is the script's and does not stop the shell from running it.
+    pub fn leave_later_options_to_script(&mut self, program: &Program) {
+        if let Some(own_words) = self
+            .operands
+            .first()
+            .and_then(|first| self.words.get(..*first))
+        {
+            self.options = Self::sort(program, own_words).options;
+        }
+    }
+
     /// Returns how many words it took: the option, and perhaps the next one as its value.
     fn read_option(&mut self, program: &Program, word: &Text, next: Option<&Text>) -> usize {
         let text = word.text.as_str();

@@ -206,6 +206,8 @@ pub enum Behaviour {
     IsShell,
     IsInterpreter,
     Sources,
+    /// It runs the project's own scripts, by name.
+    RunsTasks(Runner),
     Finds,
     /// It runs a command on what it reads, as `xargs` does.
     Feeds,
@@ -219,4 +221,21 @@ pub enum Behaviour {
     Pushes,
     /// It reaches the repository's remotes.
     UsesRemote,
+}
+
+/// How a program finds the script that it is asked for. See `shell/tasks.rs`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Runner {
+    /// npm and its like.
+    Package,
+    /// Several scripts of package.json, by pattern.
+    RunAll,
+    Concurrently,
+    /// The script of that name in each member of a workspace.
+    Monorepo,
+    Composer,
+    Deno,
+    Make,
+    Just,
+    Task,
 }

@@ -1,13 +1,15 @@
 //! What programs do, as typed data: `entry.rs` has the types, and `families/` the programs.
 
+mod aliases;
 mod arguments;
 mod cloud_verbs;
 mod entry;
 mod families;
 pub mod naming;
 
+pub use aliases::program_name;
 pub use arguments::Arguments;
-pub use entry::{Behaviour, Choices, Condition, Pick, Program};
+pub use entry::{Behaviour, Choices, Condition, Pick, Program, Runner};
 
 /// Stands for a program that the catalogue does not know.
 pub const UNKNOWN_PROGRAM: Program = entry::program(&[]);

@@ -64,7 +64,7 @@ pub fn full_name(program_name: &str, subcommands: &[&Text], words: &[Text]) -> S
 fn follows_secret_option(word: &Text, words: &[Text]) -> bool {
     let Some(before) = words
         .iter()
-        .take_while(|other| other.span != word.span)
+        .take_while(|other| !std::ptr::eq(*other, word))
         .last()
     else {
         return false;

@@ -92,6 +92,19 @@ impl Shell<'_, '_> {
         bodies
     }
 
+    /// The texts that this call wrote into the file. The disk is not looked at.
+    pub(super) fn written_texts(&mut self, word: &Text) -> Vec<String> {
+        let mut texts = Vec::new();
+        for path in self.folders_named(&word.text) {
+            let versions = self.written.versions.get(&path).into_iter().flatten();
+            texts.extend(versions.filter_map(FileContent::text).map(String::from));
+        }
+        if !self.can_afford(word.span, texts.iter().map(String::len).sum()) {
+            return Vec::new();
+        }
+        texts
+    }
+
     fn read_from_disk(&mut self, path: &Path, word: &Text) -> FileContent {
         let is_here = !self.state.at.is_elsewhere && !path.to_string_lossy().contains(UNKNOWN);
         if !is_here || !self.can_afford(word.span, WORK_OF_A_READ) {

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::command::assigned_name;
 use super::program::Invocation;
+use super::scripts::Start;
 use super::state::MAX_KNOWN;
 use super::wrappers::Place;
 use super::{Shell, Stream};
 use crate::tagger::Kind;
-use crate::tagger::catalogue::Pick;
+use crate::tagger::catalogue::{self, Pick};
 use crate::tagger::effect::EffectKind;
 use crate::tagger::paths::{Access, tidy};
 use crate::tagger::pattern::matches_any;
@@ -163,19 +164,54 @@ impl Shell<'_, '_> {
         } else {
             script_operand(taken, invocation)
         };
+        let place = if invocation.name == "ssh" {
+            Place::Elsewhere
+        } else {
+            Place::Here
+        };
         if let Some(text) = self.text_to_run(script.as_ref(), invocation) {
-            let place = if invocation.name == "ssh" {
-                Place::Elsewhere
-            } else {
-                Place::Here
-            };
             self.run_scripts(place, &[text], &Stream::File(None));
+            return;
+        }
+        match (&script, invocation.input) {
+            _ if place == Place::Elsewhere => {}
+            (Some(file), _) => self.run_file(
+                file,
+                words_after_operand(taken, invocation),
+                Start::ByShell,
+                invocation,
+            ),
+            (None, Stream::File(Some(file))) => {
+                self.run_file(
+                    file,
+                    &invocation.arguments.pick(Pick::All, taken),
+                    Start::ByShell,
+                    invocation,
+                );
+            }
+            (None, _) => {}
+        }
+    }
+
+    fn run_file(
+        &mut self,
+        file: &Text,
+        arguments: &[Text],
+        start: Start,
+        invocation: &Invocation<'_>,
+    ) {
+        let was_read = self.run_script_file(file, arguments, start, invocation.span);
+        if !was_read && !invocation.has_owner_rule {
+            self.guess_from_verbs(invocation.span, &file.text, arguments);
         }
     }
 
     /// For Python, Node and their like, when they were given no inline code.
     pub(super) fn run_interpreter(&mut self, taken: usize, invocation: &mut Invocation<'_>) {
         let script = script_operand(taken, invocation);
+        if let Some(file) = &script {
+            self.run_code_file(file, words_after_operand(taken, invocation), invocation);
+        }
         match self.text_to_run(script.as_ref(), invocation) {
             Some(code) if code.text.trim_start().starts_with(UNKNOWN) => {
                 self.unsure(invocation.span, "it runs text that cannot be read");
@@ -185,15 +221,39 @@ impl Shell<'_, '_> {
         }
     }
 
+    /// A file that this call wrote is inline code. Any other is not read, so only its name and its verbs tell anything.
+    fn run_code_file(&mut self, file: &Text, arguments: &[Text], invocation: &Invocation<'_>) {
+        let written = self.written_texts(file);
+        for code in &written {
+            self.code(&Text::at(invocation.span, code));
+        }
+        let is_known = catalogue::find(catalogue::program_name(&file.text)).is_some();
+        if written.is_empty() && !is_known && !invocation.has_owner_rule {
+            self.guess_from_verbs(invocation.span, &file.text, arguments);
+        }
+    }
+
     pub(super) fn source(&mut self, invocation: &mut Invocation<'_>) {
         let Some(file) = invocation.arguments.operands().next() else {
             return;
         };
         if file.text == UNKNOWN.to_string() || file.text.starts_with("/dev/") {
             self.run_shell(0, invocation);
-        } else if self.recorder.is_in_script {
-            // A script that loads `.env` shows none of it to the agent.
+            return;
+        }
+        // A script that loads `.env` shows none of it to the agent.
+        if self.recorder.is_in_script {
             invocation.explain(std::slice::from_ref(file));
+        }
+        // The values in such a file are secret, and must not find their way into a tag.
+        let holds_secrets = matches_any(&["*.env", "*.env.*", "*.envrc"], &file.text);
+        if !holds_secrets || !self.written_texts(file).is_empty() {
+            self.run_file(
+                file,
+                words_after_operand(0, invocation),
+                Start::Sourced,
+                invocation,
+            );
         }
     }
 
@@ -217,6 +277,15 @@ impl Shell<'_, '_> {
         }
         None
     }
+}
+
+/// A script's own arguments. `taken` operands stand before the script.
+fn words_after_operand<'a>(taken: usize, invocation: &Invocation<'a>) -> &'a [Text] {
+    let arguments = &invocation.arguments;
+    let script = arguments.start_of(Pick::Nth(1), taken);
+    script
+        .and_then(|script| arguments.words.get(script + 1..))
+        .unwrap_or_default()
 }
 
 /// None if it reads its input.

@@ -89,6 +89,7 @@ impl Shell<'_, '_> {
     /// Returns what the command prints.
     pub(super) fn command(&mut self, tokens: &[&Token], source: &Text, input: &Stream) -> Stream {
         let first_effect = self.recorder.effects.len();
+        self.note_line(tokens.first().copied());
         let mut command = Expanded {
             words: Vec::new(),
             assignments: Vec::new(),
@@ -112,7 +113,12 @@ impl Shell<'_, '_> {
                 self.set_variable(texts);
             }
         }
+        let outer_settings = self.trail.environment.len();
+        self.trail
+            .environment
+            .extend_from_slice(&command.assignments);
         let printed = self.program(&command.words, &command.input);
+        self.trail.environment.truncate(outer_settings);
         for redirection in &command.redirections {
             self.follow_redirection(redirection);
             self.note_written(&redirection.file, redirection.access, &printed);

@@ -12,8 +12,13 @@ mod git;
 mod grammar;
 mod lexer;
 mod operands;
+mod packages;
 mod program;
+mod reachable;
+mod scripts;
 mod state;
+mod tasks;
+mod verbs;
 mod wrappers;
 
 use std::path::PathBuf;
@@ -22,6 +27,7 @@ use bodies::WrittenFiles;
 use git::GitState;
 use grammar::Shape;
 use lexer::{MAX_NESTING, Token, Word};
+use scripts::Trail;
 use state::State;
 
 use super::effect::EffectKind;
@@ -77,6 +83,7 @@ fn follow(recorder: &mut Recorder<'_>, script: &Text, at: Location) -> bool {
         commands: 0,
         is_in_one_command: false,
         made_folders: Vec::new(),
+        trail: Trail::default(),
         written: WrittenFiles::default(),
         ran_ours: false,
         has_moved_store: false,
@@ -113,6 +120,7 @@ struct Shell<'a, 'b> {
     /// The folders that the call itself makes, so that a later `cd` to one cannot fail.
     made_folders: Vec<PathBuf>,
     written: WrittenFiles,
+    trail: Trail,
     ran_ours: bool,
     /// Whether the call has set a variable by which this program finds its store or its config.
     has_moved_store: bool,
@@ -138,7 +146,10 @@ impl Shell<'_, '_> {
         if let Some(span) = fault {
             self.recorder.unsure(script.locate(span), UNREADABLE);
         }
-        self.tokens(&tokens, script, input)
+        self.trail.texts.push(script.text.clone());
+        let printed = self.tokens(&tokens, script, input);
+        self.trail.texts.pop();
+        printed
     }
 
     fn tokens(&mut self, tokens: &[Token], source: &Text, input: &Stream) -> Stream {
@@ -179,8 +190,10 @@ impl Shell<'_, '_> {
                 self.out_of_order(|shell| {
                     shell.in_subshell(|shell| shell.run(inner, source, &Stream::File(None)))
                 });
-                self.recorder
-                    .record(source.locate(*ampersand), EffectKind::KeepsRunning);
+                if !self.trail.ends_its_jobs() {
+                    self.recorder
+                        .record(source.locate(*ampersand), EffectKind::KeepsRunning);
+                }
             }
             Shape::Words(words) => {
                 for word in words {

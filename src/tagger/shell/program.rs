@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::scripts::Start;
 use super::wrappers::{Place, split_wrapped};
 use super::{Shell, Stream};
 use crate::base::{Span, matches_wildcard};
@@ -14,6 +15,9 @@ use crate::tagger::paths::Access;
 use crate::tagger::pattern::matches_any;
 use crate::tagger::text::{Text, UNKNOWN};
 use crate::tagger::web::{self, Reached};
+
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "ash"];
+const WATCHERS: &[&str] = &["nodemon", "watchexec", "entr", "watch"];
 
 /// One command, while the rules of its program are applied.
 pub struct Invocation<'a> {
@@ -29,6 +33,8 @@ pub struct Invocation<'a> {
     /// The arguments that a behaviour has explained, by where they start. Any other may be a file that is read.
     pub explained: HashSet<ArgumentId>,
     pub printed: Stream,
+    /// Whether the owner's tag rules say what it does, so that nothing needs to be guessed.
+    pub has_owner_rule: bool,
 }
 
 /// Tells one command's arguments apart. In a script's body they all have one span, so the text counts too.
@@ -69,11 +75,14 @@ impl Shell<'_, '_> {
         if first.text.starts_with("((") || !self.can_afford(span, words.len() + 16) {
             return Stream::Unknown;
         }
-        let name = program_name(&first.text);
+        let name = catalogue::program_name(&first.text);
         let known = catalogue::find(name);
         let program = known.unwrap_or(&UNKNOWN_PROGRAM);
         let (own_words, wrapped) = split_wrapped(program, rest);
         let mut arguments = Arguments::sort(program, own_words);
+        if SHELLS.contains(&name) {
+            arguments.leave_later_options_to_script(program);
+        }
         arguments.wraps = wrapped.is_some();
         let matches = program.matches(&arguments);
         let mut invocation = Invocation {
@@ -85,6 +94,7 @@ impl Shell<'_, '_> {
             reached: None,
             explained: HashSet::new(),
             printed: Stream::Unknown,
+            has_owner_rule: false,
         };
 
         self.name_program(first, known, &invocation);
@@ -92,11 +102,16 @@ impl Shell<'_, '_> {
         if !has(&matches, Behaviour::Ours)
             && !has(&matches, Behaviour::ChangesFolder)
             && !self.is_guessing
+            // The command that runs a script has said so already.
+            && !self.trail.is_in_body()
         {
             self.recorder.record(span, EffectKind::RunsCode);
         }
-        self.apply_owner_rules(words, &invocation);
+        invocation.has_owner_rule = self.apply_owner_rules(words, &invocation);
         self.git.note_command(name, &invocation.arguments);
+        // A script may ignore `--help`, and its name says nothing of what it does.
+        let is_script =
+            first.text.contains('/') && self.run_script_file(first, rest, Start::ByPath, span);
         if only_looks(program, &matches, &invocation.arguments) {
             return Stream::Unknown;
         }
@@ -105,7 +120,10 @@ impl Shell<'_, '_> {
         self.apply_behaviours(&matches, &mut invocation);
         if let Some(wrapped) = wrapped {
             invocation.printed = self.run_wrapped(&wrapped, input);
-        } else if known.is_none() {
+        } else if known.is_none() && !is_script {
+            if !invocation.has_owner_rule {
+                self.guess_from_verbs(span, name, rest);
+            }
             self.guess_wrapped(rest, input);
         }
         // `git -C web` works in that folder, and leaves the shell where it was.
@@ -130,6 +148,7 @@ impl Shell<'_, '_> {
             first.text.as_str()
         };
         self.recorder.source.program = naming::full_name(shown_name, &subcommands, arguments.words);
+        self.recorder.source.chain = self.trail.chain_to(&self.recorder.source.program);
 
         let is_pattern = known.is_none() && name.contains(['*', '?', '{', '[']);
         let has_unknown_subcommand = subcommands
@@ -143,7 +162,8 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn apply_owner_rules(&mut self, words: &[Text], invocation: &Invocation<'_>) {
+    /// Returns whether every version of the rules names the command.
+    fn apply_owner_rules(&mut self, words: &[Text], invocation: &Invocation<'_>) -> bool {
         let arguments = &invocation.arguments;
         let our_name = self.recorder.source.program.clone();
         // The owner's longest key can be more exact than our name. Without it, a grant for `./deploy.sh staging` would
@@ -161,7 +181,7 @@ impl Shell<'_, '_> {
         if let Some(key) = more_exact.max_by_key(|key| key.len()) {
             self.recorder.source.program.clone_from(key);
         }
-        self.recorder.apply_rules(
+        let has_rule = self.recorder.apply_rules(
             invocation.span,
             None,
             |_, rules| {
@@ -170,6 +190,7 @@ impl Shell<'_, '_> {
             |rule| rule.amount,
         );
         self.recorder.source.program = our_name;
+        has_rule
     }
 
     fn apply_behaviours(&mut self, matches: &[Match], invocation: &mut Invocation<'_>) {
@@ -192,6 +213,9 @@ impl Shell<'_, '_> {
             Behaviour::ReadsSecret => invocation.effects.push(EffectKind::ReadsSecret),
             Behaviour::ChangesSettings => invocation.effects.push(EffectKind::ChangesSettings),
             Behaviour::Spends => invocation.effects.push(EffectKind::Spends),
+            // A project's `dev` script is expected to watch, whichever tool it uses.
+            Behaviour::KeepsRunning
+                if self.recorder.is_in_script && WATCHERS.contains(&invocation.name) => {}
             Behaviour::KeepsRunning => invocation.effects.push(EffectKind::KeepsRunning),
             Behaviour::AcceptsTerms => invocation.effects.push(EffectKind::AcceptsTerms),
 
@@ -285,6 +309,7 @@ impl Shell<'_, '_> {
             Behaviour::IsShell => self.run_shell(taken, invocation),
             Behaviour::IsInterpreter => self.run_interpreter(taken, invocation),
             Behaviour::Sources => self.source(invocation),
+            Behaviour::RunsTasks(runner) => self.run_tasks(runner, invocation),
             Behaviour::Finds => self.find(invocation),
             Behaviour::Feeds => self.feed(invocation),
             Behaviour::Copies => self.copy(taken, invocation),
@@ -333,15 +358,6 @@ fn has(matches: &[Match], behaviour: Behaviour) -> bool {
     matches.iter().any(|found| found.behaviour == behaviour)
 }
 
-/// `/usr/bin/git` is `git`, and the package `vercel@latest` stands for the program `vercel`.
-fn program_name(path: &str) -> &str {
-    let file_name = path.rsplit('/').next().unwrap_or(path);
-    match file_name.rsplit_once('@') {
-        Some((package, _version)) => package,
-        None => file_name,
-    }
-}
-
 /// Whether the command is a dry run, or only asks for help.
 fn only_looks(program: &Program, matches: &[Match], arguments: &Arguments<'_>) -> bool {
     // Git lets a later `--no-dry-run` undo a dry run.
@@ -351,7 +367,11 @@ fn only_looks(program: &Program, matches: &[Match], arguments: &Arguments<'_>) -
     if has(matches, Behaviour::Harmless) {
         return true;
     }
-    if arguments.wraps {
+    // `npm run wipe --dry-run` runs the script all the same.
+    let runs_tasks = matches
+        .iter()
+        .any(|found| matches!(found.behaviour, Behaviour::RunsTasks(_)));
+    if arguments.wraps || runs_tasks {
         return false;
     }
     // Many programs ignore an option that they do not know, as a shell does after `-c`. So with other words beside it,

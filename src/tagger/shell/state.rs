@@ -67,6 +67,8 @@ impl State {
     pub fn merge(&mut self, other: &Self) {
         self.variables
             .retain(|name, values| match other.variables.get(name) {
+                // The order of `$@` matters, and uniting sorts.
+                Some(same) if same == values => true,
                 Some(more) => unite(values, more),
                 None => false,
             });

@@ -107,7 +107,13 @@ impl Shell<'_, '_> {
             self.program(command, input);
             self.state.add_folders(&before);
         }
-        self.in_child(place, |shell| shell.program(command, input))
+        let outer_settings = self.trail.environment.len();
+        self.trail
+            .environment
+            .extend(settings.iter().map(|setting| vec![setting.clone()]));
+        let printed = self.in_child(place, |shell| shell.program(command, input));
+        self.trail.environment.truncate(outer_settings);
+        printed
     }
 
     pub(super) fn run_scripts(&mut self, place: Place, scripts: &[Text], input: &Stream) {
@@ -120,6 +126,7 @@ impl Shell<'_, '_> {
     /// For a child process: what it changes stays inside, and its effects are put down to its own program.
     pub(super) fn in_child<T>(&mut self, place: Place, run: impl FnOnce(&mut Self) -> T) -> T {
         let parent = self.recorder.source.program.clone();
+        let parent_chain = self.recorder.source.chain.clone();
         let result = self.in_subshell(|shell| {
             if place == Place::Elsewhere {
                 shell.state = State::elsewhere();
@@ -127,6 +134,7 @@ impl Shell<'_, '_> {
             run(shell)
         });
         self.recorder.source.program = parent;
+        self.recorder.source.chain = parent_chain;
         result
     }
 
@@ -143,7 +151,7 @@ impl Shell<'_, '_> {
             let rest = words.get(start..).unwrap_or_default();
             let [word, next, ..] = rest else { break };
             // The values that one variable may have are not a program and its arguments.
-            if next.span == word.span && !self.recorder.is_in_script {
+            if next.span == word.span && !self.trail.is_in_body() {
                 continue;
             }
             if SCRIPT_OPTIONS.contains(&word.text.as_str()) {
@@ -157,7 +165,7 @@ impl Shell<'_, '_> {
     }
 }
 
-fn looks_like_program(word: &str) -> bool {
+pub fn looks_like_program(word: &str) -> bool {
     let name = word.trim_start_matches("/usr").trim_start_matches("/bin/");
     !EVERYDAY_WORDS.contains(&word) && catalogue::find(name).is_some()
 }

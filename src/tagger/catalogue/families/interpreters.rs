@@ -59,6 +59,7 @@ pub const PROGRAMS: &[Program] = &[
         ]),
     program(&["deno"]).rules(&[
         when(&[Word(&["eval"])], &[Code(Nth(1))]),
+        when(&[Word(&["task"])], &[RunsTasks(Runner::Deno)]),
         when(&[Word(&["publish", "deploy"])], &[Publishes, Sends]),
     ]),
 ];

@@ -15,6 +15,7 @@ mod http;
 mod infrastructure;
 mod interpreters;
 mod kubernetes;
+mod launchers;
 mod machine_learning;
 mod messages;
 mod network;
@@ -26,6 +27,7 @@ mod secrets;
 mod services;
 mod shell;
 mod system;
+mod tasks;
 mod version_control;
 mod wrappers;
 
@@ -33,7 +35,7 @@ mod wrappers;
 use super::entry::Behaviour::*;
 use super::entry::Condition::*;
 use super::entry::Pick::*;
-use super::entry::{ANY, Program, always, program, when};
+use super::entry::{ANY, Program, Runner, always, program, when};
 
 pub const ALL: &[&[Program]] = &[
     agents::PROGRAMS,
@@ -53,6 +55,7 @@ pub const ALL: &[&[Program]] = &[
     kubernetes::PROGRAMS,
     machine_learning::PROGRAMS,
     messages::PROGRAMS,
+    launchers::PROGRAMS,
     network::PROGRAMS,
     ours::PROGRAMS,
     packages::PROGRAMS,
@@ -62,6 +65,7 @@ pub const ALL: &[&[Program]] = &[
     services::PROGRAMS,
     shell::PROGRAMS,
     system::PROGRAMS,
+    tasks::PROGRAMS,
     version_control::PROGRAMS,
     wrappers::PROGRAMS,
 ];
