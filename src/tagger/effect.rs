@@ -45,6 +45,8 @@ pub enum EffectKind {
         folders: Vec<PathBuf>,
         paths: Vec<PathBuf>,
     },
+    /// Changes what a database holds.
+    Sql(SqlEffect),
     /// Updates a git remote.
     Pushes {
         to_side_branches: bool,
@@ -103,4 +105,31 @@ pub struct FileEffect {
     pub is_elsewhere: bool,
     /// Whether it was reached by `..` from inside the project.
     pub climbs_out: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SqlEffect {
+    pub kind: StatementKind,
+    pub server: Server,
+}
+
+/// From the least harm to the most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StatementKind {
+    Reads,
+    /// Adds, or changes chosen rows.
+    Writes,
+    /// Removes, or changes every row.
+    Destroys,
+}
+
+/// Where a database is.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Server {
+    /// On this machine, as far as the call says.
+    #[default]
+    Local,
+    Named(String),
+    /// A service's, or named by a variable that cannot be read.
+    Unknown,
 }

@@ -165,8 +165,8 @@ pub fn tag(recorder: &mut Recorder<'_>, server: &str, tool: &str, arguments: &Va
             continue;
         };
         match key.as_str() {
-            "sql" | "statement" => recorder.sql(&text),
-            "query" if !has("search|find") => recorder.sql(&text),
+            "sql" | "statement" => _ = recorder.sql(&text),
+            "query" if !has("search|find") => _ = recorder.sql(&text),
             "command" | "cmd" => shell::read_nested(recorder, &text),
             "to" | "cc" | "bcc" | "recipient" | "recipients" if !only_reads => {
                 text.text

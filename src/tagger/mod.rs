@@ -12,6 +12,7 @@ mod push;
 mod recorder;
 mod scripts;
 mod shell;
+mod sql;
 mod tags;
 #[cfg(test)]
 pub(crate) mod tests;

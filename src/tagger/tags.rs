@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Surroundings;
-use super::effect::{Effect, EffectKind};
+use super::effect::{Effect, EffectKind, Server, SqlEffect, StatementKind};
 use super::paths::{self, Access, Losses};
 use super::recorder::Recorder;
 use crate::base::Span;
@@ -139,6 +139,7 @@ fn meaning_of(
                 "the host that it reaches cannot be told, and `domains` is restricted".into(),
             )])
         }
+        EffectKind::Sql(sql) => meaning_of_sql(sql),
         EffectKind::Sends => Meaning::category(Category::Send),
         EffectKind::Publishes => Meaning::category(Category::Publish),
         EffectKind::ContactsPeople => Meaning::category(Category::ContactPeople),
@@ -159,6 +160,17 @@ fn meaning_of(
             Meaning::default()
         }
     }
+}
+
+fn meaning_of_sql(sql: &SqlEffect) -> Meaning {
+    let mut facts = Vec::new();
+    if sql.kind != StatementKind::Reads && sql.server != Server::Local {
+        facts.push(Fact::Category(Category::Send));
+    }
+    if sql.kind == StatementKind::Destroys {
+        facts.push(Fact::Category(Category::Delete));
+    }
+    Meaning::of(facts)
 }
 
 /// A spend with no amount would slip under every threshold and limit.

@@ -82,6 +82,13 @@ impl<'a> Arguments<'a> {
                 break;
             }
             let short = format!("-{letter}");
+            if program
+                .value_options
+                .contains(&format!("{short}*").as_str())
+            {
+                self.add_option(&short, Some(rest_of(word, offset + 1)));
+                break;
+            }
             if !program.value_options.contains(&short.as_str()) {
                 self.add_option(&short, None);
                 continue;

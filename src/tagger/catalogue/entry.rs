@@ -5,6 +5,7 @@
 pub struct Program {
     pub names: &'static [&'static str],
     /// The options that take the next word as their value. Without this, that word would pass for an operand.
+    /// `-p*` is an option whose value can only be attached, as in `mysql -psecret`.
     pub value_options: &'static [&'static str],
     /// How many of its first operands are always subcommands, where its rules do not show that.
     pub subcommand_levels: usize,
@@ -172,7 +173,14 @@ pub enum Behaviour {
     /// Shell text that it runs.
     Script(Pick),
     ScriptThere(Pick),
+    /// Statements for a database, in its client's own language.
     Sql(Pick),
+    /// A file of such statements.
+    SqlFile(Pick),
+    /// The host of its database.
+    Server(Pick),
+    /// A connection string, or else the name of a database.
+    Connection(Pick),
     /// Python, JavaScript and their like.
     Code(Pick),
     /// What it spends.
@@ -180,6 +188,14 @@ pub enum Behaviour {
     Cents(Pick),
     /// How long it takes, or may take: `90`, `45m`.
     Duration(Pick),
+
+    // What it does to a database, other than by statements that we can read.
+    /// Adds or changes rows or tables, which is `send` if the server is not this machine.
+    WritesRows,
+    /// The same, and some are lost.
+    DestroysRows,
+    /// Its database is a service's, and never on this machine.
+    Hosted,
 
     // How the rest is read.
     /// A dry run. No other rule counts.
@@ -205,6 +221,8 @@ pub enum Behaviour {
     /// It runs a script, or else what it reads.
     IsShell,
     IsInterpreter,
+    /// The operand that the rule took is a program with an entry of its own, as `artisan` is after `php`.
+    Launches,
     Sources,
     /// It runs the project's own scripts, by name.
     RunsTasks(Runner),

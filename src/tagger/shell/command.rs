@@ -113,12 +113,15 @@ impl Shell<'_, '_> {
                 self.set_variable(texts);
             }
         }
-        let outer_settings = self.trail.environment.len();
-        self.trail
-            .environment
-            .extend_from_slice(&command.assignments);
-        let printed = self.program(&command.words, &command.input);
-        self.trail.environment.truncate(outer_settings);
+        let outer_location = self.input_location.clone();
+        if command.input != *input || outer_location.is_none() {
+            self.input_location =
+                matches!(command.input, Stream::File(Some(_))).then(|| self.state.at.clone());
+        }
+        let printed = self.with_assignments(&command.assignments, |shell| {
+            shell.program(&command.words, &command.input)
+        });
+        self.input_location = outer_location;
         for redirection in &command.redirections {
             self.follow_redirection(redirection);
             self.note_written(&redirection.file, redirection.access, &printed);
@@ -135,6 +138,19 @@ impl Shell<'_, '_> {
         } else {
             printed
         }
+    }
+
+    /// For the `NAME=value` words before a command, which hold for that command only.
+    pub(super) fn with_assignments<T>(
+        &mut self,
+        assignments: &[Vec<Text>],
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer_count = self.trail.environment.len();
+        self.trail.environment.extend_from_slice(assignments);
+        let result = run(self);
+        self.trail.environment.truncate(outer_count);
+        result
     }
 
     fn add_word(&mut self, command: &mut Expanded, word: &Word, source: &Text) {

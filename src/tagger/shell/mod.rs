@@ -7,6 +7,7 @@ mod bodies;
 mod builtins;
 mod checkout;
 mod command;
+mod databases;
 mod files;
 mod git;
 mod grammar;
@@ -84,6 +85,7 @@ fn follow(recorder: &mut Recorder<'_>, script: &Text, at: Location) -> bool {
         is_in_one_command: false,
         made_folders: Vec::new(),
         trail: Trail::default(),
+        input_location: None,
         written: WrittenFiles::default(),
         ran_ours: false,
         has_moved_store: false,
@@ -119,6 +121,8 @@ struct Shell<'a, 'b> {
     is_in_one_command: bool,
     /// The folders that the call itself makes, so that a later `cd` to one cannot fail.
     made_folders: Vec<PathBuf>,
+    /// Where the file that the command reads as its input was named.
+    input_location: Option<Location>,
     written: WrittenFiles,
     trail: Trail,
     ran_ours: bool,

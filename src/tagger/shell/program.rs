@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::databases::Database;
 use super::scripts::Start;
 use super::wrappers::{Place, split_wrapped};
 use super::{Shell, Stream};
@@ -10,7 +11,7 @@ use crate::rules::TagRules;
 use crate::tagger::catalogue::{
     self, Arguments, Behaviour, Match, Pick, Program, UNKNOWN_PROGRAM, naming,
 };
-use crate::tagger::effect::EffectKind;
+use crate::tagger::effect::{EffectKind, StatementKind};
 use crate::tagger::paths::Access;
 use crate::tagger::pattern::matches_any;
 use crate::tagger::text::{Text, UNKNOWN};
@@ -35,6 +36,7 @@ pub struct Invocation<'a> {
     pub printed: Stream,
     /// Whether the owner's tag rules say what it does, so that nothing needs to be guessed.
     pub has_owner_rule: bool,
+    pub database: Database,
 }
 
 /// Tells one command's arguments apart. In a script's body they all have one span, so the text counts too.
@@ -95,6 +97,7 @@ impl Shell<'_, '_> {
             explained: HashSet::new(),
             printed: Stream::Unknown,
             has_owner_rule: false,
+            database: Database::default(),
         };
 
         self.name_program(first, known, &invocation);
@@ -194,6 +197,7 @@ impl Shell<'_, '_> {
     }
 
     fn apply_behaviours(&mut self, matches: &[Match], invocation: &mut Invocation<'_>) {
+        self.connect(matches, invocation);
         for found in matches {
             self.apply(found.behaviour, found.taken, invocation);
         }
@@ -261,11 +265,13 @@ impl Shell<'_, '_> {
                     invocation.input,
                 );
             }
-            Behaviour::Sql(pick) => {
-                for statement in take(pick, taken, invocation) {
-                    self.recorder.sql(&statement);
-                }
-            }
+            Behaviour::Sql(pick) => self.run_sql(pick, taken, invocation),
+            Behaviour::SqlFile(pick) => self.run_sql_files(pick, taken, invocation),
+            Behaviour::WritesRows => self.change_rows(StatementKind::Writes, invocation),
+            Behaviour::DestroysRows => self.change_rows(StatementKind::Destroys, invocation),
+            // These were read by `connect`.
+            Behaviour::Server(_) | Behaviour::Connection(_) | Behaviour::Hosted => {}
+            Behaviour::Launches => self.launch(taken, invocation),
             Behaviour::Code(pick) => {
                 for code in take(pick, taken, invocation) {
                     self.code(&code);

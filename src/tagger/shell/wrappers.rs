@@ -1,6 +1,7 @@
 //! Programs that run another command: `sudo`, `ssh`, `docker exec`, `bash -c`, and those that we do not know.
 
 use super::command::assigned_name;
+use super::program::Invocation;
 use super::state::State;
 use super::{Shell, Stream};
 use crate::tagger::catalogue::{self, Arguments, Behaviour, Pick, Program};
@@ -107,13 +108,20 @@ impl Shell<'_, '_> {
             self.program(command, input);
             self.state.add_folders(&before);
         }
-        let outer_settings = self.trail.environment.len();
-        self.trail
-            .environment
-            .extend(settings.iter().map(|setting| vec![setting.clone()]));
-        let printed = self.in_child(place, |shell| shell.program(command, input));
-        self.trail.environment.truncate(outer_settings);
-        printed
+        let assignments: Vec<Vec<Text>> = settings.iter().map(|word| vec![word.clone()]).collect();
+        self.with_assignments(&assignments, |shell| {
+            shell.in_child(place, |shell| shell.program(command, input))
+        })
+    }
+
+    /// `php artisan migrate` runs the entry named `artisan`, which is the last operand that the rule took.
+    pub(super) fn launch(&mut self, taken: usize, invocation: &Invocation<'_>) {
+        let arguments = &invocation.arguments;
+        if let Some(start) = arguments.start_of(Pick::Nth(0), taken)
+            && let Some(words) = arguments.words.get(start..)
+        {
+            self.run_words(Place::Here, words, invocation.input);
+        }
     }
 
     pub(super) fn run_scripts(&mut self, place: Place, scripts: &[Text], input: &Stream) {

@@ -10,6 +10,7 @@ mod deploys;
 mod everyday;
 mod files;
 mod forges;
+mod frameworks;
 mod git;
 mod http;
 mod infrastructure;
@@ -48,6 +49,7 @@ pub const ALL: &[&[Program]] = &[
     everyday::PROGRAMS,
     files::PROGRAMS,
     forges::PROGRAMS,
+    frameworks::PROGRAMS,
     git::PROGRAMS,
     http::PROGRAMS,
     infrastructure::PROGRAMS,
