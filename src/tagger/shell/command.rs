@@ -316,6 +316,20 @@ impl Shell<'_, '_> {
                 Some(values) => values.to_vec(),
                 None => vec![format!("{UNKNOWN}{name}")],
             },
+            Piece::VariableOr {
+                name,
+                fallback,
+                replaces_empty,
+            } => {
+                let mut values = self.values_of(&Piece::Variable(name.clone()), source);
+                let fallback = self.one_value_of(fallback, source);
+                for value in &mut values {
+                    if *replaces_empty && value.is_empty() {
+                        value.clone_from(&fallback);
+                    }
+                }
+                values
+            }
             Piece::Output(tokens) => {
                 vec![self.substitute(|shell| shell.tokens(tokens, source, &Stream::Terminal))]
             }
@@ -334,6 +348,18 @@ impl Shell<'_, '_> {
                 vec![UNKNOWN.into()]
             }
         }
+    }
+
+    /// A piece that may have several values is unknown here.
+    fn one_value_of(&mut self, pieces: &[Piece], source: &Text) -> String {
+        let mut text = String::new();
+        for piece in pieces {
+            match self.values_of(piece, source).as_slice() {
+                [only] if self.can_afford(source.span, only.len()) => text.push_str(only),
+                _ => text.push(UNKNOWN),
+            }
+        }
+        text
     }
 
     /// The text that a substitution leaves in its place.

@@ -207,14 +207,7 @@ impl Shell<'_, '_> {
             for remote in remotes {
                 let url = config.fetch_url(remote);
                 if push::host_of(&url).is_some() {
-                    self.reach(
-                        &Text {
-                            text: url,
-                            span: invocation.span,
-                            start: None,
-                        },
-                        invocation,
-                    );
+                    self.reach(&Text::at(invocation.span, url), invocation);
                 }
             }
         }
@@ -234,14 +227,7 @@ impl Shell<'_, '_> {
             }
             for url in push.urls {
                 if push::host_of(&url).is_some() {
-                    self.reach(
-                        &Text {
-                            text: url,
-                            span: invocation.span,
-                            start: None,
-                        },
-                        invocation,
-                    );
+                    self.reach(&Text::at(invocation.span, url), invocation);
                 } else {
                     // A push to a folder may set off anything there, so it stays a send.
                     self.reach_unknown(invocation);

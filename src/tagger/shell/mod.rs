@@ -7,6 +7,7 @@ mod bodies;
 mod builtins;
 mod checkout;
 mod command;
+mod cursor;
 mod databases;
 mod files;
 mod git;
