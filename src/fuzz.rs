@@ -32,19 +32,27 @@ pub fn rules(text: &str) {
 
 /// Each tag points into the command, and masking moves nothing.
 pub fn command(text: &str) {
-    let action = tagged(&Call::Shell {
+    let posix = Call::Shell {
         command: text.into(),
         in_background: false,
         folder: None,
-    });
-    assert!(
-        action
-            .tags
-            .iter()
-            .all(|tag| text.get(tag.span.range()).is_some()),
-        "{:?}",
-        action.tags
-    );
+    };
+    let powershell = Call::PowerShell {
+        command: text.into(),
+        in_background: false,
+    };
+    // Cmd has no tool of its own, so a shell starts it.
+    let cmd = Call::Shell {
+        command: format!("cmd /c {}", shell_words::quote(text)),
+        in_background: false,
+        folder: None,
+    };
+    for call in [posix, powershell, cmd] {
+        let (shown, _) = call.shown();
+        for tag in tagged(&call).tags {
+            assert!(shown.get(tag.span.range()).is_some(), "{tag:?}");
+        }
+    }
     assert_eq!(mask_secrets(text).len(), text.len());
 }
 

@@ -75,6 +75,15 @@ const ARGUMENTS: KnownArguments = &[
             "dangerouslyDisableSandbox",
         ],
     ),
+    (
+        "PowerShell",
+        &[
+            "command",
+            "timeout",
+            "run_in_background",
+            "dangerouslyDisableSandbox",
+        ],
+    ),
     ("Monitor", &["command", "ws", "timeout_ms", "persistent"]),
     (
         "Read",
@@ -128,6 +137,7 @@ const ARGUMENTS: KnownArguments = &[
 fn decode(payload: &Payload) -> Result<Call, PayloadError> {
     let call = match payload.tool_name.as_str() {
         "Bash" => payload.shell("run_in_background")?,
+        "PowerShell" => payload.powershell("run_in_background")?,
         "Monitor" => monitor(payload)?,
         "Read" => Call::Read(vec![payload.text("file_path")?.into()]),
         "Grep" => Call::Read(

@@ -68,14 +68,26 @@ impl Payload {
     }
 
     pub fn shell(&self, background_flag: &str) -> Result<Call, PayloadError> {
-        // Hosts also take "true" and 1, so only a plain no means the foreground.
-        let flag = self.tool_input.get(background_flag);
-        let in_background = !matches!(flag, None | Some(Value::Null | Value::Bool(false)));
         Ok(Call::Shell {
             command: self.text("command")?,
-            in_background,
+            in_background: self.is_on(background_flag),
             folder: self.optional("dir_path")?,
         })
+    }
+
+    pub fn powershell(&self, background_flag: &str) -> Result<Call, PayloadError> {
+        Ok(Call::PowerShell {
+            command: self.text("command")?,
+            in_background: self.is_on(background_flag),
+        })
+    }
+
+    /// Hosts also take "true" and 1, so only a plain no is off.
+    fn is_on(&self, flag: &str) -> bool {
+        !matches!(
+            self.tool_input.get(flag),
+            None | Some(Value::Null | Value::Bool(false))
+        )
     }
 
     /// A search of a folder, and of the files in it that a glob names.

@@ -14,6 +14,10 @@ pub enum Call {
         in_background: bool,
         folder: Option<String>,
     },
+    PowerShell {
+        command: String,
+        in_background: bool,
+    },
     /// Reading or searching these paths.
     Read(Vec<ToolPath>),
     /// `shown` is the new text, or the change.
@@ -56,7 +60,7 @@ impl Call {
             } if !["", "."].contains(&folder.as_str()) => {
                 (format!("{command}\n# in {folder}"), None)
             }
-            Self::Shell { command, .. } => (command.clone(), None),
+            Self::Shell { command, .. } | Self::PowerShell { command, .. } => (command.clone(), None),
             Self::Read(paths) => (
                 format!("read {}", join(paths.iter().map(|path| &path.typed), " ")),
                 None,

@@ -33,6 +33,7 @@ use paths::{Access, Location};
 pub use paths::{FileNote, GitFiles, TaskFile, tidy};
 pub use push::{Ref, Repository};
 use recorder::Recorder;
+use shell::Language;
 use text::Text;
 pub use tool_path::ToolPath;
 
@@ -151,7 +152,21 @@ fn tag_call(recorder: &mut Recorder<'_>, call: &Call, shown: &str) {
             let start = folder
                 .as_ref()
                 .map(|folder| Location::at(&tidy(&directory.join(folder))));
-            shell::read(recorder, command, start.as_ref().unwrap_or(&here));
+            shell::read(
+                recorder,
+                Language::Posix,
+                command,
+                start.as_ref().unwrap_or(&here),
+            );
+            if *in_background {
+                recorder.record(Span::new(0, command.len()), EffectKind::KeepsRunning);
+            }
+        }
+        Call::PowerShell {
+            command,
+            in_background,
+        } => {
+            shell::read(recorder, Language::PowerShell, command, &here);
             if *in_background {
                 recorder.record(Span::new(0, command.len()), EffectKind::KeepsRunning);
             }

@@ -136,7 +136,7 @@ pub(crate) fn shell(command: &str) -> Call {
 }
 
 /// Without `run_code`, which every command has.
-fn facts(action: &Action) -> String {
+pub(crate) fn facts(action: &Action) -> String {
     let step = &action.step;
     let is_forbidden = action
         .tags

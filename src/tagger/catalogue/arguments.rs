@@ -183,6 +183,9 @@ impl<'a> Arguments<'a> {
                     .position(|word| matches_any(choices, word))?
                     + 1,
             ),
+            Condition::HasWord(choices) => {
+                (operands.iter().any(|word| matches_any(choices, word)), 0)
+            }
             Condition::NoWord(choices) => {
                 (!operands.iter().any(|word| matches_any(choices, word)), 0)
             }

@@ -89,6 +89,8 @@ pub enum Condition {
     OtherWord(Choices),
     /// Some later operand is one of these.
     LaterWord(Choices),
+    /// Some later operand is one of these, and none is taken. This is for switches such as `/mir`.
+    HasWord(Choices),
     /// No later operand is one of these.
     NoWord(Choices),
     /// The next operand, if there is one, is none of these. It is not taken.
@@ -220,6 +222,8 @@ pub enum Behaviour {
     Prints,
     /// It runs a script, or else what it reads.
     IsShell,
+    IsPowerShell,
+    IsCmd,
     IsInterpreter,
     /// The operand that the rule took is a program with an entry of its own, as `artisan` is after `php`.
     Launches,

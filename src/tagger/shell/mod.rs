@@ -21,6 +21,7 @@ mod scripts;
 mod state;
 mod tasks;
 mod verbs;
+mod windows;
 mod wrappers;
 
 use std::path::PathBuf;
@@ -31,6 +32,7 @@ use grammar::Shape;
 use lexer::{MAX_NESTING, Token, Word};
 use scripts::Trail;
 use state::State;
+use windows::Dialect;
 
 use super::effect::EffectKind;
 use super::paths::{Access, Location};
@@ -43,14 +45,21 @@ const MAX_BYTES: usize = 256 << 10;
 const MAX_WORK: usize = 16 * MAX_BYTES;
 const UNREADABLE: &str = "this shell syntax cannot be read, or nests more than 64 levels";
 
+/// The language of a call's text.
+#[derive(Debug, Clone, Copy)]
+pub enum Language {
+    Posix,
+    PowerShell,
+}
+
 /// Records the effects of a call that is shell text.
-pub fn read(recorder: &mut Recorder<'_>, command: &str, at: &Location) {
+pub fn read(recorder: &mut Recorder<'_>, language: Language, command: &str, at: &Location) {
     let whole = Text {
         text: command.into(),
         span: Span::new(0, command.len()),
         start: Some(0),
     };
-    let ran_ours = follow(recorder, &whole, at.clone());
+    let ran_ours = follow(recorder, language, &whole, at.clone());
     // A command that is only our own readers is routine, so that an agent that may run no code can still ask.
     if ran_ours && recorder.effects.is_empty() {
         return;
@@ -69,13 +78,14 @@ pub fn read(recorder: &mut Recorder<'_>, command: &str, at: &Location) {
 pub fn read_nested(recorder: &mut Recorder<'_>, command: &Text) {
     follow(
         recorder,
+        Language::Posix,
         command,
         Location::at(recorder.surroundings.directory),
     );
 }
 
 /// Returns whether the text runs this program.
-fn follow(recorder: &mut Recorder<'_>, script: &Text, at: Location) -> bool {
+fn follow(recorder: &mut Recorder<'_>, language: Language, script: &Text, at: Location) -> bool {
     let source = recorder.source.clone();
     let mut shell = Shell {
         state: State::new(at, recorder.surroundings),
@@ -93,7 +103,10 @@ fn follow(recorder: &mut Recorder<'_>, script: &Text, at: Location) -> bool {
         is_guessing: false,
         git: GitState::default(),
     };
-    shell.script(script, &Stream::Terminal);
+    match language {
+        Language::Posix => shell.script(script, &Stream::Terminal),
+        Language::PowerShell => shell.windows_script(Dialect::PowerShell, script),
+    };
     shell.recheck_late_pushes();
     let ran_ours = shell.ran_ours;
     recorder.source = source;

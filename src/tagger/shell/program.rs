@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::databases::Database;
 use super::scripts::Start;
+use super::windows::Dialect;
 use super::wrappers::{Place, split_wrapped};
 use super::{Shell, Stream};
 use crate::base::{Span, matches_wildcard};
@@ -313,6 +314,8 @@ impl Shell<'_, '_> {
             Behaviour::Forgets => self.forget_variables(invocation),
             Behaviour::Prints => self.print(taken, invocation),
             Behaviour::IsShell => self.run_shell(taken, invocation),
+            Behaviour::IsPowerShell => self.run_windows_shell(Dialect::PowerShell, invocation),
+            Behaviour::IsCmd => self.run_windows_shell(Dialect::Cmd, invocation),
             Behaviour::IsInterpreter => self.run_interpreter(taken, invocation),
             Behaviour::Sources => self.source(invocation),
             Behaviour::RunsTasks(runner) => self.run_tasks(runner, invocation),

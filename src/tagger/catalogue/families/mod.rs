@@ -30,6 +30,7 @@ mod shell;
 mod system;
 mod tasks;
 mod version_control;
+mod windows;
 mod wrappers;
 
 // Each family takes these with `use super::*`, so that an entry reads as a sentence.
@@ -69,5 +70,6 @@ pub const ALL: &[&[Program]] = &[
     system::PROGRAMS,
     tasks::PROGRAMS,
     version_control::PROGRAMS,
+    windows::PROGRAMS,
     wrappers::PROGRAMS,
 ];
