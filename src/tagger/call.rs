@@ -60,7 +60,9 @@ impl Call {
             } if !["", "."].contains(&folder.as_str()) => {
                 (format!("{command}\n# in {folder}"), None)
             }
-            Self::Shell { command, .. } | Self::PowerShell { command, .. } => (command.clone(), None),
+            Self::Shell { command, .. } | Self::PowerShell { command, .. } => {
+                (command.clone(), None)
+            }
             Self::Read(paths) => (
                 format!("read {}", join(paths.iter().map(|path| &path.typed), " ")),
                 None,

@@ -49,7 +49,7 @@ impl Manifest {
         self.json.get("name")?.as_str()
     }
 
-    pub fn script_names(&self) -> impl Iterator<Item = &String> {
+    pub fn script_names(&self) -> impl Iterator<Item = &String> + Clone {
         let scripts = self.json.get(self.format.key()).and_then(Value::as_object);
         scripts.into_iter().flat_map(|scripts| scripts.keys())
     }
