@@ -46,7 +46,7 @@ fn each_passes(world: &World, commands: &[&str]) {
 fn each_deletes(world: &World, commands: &[&str]) {
     for command in commands {
         assert_ne!(decision(world, command), "", "{command:.200}");
-        let step = world.log()[0]["steps"][0].take();
+        let step = world.log()[0]["steps"][0]["step"].take();
         assert!(
             step["categories"].to_string().contains("delete"),
             "{command:.200}"

@@ -73,7 +73,9 @@ fn commands_under(world: &World, parent: &str) -> Vec<String> {
             continue;
         }
         let name = line.split_whitespace().next().unwrap();
-        commands.extend(commands_under(world, format!("{parent} {name}").trim()));
+        if name != "help" {
+            commands.extend(commands_under(world, format!("{parent} {name}").trim()));
+        }
     }
     commands
 }

@@ -24,12 +24,17 @@ fn rows(database: &Connection, sql: &str) -> Vec<Vec<SqlValue>> {
     rows.unwrap().map(Result::unwrap).collect()
 }
 
-/// The columns and the rows of each table, in order and with their rowids.
-fn contents(database: &Connection) -> Vec<Vec<SqlValue>> {
-    let tables =
-        "SELECT name, wr FROM pragma_table_list WHERE name NOT LIKE 'sqlite_%' ORDER BY name";
+fn tables(database: &Connection) -> Vec<Vec<SqlValue>> {
+    rows(
+        database,
+        "SELECT name, wr FROM pragma_table_list WHERE name NOT LIKE 'sqlite_%' ORDER BY name",
+    )
+}
+
+/// The columns and the rows of each of these tables, in order and with their rowids.
+fn contents(database: &Connection, tables: &[Vec<SqlValue>]) -> Vec<Vec<SqlValue>> {
     let mut contents = Vec::new();
-    for table in rows(database, tables) {
+    for table in tables {
         let [SqlValue::Text(name), SqlValue::Integer(without_rowid)] = table.as_slice() else {
             panic!("{table:?}");
         };
@@ -50,13 +55,14 @@ fn the_upgrade_types_every_column_and_keeps_every_row_in_its_place() {
     let awkward_rows =
         "INSERT INTO passes (rowid, digest, at) VALUES (70, '007', 1), (30, '1e3', 2)";
     world.database().execute_batch(awkward_rows).unwrap();
-    let before = contents(&world.database());
+    let released_tables = tables(&world.database());
+    let before = contents(&world.database(), &released_tables);
 
     // Unlike `log`, this opens the store without expiring its old asks.
     world.run("token list").exits(0);
 
     let database = world.database();
-    assert_eq!(contents(&database), before);
+    assert_eq!(contents(&database, &released_tables), before);
     let untyped = "SELECT tables.name, columns.name FROM sqlite_schema tables, pragma_table_info(tables.name) columns
         WHERE tables.type = 'table' AND columns.type = ''";
     assert_eq!(rows(&database, untyped), Vec::<Vec<SqlValue>>::new());

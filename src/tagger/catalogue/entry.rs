@@ -185,8 +185,7 @@ pub enum Behaviour {
     Connection(Pick),
     /// Python, JavaScript and their like.
     Code(Pick),
-    /// What it spends.
-    Amount(Pick),
+    /// What it spends, in hundredths.
     Cents(Pick),
     /// How long it takes, or may take: `90`, `45m`.
     Duration(Pick),

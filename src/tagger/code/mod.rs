@@ -90,16 +90,16 @@ impl Reader<'_, '_> {
         };
         match calls::purpose_of(&call.name, arguments.of(&self.masked.text), self.language) {
             Some(purpose) => self.read_call(&call, purpose),
-            None if calls::may_send(&call.name) => {
-                if self
-                    .first_argument(&call)
-                    .is_some_and(|first| web::is_url(&first.text))
-                {
-                    self.request(&call, Purpose::Sends);
-                }
+            None if calls::may_send(&call.name) && self.starts_with_url(&call) => {
+                self.request(&call, Purpose::Sends);
             }
             None => {}
         }
+    }
+
+    fn starts_with_url(&self, call: &Call) -> bool {
+        self.first_argument(call)
+            .is_some_and(|first| web::is_url(&first.text))
     }
 
     /// None if the name is not called.

@@ -73,10 +73,10 @@ impl Shell<'_, '_> {
     }
 
     /// An amount that cannot be read is left out, which makes the spend unsure.
-    pub(super) fn record_costs(&mut self, scale: &str, amounts: &[Text], span: Span) {
+    pub(super) fn record_cents(&mut self, amounts: &[Text], span: Span) {
         for word in amounts {
             if let Ok(amount) = word.text.parse::<Amount>()
-                && let Ok(scale) = scale.parse()
+                && let Ok(scale) = "0.01".parse()
                 && let Some(amount) = amount.times(scale)
             {
                 self.recorder.record(span, EffectKind::Costs(amount));

@@ -278,11 +278,8 @@ impl Shell<'_, '_> {
                     self.code(&code);
                 }
             }
-            Behaviour::Amount(pick) => {
-                self.record_costs("1", &take(pick, taken, invocation), invocation.span)
-            }
             Behaviour::Cents(pick) => {
-                self.record_costs("0.01", &take(pick, taken, invocation), invocation.span)
+                self.record_cents(&take(pick, taken, invocation), invocation.span)
             }
             Behaviour::Duration(pick) => {
                 self.record_duration(&take(pick, taken, invocation), invocation.span)

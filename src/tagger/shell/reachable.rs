@@ -297,11 +297,7 @@ fn called_names<'a>(
     text: &'a str,
 ) -> Vec<&'a str> {
     let typed = word.span.of(text);
-    let is_pattern = matches!(next, Some(Token::Syntax(")", _)))
-        && !matches!(
-            before.last(),
-            Some(Token::Word(_) | Token::Syntax("(" | "&&", _))
-        );
+    let is_pattern = matches!(next, Some(Token::Syntax(")" | "|", _))) && starts_branch(before);
     let is_defined = matches!(next, Some(Token::Syntax("(", _)))
         || matches!(before.last(), Some(Token::Syntax("function", _)));
     let is_script = matches!(before.last(), Some(Token::Word(last)) if matches!(last.span.of(text), "trap" | "eval" | "-c"));
@@ -312,6 +308,15 @@ fn called_names<'a>(
     } else {
         vec![unquoted(word, text)]
     }
+}
+
+/// Whether only the patterns of a `case` branch stand between the start of that branch and here.
+fn starts_branch(before: &[Token]) -> bool {
+    const MAX_PATTERN_TOKENS: usize = 32;
+    let mut earlier = before.iter().rev().take(MAX_PATTERN_TOKENS);
+    let start =
+        earlier.find(|token| !matches!(token, Token::Word(_) | Token::Syntax("|" | "\n", _)));
+    matches!(start, Some(Token::Syntax("in" | ";;" | ";&" | ";;&", _)))
 }
 
 /// The outermost ones, in order.

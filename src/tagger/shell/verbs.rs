@@ -170,6 +170,13 @@ fn guess(name: &str, arguments: &[Text]) -> Option<Guess> {
 }
 
 fn guess_from_name(parts: &[String]) -> Option<Guess> {
+    // `deploy:test` deploys to a place named `test`, while `test:deploy` tests.
+    if let [verb, place] = parts
+        && PUBLISHING.contains(&verb.as_str())
+        && place == "test"
+    {
+        return Some(Guess::Publishes);
+    }
     if has_any(parts, HARMLESS) {
         return None;
     }

@@ -99,6 +99,12 @@ impl Shell<'_, '_> {
             .take_while(|word| assigned_name(&word.text).is_some() || word.text == "--");
         let (settings, command) = words.split_at_checked(settings.count()).unwrap_or_default();
         self.note_variable(settings);
+        // To `uvx`, `twine==6.0` is a package and sets nothing. Which reading holds depends on the wrapper, so both count.
+        if let Some(first) = settings.first()
+            && first.text.contains("==")
+        {
+            self.in_child(place, |shell| shell.program(words, input));
+        }
         // `command cd x` and `builtin cd x` do change this shell's folder, while `sudo cd x` does not.
         if command
             .first()

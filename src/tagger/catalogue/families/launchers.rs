@@ -37,7 +37,7 @@ pub const PROGRAMS: &[Program] = &[
             when(&[Word(&["list", "get"])], &[ReadsSecret]),
             when(&[Word(&["run"])], &[Runs(Nth(1))]),
             when(&[Flag(&["--"])], &[Runs(AfterDashes)]),
-            always(&[Runs(Nth(1))]),
+            when(&[NextIsNot(&["list", "get"])], &[Runs(Nth(1))]),
         ])
         .examples(&[
             ("dotenv -e .env.test -- rm a", "delete"),

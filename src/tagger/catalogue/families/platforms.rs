@@ -176,7 +176,7 @@ pub const PROGRAMS: &[Program] = &[
             ),
             when(
                 &[Word(&["d1"]), Word(&["execute"])],
-                &[Sql(ValueOf(&["--command"]))],
+                &[Sql(ValueOf(&["--command"])), SqlFile(ValueOf(&["--file"]))],
             ),
             when(
                 &[

@@ -84,7 +84,7 @@ impl Shell<'_, '_> {
             if self.recorder.reach(&first) != Reached::Loopback {
                 self.recorder.record(span, EffectKind::Sends);
             }
-            self.touch_argument(values.last().or(second), Access::Read);
+            self.touch_argument(values.next_back().or(second), Access::Read);
         } else if matches_any(RUNS_UNSEEN_CODE, &callee) {
             self.unsure(span, "what it will run cannot be told from the text");
         }
