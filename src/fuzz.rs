@@ -61,6 +61,41 @@ pub fn payload(text: &str) {
     for call in Host::ALL.iter().flat_map(|host| host.decode(text)) {
         assert!(!tagged(&call).step.describe().is_empty());
     }
+    mcp_arguments(text);
+}
+
+/// Few random texts are payloads, so the text is also given to the MCP reader as each kind of argument.
+fn mcp_arguments(text: &str) {
+    let calls = [
+        (
+            "shop",
+            text,
+            json!({ text: [text], "amount": text, "to": text }),
+        ),
+        (
+            "box",
+            "run",
+            json!({ "command": ["sh", text], "cwd": text, "path": text }),
+        ),
+        ("neon", "run_sql", json!({ "params": { "sql": text } })),
+        (
+            "chrome",
+            "new_page",
+            json!({ "url": text, "initScript": text }),
+        ),
+    ];
+    for (server, tool, arguments) in calls {
+        let call = Call::Mcp {
+            server: server.into(),
+            tool: tool.into(),
+            arguments,
+        };
+        let action = tagged(&call);
+        let shown = action.command.unwrap_or_default();
+        for tag in action.tags {
+            assert!(shown.get(tag.span.range()).is_some(), "{tag:?}");
+        }
+    }
 }
 
 /// Whatever a trigger says, a forbidden action is never verified.

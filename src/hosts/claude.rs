@@ -7,6 +7,7 @@ use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings, value_at};
 use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, folder_in, user_home};
 use crate::services::gate::Reply;
+use crate::tagger::HostAction::{Destroys, Publishes, ReadsFile, RunsCode, Schedules, Sends};
 use crate::tagger::{Call, ToolPath};
 
 pub(super) const PROFILE: HostProfile = HostProfile {
@@ -43,7 +44,7 @@ pub(super) const PROFILE: HostProfile = HostProfile {
 };
 
 /// The tools with which the host minds its own work. They touch nothing of the owner's, whatever their arguments.
-const HOUSEKEEPING: [&str; 19] = [
+const HOUSEKEEPING: &[&str] = &[
     "TodoWrite",
     "TodoRead",
     "Agent",
@@ -62,7 +63,19 @@ const HOUSEKEEPING: [&str; 19] = [
     "Skill",
     "ToolSearch",
     "ListMcpResourcesTool",
-    "ReadMcpResourceTool",
+    "ReadMcpResourceDirTool",
+    "RefreshMcpTools",
+    "ListAgents",
+    "CronList",
+    "ReportFindings",
+    "EnterWorktree",
+    "ReadNotifications",
+    "PushNotification",
+    "ProposeGoal",
+    "propose_skills",
+    "OfferChromeSetup",
+    "ShowOnboardingRolePicker",
+    "StructuredOutput",
 ];
 
 const ARGUMENTS: KnownArguments = &[
@@ -153,7 +166,21 @@ fn decode(payload: &Payload) -> Result<Call, PayloadError> {
         "NotebookEdit" => payload.edit(payload.text("notebook_path")?.into())?,
         "WebFetch" => Call::Fetch(payload.text("url")?),
         "WebSearch" => Call::Search(payload.text("query")?),
-        name if HOUSEKEEPING.contains(&name) => Call::Housekeeping(name.into()),
+        "ReadMcpResourceTool" => payload.mcp_resource()?,
+        "ScheduleWakeup" if payload.tool_input.get("stop") == Some(&Value::Bool(true)) => {
+            payload.housekeeping()
+        }
+        "ScheduleWakeup" | "CronCreate" => payload.doing(&[Schedules]),
+        "ExitWorktree" if payload.text("action")? == "keep" => payload.housekeeping(),
+        "ExitWorktree" | "CronDelete" => payload.doing(&[Destroys]),
+        // The receiver may be a session on another machine.
+        "SendMessage" => payload.doing(&[Sends]),
+        // Its script starts sub-agents, whose calls reach the hook one by one.
+        "Workflow" => payload.doing(&[RunsCode]),
+        "RemoteTrigger" => remote_trigger(payload)?,
+        "Artifact" => artifact(payload)?,
+        "Projects" => projects(payload)?,
+        name if HOUSEKEEPING.contains(&name) => payload.housekeeping(),
         _ => payload.other()?,
     };
     payload.noting_unknown_arguments(call, ARGUMENTS)
@@ -175,6 +202,47 @@ fn monitor(payload: &Payload) -> Result<Call, PayloadError> {
             call: Box::new(call),
             arguments: json!({ "ws": socket }),
         }),
+    }
+}
+
+/// It manages agents that run in the cloud.
+fn remote_trigger(payload: &Payload) -> Result<Call, PayloadError> {
+    match payload.text("action")?.as_str() {
+        "list" | "get" | "list_runs" | "get_run_log" => Ok(payload.housekeeping()),
+        "create" | "update" | "run" | "create_webhook_trigger" => {
+            Ok(payload.doing(&[Sends, Schedules]))
+        }
+        _ => payload.other(),
+    }
+}
+
+/// It puts a page on the web.
+fn artifact(payload: &Payload) -> Result<Call, PayloadError> {
+    match payload.optional("action")?.as_deref() {
+        Some("list" | "list_types" | "list_assets" | "status") => Ok(payload.housekeeping()),
+        None | Some("publish" | "upload_asset") => {
+            let file = payload.optional("file_path")?.unwrap_or_default();
+            Ok(payload.doing(&[Sends, Publishes, ReadsFile(file)]))
+        }
+        Some("delete_asset") => Ok(payload.doing(&[Sends, Destroys])),
+        Some(_) => payload.other(),
+    }
+}
+
+/// It works on the documents of a project in the user's account.
+fn projects(payload: &Payload) -> Result<Call, PayloadError> {
+    match payload.text("method")?.as_str() {
+        "project_info"
+        | "project_read"
+        | "project_search"
+        | "project_memory_list"
+        | "project_memory_read" => Ok(payload.housekeeping()),
+        "project_write" => {
+            let file = payload.optional("local_path")?.unwrap_or_default();
+            Ok(payload.doing(&[Sends, ReadsFile(file)]))
+        }
+        "project_delete" => Ok(payload.doing(&[Sends, Destroys])),
+        _ => payload.other(),
     }
 }
 

@@ -7,7 +7,7 @@ use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings, value_at};
 use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, claude, folder_in, user_home};
 use crate::services::gate::Reply;
-use crate::tagger::Call;
+use crate::tagger::{Call, HostAction};
 
 pub(super) const PROFILE: HostProfile = HostProfile {
     title: "Codex",
@@ -48,7 +48,7 @@ pub(super) const PROFILE: HostProfile = HostProfile {
 };
 
 /// The tools with which the host minds its own work. They touch nothing of the owner's, whatever their arguments.
-const HOUSEKEEPING: [&str; 13] = [
+const HOUSEKEEPING: &[&str] = &[
     "update_plan",
     "spawn_agent",
     "wait_agent",
@@ -61,8 +61,26 @@ const HOUSEKEEPING: [&str; 13] = [
     "request_user_input",
     "tool_search",
     "list_mcp_resources",
-    "read_mcp_resource",
+    "list_mcp_resource_templates",
+    "followup_task",
+    "interrupt_agent",
+    "stop_agent",
+    "list_agent_models",
+    "request_user_input_async",
+    "send_message_to_user_async",
+    "curr_time",
+    "get_goal",
+    "create_goal",
+    "update_goal",
+    "get_context_remaining",
+    "new_context",
+    "environment_info",
+    "wait_for_environment",
+    "list_available_plugins_to_install",
 ];
+
+/// The hook gets a tool's namespace and its name with nothing between them, as in `clockcurr_time`.
+const NAMESPACES: &[&str] = &["collaboration", "multi_agent_v1", "clock"];
 
 fn config_file(level: Level<'_>) -> std::path::PathBuf {
     Host::Codex.folder(level).join("config.toml")
@@ -79,12 +97,31 @@ fn decode(payload: &Payload) -> Result<Call, PayloadError> {
         "Bash" => payload.shell("run_in_background")?,
         "apply_patch" => Call::Patch(payload.text("command")?.trim().into()),
         "view_image" => Call::Read(vec![payload.text("path")?.into()]),
-        name if HOUSEKEEPING.contains(&name.trim_start_matches("collaboration")) => {
-            Call::Housekeeping(name.into())
-        }
+        "read_mcp_resource" => payload.mcp_resource()?,
+        "clocksleep" => sleep(payload)?,
+        name if HOUSEKEEPING.contains(&without_namespace(name)) => payload.housekeeping(),
         _ => payload.other()?,
     };
     payload.noting_unknown_arguments(call, ARGUMENTS)
+}
+
+fn without_namespace(name: &str) -> &str {
+    NAMESPACES
+        .iter()
+        .find_map(|namespace| name.strip_prefix(namespace))
+        .unwrap_or(name)
+}
+
+fn sleep(payload: &Payload) -> Result<Call, PayloadError> {
+    let Some(milliseconds) = payload
+        .tool_input
+        .get("duration_ms")
+        .and_then(Value::as_f64)
+    else {
+        return payload.other();
+    };
+    let seconds = milliseconds / 1000.0;
+    Ok(payload.doing(&[HostAction::Waits { seconds }]))
 }
 
 fn encode(event: Event, reply: &Reply) -> Option<Value> {

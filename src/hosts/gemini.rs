@@ -50,7 +50,7 @@ pub(super) const PROFILE: HostProfile = HostProfile {
 };
 
 /// The tools with which the host minds its own work. They touch nothing of the owner's, whatever their arguments.
-const HOUSEKEEPING: [&str; 11] = [
+const HOUSEKEEPING: &[&str] = &[
     "write_todos",
     "update_topic",
     "save_memory",
@@ -62,6 +62,15 @@ const HOUSEKEEPING: [&str; 11] = [
     "exit_plan_mode",
     "get_internal_docs",
     "read_background_output",
+    "list_background_processes",
+    "list_mcp_resources",
+    "take_snapshot",
+    "tracker_create_task",
+    "tracker_update_task",
+    "tracker_get_task",
+    "tracker_list_tasks",
+    "tracker_add_dependency",
+    "tracker_visualize",
 ];
 
 const GREP_ARGUMENTS: &[&str] = &[
@@ -163,7 +172,8 @@ fn decode(payload: &Payload) -> Result<Call, PayloadError> {
         "replace" => replace(payload)?,
         "web_fetch" => fetch(payload)?,
         "google_web_search" => Call::Search(payload.text("query")?),
-        name if HOUSEKEEPING.contains(&name) => Call::Housekeeping(name.into()),
+        "read_mcp_resource" => payload.mcp_resource()?,
+        name if HOUSEKEEPING.contains(&name) => payload.housekeeping(),
         _ => payload.other()?,
     };
     payload.noting_unknown_arguments(call, ARGUMENTS)

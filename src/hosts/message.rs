@@ -10,7 +10,6 @@ use super::{Event, Host};
 use crate::base::excerpt;
 use crate::platform::project::{Tree, resolve};
 use crate::records::{Caller, Origin};
-use crate::rules::policy::wire;
 use crate::services::gate::{Delivery, Reply};
 use crate::tagger::Call;
 
@@ -25,7 +24,7 @@ pub struct Message<'a> {
 
 impl<'a> Message<'a> {
     pub fn decode(host: Host, text: &'a str) -> Result<Self, PayloadError> {
-        let payload: Payload = wire::from_text(text)?;
+        let payload = Payload::read(text)?;
         // An event that we do not know could be a new name for the one before a call.
         let Some(event) = host.event_named(&payload.hook_event_name) else {
             return Err(PayloadError::UnknownEvent {
@@ -55,7 +54,7 @@ impl<'a> Message<'a> {
 
     /// The tool call that the message is about. An event about a whole session has none.
     pub fn call(&self) -> Result<Call, PayloadError> {
-        (self.host.profile().decode)(&self.payload)
+        self.payload.call(self.host)
     }
 
     /// Whether the host has a prompt of its own to hand an ask to.

@@ -2,6 +2,7 @@
 //!
 //! Each host is one file with one [`HostProfile`]. Nothing here decides a verdict.
 
+mod arguments;
 mod claude;
 mod codex;
 mod connect;
@@ -115,7 +116,7 @@ impl Host {
 
     #[cfg(any(test, fuzzing))]
     pub fn decode(self, payload: &str) -> Result<Call, PayloadError> {
-        (self.profile().decode)(&crate::rules::policy::wire::from_text(payload)?)
+        Payload::read(payload)?.call(self)
     }
 
     pub fn title(self) -> &'static str {

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
 
-use crate::rules::policy::wire::JsonError;
-use crate::tagger::{Call, ToolPath};
+use super::Host;
+use super::arguments::{self, Arguments};
+use crate::rules::policy::wire::{self, JsonError};
+use crate::tagger::{Call, HostAction, ToolPath, file_in};
 
 /// Why a payload cannot be used. The call is then blocked.
 #[derive(Debug, thiserror::Error)]
@@ -37,8 +40,11 @@ pub struct Payload {
     pub timestamp: Option<Value>,
     #[serde(default)]
     pub tool_name: String,
-    #[serde(default)]
+    #[serde(skip)]
     pub tool_input: Value,
+    /// The text of the arguments. After `read`, it is kept only if `tool_input` could not hold them all.
+    #[serde(rename = "tool_input")]
+    unparsed_input: Option<Box<RawValue>>,
     #[serde(default, alias = "mcp_context")]
     pub mcp_server: Value,
 }
@@ -47,6 +53,31 @@ pub struct Payload {
 pub type KnownArguments = &'static [(&'static str, &'static [&'static str])];
 
 impl Payload {
+    pub fn read(text: &str) -> Result<Self, PayloadError> {
+        let mut payload: Self = wire::from_text(text)?;
+        if let Some(input) = &payload.unparsed_input {
+            match arguments::parse(input.get())? {
+                Arguments::Whole(arguments) => {
+                    payload.tool_input = arguments;
+                    payload.unparsed_input = None;
+                }
+                Arguments::Part(arguments) => payload.tool_input = arguments,
+            }
+        }
+        Ok(payload)
+    }
+
+    pub fn call(&self, host: Host) -> Result<Call, PayloadError> {
+        let call = (host.profile().decode)(self)?;
+        match &self.unparsed_input {
+            None => Ok(call),
+            Some(input) => Ok(Call::WithUnknownArguments {
+                call: Box::new(call),
+                arguments: json!({ "all arguments": input.get() }),
+            }),
+        }
+    }
+
     /// A value of another type is an error: to take it as absent would judge a call that the host does not make.
     pub fn optional(&self, key: &str) -> Result<Option<String>, PayloadError> {
         match self.tool_input.get(key) {
@@ -131,6 +162,29 @@ impl Payload {
             replaces: false,
             shown,
         })
+    }
+
+    pub fn housekeeping(&self) -> Call {
+        Call::Housekeeping(self.tool_name.clone())
+    }
+
+    pub fn doing(&self, actions: &[HostAction]) -> Call {
+        Call::HostTool {
+            tool: self.tool_name.clone(),
+            arguments: self.tool_input.clone(),
+            actions: actions.to_vec(),
+        }
+    }
+
+    /// A server's resource can be a local file, and then it is read like one.
+    pub fn mcp_resource(&self) -> Result<Call, PayloadError> {
+        let uri = self.optional("uri")?.unwrap_or_default();
+        // Gemini CLI puts the server's name in front.
+        let (_, without_server) = uri.split_once(':').unwrap_or_default();
+        match file_in(&uri).or_else(|| file_in(without_server)) {
+            Some(path) => Ok(Call::Read(vec![path.into()])),
+            None => Ok(self.housekeeping()),
+        }
     }
 
     /// For a tool that the host's own list lacks: `mcp__server__tool`, or one that nothing is known about.

@@ -243,6 +243,7 @@ proptest! {
     #[test]
     fn no_text_breaks_the_tagger(text in soup(SHELL_PIECES)) {
         fuzz::command(&text);
+        fuzz::payload(&text);
         for (tool, key) in [("Bash", "command"), ("apply_patch", "command"), ("WebFetch", "url"), ("mcp__a__pay", "usd")] {
             let payload = serde_json::json!({ "hook_event_name": "", "tool_name": tool, "tool_input": { key: text } });
             fuzz::payload(&payload.to_string());

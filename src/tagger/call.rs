@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{ToolPath, mcp, paths};
+use super::{HostAction, ToolPath, mcp, paths};
 use crate::base::join;
 
 /// A host's tool call, decoded.
@@ -37,11 +37,17 @@ pub enum Call {
     },
     /// The host's own: to-do lists, plans, starting a sub-agent.
     Housekeeping(String),
+    /// The host's own, where it schedules, sends or waits.
+    HostTool {
+        tool: String,
+        arguments: Value,
+        actions: Vec<HostAction>,
+    },
     Unknown {
         tool: String,
         arguments: Value,
     },
-    /// A tool that we know, with these further arguments that we do not.
+    /// A tool that we know, with these further arguments that we do not, or that are too many to read.
     WithUnknownArguments {
         call: Box<Call>,
         arguments: Value,
@@ -93,7 +99,10 @@ impl Call {
                 arguments,
             } => with(format!("{server}/{tool}"), &mcp::spelled_out(arguments)),
             Self::Housekeeping(tool) => (tool.clone(), None),
-            Self::Unknown { tool, arguments } => with(tool.clone(), &mcp::spelled_out(arguments)),
+            Self::HostTool {
+                tool, arguments, ..
+            }
+            | Self::Unknown { tool, arguments } => with(tool.clone(), &mcp::spelled_out(arguments)),
             Self::WithUnknownArguments { call, arguments } => {
                 let (label, whole) = call.shown();
                 let whole = format!(

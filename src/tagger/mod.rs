@@ -5,6 +5,7 @@ mod catalogue;
 mod code;
 mod effect;
 mod git_config;
+mod host_tool;
 mod mcp;
 mod paths;
 mod pattern;
@@ -29,6 +30,7 @@ pub use call::Call;
 pub use catalogue::naming::{Named, look_up};
 use effect::EffectKind;
 pub use git_config::GitConfig;
+pub use host_tool::HostAction;
 use paths::{Access, Location};
 pub use paths::{FileNote, GitFiles, TaskFile, tidy};
 pub use push::{Ref, Repository};
@@ -36,9 +38,13 @@ use recorder::Recorder;
 use shell::Language;
 use text::Text;
 pub use tool_path::ToolPath;
+pub use web::file_in;
 
 use crate::base::Span;
 use crate::rules::policy::Action;
+
+/// Each path is searched for in the call's text, and looked up on the disk.
+const MAX_READ_PATHS: usize = 1000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -172,7 +178,10 @@ fn tag_call(recorder: &mut Recorder<'_>, call: &Call, shown: &str) {
             }
         }
         Call::Read(paths) => {
-            for path in paths {
+            if paths.len() > MAX_READ_PATHS {
+                recorder.unread(Span::new(0, shown.len()), "it reads more than 1,000 paths");
+            }
+            for path in paths.iter().take(MAX_READ_PATHS) {
                 for meaning in recorder.meanings_of(path, Text::found_in(shown, &path.typed)) {
                     recorder.touch(&meaning, Access::Read, &here);
                 }
@@ -195,9 +204,12 @@ fn tag_call(recorder: &mut Recorder<'_>, call: &Call, shown: &str) {
             server,
             tool,
             arguments,
-        } => mcp::tag(recorder, server, tool, arguments, shown),
+        } => mcp::tag(recorder, server, tool, arguments),
+        Call::HostTool { tool, actions, .. } => {
+            host_tool::tag(recorder, Span::new(0, tool.len()), actions)
+        }
         Call::Housekeeping(_) => {}
-        Call::Unknown { .. } => recorder.is_understood = false,
+        Call::Unknown { tool, arguments } => mcp::tag_unknown(recorder, tool, arguments),
         Call::WithUnknownArguments { call, arguments } => {
             tag_call(recorder, call, shown);
             let start = shown
@@ -205,7 +217,7 @@ fn tag_call(recorder: &mut Recorder<'_>, call: &Call, shown: &str) {
                 .saturating_sub(mcp::spelled_out(arguments).len());
             recorder.unsure(
                 Span::new(start, shown.len()),
-                "the tool has arguments that are not known",
+                "the tool has arguments that are not known, or too many to read",
             );
             recorder.is_understood = false;
         }

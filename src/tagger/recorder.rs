@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Surroundings;
 use super::effect::{Effect, EffectKind, Source};
 use crate::base::Span;
-use crate::rules::policy::{Amount, Category, Fact, Target};
+use crate::rules::policy::{Amount, Category, Fact, Minutes, Target};
 use crate::rules::{TagRule, TagRules};
 
 pub struct Recorder<'a> {
@@ -17,9 +17,17 @@ pub struct Recorder<'a> {
     pub is_in_script: bool,
     /// False for a call that is untagged, as opposed to routine, when it earns no category.
     pub is_understood: bool,
+    /// Set for a tool that is untagged whatever its arguments earn.
+    pub doubt: Option<Doubt>,
     pub effects: Vec<Effect>,
     /// The tools of the rules' `Scope` section that the call uses.
     pub tools: Vec<String>,
+}
+
+/// Why it is not known what a tool does.
+pub struct Doubt {
+    pub span: Span,
+    pub why: &'static str,
 }
 
 impl<'a> Recorder<'a> {
@@ -29,6 +37,7 @@ impl<'a> Recorder<'a> {
             source: Source::default(),
             is_in_script: false,
             is_understood: true,
+            doubt: None,
             effects: Vec::new(),
             tools: Vec::new(),
         }
@@ -54,17 +63,19 @@ impl<'a> Recorder<'a> {
         self.record(span, EffectKind::Unclear(why.into()));
     }
 
-    pub fn uses(&mut self, tool: &str) {
-        self.tools.push(tool.into());
+    pub fn wait(&mut self, span: Span, seconds: f64) {
+        // Most waits are a few seconds, and would only clutter the step.
+        if seconds < 60.0 {
+            return;
+        }
+        let minutes = (seconds / 60.0).ceil().min(1_000_000.0);
+        if let Ok(minutes) = minutes.to_string().parse::<Minutes>() {
+            self.record(span, EffectKind::Lasts(minutes));
+        }
     }
 
-    /// Whether an amount is known for that part of the call.
-    pub fn is_priced(&self, span: Span) -> bool {
-        self.effects.iter().any(|effect| {
-            matches!(effect.kind, EffectKind::Costs(_))
-                && span.start <= effect.span.end
-                && effect.span.start <= span.end
-        })
+    pub fn uses(&mut self, tool: &str) {
+        self.tools.push(tool.into());
     }
 
     /// Records what the owner's tag rules say. `find` picks the rules from each version of each layer in force, given

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Surroundings;
 use super::effect::{Effect, EffectKind, Server, SqlEffect, StatementKind};
 use super::paths::{self, Access, Losses};
-use super::recorder::Recorder;
+use super::recorder::{Doubt, Recorder};
 use crate::base::Span;
 use crate::rules::policy::{
     Action, Amount, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target,
@@ -39,6 +39,7 @@ pub fn into_action(recorder: Recorder<'_>, label: String, command: Option<String
         effects,
         tools,
         is_understood,
+        doubt,
         ..
     } = recorder;
     let mut tags = tags_of(&effects, surroundings);
@@ -48,6 +49,9 @@ pub fn into_action(recorder: Recorder<'_>, label: String, command: Option<String
             fact,
             ..tag.clone()
         });
+    }
+    if let Some(doubt) = doubt {
+        keep_untagged(&mut tags, &doubt, surroundings);
     }
     tags.sort();
     tags.dedup();
@@ -71,6 +75,26 @@ pub fn into_action(recorder: Recorder<'_>, label: String, command: Option<String
         writes: paths::written_folders(&effects),
     };
     action.with_tags(tags)
+}
+
+/// A step with a category is not untagged, so one that an argument earns could make an unknown tool's verdict milder.
+fn keep_untagged(tags: &mut Vec<Tag>, doubt: &Doubt, surroundings: &Surroundings<'_>) {
+    if surroundings.blocks_untagged {
+        tags.retain(|tag| !matches!(tag.fact, Fact::Category(_)));
+    } else if let Some(tag) = tags
+        .iter()
+        .find(|tag| matches!(tag.fact, Fact::Category(_)))
+    {
+        tags.push(Tag {
+            span: doubt.span,
+            fact: Fact::Unsure(doubt.why.into()),
+            target: None,
+            command: None,
+            chain: Vec::new(),
+            is_guess: false,
+            ..tag.clone()
+        });
+    }
 }
 
 fn tags_of(effects: &[Effect], surroundings: &Surroundings<'_>) -> Vec<Tag> {

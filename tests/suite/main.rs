@@ -40,3 +40,4 @@ mod rules;
 mod schema;
 mod scripts;
 mod servers;
+mod tools;

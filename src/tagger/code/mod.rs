@@ -25,7 +25,12 @@ const WRITING_METHODS: &[&str] = &["POST", "PUT", "PATCH", "DELETE"];
 impl Recorder<'_> {
     /// The language is that of the program being read. Returns the shell commands that the code runs.
     pub fn code(&mut self, code: &Text, at: &Location) -> Vec<Text> {
-        let language = Language::of_program(&self.source.program);
+        self.code_for(&self.source.program.clone(), code, at)
+    }
+
+    /// For code in the language of that interpreter.
+    pub fn code_for(&mut self, interpreter: &str, code: &Text, at: &Location) -> Vec<Text> {
+        let language = Language::of_program(interpreter);
         let masked = Masked::new(&code.text, language);
         let mut reader = Reader {
             recorder: self,

@@ -75,13 +75,8 @@ pub fn read(recorder: &mut Recorder<'_>, language: Language, command: &str, at: 
 }
 
 /// For shell text that is an argument of some other tool.
-pub fn read_nested(recorder: &mut Recorder<'_>, command: &Text) {
-    follow(
-        recorder,
-        Language::Posix,
-        command,
-        Location::at(recorder.surroundings.directory),
-    );
+pub fn read_nested(recorder: &mut Recorder<'_>, language: Language, command: &Text, at: &Location) {
+    follow(recorder, language, command, at.clone());
 }
 
 /// Returns whether the text runs this program.

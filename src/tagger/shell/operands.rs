@@ -5,7 +5,7 @@ use super::program::{ArgumentId, Invocation, take};
 use super::wrappers::Place;
 use super::{Shell, Stream};
 use crate::base::Span;
-use crate::rules::policy::{Amount, Minutes};
+use crate::rules::policy::Amount;
 use crate::tagger::catalogue::Pick;
 use crate::tagger::effect::EffectKind;
 use crate::tagger::paths::Access;
@@ -90,14 +90,7 @@ impl Shell<'_, '_> {
             .iter()
             .filter_map(|word| seconds_in(&word.text))
             .sum();
-        // Most waits are a few seconds, and would only clutter the step.
-        if seconds < 60.0 {
-            return;
-        }
-        let minutes = (seconds / 60.0).ceil().min(1_000_000.0);
-        if let Ok(minutes) = minutes.to_string().parse::<Minutes>() {
-            self.recorder.record(span, EffectKind::Lasts(minutes));
-        }
+        self.recorder.wait(span, seconds);
     }
 
     pub(super) fn code(&mut self, code: &Text) {
