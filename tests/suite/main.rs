@@ -32,6 +32,7 @@ mod ledger;
 mod limits;
 mod logging;
 mod losses;
+mod masking;
 mod own_commands;
 mod own_files;
 mod pushes;

@@ -14,7 +14,7 @@ use super::verdict::{Failure, Findings};
 use crate::base::{Keyword, excerpt, join, keywords};
 use crate::platform::http;
 use crate::platform::project::JudgeConfig;
-use crate::records::{Decision, DecisionStatus, Doubt, Proposal, mask_secrets};
+use crate::records::{Decision, DecisionStatus, Doubt, Proposal, mask_prose, mask_secrets};
 
 /// The proposal travels only inside a JSON string of the user message, and never here.
 const INSTRUCTIONS: &str = "You compare a proposal with a team's recorded decisions. The user message is JSON with \
@@ -106,7 +106,7 @@ impl Endpoint {
             "decisions": listed,
             "proposal": {
                 "kind": proposal.action_type,
-                "context": proposal.context.as_deref().map(mask_secrets),
+                "context": proposal.context.as_deref().map(mask_prose),
                 "text": mask_secrets(&join(parts.iter().map(|part| &part.text), "\n\n")),
             },
         });

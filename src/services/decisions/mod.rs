@@ -34,7 +34,7 @@ use crate::platform::project::{FileError, Home, JudgeConfig};
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{
     CheckOutcome, CheckStatus, Decision, DecisionStatus, Doubt, Proposal, ProposalCheck, Rating,
-    mask_secrets,
+    mask_prose, mask_secrets,
 };
 use crate::rules::policy::Fingerprint;
 
@@ -179,7 +179,7 @@ impl Decisions<'_> {
             agent: agent.into(),
             proposal: Proposal {
                 content: mask_secrets(&proposal.content),
-                context: proposal.context.as_deref().map(mask_secrets),
+                context: proposal.context.as_deref().map(mask_prose),
                 ..proposal
             },
             outcome,

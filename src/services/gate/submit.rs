@@ -14,7 +14,7 @@ use crate::platform::project::{Home, Unattended};
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{
     Ask, AskState, Caller, Decider, Digest, Entry, EntryId, EntryStep, Origin, Outcome, Remark,
-    Time, Waiter, mask_tagged,
+    Time, Waiter, mask_prose, mask_tagged,
 };
 use crate::rules::policy::{Action, Amount, Judgement, Verdict};
 
@@ -301,9 +301,9 @@ impl Transaction<'_> {
             steps.push(self.entry_step(action, judgement)?);
         }
         // Tags tell the mask what a command acts on. A plan's own label is prose, and has none.
-        let tags = match request {
-            Request::Action(action) => action.tags.as_slice(),
-            Request::Plan { .. } => &[],
+        let label = match request {
+            Request::Action(action) => mask_tagged(&action.label, &action.tags),
+            Request::Plan { .. } => mask_prose(&request.label()),
         };
         let mut entry = Entry {
             at: self.now,
@@ -313,7 +313,7 @@ impl Transaction<'_> {
             subagent: caller.subagent.clone(),
             task: caller.task.clone(),
             origin: caller.origin,
-            label: mask_tagged(&request.label(), tags),
+            label,
             snapshot: self.context.project.snapshot(),
             is_plan: matches!(request, Request::Plan { .. }),
             steps,

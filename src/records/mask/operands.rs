@@ -23,6 +23,11 @@ const LEADING_WORDS: &[&str] = &[
     "sudo", "env", "command", "xargs", "time", "nohup", "sh", "bash", "if", "then", "else", "do",
     "!", "{",
 ];
+/// Programs that join their arguments, or take their input, and run that as a command.
+const EVALUATORS: &[&str] = &[
+    "eval", "sh", "bash", "zsh", "dash", "ssh", "su", "watch", "xargs", "parallel", "alias",
+    "trap", "iex",
+];
 const COMMAND_ENDS: &[char] = &[';', '&', '|', '(', ')', '`', '\n'];
 const QUOTES: &[char] = &['"', '\''];
 
@@ -64,29 +69,64 @@ impl<'a> TouchedNames<'a> {
     }
 }
 
-/// Where the files, branches and other names that the text acts on stand, in order.
-pub fn operands(text: &str, touched: &TouchedNames<'_>) -> Vec<Range<usize>> {
-    let mut ranges = Vec::new();
-    let mut position = Position::BeforeProgram;
-    let mut previous = "";
-    let mut start = 0;
-    for piece in text.split_inclusive(ends_word) {
-        let typed = piece.trim_end_matches(ends_word);
-        let word = typed.trim_matches(QUOTES);
-        if !word.is_empty() {
-            if is_operand(word, previous, position) || touched.has_path(word) {
-                ranges.push(start..start + typed.len());
-            }
-            position = position_after(word, previous, position);
-            previous = word;
-        }
-        if piece.ends_with(COMMAND_ENDS) {
-            position = Position::BeforeProgram;
-            previous = "";
-        }
-        start += piece.len();
+/// What the commands in a text act on.
+pub struct Operands {
+    /// Where the files, branches and other names stand, in order.
+    ranges: Vec<Range<usize>>,
+    /// Whether a string or a variable may be read again as a command, so that quotes do not make a value harmless.
+    pub has_evaluator: bool,
+}
+
+impl Operands {
+    pub fn contains(&self, offset: usize) -> bool {
+        let index = self.ranges.partition_point(|range| range.end <= offset);
+        self.ranges
+            .get(index)
+            .is_some_and(|range| range.contains(&offset))
     }
-    ranges
+
+    pub fn of(text: &str, touched: &TouchedNames<'_>) -> Self {
+        let mut ranges = Vec::new();
+        let mut has_evaluator = false;
+        let mut position = Position::BeforeProgram;
+        let mut previous = "";
+        let mut start = 0;
+        for piece in text.split_inclusive(ends_word) {
+            let typed = piece.trim_end_matches(ends_word);
+            let word = typed.trim_matches(QUOTES);
+            if !word.is_empty() {
+                if is_operand(word, previous, position) || touched.has_path(word) {
+                    ranges.push(start..start + typed.len());
+                }
+                has_evaluator |= evaluates(word, position);
+                position = position_after(word, previous, position);
+                previous = word;
+            }
+            if piece.ends_with(COMMAND_ENDS) {
+                position = Position::BeforeProgram;
+                previous = "";
+            }
+            start += piece.len();
+        }
+        Self {
+            ranges,
+            has_evaluator,
+        }
+    }
+}
+
+fn evaluates(word: &str, position: Position) -> bool {
+    let program = word.rsplit('/').next().unwrap_or(word);
+    let is_variable = word
+        .strip_prefix('$')
+        .is_some_and(|name| name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '{'));
+    // The first line of a script names its shell, and runs no string.
+    let is_evaluator = EVALUATORS.contains(&program) && !word.starts_with("#!");
+    is_evaluator || (is_variable && position == Position::BeforeProgram)
+}
+
+pub fn is_known_program(word: &str) -> bool {
+    word == "git" || word == "sudo" || FILE_PROGRAMS.contains(&word)
 }
 
 fn ends_word(character: char) -> bool {
