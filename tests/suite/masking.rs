@@ -39,6 +39,6 @@ fn the_ledger_and_the_queue_never_hold_a_secret() {
     world
         .shell("grep -r 'login.password: [*]' ../state")
         .exits(0);
-    world.shell("grep -r 'API_KEY = .[*]' ../state").exits(0);
+    world.shell("grep -r 'API_KEY = ..[*]' ../state").exits(0);
     world.shell("grep -r hunter2 ../state").exits(1);
 }

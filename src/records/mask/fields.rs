@@ -88,6 +88,9 @@ fn joint_after(source: &Source<'_>, name: &Range<usize>) -> Option<(Joint, usize
         return None;
     }
     let unquoted = after.trim_start_matches(['"', '\'', '\\', ']']);
+    if let Some(value) = paired_value(unquoted) {
+        return Some((Joint::Field, source.offset_of(value)));
+    }
     let spaced = unquoted.trim_start_matches([' ', '\t']);
     if spaced.starts_with("==") || spaced.starts_with("::") {
         return None;
@@ -111,6 +114,13 @@ fn joint_after(source: &Source<'_>, name: &Range<usize>) -> Option<(Joint, usize
         return Some((Joint::Option, source.offset_of(spaced)));
     }
     None
+}
+
+/// The value of a name that is itself a value: `name: TOKEN` above `value: x`.
+fn paired_value(after: &str) -> Option<&str> {
+    let next = after.trim_start_matches([' ', '\r', '\n', '+', ',', '"']);
+    let value = next.strip_prefix("value")?.trim_start_matches('"');
+    value.strip_prefix(": ").or(value.strip_prefix('='))
 }
 
 /// Skips the `str = ` in `password: str = "x"`.

@@ -11,6 +11,7 @@ mod names;
 mod operands;
 mod options;
 mod pem;
+mod pipes;
 mod quotes;
 mod sentences;
 mod source;
@@ -60,6 +61,7 @@ fn mask(source: &Source<'_>) -> String {
 fn secrets(source: &Source<'_>) -> Vec<Range<usize>> {
     let mut secrets = fields::secrets(source);
     secrets.extend(options::secrets(source));
+    secrets.extend(pipes::secrets(source));
     secrets.extend(sentences::secrets(source));
     secrets.extend(tokens::secrets(source));
     secrets.extend(urls::secrets(source));

@@ -12,7 +12,7 @@ enum Form {
     Password,
     /// Only `-psecret`. After a space comes an operand, such as the database.
     Attached,
-    /// `-u name:secret`
+    /// `-u name:secret`. Samba puts `%` between the two.
     UserAndPassword,
     /// `-b name=secret`
     Cookies,
@@ -27,6 +27,7 @@ const ROWS: &[Row] = &[
         &["-u", "-U", "--user", "--proxy-user"],
         Form::UserAndPassword,
     ),
+    (&["smbclient"], &["-U"], Form::UserAndPassword),
     (&["curl"], &["-b"], Form::Cookies),
     (
         &["http", "https", "xh"],
@@ -207,7 +208,7 @@ fn read_option(
         return read_cookies(source, value.range.start, secrets).max(end);
     }
     if form == Form::UserAndPassword {
-        match source.slice(&value.range).split_once(':') {
+        match source.slice(&value.range).split_once([':', '%']) {
             // Some services take their key as the user's name, with no password.
             Some((_, "")) if !source.after(end).starts_with(['$', '"', '\'']) => {
                 value.range.end -= 1

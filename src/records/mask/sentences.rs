@@ -79,6 +79,12 @@ fn secret_after(source: &Source<'_>, name: &Range<usize>) -> Option<Value> {
     if is_one_of(word, &["by"]) && is_one_of(previous, &["identified", "mysql_native_password"]) {
         return Some(value_at(source, name.end + 1));
     }
+    if is_one_of(word, &["ConvertTo-SecureString", "requirepass"])
+        || (previous == "vault" && word == "login")
+    {
+        let value = value_at(source, name.end + 1);
+        return is_plainly_secret(source, Strength::Password, &value).then_some(value);
+    }
     if is_one_of(word, &["bearer"]) {
         let value = value_at(source, name.end + 1);
         return is_mixed(source.slice(&value.range)).then_some(value);
