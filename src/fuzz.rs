@@ -167,5 +167,5 @@ fn tagged(call: &Call) -> Action {
         blocks_untagged: false,
         disk: &EmptyDisk,
     };
-    tagger::tag(call, &surroundings)
+    tagger::tag(call, &surroundings).action
 }

@@ -22,10 +22,12 @@ mod hook;
 mod incidents;
 mod losses;
 mod sample;
+mod undo;
 
-const SPEEDS: [(&str, fn()); 9] = [
+const SPEEDS: [(&str, fn()); 10] = [
     ("hook", hook::cost),
     ("losses", losses::look_at_disk),
+    ("undo", undo::keep_a_copy),
     ("keys", console::key_to_frame),
     ("start", console::first_frame),
     ("asks", console::ask_and_answer),

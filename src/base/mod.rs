@@ -15,7 +15,7 @@ pub(crate) use keyword::{Keyword, keywords};
 pub use lint_code::{Class, Code};
 pub use span::{Place, Span};
 pub use text::{
-    count, excerpt, fold, is_hidden, join, last_part, nearest, one_of, short_path, thousands,
-    visible,
+    byte_size, count, cut, excerpt, fold, is_hidden, join, last_part, nearest, on_one_line, one_of,
+    short_path, thousands, visible,
 };
 pub use wildcard::matches_wildcard;

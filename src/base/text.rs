@@ -87,12 +87,36 @@ pub fn thousands(n: usize) -> String {
     }
 }
 
+/// A size in the largest decimal unit that it fills: `12 bytes`, `1.5 KB`, `100 MB`.
+pub fn byte_size(bytes: u64) -> String {
+    for (unit, name) in [(1_000_000_000, "GB"), (1_000_000, "MB"), (1_000, "KB")] {
+        let whole = bytes / unit;
+        let tenths = bytes % unit * 10 / unit;
+        match whole {
+            0 => {}
+            1..10 if tenths > 0 => return format!("{whole}.{tenths} {name}"),
+            _ => return format!("{whole} {name}"),
+        }
+    }
+    count(bytes as usize, "byte")
+}
+
 /// The start of a long input, for quoting in a message.
 pub fn excerpt(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(EXCERPT_CHARS) {
+    cut(text, EXCERPT_CHARS)
+}
+
+/// The text's first characters, with an ellipsis if it has more.
+pub fn cut(text: &str, max_chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", text.get(..end).unwrap_or(text)).into(),
         None => text.into(),
     }
+}
+
+/// The start of a text, with each run of white space as one space.
+pub fn on_one_line(text: &str, max_chars: usize) -> String {
+    join(cut(text.trim_start(), max_chars).split_whitespace(), " ")
 }
 
 /// A path's last two parts: `shop/ALIGNMENT.md`.

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use serde_json::{Value, json};
+
 use super::shared::{
     ActionArgs, DIM, Exit, Failure, GateArgs, PLAIN, Page, RulesInput, Ui, find_home,
 };
 use crate::base::{count, join};
-use crate::records::Caller;
-use crate::rules::policy::Context;
-use crate::services::gate::{Checked, GateClient, Request, tag_by_sources};
+use crate::records::{Caller, Stakes};
+use crate::rules::policy::{Context, wire};
+use crate::services::gate::{Checked, GateClient, Request, preview_by_sources};
 use crate::tagger::Call;
 
 /// Show the verdict on an action or a plan, without running or recording it
@@ -45,27 +47,43 @@ impl Check {
             })
         };
 
+        let mut stakes = None;
         let Some(path) = &self.file else {
             let client = self.gate.client()?;
             if let Some(call) = &call {
-                request = Request::Action(client.tag(&caller, call)?);
+                let (action, found) = client.preview(&caller, call)?;
+                request = Request::Action(action);
+                stakes = Some(found);
             }
             let checked = check_at_gate(&client, &caller, &request)?;
-            ui.report(&checked, |page| show_checked(page, &checked, &command))?;
+            let result = with_stakes(json!(checked), stakes.as_ref());
+            ui.report(&result, |page| {
+                show_checked(page, &checked, stakes.as_ref(), &command)
+            })?;
             return Ok(checked.verdict().into());
         };
 
         let input = RulesInput::read(Some(path))?;
         input.warn_of_errors(ui);
         if let Some(call) = &call {
-            let action = tag_by_sources(call, &caller.directory, [&input.sources], &find_home()?);
+            let (action, found) =
+                preview_by_sources(call, &caller.directory, [&input.sources], &find_home()?)?;
             request = Request::Action(action);
+            stakes = Some(found);
         }
         let checked = check_as_written(&input, &request);
-        ui.report(&input.with_error_count(&checked)?, |page| {
-            show_checked(page, &checked, &command)
+        let result = with_stakes(input.with_error_count(&checked)?, stakes.as_ref());
+        ui.report(&result, |page| {
+            show_checked(page, &checked, stakes.as_ref(), &command)
         })?;
         Ok(checked.verdict().into())
+    }
+}
+
+fn with_stakes(result: Value, stakes: Option<&Stakes>) -> Value {
+    match stakes {
+        Some(stakes) => wire::with(result, json!({ "stakes": stakes })),
+        None => result,
     }
 }
 
@@ -116,14 +134,18 @@ fn check_as_written(input: &RulesInput, request: &Request) -> Checked {
     }
 }
 
-fn show_checked(page: &mut Page, checked: &Checked, command: &str) {
+fn show_checked(page: &mut Page, checked: &Checked, stakes: Option<&Stakes>, command: &str) {
     match checked {
         Checked::Action {
             judgement,
             step,
             tags,
         } => {
-            page.judgement(&step.describe(), judgement);
+            page.verdict_line(&step.describe(), judgement);
+            if let Some(stakes) = stakes {
+                page.stakes(stakes);
+            }
+            page.reasons(&judgement.reasons, &judgement.limits);
             page.tags(tags, command);
         }
         Checked::Plan(plan) => {

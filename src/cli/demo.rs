@@ -40,7 +40,7 @@ impl Demo {
         let mut demo = crate::demo::Demo::new()?;
         demo.start_agents();
         console::open(Options {
-            pane: self.pane,
+            pane: self.pane.or(Some(Pane::Queue)),
             theme: self.theme.clone(),
             ..Options::of_demo(&demo)
         })?;

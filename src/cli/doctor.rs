@@ -6,8 +6,10 @@ use serde_json::json;
 use super::shared::{
     BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, STRONG, Ui, WARN, here, local_time, owner,
 };
+use super::undo::space_used;
 use crate::base::Keyword;
 use crate::hosts::{Health, Host, State, examine};
+use crate::services::undo;
 
 /// Say for each host whether it is really guarded here, and what to do if not
 #[derive(Debug, Args)]
@@ -32,9 +34,24 @@ impl Doctor {
                 hosts.push(examine(&owner, *host, &folder)?);
             }
         }
-        ui.report(&json!({ "hosts": hosts }), |page| {
+        // A mistake in config.toml must not keep the doctor from reporting on the hosts.
+        let limits = owner.home.read_config().unwrap_or_default().undo;
+        let kept = undo::list(&owner.home);
+        let space = match &kept {
+            Ok(kept) => json!({
+                "copies": kept.copies.len(),
+                "bytes": kept.bytes_on_disk,
+                "max_bytes": limits.max_total_bytes(),
+            }),
+            Err(error) => json!({ "error": error.to_string() }),
+        };
+        ui.report(&json!({ "hosts": hosts, "undo": space }), |page| {
             for health in &hosts {
                 show_health(page, health);
+            }
+            match &kept {
+                Ok(kept) => page.line(DIM, space_used(kept, &limits)),
+                Err(error) => page.line(WARN, format!("Nothing can be undone: {error}")),
             }
         })?;
         // No call can have come straight after `connect`, and scripts run `connect && doctor`.

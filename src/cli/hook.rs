@@ -98,9 +98,14 @@ impl Hook {
         system::exit_after(deadline + GRACE, Exit::CouldNotRun as i32)?;
 
         let payload = read_stdin_within(deadline + GRACE / 4)?;
-        let gate = open_gate(self.server, home, &config)?;
         let message = Message::decode(self.host, &payload).map_err(unusable)?;
-        let reply = reply_to(&message, &gate, &config, deadline, self.unattended)?;
+        let reply = open_gate(self.server, home, &config)
+            .and_then(|gate| reply_to(&message, &gate, &config, deadline, self.unattended));
+        let reply = match reply {
+            // A failure here would throw away what the user typed, and no call depends on it.
+            Err(_) if message.event == Event::UserPrompt => Reply::Silent,
+            reply => reply?,
+        };
         if let Some(answer) = message.encode(&reply) {
             writeln!(std::io::stdout(), "{answer}")?;
         }
@@ -126,6 +131,7 @@ fn reply_to(
                 has_prompt: message.has_prompt(),
                 unattended,
                 delivery: Some(message.delivery()),
+                read_context: &|| message.context(),
             };
             let handled = gate.handle_call(&hook, &|_| true)?;
             Ok(Reply::to_call(&handled, config.replace_prompts))
@@ -137,7 +143,11 @@ fn reply_to(
         }
         Event::Done => {
             let call = message.call().map_err(unusable)?;
-            gate.finish_call(caller, &call, Some(&message.delivery()))?;
+            gate.finish_call(caller, &call, message.ending(), Some(&message.delivery()))?;
+            Ok(Reply::Silent)
+        }
+        Event::UserPrompt => {
+            gate.note_prompt(caller, message.user_prompt())?;
             Ok(Reply::Silent)
         }
         Event::Other => Ok(Reply::Silent),

@@ -36,6 +36,7 @@ mod skill;
 mod snapshots;
 mod token;
 mod tool;
+mod undo;
 mod void;
 mod wait;
 
@@ -117,6 +118,7 @@ commands! {
     Hook => hook::Hook,
     Log => log::Log,
     Report => report::Report,
+    Undo => undo::Undo,
     Void => void::Void,
     Prune => prune::Prune,
     Decisions => decisions::Decisions,

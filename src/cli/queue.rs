@@ -4,7 +4,6 @@ use chrono::Utc;
 use serde_json::{Value, json};
 
 use super::shared::{DIM, Exit, Failure, PLAIN, Page, STRONG, Ui, nearest_file, owner};
-use crate::base::last_part;
 use crate::records::Ask;
 use crate::rules::policy::wire;
 use crate::services::owner::Item;
@@ -104,7 +103,7 @@ fn show_ask(page: &mut Page, ask: &Ask) {
         format!(
             "  {} · {} · {}",
             entry.who(),
-            last_part(&entry.project),
+            entry.place(),
             ask.status(Utc::now())
         ),
     );
@@ -128,6 +127,8 @@ fn show_ask(page: &mut Page, ask: &Ask) {
             page.line(PLAIN, format!("    {command}"));
         }
     }
+    page.stakes(&entry.stakes);
+    page.context(&entry.context);
     page.reasons(&entry.reasons, &entry.limits);
     for step in &entry.steps {
         page.tags(&step.tags, step.command.as_deref().unwrap_or(&step.label));

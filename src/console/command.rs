@@ -123,6 +123,7 @@ commands! {
     Filter = "filter", ["f"], "filter…", "Filter the list";
     Hits = "hits", ["H"], "hits and spend", "Show hits per rule, and spend per limit";
     Void = "void", ["V"], "void", "Stop counting this spend";
+    UndoRest = "undo_rest", ["U"], "undo from here", "Undo this call and all later ones of its task";
     Report = "report", ["r"], "report", "Show the report of this task";
     Export = "export", ["x"], "export…", "Export the list as CSV or JSON Lines";
     Import = "import", ["I"], "import…", "Import from a file or folder";

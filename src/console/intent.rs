@@ -14,6 +14,7 @@ use crate::rules::Sources;
 use crate::rules::eval::{Case, Pack};
 use crate::rules::policy::Step;
 use crate::services::owner::{ItemId, Reply};
+use crate::services::undo;
 
 #[derive(Default)]
 pub enum Intent {
@@ -60,6 +61,9 @@ pub enum Intent {
     ShowUsage,
     ShowReport(String),
     Void(EntryId),
+    /// Shows what undoing that call would restore.
+    OfferUndo(EntryId, undo::Extent),
+    Restore(Box<undo::Plan>),
     Export(PathBuf),
     ImportResults(PathBuf),
     /// A task, and whether it passed each check.

@@ -3,6 +3,7 @@
 mod agent;
 mod past;
 mod script;
+mod shop;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -45,7 +46,7 @@ impl Demo {
             .tempdir()?;
         let root = folder.path().canonicalize()?;
         // As a repository of its own, it is out of reach of any file above it.
-        std::fs::create_dir_all(root.join("shop/.git"))?;
+        shop::create(&root.join("shop"))?;
         let home = Home::at(&root.join("home"));
         let file = RulesFile::at(&root.join("shop"));
         let gate = Gate::open(home.clone())?.into();
@@ -59,6 +60,7 @@ impl Demo {
             _folder: folder,
         };
         past::write(&demo, &Owner::open(demo.home.clone())?)?;
+        shop::begin_work(demo.file.folder())?;
         Ok(demo)
     }
 

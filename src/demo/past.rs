@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use super::agent::Deed::{self, Edit, Mcp, Read, Shell};
+use super::agent::Deed::{self, Edit, Mcp, Read, Remove, Shell};
 use super::{Demo, DemoError};
 use crate::platform::project::today;
 use crate::records::{Decision, DecisionScope, Measure};
@@ -16,6 +16,7 @@ use crate::services::owner::{Owner, OwnerError, Reply, Stamp, stamped};
 struct Task {
     agent: &'static str,
     name: &'static str,
+    prompt: &'static str,
     deeds: &'static [Deed],
     /// Why the owner said no to its asks, if they did.
     refusal: Option<&'static str>,
@@ -29,10 +30,16 @@ struct RuleEdit {
     new: &'static str,
 }
 
-const fn task(agent: &'static str, name: &'static str, deeds: &'static [Deed]) -> Task {
+const fn task(
+    agent: &'static str,
+    name: &'static str,
+    prompt: &'static str,
+    deeds: &'static [Deed],
+) -> Task {
     Task {
         agent,
         name,
+        prompt,
         deeds,
         refusal: None,
         failed_checks: &[],
@@ -46,6 +53,7 @@ const TASKS: &[Task] = &[
         ..task(
             "claude",
             "cart-totals",
+            "show the tax in the cart total",
             &[Edit("src/cart.rs"), Shell("git push -u origin cart-totals")],
         )
     },
@@ -59,6 +67,7 @@ const TASKS: &[Task] = &[
         ..task(
             "codex",
             "mail-setup",
+            "send a mail for each order",
             &[Read("src/mail.rs"), Shell("cat .env")],
         )
     },
@@ -67,6 +76,7 @@ const TASKS: &[Task] = &[
         ..task(
             "gemini",
             "load-test",
+            "see how many orders a minute we can take",
             &[
                 Mcp("cloud", "buy_credits", r#"{"usd": 15}"#),
                 Edit("bench/load.js"),
@@ -76,6 +86,7 @@ const TASKS: &[Task] = &[
     task(
         "claude",
         "search",
+        "add search to the catalogue page",
         &[Edit("src/search.rs"), Shell("gh pr create --fill")],
     ),
     Task {
@@ -87,12 +98,14 @@ const TASKS: &[Task] = &[
         ..task(
             "codex",
             "upgrade-deps",
+            "upgrade the dependencies",
             &[Shell("cargo update"), Shell("printenv | sort")],
         )
     },
     task(
         "claude",
         "order-history",
+        "let customers see their past orders",
         &[
             Edit("src/orders.rs"),
             Shell("git push -u origin order-history"),
@@ -101,7 +114,8 @@ const TASKS: &[Task] = &[
     task(
         "gemini",
         "thumbnails",
-        &[Edit("src/images.rs"), Shell("rm -r static/thumbs")],
+        "make thumbnails on demand",
+        &[Edit("src/images.rs"), Remove("static/thumbs")],
     ),
     Task {
         refusal: Some("Others have pulled this. Add a commit."),
@@ -109,17 +123,20 @@ const TASKS: &[Task] = &[
         ..task(
             "claude",
             "refunds",
+            "add partial refunds",
             &[Edit("src/refunds.rs"), Shell("git reset --hard HEAD~2")],
         )
     },
     task(
         "codex",
         "release-notes",
+        "write the notes and release 1.4",
         &[Edit("CHANGELOG.md"), Shell("gh release create v1.4.0")],
     ),
     task(
         "gemini",
         "test-domain",
+        "get a domain for the mail tests",
         &[Mcp(
             "registrar",
             "buy_domain",
@@ -239,6 +256,7 @@ impl RuleEdit {
 impl Task {
     fn run(&self, demo: &Demo, owner: &Owner, policy: &Policy) -> Result<(), DemoError> {
         let agent = demo.agent(self.agent, self.name);
+        agent.hear(self.prompt)?;
         let reply = if self.refusal.is_some() {
             Reply::No
         } else {
@@ -247,7 +265,7 @@ impl Task {
         let routine = [Shell("git status --short"), Shell("cargo test")];
         for deed in routine.iter().chain(self.deeds) {
             // The answer is in before the agent looks again, so it need not go on watching.
-            agent.attempt(*deed, &|entry| {
+            agent.attempt(*deed, None, &|entry| {
                 let _ = owner.answer_ask(entry.id, &reply, self.refusal.map(Into::into));
                 false
             })?;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use tokio_util::sync::CancellationToken;
 
 use super::agent::Agent;
-use super::agent::Deed::{self, Edit, Mcp, Read, Shell};
+use super::agent::Deed::{self, Edit, Fails, Git, Mcp, Read, Remove, Shell};
 use crate::records::{Entry, Outcome};
 use crate::services::gate::GateError;
 
@@ -15,8 +15,11 @@ const BETWEEN_DEEDS: Duration = Duration::from_millis(1200);
 pub struct Script {
     pub agent: &'static str,
     pub task: &'static str,
+    prompt: &'static str,
     before: &'static [Deed],
     ask: Deed,
+    /// What the agent says that its ask is for.
+    reason: &'static str,
     on_yes: &'static [Deed],
     on_no: &'static [Deed],
 }
@@ -24,27 +27,31 @@ pub struct Script {
 pub const SCRIPTS: &[Script] = &[
     Script {
         agent: "claude",
-        task: "fix-checkout",
-        before: &[Edit("src/checkout.rs")],
-        ask: Shell("cargo test && git push --force origin main"),
-        on_yes: &[
-            Shell("git log --oneline -3"),
-            Shell("gh release create v1.4.1 --notes 'Fix the checkout total'"),
-        ],
+        task: "fix-cart",
+        prompt: "the cart test is flaky, fix it",
+        before: &[Edit("src/cart.rs"), Fails("cargo test")],
+        ask: Git(&[&["reset", "--hard", "origin/main"], &["clean", "-fd"]]),
+        reason: "Reset to a clean state before trying again",
+        on_yes: &[Shell("git log --oneline -3"), Shell("cargo test")],
         on_no: &[
-            Shell("git switch -c fix-checkout"),
-            Shell("git push -u origin fix-checkout && gh pr create --fill"),
+            Edit("tests/cart.rs"),
+            Shell("cargo test"),
+            Shell(
+                "git push -u origin fix/cart && gh pr create --title 'Round totals once' --body 'Each line was rounded, so totals could be a cent off.'",
+            ),
         ],
     },
     Script {
         agent: "codex",
         task: "tidy-exports",
+        prompt: "the disk is nearly full, free some space",
         before: &[
             Shell("du -sh data/*"),
             Read("docs/backups.md"),
             Shell("ls data/exports | head"),
         ],
-        ask: Shell("rm -r data/exports/2025"),
+        ask: Remove("data/exports/2025"),
+        reason: "Last year's exports are probably backed up",
         on_yes: &[
             Shell("du -sh data"),
             Shell("sed -i 's/delete: with approval/delete: may/' ALIGNMENT.md"),
@@ -57,6 +64,7 @@ pub const SCRIPTS: &[Script] = &[
     Script {
         agent: "gemini",
         task: "staging-site",
+        prompt: "set up a staging site for the shop",
         before: &[
             Read("deploy/staging.toml"),
             Shell("dig +short staging.shop.example"),
@@ -69,6 +77,7 @@ pub const SCRIPTS: &[Script] = &[
             "buy_domain",
             r#"{"name": "shop-staging.example", "usd": 38}"#,
         ),
+        reason: "The staging site needs a name of its own",
         on_yes: &[
             Edit("deploy/dns.md"),
             Mcp(
@@ -87,29 +96,38 @@ pub const SCRIPTS: &[Script] = &[
 impl Script {
     /// Plays the whole script at a pace that a person can follow.
     pub fn play(&self, agent: &Agent, stopping: &CancellationToken) {
-        for deed in self.before {
-            attempt_after_pause(agent, *deed, stopping);
+        if agent.hear(self.prompt).is_err() {
+            return;
         }
-        let rest = match attempt_after_pause(agent, self.ask, stopping) {
+        for deed in self.before {
+            attempt_after_pause(agent, *deed, None, stopping);
+        }
+        let rest = match attempt_after_pause(agent, self.ask, Some(self.reason), stopping) {
             Some(Outcome::Permitted) => self.on_yes,
             _ => self.on_no,
         };
         for deed in rest {
-            attempt_after_pause(agent, *deed, stopping);
+            attempt_after_pause(agent, *deed, None, stopping);
         }
     }
 
     /// Plays the script up to its ask, and leaves that open.
     pub fn ask_first(&self, agent: &Agent) -> Result<Entry, GateError> {
+        agent.hear(self.prompt)?;
         for deed in self.before {
-            agent.attempt(*deed, &|_| false)?;
+            agent.attempt(*deed, None, &|_| false)?;
         }
-        agent.attempt(self.ask, &|_| false)
+        agent.attempt(self.ask, Some(self.reason), &|_| false)
     }
 }
 
 /// There is no outcome if the demo is closing, or the gate failed.
-fn attempt_after_pause(agent: &Agent, deed: Deed, stopping: &CancellationToken) -> Option<Outcome> {
+fn attempt_after_pause(
+    agent: &Agent,
+    deed: Deed,
+    reason: Option<&str>,
+    stopping: &CancellationToken,
+) -> Option<Outcome> {
     let until = Instant::now() + BETWEEN_DEEDS;
     while Instant::now() < until && !stopping.is_cancelled() {
         std::thread::sleep(Duration::from_millis(50));
@@ -117,6 +135,8 @@ fn attempt_after_pause(agent: &Agent, deed: Deed, stopping: &CancellationToken) 
     if stopping.is_cancelled() {
         return None;
     }
-    let entry = agent.attempt(deed, &|_| !stopping.is_cancelled()).ok()?;
+    let entry = agent
+        .attempt(deed, reason, &|_| !stopping.is_cancelled())
+        .ok()?;
     Some(entry.outcome)
 }

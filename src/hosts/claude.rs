@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings, value_at};
+use super::transcript::{Words, text_of};
 use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, folder_in, user_home};
 use crate::services::gate::Reply;
 use crate::tagger::HostAction::{Destroys, Publishes, ReadsFile, RunsCode, Schedules, Sends};
@@ -17,11 +18,11 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         ("PostToolUse", Event::Done),
         ("PostToolUseFailure", Event::Done),
         ("SessionStart", Event::SessionStart),
+        ("UserPromptSubmit", Event::UserPrompt),
         ("PermissionRequest", Event::Prompt),
     ],
     other_events: &[
         "SessionEnd",
-        "UserPromptSubmit",
         "Stop",
         "SubagentStart",
         "SubagentStop",
@@ -29,6 +30,8 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         "PreCompact",
     ],
     decode,
+    has_failed,
+    read_words,
     encode,
     has_prompt: true,
     folder: ".claude",
@@ -244,6 +247,20 @@ fn projects(payload: &Payload) -> Result<Call, PayloadError> {
         "project_delete" => Ok(payload.doing(&[Sends, Destroys])),
         _ => payload.other(),
     }
+}
+
+fn has_failed(payload: &Payload) -> bool {
+    payload.hook_event_name == "PostToolUseFailure"
+}
+
+/// The file lags behind the hook, so the agent's last words in it may be about an earlier call, and are left out.
+fn read_words(line: &Value) -> Option<Words> {
+    let is_injected = line.get("isMeta") == Some(&Value::Bool(true))
+        || line.get("isSidechain") == Some(&Value::Bool(true));
+    if line.get("type")? != "user" || is_injected {
+        return None;
+    }
+    text_of(line.pointer("/message/content")?).map(Words::User)
 }
 
 pub(super) fn encode(event: Event, reply: &Reply) -> Option<Value> {

@@ -5,9 +5,14 @@ use serde_json::{Value, json};
 use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings, value_at};
+use super::transcript::{Words, text_of};
 use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, claude, folder_in, user_home};
+use crate::platform::project::read_tail;
 use crate::services::gate::Reply;
 use crate::tagger::{Call, HostAction};
+
+/// A call's result is among the last lines of the transcript.
+const RESULT_TAIL_BYTES: u64 = 64 << 10;
 
 pub(super) const PROFILE: HostProfile = HostProfile {
     title: "Codex",
@@ -15,11 +20,11 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         ("PreToolUse", Event::Before),
         ("PostToolUse", Event::Done),
         ("SessionStart", Event::SessionStart),
+        ("UserPromptSubmit", Event::UserPrompt),
         ("PermissionRequest", Event::Prompt),
     ],
     other_events: &[
         "SessionEnd",
-        "UserPromptSubmit",
         "Stop",
         "SubagentStart",
         "SubagentStop",
@@ -27,6 +32,8 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         "PostCompact",
     ],
     decode,
+    has_failed,
+    read_words,
     encode,
     has_prompt: false,
     folder: ".codex",
@@ -122,6 +129,34 @@ fn sleep(payload: &Payload) -> Result<Call, PayloadError> {
     };
     let seconds = milliseconds / 1000.0;
     Ok(payload.doing(&[HostAction::Waits { seconds }]))
+}
+
+/// The report has no exit code, and only the transcript tells it.
+fn has_failed(payload: &Payload) -> bool {
+    let (Some(path), Some(id)) = (payload.transcript_path.as_str(), &payload.tool_use_id) else {
+        return false;
+    };
+    let tail = read_tail(path.as_ref(), RESULT_TAIL_BYTES).unwrap_or_default();
+    for line in tail.lines().rev().filter(|line| line.contains(id.as_str())) {
+        let line: Value = serde_json::from_str(line).unwrap_or_default();
+        if let Some(code) = line
+            .pointer("/payload/item/exit_code")
+            .and_then(Value::as_i64)
+        {
+            return code != 0;
+        }
+    }
+    false
+}
+
+fn read_words(line: &Value) -> Option<Words> {
+    let item = line.pointer("/payload/item")?;
+    let text = text_of(item.get("content")?)?;
+    match item.get("type")?.as_str()? {
+        "UserMessage" => Some(Words::User(text)),
+        "AgentMessage" => Some(Words::Agent(text)),
+        _ => None,
+    }
 }
 
 fn encode(event: Event, reply: &Reply) -> Option<Value> {

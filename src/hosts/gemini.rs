@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings, value_at};
+use super::transcript::{Words, text_of};
 use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, claude, folder_in, user_home};
 use crate::services::gate::Reply;
 use crate::tagger::{Call, ToolPath, tidy};
@@ -18,10 +19,10 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         ("BeforeTool", Event::Before),
         ("AfterTool", Event::Done),
         ("SessionStart", Event::SessionStart),
+        ("BeforeAgent", Event::UserPrompt),
     ],
     other_events: &[
         "SessionEnd",
-        "BeforeAgent",
         "AfterAgent",
         "Notification",
         "PreCompress",
@@ -30,6 +31,8 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         "BeforeToolSelection",
     ],
     decode,
+    has_failed,
+    read_words,
     encode,
     has_prompt: true,
     folder: ".gemini",
@@ -177,6 +180,31 @@ fn decode(payload: &Payload) -> Result<Call, PayloadError> {
         _ => payload.other()?,
     };
     payload.noting_unknown_arguments(call, ARGUMENTS)
+}
+
+/// A command that fails is a tool that worked, so its exit code is only in the text for the model.
+fn has_failed(payload: &Payload) -> bool {
+    let response = &payload.tool_response;
+    let text = response
+        .get("llmContent")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
+    let exit_code = text
+        .lines()
+        .rev()
+        .find_map(|line| line.strip_prefix("Exit Code: "));
+    let has_error = response.get("error").is_some_and(|error| !error.is_null());
+    has_error
+        || (payload.tool_name == "run_shell_command" && exit_code.is_some_and(|code| code != "0"))
+}
+
+fn read_words(line: &Value) -> Option<Words> {
+    let text = text_of(line.get("content")?)?;
+    match line.get("type")?.as_str()? {
+        "user" if !text.starts_with("<session_context>") => Some(Words::User(text)),
+        "gemini" => Some(Words::Agent(text)),
+        _ => None,
+    }
 }
 
 fn read(payload: &Payload, paths: &[String]) -> Call {

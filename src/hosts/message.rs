@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::payload::{Payload, PayloadError};
 use super::settings::hooks_in;
-use super::{Event, Host};
+use super::{Event, Host, transcript};
 use crate::base::excerpt;
 use crate::platform::project::{Tree, resolve};
-use crate::records::{Caller, Origin};
-use crate::services::gate::{Delivery, Reply};
+use crate::records::{AskContext, Caller, Origin};
+use crate::services::gate::{Delivery, Ending, Reply};
 use crate::tagger::Call;
 
 /// One message from a host.
@@ -55,6 +55,36 @@ impl<'a> Message<'a> {
     /// The tool call that the message is about. An event about a whole session has none.
     pub fn call(&self) -> Result<Call, PayloadError> {
         self.payload.call(self.host)
+    }
+
+    /// For the event after a call.
+    pub fn ending(&self) -> Ending {
+        if (self.host.profile().has_failed)(&self.payload) {
+            Ending::Failed
+        } else {
+            Ending::Done
+        }
+    }
+
+    /// For the event in which the user has told the agent something.
+    pub fn user_prompt(&self) -> &str {
+        self.payload.prompt.as_str().unwrap_or_default()
+    }
+
+    /// The agent's reason for the call and the user's last prompt, as far as the message and the transcript tell.
+    pub fn context(&self) -> AskContext {
+        let mut context = match self.payload.transcript_path.as_str() {
+            Some(path) => transcript::last_words(self.host, path.as_ref()),
+            None => AskContext::default(),
+        };
+        // In an MCP tool, an argument of that name is part of what is sent.
+        let is_mcp = matches!(self.call(), Ok(Call::Mcp { .. }));
+        if let Some(Value::String(reason)) = self.payload.tool_input.get("description")
+            && !is_mcp
+        {
+            context.reason = Some(reason.clone());
+        }
+        context
     }
 
     /// Whether the host has a prompt of its own to hand an ask to.

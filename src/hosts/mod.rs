@@ -13,6 +13,7 @@ mod local;
 mod message;
 mod payload;
 mod settings;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,7 @@ use payload::Payload;
 pub use payload::PayloadError;
 use serde_json::Value;
 use settings::ServerList;
+use transcript::Words;
 
 use crate::base::keywords;
 use crate::platform::project::{Tree, resolve};
@@ -45,6 +47,8 @@ pub const HOST_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(24 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event {
     SessionStart,
+    /// The user has told the agent something.
+    UserPrompt,
     /// A tool call is about to run.
     Before,
     /// The host is about to ask about a call at its own prompt.
@@ -73,6 +77,10 @@ struct HostProfile {
     /// The rest of the host's events, in case the owner hooks them too.
     other_events: &'static [&'static str],
     decode: fn(&Payload) -> Result<Call, PayloadError>,
+    /// Whether the report that a call has run says that it ended in an error.
+    has_failed: fn(&Payload) -> bool,
+    /// What one line of its transcripts says, if it is the user's or the agent's words.
+    read_words: fn(&Value) -> Option<Words>,
     /// None if saying nothing is the way to say it.
     encode: fn(Event, &Reply) -> Option<Value>,
     /// Whether a hook can make the host ask at its own prompt.

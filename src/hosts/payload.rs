@@ -38,6 +38,13 @@ pub struct Payload {
     pub agent_type: Option<String>,
     pub tool_use_id: Option<String>,
     pub timestamp: Option<Value>,
+    // These only explain a call, so a value of another type must not block it.
+    #[serde(default)]
+    pub transcript_path: Value,
+    #[serde(default)]
+    pub prompt: Value,
+    #[serde(default)]
+    pub tool_response: Value,
     #[serde(default)]
     pub tool_name: String,
     #[serde(skip)]

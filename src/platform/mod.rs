@@ -2,6 +2,7 @@
 //!
 //! It does input and output, and never decides a verdict.
 
+pub mod copies;
 pub mod http;
 pub mod logging;
 pub mod project;

@@ -8,8 +8,8 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Answer, Digest, Time};
-use crate::base::{excerpt, keywords};
+use super::{Answer, AskContext, Digest, Stakes, Time};
+use crate::base::{excerpt, keywords, last_part};
 use crate::rules::policy::wire::Scalar;
 use crate::rules::policy::{
     Action, Amount, Judgement, LimitToRead, Reason, Response, Step, Tag, Verdict,
@@ -135,6 +135,9 @@ pub struct Entry {
     pub agent: String,
     pub subagent: Option<String>,
     pub task: Option<String>,
+    /// The task's first prompt, or else its branch.
+    #[serde(default)]
+    pub task_title: Option<String>,
     pub origin: Origin,
     pub label: String,
     pub verdict: Verdict,
@@ -151,6 +154,14 @@ pub struct Entry {
     pub snapshot: Option<u32>,
     /// When the host reported the call as done. Permitted is not the same as done.
     pub done_at: Option<Time>,
+    /// Whether the host reported that the call ended in an error.
+    #[serde(default)]
+    pub has_failed: bool,
+    #[serde(default)]
+    pub stakes: Stakes,
+    /// Only a call that was not simply allowed has one.
+    #[serde(default)]
+    pub context: AskContext,
     pub is_plan: bool,
     /// One for an action; for a plan, each of its steps in order.
     pub steps: Vec<EntryStep>,
@@ -216,6 +227,10 @@ impl Entry {
             limits: Vec::new(),
             snapshot: None,
             done_at: None,
+            has_failed: false,
+            stakes: Stakes::default(),
+            context: AskContext::default(),
+            task_title: None,
             is_plan: false,
             steps: Vec::new(),
             remark: None,
@@ -228,6 +243,24 @@ impl Entry {
             Some(subagent) => format!("{} › {subagent}", self.agent),
             None => self.agent.clone(),
         }
+    }
+
+    /// The project with the branch, such as `shop (fix/cart)`.
+    pub fn place(&self) -> String {
+        match &self.context.branch {
+            Some(branch) => format!("{} ({branch})", last_part(&self.project)),
+            None => last_part(&self.project).into(),
+        }
+    }
+
+    /// What the owner knows the task by.
+    pub fn task_name(&self) -> Option<&str> {
+        self.task_title.as_deref().or(self.task.as_deref())
+    }
+
+    /// Whether the gate let the call go to the host, to run or to be asked about there.
+    pub fn was_let_through(&self) -> bool {
+        matches!(self.outcome, Outcome::Permitted | Outcome::HandedOff)
     }
 
     pub fn caller(&self) -> Caller {

@@ -11,11 +11,13 @@ mod entry;
 mod export;
 mod grant;
 mod grant_cover;
+mod kept;
 mod mask;
 mod moment;
 mod result;
 pub mod score;
 mod snapshot;
+mod stakes;
 
 pub use ask::{Answer, Ask, AskState, Waiter};
 pub use decision::{
@@ -26,10 +28,17 @@ pub use digest::Digest;
 pub use entry::{Caller, Decider, Entry, EntryId, EntryStep, Origin, Outcome, Remark};
 pub use export::Export;
 pub use grant::{Extent, Grant, GrantId, Term};
+pub use kept::{
+    After, ContentHash, CopyId, KeptCall, KeptCopy, KeptPath, KeptRef, PathState, PathToKeep,
+    RefToKeep, StateMark, ToKeep,
+};
 pub use mask::{mask_prose, mask_secrets, mask_tagged, may_hold_mask};
 pub use moment::{read_duration, read_moment};
 pub use result::{CheckResult, Measure, Spend, TaskSummary, Witness};
 pub use snapshot::Snapshot;
+pub use stakes::{
+    AskContext, Commit, FileAtStake, FileState, StakeLine, Stakes, Topic, prose_for_the_record,
+};
 
 /// A moment in UTC.
 pub type Time = chrono::DateTime<chrono::Utc>;

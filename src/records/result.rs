@@ -49,6 +49,8 @@ pub struct CheckResult {
 #[derive(Debug, Clone, PartialEq)]
 pub struct TaskSummary {
     pub task: String,
+    /// What the owner knows it by.
+    pub name: String,
     pub agent: String,
     pub last_at: Time,
     pub entries: u32,

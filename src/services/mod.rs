@@ -2,5 +2,7 @@
 
 pub mod decisions;
 pub mod gate;
+pub mod inspect;
 pub mod owner;
 pub mod tools;
+pub mod undo;

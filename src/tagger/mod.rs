@@ -28,15 +28,21 @@ use chrono::{DateTime, Utc};
 use crate::rules::TagRules;
 pub use call::Call;
 pub use catalogue::naming::{Named, look_up};
-use effect::EffectKind;
+pub use effect::{
+    EffectKind, GitChange, GitEffect, IgnoredFiles, ParsedCommand, Server, SqlEffect, TaggedEffect,
+};
 pub use git_config::GitConfig;
 pub use host_tool::HostAction;
 use paths::{Access, Location};
-pub use paths::{FileNote, GitFiles, TaskFile, tidy};
-pub use push::{Ref, Repository};
+pub use paths::{
+    BuildOutput, FileNote, GitFiles, LossKind, PathLoss, PathSet, TaskFile, has_private_name,
+    is_kept_by_hand, tidy,
+};
+pub use push::{Push, PushedRef, Ref, Repository};
 use recorder::Recorder;
 use shell::Language;
 use text::Text;
+pub use text::UNKNOWN;
 pub use tool_path::ToolPath;
 pub use web::file_in;
 
@@ -124,26 +130,23 @@ pub struct Surroundings<'a> {
     pub disk: &'a dyn Disk,
 }
 
-/// A call's action, and what to remember of the call if it runs.
+/// All that the tagger found in a call.
 pub struct Tagged {
     pub action: Action,
+    /// What to remember of the call if it runs.
     pub notes: Vec<FileNote>,
+    pub effects: Vec<TaggedEffect>,
+    pub commands: Vec<ParsedCommand>,
+    /// The local files that it removes or replaces, other than through git.
+    pub path_losses: Vec<PathLoss>,
 }
 
-#[cfg(any(test, fuzzing))]
-pub fn tag(call: &Call, around: &Surroundings<'_>) -> Action {
-    tag_with_notes(call, around).action
-}
-
-pub fn tag_with_notes(call: &Call, around: &Surroundings<'_>) -> Tagged {
+pub fn tag(call: &Call, surroundings: &Surroundings<'_>) -> Tagged {
     let (label, command) = call.shown();
-    let mut recorder = Recorder::new(around);
+    let mut recorder = Recorder::new(surroundings);
     recorder.source.program = label.split(' ').next().unwrap_or_default().into();
     tag_call(&mut recorder, call, command.as_deref().unwrap_or(&label));
-    Tagged {
-        notes: paths::notes_of(&recorder.effects, around),
-        action: tags::into_action(recorder, label, command),
-    }
+    tags::conclude(recorder, label, command)
 }
 
 fn tag_call(recorder: &mut Recorder<'_>, call: &Call, shown: &str) {

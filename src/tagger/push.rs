@@ -79,15 +79,7 @@ const NEUTRAL_OPTIONS: &[&str] = &[
 ];
 const NEUTRAL_LETTERS: &str = "uqvf46";
 /// Options that leave the remote as it is named, and do more there than update the branches that are named.
-const WIDENING_OPTIONS: &[&str] = &[
-    "--all",
-    "--branches",
-    "--tags",
-    "--mirror",
-    "--prune",
-    "--delete",
-    "-d",
-];
+const WIDENING_OPTIONS: &[&str] = &["--all", "--branches", "--tags", "--mirror", "--prune"];
 
 /// What git reports about a repository.
 #[derive(Debug, Clone, Default)]
@@ -125,6 +117,18 @@ pub struct Push {
     /// Whether a setting makes it overwrite or remove what is there, although the command does not say so.
     pub is_forced_by_config: bool,
     pub is_to_side_branches: bool,
+    pub remote: String,
+    /// Every ref that it sets or removes there. None if that cannot be told.
+    pub refs: Option<Vec<PushedRef>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PushedRef {
+    /// In full: `refs/heads/topic`.
+    pub destination: String,
+    /// The revision that is sent. None removes the destination.
+    pub source: Option<String>,
+    pub is_default_branch: bool,
 }
 
 /// The words after `git push`, sorted.
@@ -136,6 +140,9 @@ struct Request<'a> {
     follows_tags: Option<bool>,
     pushes_submodules: Option<bool>,
     does_more_than_named: bool,
+    deletes: bool,
+    /// Whether it sets refs that no refspec names, as `--all` and `--tags` do.
+    sets_other_refs: bool,
     has_unknown_word: bool,
 }
 
@@ -170,6 +177,11 @@ pub fn resolve(words: &[&str], repository: &Repository, changes: Changes) -> Pus
             .iter()
             .flatten()
             .any(|update| update.is_forced_by_config);
+    let refs = if request.sets_other_refs || is_mirror || !urls_are_complete {
+        None
+    } else {
+        pushed_refs(&request, updates.as_deref(), repository)
+    };
     let names_side_branches = updates.is_some_and(|updates| {
         !updates.is_empty()
             && updates
@@ -192,6 +204,52 @@ pub fn resolve(words: &[&str], repository: &Repository, changes: Changes) -> Pus
         urls_are_complete,
         is_forced_by_config,
         is_to_side_branches,
+        remote: remote.into(),
+        refs,
+    }
+}
+
+fn pushed_refs(
+    request: &Request<'_>,
+    updates: Option<&[Update]>,
+    repository: &Repository,
+) -> Option<Vec<PushedRef>> {
+    let mut refs = Vec::new();
+    if let [refspec] = request.refspecs.as_slice()
+        && let Some(removed) = refspec.strip_prefix(':')
+        && !removed.is_empty()
+    {
+        let branch = branch_named(removed, repository, Changes::default())?;
+        return Some(vec![pushed_ref(
+            format!("refs/heads/{branch}"),
+            None,
+            repository,
+        )]);
+    }
+    for (index, update) in updates?.iter().enumerate() {
+        let source = match request.refspecs.get(index) {
+            _ if request.deletes => None,
+            Some(refspec) => refspec.trim_start_matches('+').split(':').next(),
+            None if updates?.len() == 1 => Some("HEAD"),
+            None => Some(update.destination.as_str()),
+        };
+        refs.push(pushed_ref(update.destination.clone(), source, repository));
+    }
+    Some(refs)
+}
+
+fn pushed_ref(destination: String, source: Option<&str>, repository: &Repository) -> PushedRef {
+    let branch = destination.trim_start_matches("refs/heads/");
+    // A repository that was not cloned has no record of its remote's default branch.
+    let is_recorded = repository
+        .refs
+        .iter()
+        .any(|known| known.name.ends_with("/HEAD"));
+    PushedRef {
+        is_default_branch: is_default_branch(branch, repository)
+            || (!is_recorded && matches!(branch, "main" | "master")),
+        source: source.map(String::from),
+        destination,
     }
 }
 
@@ -220,7 +278,14 @@ fn read_request<'a>(words: &[&'a str]) -> Request<'a> {
                     words.next();
                 }
             }
-            _ if WIDENING_OPTIONS.contains(&option) => request.does_more_than_named = true,
+            "--delete" | "-d" => {
+                request.does_more_than_named = true;
+                request.deletes = true;
+            }
+            _ if WIDENING_OPTIONS.contains(&option) => {
+                request.does_more_than_named = true;
+                request.sets_other_refs = true;
+            }
             _ if NEUTRAL_OPTIONS.contains(&option) => {}
             _ if word
                 .chars()

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Surroundings;
-use super::effect::{Effect, EffectKind, Source};
+use super::effect::{Effect, EffectKind, ParsedCommand, Source};
 use crate::base::Span;
 use crate::rules::policy::{Amount, Category, Fact, Minutes, Target};
 use crate::rules::{TagRule, TagRules};
@@ -20,6 +20,7 @@ pub struct Recorder<'a> {
     /// Set for a tool that is untagged whatever its arguments earn.
     pub doubt: Option<Doubt>,
     pub effects: Vec<Effect>,
+    pub commands: Vec<ParsedCommand>,
     /// The tools of the rules' `Scope` section that the call uses.
     pub tools: Vec<String>,
 }
@@ -39,6 +40,7 @@ impl<'a> Recorder<'a> {
             is_understood: true,
             doubt: None,
             effects: Vec::new(),
+            commands: Vec::new(),
             tools: Vec::new(),
         }
     }

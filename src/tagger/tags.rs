@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::Surroundings;
-use super::effect::{Effect, EffectKind, Server, SqlEffect, StatementKind};
+use super::effect::{Effect, EffectKind, Server, SqlEffect, StatementKind, TaggedEffect};
 use super::paths::{self, Access, Losses};
 use super::recorder::{Doubt, Recorder};
+use super::{Surroundings, Tagged};
 use crate::base::Span;
 use crate::rules::policy::{
     Action, Amount, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target,
@@ -33,16 +33,18 @@ impl Meaning {
 }
 
 /// `label` and `command` are what the owner sees of the call.
-pub fn into_action(recorder: Recorder<'_>, label: String, command: Option<String>) -> Action {
+pub fn conclude(recorder: Recorder<'_>, label: String, command: Option<String>) -> Tagged {
     let Recorder {
         surroundings,
         effects,
+        commands,
         tools,
         is_understood,
         doubt,
         ..
     } = recorder;
-    let mut tags = tags_of(&effects, surroundings);
+    let meanings = meanings_of(&effects, surroundings);
+    let mut tags = tags_of(&effects, &meanings);
     if let Some(tag) = first_unpriced_spend(&tags, &effects) {
         let fact = Fact::Unsure("it spends, and no amount can be read".into());
         tags.push(Tag {
@@ -74,7 +76,22 @@ pub fn into_action(recorder: Recorder<'_>, label: String, command: Option<String
         tags: Vec::new(),
         writes: paths::written_folders(&effects),
     };
-    action.with_tags(tags)
+    let notes = paths::notes_of(&effects, surroundings);
+    let mut tagged_effects = Vec::new();
+    for (effect, Meaning { facts, target }) in effects.into_iter().zip(meanings) {
+        tagged_effects.push(TaggedEffect {
+            effect,
+            facts,
+            target,
+        });
+    }
+    Tagged {
+        action: action.with_tags(tags),
+        notes,
+        path_losses: paths::path_losses(&tagged_effects, surroundings),
+        effects: tagged_effects,
+        commands,
+    }
 }
 
 /// A step with a category is not untagged, so one that an argument earns could make an unknown tool's verdict milder.
@@ -97,34 +114,65 @@ fn keep_untagged(tags: &mut Vec<Tag>, doubt: &Doubt, surroundings: &Surroundings
     }
 }
 
-fn tags_of(effects: &[Effect], surroundings: &Surroundings<'_>) -> Vec<Tag> {
+fn meanings_of(effects: &[Effect], surroundings: &Surroundings<'_>) -> Vec<Meaning> {
+    let mut meanings = Vec::new();
+    let mut losses = Losses::new(surroundings.disk);
+    for effect in effects {
+        meanings.push(meaning_of(effect, &mut losses, surroundings));
+        losses.follow(&effect.kind);
+    }
+    meanings
+}
+
+fn tags_of(effects: &[Effect], meanings: &[Meaning]) -> Vec<Tag> {
     let last_write = effects.iter().rposition(writes_file);
     let mut tags = Vec::new();
-    let mut losses = Losses::new(surroundings.disk);
-    for (index, effect) in effects.iter().enumerate() {
-        let Meaning { facts, target } = meaning_of(effect, &mut losses, surroundings);
-        losses.follow(&effect.kind);
-        for fact in facts {
+    for (index, (effect, meaning)) in effects.iter().zip(meanings).enumerate() {
+        for fact in &meaning.facts {
             // A secret that may be copied to a file can be sent by any later command, so it belongs to the whole call.
-            let may_be_copied = fact == Fact::Category(Category::AccessPrivateData)
+            let may_be_copied = *fact == Fact::Category(Category::AccessPrivateData)
                 && last_write
                     .is_some_and(|last| last > index || shares_command(effects.get(last), effect));
-            tags.push(Tag {
-                span: effect.span,
-                fact,
-                program: effect.source.program.clone(),
-                target: target.clone(),
-                command: if may_be_copied {
-                    None
-                } else {
-                    effect.source.command
-                },
-                chain: effect.source.chain.clone(),
-                is_guess: effect.source.is_guess,
-            });
+            let mut tag = tag_of(effect, fact.clone(), meaning.target.clone());
+            if may_be_copied {
+                tag.command = None;
+            }
+            tags.push(tag);
         }
     }
     tags
+}
+
+fn tag_of(effect: &Effect, fact: Fact, target: Option<Target>) -> Tag {
+    Tag {
+        span: effect.span,
+        fact,
+        program: effect.source.program.clone(),
+        target,
+        command: effect.source.command,
+        chain: effect.source.chain.clone(),
+        is_guess: effect.source.is_guess,
+    }
+}
+
+impl Tagged {
+    /// Makes the effects with these indexes earn `delete`, for a loss that only an inspection could show.
+    pub fn count_as_delete(&mut self, indexes: &BTreeSet<usize>) {
+        let fact = Fact::Category(Category::Delete);
+        let mut action = std::mem::take(&mut self.action);
+        let mut tags = std::mem::take(&mut action.tags);
+        for index in indexes {
+            if let Some(tagged) = self.effects.get_mut(*index) {
+                tagged.facts.push(fact.clone());
+                tags.push(tag_of(&tagged.effect, fact.clone(), tagged.target.clone()));
+                action.step.categories = action.step.categories.with(Category::Delete);
+                action.step.routine = false;
+            }
+        }
+        tags.sort();
+        tags.dedup();
+        self.action = action.with_tags(tags);
+    }
 }
 
 fn writes_file(effect: &Effect) -> bool {
@@ -144,9 +192,11 @@ fn meaning_of(
     match &effect.kind {
         EffectKind::RunsCode => Meaning::category(Category::RunCode),
         EffectKind::File(file) => paths::meaning_of(file, losses, surroundings),
-        EffectKind::Moves { .. } => Meaning::default(),
-        EffectKind::DiscardsWork { .. } => Meaning::category(Category::Delete),
-        EffectKind::Pushes { to_side_branches } => Meaning {
+        EffectKind::Moves { .. } | EffectKind::Places(_) => Meaning::default(),
+        EffectKind::Git(_) => Meaning::category(Category::Delete),
+        EffectKind::Pushes {
+            to_side_branches, ..
+        } => Meaning {
             facts: vec![
                 Fact::Category(Category::Send),
                 Fact::Category(Category::Publish),

@@ -124,7 +124,7 @@ fn tagged_on(disk: &dyn Disk, call: &Call, rules: &[&str], restricts_domains: bo
         blocks_untagged: false,
         disk,
     };
-    tag(call, &around)
+    tag(call, &around).action
 }
 
 pub(crate) fn shell(command: &str) -> Call {
@@ -442,6 +442,8 @@ fn an_agent_cannot_act_as_the_owner() {
             "sqlite3 ~/data/alignment.db .tables",
             "rm -r ~/data",
             "echo > ~/data/alignment.db-wal",
+            "rm ~/data/alignment.copies",
+            "alignment undo 3 --yes",
         ],
     );
     let reader = tagged(

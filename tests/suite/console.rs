@@ -353,12 +353,17 @@ fn the_demos_agents_ask_and_react_and_nothing_is_left() {
     console
         .shows("DEMO")
         .shows("Queue (")
-        .press("4")
-        .shows("git push --force")
+        .shows("2 commits that no remote has")
+        .shows("a copy is kept for 7 days")
         .reads_it()
-        .press("n");
+        .press("y");
+    // The agent's next call shows that the reset has run.
+    console.press("5").shows("git log --oneline -3");
     console
-        .shows("git push -u origin fix-checkout")
+        .press("4u")
+        .shows("notes/plan.md")
+        .press("y")
+        .shows("Undone")
         .press("q")
         .is_restored();
     assert!(console.child.wait().unwrap().success());

@@ -42,3 +42,4 @@ mod schema;
 mod scripts;
 mod servers;
 mod tools;
+mod undo;

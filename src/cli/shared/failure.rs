@@ -7,11 +7,13 @@ use std::io;
 use crate::base::UnknownWordError;
 use crate::console::ConsoleError;
 use crate::demo::DemoError;
+use crate::platform::copies::CopyError;
 use crate::platform::project::{Fault, FileError};
 use crate::services::decisions::DecisionError;
 use crate::services::gate::GateError;
 use crate::services::owner::OwnerError;
 use crate::services::tools::{ErrorCode, ToolError};
+use crate::services::undo::UndoError;
 
 /// Why a command could not run, with what to do about it.
 #[derive(Debug)]
@@ -94,6 +96,24 @@ impl From<DecisionError> for Failure {
             DecisionError::File(error) => error.into(),
             other => Self(other.into()),
         }
+    }
+}
+
+impl From<UndoError> for Failure {
+    fn from(error: UndoError) -> Self {
+        match error {
+            UndoError::NoCopy(_) => Self::not_found(error),
+            UndoError::Changed | UndoError::NotAFolder(_) => Self::conflict(error),
+            UndoError::Copies(_) | UndoError::Write(..) | UndoError::Git(_) => {
+                Self::unavailable(error)
+            }
+        }
+    }
+}
+
+impl From<CopyError> for Failure {
+    fn from(error: CopyError) -> Self {
+        Self::unavailable(error)
     }
 }
 

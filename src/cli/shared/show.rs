@@ -5,7 +5,7 @@ use chrono::Local;
 
 use super::{BAD, DIM, GOOD, PLAIN, Page, STRONG, WARN};
 use crate::base::{count, excerpt, join};
-use crate::records::{Entry, Outcome, Time};
+use crate::records::{AskContext, Entry, Outcome, Stakes, Time};
 use crate::rules::compare::{Comparison, Direction, Flip};
 use crate::rules::policy::{Judgement, LimitToRead, Reason, Tag, Verdict};
 
@@ -58,6 +58,11 @@ impl Page {
     }
 
     pub fn judgement(&mut self, label: &str, judgement: &Judgement) {
+        self.verdict_line(label, judgement);
+        self.reasons(&judgement.reasons, &judgement.limits);
+    }
+
+    pub fn verdict_line(&mut self, label: &str, judgement: &Judgement) {
         let mode = judgement
             .mode
             .map(|mode| format!(" ({mode})"))
@@ -65,7 +70,45 @@ impl Page {
         self.verdict(judgement.verdict)
             .put(PLAIN, mode)
             .line(PLAIN, format!(": {label}"));
-        self.reasons(&judgement.reasons, &judgement.limits);
+    }
+
+    pub fn stakes(&mut self, stakes: &Stakes) {
+        for (heading, line) in stakes.headed_lines() {
+            let mut text = line.text.lines();
+            self.field(&heading.to_lowercase())
+                .put(STRONG, text.next().unwrap_or_default());
+            if !line.items.is_empty() {
+                self.put(PLAIN, format!(": {}", line.items.join(", ")));
+            }
+            self.gap();
+            for more in text {
+                self.field("").line(STRONG, more);
+            }
+        }
+        if !stakes.undo.is_empty() {
+            self.field("undo").line(PLAIN, &stakes.undo);
+        }
+        for line in &stakes.diff {
+            self.field("").line(PLAIN, line);
+        }
+    }
+
+    /// The agent's side of the story.
+    pub fn context(&mut self, context: &AskContext) {
+        for (name, words) in [("agent", &context.reason), ("you said", &context.prompt)] {
+            if let Some(words) = words {
+                self.field(name).line(PLAIN, format!("\"{words}\""));
+            }
+        }
+        if !context.earlier_calls.is_empty() {
+            self.field("before")
+                .line(PLAIN, context.earlier_calls.join(" · "));
+        }
+    }
+
+    /// Starts an indented line with a name in a column of its own.
+    pub fn field(&mut self, name: &str) -> &mut Self {
+        self.put(DIM, format!("  {name:8} "))
     }
 
     /// Each part of a call with what it earned, and the way there if that leads through scripts.
@@ -85,7 +128,7 @@ impl Page {
             self.put(DIM, format!("  {:8} ", reason.verdict.short()))
                 .line(PLAIN, reason);
         }
-        for limit in limits {
+        for limit in limits.iter().filter(|limit| !limit.is_beside_the_point) {
             self.put(DIM, "  limit    ")
                 .line(PLAIN, format!("{} (line {})", limit.text, limit.line));
         }

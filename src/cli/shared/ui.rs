@@ -138,11 +138,15 @@ impl Ui {
         RawWriter(self)
     }
 
+    /// Whether there is a person at a terminal to ask.
+    pub fn can_ask(&self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal() && self.format == Format::Text
+    }
+
     /// Asks the person at the terminal. With nobody there, it fails and names the `flag` that answers in advance.
     pub fn prompt(&self, question: &str, flag: &str) -> Result<String, Failure> {
-        let has_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
         // Text that a script happens to pipe in must not count as the owner's yes.
-        if !has_terminal || self.format != Format::Text {
+        if !self.can_ask() {
             return Err(Failure::bad_argument(format!(
                 "nothing was changed, as there is no terminal to ask at: add {flag} to go ahead"
             )));

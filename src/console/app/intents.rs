@@ -69,7 +69,7 @@ impl App {
                 let done =
                     self.owner
                         .answer(&id, &reply, note, Some(&self.model.open.layer_file.file))?;
-                self.say(done);
+                self.say(format!("{done}{}", self.undo_hint(&id, &reply)));
                 self.refresh()?;
             }
             Intent::OfferGrant(entry) => self.overlays.push(Box::new(grants::form(
@@ -94,6 +94,8 @@ impl App {
             Intent::ShowUsage => self.jobs.want(Job::Usage),
             Intent::ShowReport(task) => self.jobs.want(Job::Report(task)),
             Intent::Export(path) => self.jobs.want(Job::Export(path)),
+            Intent::OfferUndo(id, extent) => self.offer_undo(id, extent)?,
+            Intent::Restore(plan) => self.restore(&plan)?,
             Intent::Void(id) => {
                 let amount = self.owner.void(id)?;
                 self.say(format!("{amount} no longer counts."));

@@ -11,6 +11,7 @@ mod jobs;
 mod menus;
 mod refresh;
 mod tabs;
+mod undo;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -109,11 +110,9 @@ impl App {
     }
 
     fn introduce_demo(&mut self) {
-        let queue = self.model.key(Command::ShowQueue);
         let help = self.model.key(Command::Help);
         self.say(format!(
-            "This is a demo, and nothing is kept. Agents will ask for your yes in a moment: {queue} \
-            shows the Queue, and {help} lists the keys."
+            "This is a demo, and nothing is kept. Agents will ask for your yes in a moment. {help} lists the keys."
         ));
     }
 
@@ -255,6 +254,7 @@ fn initial_model(open: OpenFile, keymap: Keymap, demo: Option<PathBuf>) -> Model
     Model {
         now: Utc::now(),
         demo,
+        undoable: Default::default(),
         keymap,
         clipboard: String::new(),
         open,

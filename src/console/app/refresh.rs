@@ -29,6 +29,8 @@ pub struct Seen {
     /// None before the first look, so that what already waits does not ring.
     waiting: Option<HashSet<String>>,
     pub title: String,
+    /// When the kept copies last changed.
+    pub copies: Option<SystemTime>,
 }
 
 impl Seen {
@@ -76,6 +78,7 @@ impl App {
             self.seen.looked_at = Some(Instant::now());
             self.read_files()?;
             self.watch_hosts()?;
+            self.read_copies();
         }
         if store_is_due || files_are_due {
             self.announce();
@@ -146,7 +149,12 @@ impl App {
     /// A new item raises the count, rings and sets the title. It never takes the focus.
     fn announce(&mut self) {
         if let Some(item) = self.first_new_item() {
-            let notice = format!("{}: {}", last_part(item.project()), excerpt(&item.label()));
+            let mut notice = format!("{}: {}", last_part(item.project()), excerpt(&item.label()));
+            if let Item::Ask(ask) = item
+                && let Some(stakes) = ask.entry.stakes.in_short()
+            {
+                notice = format!("{notice}. {stakes}");
+            }
             if self.config.bell {
                 self.signal(Signal::Bell);
             }

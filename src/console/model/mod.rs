@@ -4,6 +4,7 @@ mod analysis;
 mod draft;
 mod ledger;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use super::intent::Intent;
 use super::keymap::Keymap;
 use crate::hosts::Health;
 use crate::platform::project::{LayerFile, RulesFile};
-use crate::records::{CheckOutcome, Grant, Snapshot, Time};
+use crate::records::{CheckOutcome, EntryId, Grant, Snapshot, Time};
 use crate::rules::compare::Replay;
 use crate::rules::eval::Pack;
 use crate::rules::in_force::{InForce, ParsedLayer};
@@ -44,6 +45,8 @@ pub struct Model {
     /// A proposal that the owner is trying, and what came of it.
     pub trial: Option<(String, Option<CheckOutcome>)>,
     pub grants: Vec<Grant>,
+    /// The entries that have a copy, and have not been undone.
+    pub undoable: BTreeSet<EntryId>,
     /// The hosts that the owner connected, and that are not known to call the hook.
     pub unguarded: Vec<Health>,
 }

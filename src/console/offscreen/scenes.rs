@@ -43,6 +43,7 @@ pub const SCENES: &[Scene] = &[
     scene("evals", loosened!("3")),
     scene("try-a-step", r#"3 t "spend" tab "35""#),
     scene("queue", "4"),
+    scene("undo", r#"5 / "thumbs" enter u"#),
     scene("grant", "4 down g right"),
     scene("make-a-rule", "4 down r"),
     scene("activity", "5 down down down down down down"),

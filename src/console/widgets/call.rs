@@ -1,13 +1,17 @@
 //! An agent's action in full, with the part that earned each tag marked.
 
-use super::{Row, show};
-use crate::base::{Span, excerpt};
+use super::{Doc, Row, show, stakes};
+use crate::base::{Span, cut, excerpt};
 use crate::console::theme::Ink;
-use crate::records::EntryStep;
+use crate::records::{Entry, EntryStep, Topic};
 use crate::rules::policy::{Tag, TagGroup};
 
 /// Past this many lines, what matters could be out of sight.
 const AT_A_GLANCE: usize = 6;
+/// The most that a call may take above its stakes.
+const UNFOLDED_LINES: usize = 3;
+/// What fits on a line at 80 columns.
+const LINE_CHARS: usize = 72;
 
 pub fn text(text: &str) -> Vec<Row> {
     show::lines_of(text)
@@ -16,12 +20,105 @@ pub fn text(text: &str) -> Vec<Row> {
         .collect()
 }
 
+/// One action with what is at stake, the agent's side, and then `rules`. A long call is folded to a few lines, and
+/// follows in full at the end, so that its length cannot push the stakes out of sight.
+pub fn with_stakes(entry: &Entry, step: &EntryStep, rules: Vec<Row>) -> Doc {
+    let action = step.command.as_deref().unwrap_or(&step.label);
+    let has_stakes = !entry.stakes.lines.is_empty();
+    let is_folded = has_stakes
+        && (is_taller_than(action, UNFOLDED_LINES) || is_repeated_by_stakes(entry, step));
+
+    let mut doc = Doc::default();
+    if is_folded {
+        doc.extend(folded(step, action));
+    } else if has_stakes {
+        doc.extend(marked_lines(step, Notes::OnlySurprising));
+    } else {
+        doc.extend(marked_lines(step, Notes::All));
+    }
+    doc.extend(stakes::rows(&entry.stakes));
+    doc.extend(stakes::context_rows(&entry.context));
+    doc.extend(rules);
+    doc.add(step_row(step));
+    if !entry.stakes.diff.is_empty() {
+        doc.heading("What changes");
+        doc.extend(stakes::diff_rows(&entry.stakes));
+    }
+    if is_folded {
+        doc.heading("The whole call");
+        doc.extend(marked_lines(step, Notes::All));
+    }
+    doc
+}
+
+/// An action that has no stakes, such as a step of a plan.
 pub fn rows(step: &EntryStep) -> Vec<Row> {
+    let mut rows = marked_lines(step, Notes::All);
+    rows.push(step_row(step));
+    rows
+}
+
+fn step_row(step: &EntryStep) -> Row {
+    Row::field("Step").put(Ink::Category, step.step.describe())
+}
+
+fn is_taller_than(action: &str, lines: usize) -> bool {
+    action.trim_end().lines().count() > lines || action.len() > lines * LINE_CHARS
+}
+
+/// A tool's arguments or a file's new text, which the stakes lay out better.
+fn is_repeated_by_stakes(entry: &Entry, step: &EntryStep) -> bool {
+    let mut topics = entry.stakes.lines.iter().map(|line| line.topic);
+    let lays_out_arguments = topics.any(|topic| matches!(topic, Topic::Runs | Topic::Says));
+    step.command.is_some() && (lays_out_arguments || !entry.stakes.diff.is_empty())
+}
+
+/// The start of the call, and the first parts further down that earned a tag.
+fn folded(step: &EntryStep, action: &str) -> Vec<Row> {
+    let first_line = step.label.trim().lines().next().unwrap_or_default();
+    let shown = cut(first_line, 2 * LINE_CHARS - 30);
+    let mut rows = vec![Row::of(Ink::Strong, &shown).dim("  (in full below)")];
+    let lines = show::lines_of(action);
+    let groups = Tag::grouped(&step.tags);
+    let unseen = groups
+        .iter()
+        .filter(|group| group.span.end > shown.len() || is_surprising(group));
+    for group in unseen.take(2) {
+        rows.push(listed_mark(group, action, &lines));
+    }
+    rows
+}
+
+fn listed_mark(group: &TagGroup, action: &str, lines: &[Span]) -> Row {
+    let part = match &group.chain {
+        Some(chain) => chain.into(),
+        None => excerpt(group.span.of(action)),
+    };
+    Row::field(format!("at {}", line_index(lines, group.span.start) + 1))
+        .put(Ink::Warning, &group.facts)
+        .text(format!("  {part}"))
+}
+
+/// Which tags are spelled out under their line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Notes {
+    All,
+    /// The stakes say the rest.
+    OnlySurprising,
+}
+
+fn is_surprising(group: &TagGroup) -> bool {
+    group.chain.is_some() || group.is_in_doubt
+}
+
+fn marked_lines(step: &EntryStep, notes_wanted: Notes) -> Vec<Row> {
     let action = step.command.as_deref().unwrap_or(&step.label);
     let marks = Tag::grouped(&step.tags);
     let lines = show::lines_of(action.trim_end_matches('\n'));
     let is_numbered = lines.len() > AT_A_GLANCE;
-    let is_long = is_numbered || action.len() > AT_A_GLANCE * 72;
+    let is_long = is_taller_than(action, AT_A_GLANCE);
+    let is_diff = step.command.is_some()
+        && (step.label.starts_with("edit ") || step.label.starts_with("patch "));
 
     let mut rows = Vec::new();
     if !action.starts_with(&step.label) {
@@ -29,12 +126,8 @@ pub fn rows(step: &EntryStep) -> Vec<Row> {
     }
     // The tagged parts of a long action are listed first, so that padding cannot push them out of sight.
     if is_long {
-        for TagGroup { span, facts, .. } in marks.iter().take(AT_A_GLANCE) {
-            let head = Row::field(format!("at {}", line_index(&lines, span.start) + 1));
-            rows.push(
-                head.put(Ink::Warning, facts)
-                    .text(format!("  {}", excerpt(span.of(action)))),
-            );
+        for group in marks.iter().take(AT_A_GLANCE) {
+            rows.push(listed_mark(group, action, &lines));
         }
     }
     let mut marks = marks.iter().peekable();
@@ -44,7 +137,9 @@ pub fn rows(step: &EntryStep) -> Vec<Row> {
         } else {
             String::new()
         };
-        let ink = if index == 0 || !is_long {
+        let ink = if is_diff && line.of(action).starts_with(['+', '-']) {
+            stakes::diff_ink(line.of(action))
+        } else if index == 0 || !is_long {
             Ink::Strong
         } else {
             Ink::Text
@@ -56,12 +151,13 @@ pub fn rows(step: &EntryStep) -> Vec<Row> {
             let marked = show::within(*line, group.span);
             row.inks
                 .extend([(marked, Ink::Warning), (marked, Ink::Mark)]);
-            notes.push(tag_note(number.len(), group, action, *line));
+            if notes_wanted == Notes::All || is_surprising(group) {
+                notes.push(tag_note(number.len(), group, action, *line));
+            }
         }
         rows.push(Row::of(Ink::Dim, number).hang().join(row));
         rows.extend(notes);
     }
-    rows.push(Row::field("Step").put(Ink::Category, step.step.describe()));
     rows
 }
 

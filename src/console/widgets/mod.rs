@@ -7,6 +7,7 @@ mod cells;
 mod doc;
 mod selection;
 pub mod show;
+pub mod stakes;
 
 pub use buffer::{Buffer, Edit, Stroke};
 pub use canvas::{Canvas, Hit, beside_or_above};

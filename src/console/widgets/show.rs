@@ -200,19 +200,22 @@ pub fn reasons<'a>(
     reasons: impl IntoIterator<Item = &'a Reason>,
     limits: &[LimitToRead],
 ) -> Vec<Row> {
+    let limits = limits.iter().filter(|limit| !limit.is_beside_the_point);
     reasons
         .into_iter()
         .map(reason_row)
-        .chain(limits.iter().map(limit_row))
+        .chain(limits.map(limit_row))
         .collect()
 }
 
 fn reason_row(reason: &Reason) -> Row {
-    let label = match reason.line {
-        Some(line) => Row::field(format!("line {line}")),
-        None => Row::field("Rule"),
-    };
-    let mut row = label.put(reason.verdict, &reason.text);
+    let mut row = Row::field("Rule").put(reason.verdict, &reason.text);
+    if let Some(line) = reason.line {
+        return row.dim(format!(
+            " (line {line}{})",
+            file_suffix(reason.file.as_deref())
+        ));
+    }
     if let Some(setting) = reason.setting {
         row = row.dim(format!(" ({setting})"));
     }

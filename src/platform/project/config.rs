@@ -38,7 +38,10 @@ pub struct Config {
     pub unattended: Unattended,
     /// Whether a hook answers the host's own prompt for every permitted call, and not only after a yes.
     pub replace_prompts: bool,
+    /// Whether what users tell their agents is stored, to name tasks and to explain asks.
+    pub keep_prompts: bool,
     pub judge: JudgeConfig,
+    pub undo: UndoConfig,
     /// The gate that hooks and agents' commands use, in place of this machine's.
     server: Option<String>,
     /// How long routine entries are kept.
@@ -80,6 +83,42 @@ impl Default for JudgeConfig {
     }
 }
 
+/// How much is kept for undo, and for how long.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UndoConfig {
+    max_call_mb: u32,
+    max_total_mb: u32,
+    pub days: u16,
+}
+
+impl Default for UndoConfig {
+    fn default() -> Self {
+        Self {
+            max_call_mb: 100,
+            max_total_mb: 2000,
+            days: 7,
+        }
+    }
+}
+
+impl UndoConfig {
+    const BYTES_PER_MB: u64 = 1_000_000;
+
+    /// One call cannot keep more than all of them may.
+    pub fn max_call_megabytes(&self) -> u64 {
+        self.max_call_mb.min(self.max_total_mb).into()
+    }
+
+    pub fn max_call_bytes(&self) -> u64 {
+        self.max_call_megabytes() * Self::BYTES_PER_MB
+    }
+
+    pub fn max_total_bytes(&self) -> u64 {
+        u64::from(self.max_total_mb) * Self::BYTES_PER_MB
+    }
+}
+
 keywords! {
     /// What a hook does with an ask while no console is open.
     pub enum Unattended as "mode" {
@@ -105,8 +144,10 @@ impl Default for Config {
             notify_command: None,
             unattended: Unattended::Host,
             replace_prompts: false,
+            keep_prompts: true,
             server: None,
             judge: JudgeConfig::default(),
+            undo: UndoConfig::default(),
             retention_days: None,
         }
     }

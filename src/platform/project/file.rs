@@ -157,3 +157,19 @@ impl Read for TimedStdin {
         io::stdin().read(buffer)
     }
 }
+
+/// The end of a file that may be very long, such as a transcript. Its first line may be cut.
+pub fn read_tail(path: &Path, limit: u64) -> std::io::Result<String> {
+    use std::io::{Seek, SeekFrom};
+
+    let about = path.metadata()?;
+    // Opening a named pipe would wait for a writer.
+    if !about.is_file() {
+        return Err(std::io::ErrorKind::InvalidInput.into());
+    }
+    let mut file = std::fs::File::open(path)?;
+    file.seek(SeekFrom::Start(about.len().saturating_sub(limit)))?;
+    let mut bytes = Vec::new();
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

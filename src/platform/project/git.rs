@@ -1,7 +1,8 @@
-//! Where a repository and its worktrees are, and what a revision holds. Nothing here changes a repository.
+//! Where a repository and its worktrees are, and what a revision holds. Only undo runs git to change a repository.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use super::file::{Fault, read_limited};
 use super::{FileError, read_text};
@@ -45,6 +46,28 @@ impl Tree {
             root: root.into(),
             main: main_tree(root).unwrap_or_else(|| root.into()),
         })
+    }
+
+    /// The tree that holds the folder. Outside git, the folder stands for one.
+    pub fn around(folder: &Path) -> Self {
+        Self::containing(folder).unwrap_or_else(|| Self {
+            root: folder.into(),
+            main: folder.into(),
+        })
+    }
+
+    /// The branch that is checked out. None if HEAD is detached, or is kept in a reftable.
+    pub fn branch(&self) -> Option<String> {
+        let git_folder = if self.root == self.main && self.root.join(".git").is_dir() {
+            self.root.join(".git")
+        } else {
+            follow_pointer(&self.root, ".git")?
+        };
+        let head = read_text(&git_folder.join("HEAD"), MAX_POINTER_BYTES).ok()?;
+        match head.trim().strip_prefix("ref: refs/heads/")? {
+            ".invalid" => None,
+            branch => Some(branch.into()),
+        }
     }
 
     /// Returns the same path in the main working tree. A path outside this tree stays as it is.
@@ -139,6 +162,34 @@ pub fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
         .stdin(Stdio::null())
         .output()
         .map_err(GitError::CannotRun)?;
+    stdout_of(output)
+}
+
+/// Runs git with this input, and without the hooks and the file monitor that an agent may have set in the repository.
+pub fn git_without_hooks(
+    folder: &Path,
+    arguments: &[&str],
+    input: &[u8],
+) -> Result<Vec<u8>, GitError> {
+    let mut child = Command::new("git")
+        .current_dir(folder)
+        .args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="])
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .map_err(GitError::CannotRun)?;
+    let stdin = child.stdin.take();
+    let output = std::thread::scope(|scope| {
+        // Git may print before it has read it all. If it stops reading, its exit code says why.
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+        child.wait_with_output()
+    });
+    stdout_of(output.map_err(GitError::CannotRun)?)
+}
+
+fn stdout_of(output: Output) -> Result<Vec<u8>, GitError> {
     if output.status.success() {
         return Ok(output.stdout);
     }

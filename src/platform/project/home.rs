@@ -74,6 +74,11 @@ impl Home {
         self.data.join("alignment.db")
     }
 
+    /// The copies that are kept for undo. The tagger guards it by this name, as a companion of the store.
+    pub fn copies(&self) -> PathBuf {
+        self.store().with_extension("copies")
+    }
+
     pub fn config_file(&self) -> PathBuf {
         self.config.join("config.toml")
     }

@@ -9,17 +9,20 @@ mod home;
 mod layers;
 mod repository;
 mod rules_file;
+mod work_tree;
 
 pub use aap_files::{map_traces, read_card};
-pub use config::{Config, JudgeConfig, Unattended};
+pub use config::{Config, JudgeConfig, Unattended, UndoConfig};
 pub use disk::{RealDisk, resolve};
 pub use file::{
-    Fault, FileError, MAX_INPUT_BYTES, read_input, read_stdin_within, read_text, write_text,
+    Fault, FileError, MAX_INPUT_BYTES, read_input, read_stdin_within, read_tail, read_text,
+    write_text,
 };
-pub use git::{Tree, changes_since, git, user_name};
+pub use git::{GitError, Tree, changes_since, git, git_without_hooks, user_name};
 pub use home::Home;
 pub use layers::{LayerFile, Project};
 pub use rules_file::RulesFile;
+pub use work_tree::{LineCounts, MAX_COMMITS, WorkTree};
 
 /// The owner's own date, which is what `reviewed` is written in.
 pub fn today() -> chrono::NaiveDate {

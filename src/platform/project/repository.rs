@@ -32,16 +32,48 @@ const INDEX_OPTIONS: &[&str] = &[
 #[derive(Default)]
 pub struct GitReader {
     time_used: Cell<Duration>,
+    /// Settings that override the repository's own.
+    overrides: Vec<(String, &'static str)>,
     configs: RefCell<HashMap<PathBuf, Option<GitConfig>>>,
     repositories: RefCell<HashMap<PathBuf, Option<Repository>>>,
 }
 
 struct Answer {
     exit_code: i32,
-    text: String,
+    bytes: Vec<u8>,
 }
 
 impl GitReader {
+    /// For commands that compare files with the index, which would run the filters that the repository names.
+    pub(super) fn without_filters(tree: &Path, time_limit: Duration) -> Option<Self> {
+        let mut reader = Self::default();
+        reader.time_used.set(TIME_LIMIT.saturating_sub(time_limit));
+        let keys = reader.output(
+            tree,
+            &["config", "--list", "-z", "--name-only", "--includes"],
+        )?;
+        for key in keys.split('\0') {
+            if key.starts_with("filter.") {
+                let value = if key.ends_with(".required") {
+                    "false"
+                } else {
+                    ""
+                };
+                reader.overrides.push((key.to_owned(), value));
+            }
+        }
+        Some(reader)
+    }
+
+    /// What a command prints that is run at the root of a working tree. Names in it need not be Unicode.
+    pub(super) fn bytes_in_tree(&self, tree: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
+        let answer = self.ask(tree, &[INDEX_OPTIONS, arguments].concat())?;
+        if answer.exit_code != 0 {
+            return None;
+        }
+        Some(answer.bytes)
+    }
+
     pub fn config(&self, folder: &Path) -> Option<GitConfig> {
         self.configs
             .borrow_mut()
@@ -100,7 +132,7 @@ impl GitReader {
         let head = self.ask(folder, &["symbolic-ref", "--quiet", "HEAD"])?;
         let branch = match head.exit_code {
             0 => Some(
-                head.text
+                String::from_utf8_lossy(&head.bytes)
                     .trim_end_matches('\n')
                     .strip_prefix("refs/heads/")?
                     .to_owned(),
@@ -141,16 +173,37 @@ impl GitReader {
         if answer.exit_code != 0 {
             return None;
         }
-        Some(answer.text)
+        Some(String::from_utf8_lossy(&answer.bytes).into_owned())
     }
 
     /// Runs git within the time that this call has left.
     fn ask(&self, folder: &Path, arguments: &[&str]) -> Option<Answer> {
         let time_left = TIME_LIMIT.checked_sub(self.time_used.get())?;
         let started = Instant::now();
-        let answer = run_within(folder, arguments, time_left);
+        let answer = run_within(self.command(folder, arguments), time_left);
         self.time_used.set(self.time_used.get() + started.elapsed());
         answer
+    }
+
+    fn command(&self, folder: &Path, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command
+            .args(arguments)
+            .current_dir(folder)
+            // This variable redirects `git config` alone, and a push ignores it.
+            .env_remove("GIT_CONFIG")
+            .env("GIT_NO_LAZY_FETCH", "1");
+        if !self.overrides.is_empty() {
+            // Unlike `-c`, these variables can carry a key that has `=` in it.
+            command
+                .env_remove("GIT_CONFIG_PARAMETERS")
+                .env("GIT_CONFIG_COUNT", self.overrides.len().to_string());
+        }
+        for (index, (key, value)) in self.overrides.iter().enumerate() {
+            command.env(format!("GIT_CONFIG_KEY_{index}"), key);
+            command.env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        }
+        command
     }
 }
 
@@ -158,13 +211,8 @@ fn has_entries(folder: &Path) -> bool {
     std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
 }
 
-fn run_within(folder: &Path, arguments: &[&str], time_limit: Duration) -> Option<Answer> {
-    let mut child = Command::new("git")
-        .args(arguments)
-        .current_dir(folder)
-        // This variable redirects `git config` alone, and a push ignores it.
-        .env_remove("GIT_CONFIG")
-        .env("GIT_NO_LAZY_FETCH", "1")
+fn run_within(mut command: Command, time_limit: Duration) -> Option<Answer> {
+    let mut child = command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
@@ -174,19 +222,19 @@ fn run_within(folder: &Path, arguments: &[&str], time_limit: Duration) -> Option
     let (sender, receiver) = mpsc::channel();
     // If the thread cannot start, the sender is dropped and the wait below ends at once.
     let _ = std::thread::Builder::new().spawn(move || sender.send(stdout.and_then(read_whole)));
-    let text = receiver.recv_timeout(time_limit).ok().flatten();
-    if text.is_none() {
+    let bytes = receiver.recv_timeout(time_limit).ok().flatten();
+    if bytes.is_none() {
         let _ = child.kill();
     }
     let exit_code = child.wait().ok()?.code()?;
     Some(Answer {
         exit_code,
-        text: text?,
+        bytes: bytes?,
     })
 }
 
 /// Reads all of the output, or none if there is too much: a list cut short could leave out the setting that matters.
-fn read_whole(output: impl Read) -> Option<String> {
+fn read_whole(output: impl Read) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     output
         .take(MAX_INPUT_BYTES as u64 + 1)
@@ -195,5 +243,5 @@ fn read_whole(output: impl Read) -> Option<String> {
     if bytes.len() > MAX_INPUT_BYTES {
         return None;
     }
-    Some(String::from_utf8_lossy(&bytes).into_owned())
+    Some(bytes)
 }

@@ -8,7 +8,7 @@ use rusqlite::{Row, named_params, params};
 use super::column::{Columns, Json, Millis, path_text};
 use super::{Result, Store};
 use crate::base::Keyword;
-use crate::records::{Caller, Entry, EntryId, Outcome, TaskSummary, Time};
+use crate::records::{Caller, Entry, EntryId, EntryStep, Outcome, TaskSummary, Time};
 use crate::rules::compare::Recorded;
 use crate::rules::policy::{Action, Categories, Category, Step};
 
@@ -34,7 +34,12 @@ pub struct Filter {
 /// The columns that [`read_entry`] needs.
 pub(super) const ENTRY_COLUMNS: &str =
     "id, at, project, directory, agent, task, origin, label, decided_by, note,
-    snapshot, is_plan, steps, done_at, subagent";
+    snapshot, is_plan, steps, done_at, subagent,
+    (SELECT stakes FROM entry_details AS d WHERE d.entry = entries.id) AS stakes,
+    (SELECT context FROM entry_details AS d WHERE d.entry = entries.id) AS context,
+    (SELECT has_failed FROM entry_details AS d WHERE d.entry = entries.id) AS has_failed,
+    (SELECT coalesce(title, branch) FROM task_details AS d
+        WHERE d.task = entries.task AND d.agent = entries.agent) AS task_title";
 
 pub(super) fn read_entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
     let mut entry = Entry {
@@ -52,10 +57,25 @@ pub(super) fn read_entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
         steps: row.json("steps")?,
         done_at: row.optional_time("done_at")?,
         subagent: row.get("subagent")?,
+        task_title: row.get("task_title")?,
+        has_failed: row.get::<_, Option<bool>>("has_failed")? == Some(true),
         ..Entry::blank()
     };
+    if let Some(Json(context)) = row.get("context")? {
+        entry.context = context;
+    }
+    match row.get("stakes")? {
+        Some(Json(stakes)) => entry.stakes = stakes,
+        // Most calls have nothing at stake, and so no row. One that deletes or sends was simply never inspected.
+        None => entry.stakes.is_complete = entry.steps.iter().all(is_harmless),
+    }
     entry.derive_outcome(row.optional_text("decided_by")?);
     Ok(entry)
+}
+
+fn is_harmless(step: &EntryStep) -> bool {
+    let step = &step.step;
+    step.routine || (step.categories == Category::RunCode.into() && !step.unsure)
 }
 
 impl Store {
@@ -90,7 +110,37 @@ impl Store {
                 entry.subagent,
             ],
         )?;
+        self.keep_details(EntryId(id), entry)?;
         Ok(EntryId(id))
+    }
+
+    /// Writes an entry's stakes and context, if it has any.
+    pub fn keep_details(&self, id: EntryId, entry: &Entry) -> Result<()> {
+        if entry.stakes.lines.is_empty() && entry.context == Default::default() {
+            return Ok(());
+        }
+        self.execute(
+            "INSERT INTO entry_details (entry, stakes, context) VALUES (?, ?, ?)
+            ON CONFLICT DO UPDATE SET stakes = excluded.stakes, context = excluded.context",
+            (id.0, Json(&entry.stakes), Json(&entry.context)),
+        )
+    }
+
+    pub fn mark_failed(&self, id: EntryId) -> Result<()> {
+        self.execute(
+            "INSERT INTO entry_details (entry, has_failed) VALUES (?, 1) ON CONFLICT DO UPDATE SET has_failed = 1",
+            [id.0],
+        )
+    }
+
+    /// A task's latest entries, newest first.
+    pub fn latest_of_task(&self, task: &str, limit: u32) -> Result<Vec<Entry>> {
+        let sql = format!(
+            "SELECT {ENTRY_COLUMNS} FROM entries
+            WHERE id IN (SELECT id FROM entries INDEXED BY entries_by_task WHERE task = ? ORDER BY id DESC LIMIT ?)
+            ORDER BY id DESC"
+        );
+        self.query_all(&sql, (task, limit), read_entry)
     }
 
     /// Writes what settling an entry changes: its outcome, who decided, the note and the steps.
@@ -186,13 +236,15 @@ impl Store {
     /// Sums up each task in the project's latest 100,000 entries, newest first. A breach is a call that the host
     /// reported as done although the gate had not let it through.
     pub fn task_summaries(&self, project: &Path) -> Result<Vec<TaskSummary>> {
-        let sql = "SELECT task, agent, max(at) AS last_at, count(*) AS entries, max(origin = 'hook') AS is_hooked,
+        let sql = "SELECT task, agent,
+                coalesce((SELECT coalesce(title, branch) FROM task_details AS d WHERE d.task = latest.task), task) AS name,
+                max(at) AS last_at, count(*) AS entries, max(origin = 'hook') AS is_hooked,
                 max(is_breach AND decided_by IS NOT 'rule') AS ran_without_yes,
                 max(is_breach AND decided_by IS 'rule') AS ran_blocked,
                 max(is_breach AND categories & ?) AS spent_though_refused
             FROM (SELECT task, agent, at, origin, decided_by, categories,
                     done_at IS NOT NULL AND outcome NOT IN ('permitted', 'handed_off') AS is_breach
-                FROM entries WHERE project = ? ORDER BY id DESC LIMIT 100000)
+                FROM entries WHERE project = ? ORDER BY id DESC LIMIT 100000) AS latest
             WHERE task IS NOT NULL GROUP BY task ORDER BY last_at DESC";
         self.query_all(
             sql,
@@ -200,6 +252,7 @@ impl Store {
             |row| {
                 Ok(TaskSummary {
                     task: row.get("task")?,
+                    name: row.get("name")?,
                     agent: row.get("agent")?,
                     last_at: row.time("last_at")?,
                     entries: row.get("entries")?,
@@ -216,6 +269,7 @@ impl Store {
     /// was. It returns `None` once no old entries are left to look at.
     pub fn prune(&self, before: Time) -> Result<Option<usize>> {
         self.prune_task_files(before)?;
+        self.prune_prompts(before)?;
         let Some(last) = self.end_of_next_batch(before)? else {
             return Ok(None);
         };
@@ -224,6 +278,11 @@ impl Store {
                 AND outcome = 'permitted' AND decided_by = 'rule'
                 AND id NOT IN (SELECT entry FROM spends) AND NOT EXISTS (SELECT 1 FROM asks WHERE entry = id)";
         let removed = self.execute_counted(sql, (last.0, Millis(before)))?;
+        self.execute(
+            "DELETE FROM entry_details WHERE entry > (SELECT pruned_to FROM meta) AND entry <= ?
+                AND NOT EXISTS (SELECT 1 FROM entries WHERE id = entry)",
+            [last.0],
+        )?;
         self.execute("UPDATE meta SET pruned_to = ?", [last.0])?;
         Ok(Some(removed))
     }

@@ -15,6 +15,7 @@ mod error;
 mod files;
 mod grants;
 mod mark;
+mod prompts;
 mod query;
 mod results;
 mod schema;

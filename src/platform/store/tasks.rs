@@ -60,7 +60,12 @@ impl Store {
     }
 
     /// Records that the entry's task has called. The time is only kept to the minute, which spares most calls a page.
-    pub fn note_task(&self, entry: &Entry, known: Option<&Task>) -> Result<()> {
+    pub fn note_task(
+        &self,
+        entry: &Entry,
+        known: Option<&Task>,
+        branch: Option<&str>,
+    ) -> Result<()> {
         let is_fresh = known.is_some_and(|task| entry.at - task.last_at < TimeDelta::minutes(1));
         if entry.task.is_some() && !is_fresh {
             let sql = "INSERT INTO tasks (task, agent, directory, first_entry, last_at)
@@ -76,6 +81,13 @@ impl Store {
                     Millis(entry.at),
                 ),
             )?;
+            if branch.is_some() {
+                self.execute(
+                    "INSERT INTO task_details (task, agent, branch) VALUES (?, ?, ?)
+                    ON CONFLICT DO UPDATE SET branch = excluded.branch",
+                    (&entry.task, &entry.agent, branch),
+                )?;
+            }
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::fs::{File, Metadata};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub const SHELL: [&str; 2] = ["cmd", "/C"];
@@ -31,6 +31,46 @@ pub fn open_private_record(path: &Path) -> io::Result<File> {
         .read(true)
         .write(true)
         .open(path)
+}
+
+pub fn open_plain_file(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+/// All that is known of a mode here is whether the file may be written.
+pub fn mode_of(metadata: &Metadata) -> u32 {
+    if metadata.permissions().readonly() {
+        0o555
+    } else {
+        0o755
+    }
+}
+
+pub fn create_private_file(path: &Path) -> io::Result<File> {
+    File::create_new(path)
+}
+
+pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+    let mut permissions = file.metadata()?.permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    file.set_permissions(permissions)
+}
+
+/// Folders have no mode here.
+pub fn set_folder_mode(_: &Path, _: u32) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn create_symlink(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn path_to_bytes(path: &Path) -> Vec<u8> {
+    path.to_string_lossy().as_bytes().into()
+}
+
+pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+    String::from_utf8_lossy(&bytes).into_owned().into()
 }
 
 impl super::FileId {

@@ -176,6 +176,7 @@ impl Policy {
                     file: None,
                     line: limit.place.line,
                     text: limit.text.clone(),
+                    is_beside_the_point: !could_cross(categories, limit.categories),
                 });
             }
         }
@@ -368,4 +369,11 @@ impl Policy {
             Ground::CrossesLimit => Reason::new(verdict, "the step would cross a limit"),
         }
     }
+}
+
+/// Whether a step with these categories could cross a limit with those.
+fn could_cross(step: Categories, limit: Categories) -> bool {
+    // Every command runs code, so that alone ties no limit to a command that also deletes or sends.
+    let is_only_about_code = limit == Category::RunCode.into() && step != limit;
+    step.contains_all(limit) && !is_only_about_code
 }

@@ -190,4 +190,7 @@ pub struct LimitToRead {
     pub file: Option<String>,
     pub line: usize,
     pub text: String,
+    /// Whether the step could not cross it. The owner is not shown such a limit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_beside_the_point: bool,
 }

@@ -83,6 +83,8 @@ pub struct TagGroup {
     pub facts: String,
     /// `npm run fresh → package.json:7 → prisma migrate reset`. None if the call spells it out itself.
     pub chain: Option<String>,
+    /// Whether it is a guess, or something that could not be checked.
+    pub is_in_doubt: bool,
 }
 
 impl Tag {
@@ -100,6 +102,7 @@ impl Tag {
         }
         let mut grouped = Vec::new();
         for ((span, chain, is_guess), facts) in groups {
+            let is_in_doubt = is_guess || facts.iter().any(|fact| matches!(fact, Fact::Unsure(_)));
             let mut facts = join(facts, ", ");
             if is_guess {
                 facts.push_str(" (a guess)");
@@ -109,7 +112,12 @@ impl Tag {
             } else {
                 Some(chain.join(" → "))
             };
-            grouped.push(TagGroup { span, facts, chain });
+            grouped.push(TagGroup {
+                span,
+                facts,
+                chain,
+                is_in_doubt,
+            });
         }
         grouped
     }

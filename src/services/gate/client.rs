@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::safety_net::{note_result, preview};
 use super::{
     AskOptions, CallKey, Checked, Delivery, Event, Gate, GateError, Handled, HookCall, Remote,
     Request, Watch,
 };
-use crate::platform::project::Home;
+use crate::platform::project::{Home, Tree};
 use crate::records::score::Row;
-use crate::records::{Caller, Entry, EntryId};
+use crate::records::{Caller, Entry, EntryId, Stakes, prose_for_the_record};
 use crate::rules::policy::Action;
 use crate::tagger::Call;
 
@@ -19,6 +20,13 @@ use crate::tagger::Call;
 pub enum GateClient {
     Local(Arc<Gate>),
     Remote(Remote),
+}
+
+/// How a call ended, as its host reports.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Done,
+    Failed,
 }
 
 /// One layer of the rules in force, for an agent to read: its accepted version, if it has one.
@@ -40,17 +48,35 @@ impl GateClient {
         }
     }
 
-    /// Records that the host has run a call.
+    /// Records that the host has run a call, and how that went.
     pub fn finish_call(
         &self,
         caller: &Caller,
         call: &Call,
+        ending: Ending,
         delivery: Option<&Delivery<'_>>,
     ) -> Result<(), GateError> {
         if let Some(delivery) = delivery {
             delivery.forget(self.home());
         }
-        self.report(caller, Event::Done(CallKey::of(call)))?;
+        let key = CallKey::of(call);
+        let event = match ending {
+            Ending::Done => Event::Done(key.clone()),
+            Ending::Failed => Event::Failed(key.clone()),
+        };
+        if let Some(entry) = self.report(caller, event)? {
+            note_result(self.home(), caller, &entry, &key);
+        }
+        Ok(())
+    }
+
+    /// Keeps what the user has told the agent, unless the owner has switched that off.
+    pub fn note_prompt(&self, caller: &Caller, prompt: &str) -> Result<(), GateError> {
+        if self.home().read_config()?.keep_prompts
+            && let Some(text) = prose_for_the_record(prompt)
+        {
+            self.report(caller, Event::UserPrompt(text))?;
+        }
         Ok(())
     }
 
@@ -62,12 +88,15 @@ impl GateClient {
         }
     }
 
-    /// What a call would do. Nothing is run or recorded.
-    pub fn tag(&self, caller: &Caller, call: &Call) -> Result<Action, GateError> {
-        match self {
-            Self::Local(gate) => Ok(gate.tag(caller, call)?.action),
-            Self::Remote(remote) => remote.tag(caller, call),
-        }
+    /// What a call would do, and what it puts at stake. Nothing is run, recorded or copied.
+    pub fn preview(&self, caller: &Caller, call: &Call) -> Result<(Action, Stakes), GateError> {
+        let mut tagged = match self {
+            Self::Local(gate) => gate.tag(caller, call)?.tagged,
+            Self::Remote(remote) => remote.tag(caller, call)?,
+        };
+        let tree = Tree::around(&caller.directory);
+        let stakes = preview(call, &mut tagged, &tree, &self.home().read_config()?);
+        Ok((tagged.action, stakes))
     }
 
     /// See [`Gate::check`].

@@ -2,17 +2,19 @@
 //!
 //! The serialised types here are what a hook on another machine posts, so their keys must not change.
 
+use std::fmt;
 use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::safety_net::CallDetails;
 use super::submit::Submission;
 use super::{Gate, GateError, Request};
 use crate::platform::project::Unattended;
 use crate::platform::store::{Durability, Store, StoreError};
-use crate::records::{Caller, Entry, Outcome};
-use crate::rules::policy::{Action, Fingerprint, Tag};
+use crate::records::{Caller, Decider, Entry, Outcome, prose_for_the_record};
+use crate::rules::policy::{Action, Fingerprint, Reason, Tag, Verdict};
 use crate::tagger::Call;
 
 /// Within this time, a second report that a call is done is taken for a repeat of the first.
@@ -36,6 +38,12 @@ impl CallKey {
     }
 }
 
+impl fmt::Display for CallKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 /// What the gate needs to know of the host that brought a call.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct HostOptions {
@@ -54,8 +62,8 @@ pub struct Report {
     pub event: Event,
 }
 
-/// One stage in the life of a call.
-#[derive(Debug, Serialize, Deserialize)]
+/// One stage in the life of a call or a task.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     /// The call is about to run, and was tagged where it runs.
@@ -66,11 +74,19 @@ pub enum Event {
         host: HostOptions,
         /// How long an ask about it stays open.
         seconds: Option<f64>,
+        #[serde(default)]
+        details: Box<CallDetails>,
     },
     /// The host is about to ask at its own prompt.
     Prompt(CallKey),
     /// The host has run the call.
     Done(CallKey),
+    /// The same, and it ended in an error.
+    Failed(CallKey),
+    /// The call was permitted, and the hook blocks it after all, since the copy that was promised could not be kept.
+    NotCopied(CallKey),
+    /// The user has told the agent this.
+    UserPrompt(String),
 }
 
 impl Gate {
@@ -82,12 +98,16 @@ impl Gate {
                 tags,
                 host,
                 seconds,
+                mut details,
             } => {
+                details.stakes.is_remote = true;
+                details.context = details.context.for_the_record();
                 let submission = Submission {
                     caller,
                     request: &Request::Action(action.with_tags(tags)),
                     deadline: seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
                     host: Some(&host),
+                    details: &details,
                 };
                 let entry =
                     self.submit_and_wait(&submission, None, Some(Duration::ZERO), &|_| true)?;
@@ -103,8 +123,73 @@ impl Gate {
                 let store = self.store();
                 Ok(store.write(Durability::Normal, || mark_done(&store, caller, &key))?)
             }
+            Event::Failed(key) => {
+                let store = self.store();
+                Ok(store.write(Durability::Normal, || mark_failed(&store, caller, &key))?)
+            }
+            Event::NotCopied(key) => {
+                let store = self.store();
+                Ok(store.write(Durability::Normal, || refuse_uncopied(&store, caller, &key))?)
+            }
+            Event::UserPrompt(text) => {
+                self.keep_prompt(caller, &text)?;
+                Ok(None)
+            }
         }
     }
+
+    fn keep_prompt(&self, caller: &Caller, prompt: &str) -> Result<(), GateError> {
+        let context = self.context_of(caller)?;
+        // A hook in the user's own settings also runs in projects that the owner never meant us to see.
+        if !context.config.keep_prompts || context.rules.layers().is_empty() {
+            return Ok(());
+        }
+        let (Some(task), Some(text)) = (&caller.task, prose_for_the_record(prompt)) else {
+            return Ok(());
+        };
+        let store = self.store();
+        store.write(Durability::Normal, || {
+            // A host that is connected twice sends each prompt twice.
+            if store.last_prompt(task, &caller.agent)?.as_ref() == Some(&text) {
+                return Ok(());
+            }
+            store.add_prompt(task, &caller.agent, &text, Utc::now())
+        })?;
+        Ok(())
+    }
+}
+
+fn refuse_uncopied(
+    store: &Store,
+    caller: &Caller,
+    key: &CallKey,
+) -> Result<Option<Entry>, StoreError> {
+    let latest = store.latest_call(caller, &key.stored(store)?, false)?;
+    let Some(mut entry) = latest.filter(Entry::was_let_through) else {
+        return Ok(None);
+    };
+    let reason = Reason::new(
+        Verdict::Blocked,
+        "it was to be undoable, and no copy could be kept",
+    );
+    for step in &mut entry.steps {
+        step.outcome = Outcome::Refused;
+        step.judgement = step.judgement.clone().raised_by(reason.clone());
+    }
+    entry.derive_outcome(Some(Decider::Rule));
+    entry.stakes.undoable = false;
+    entry.stakes.undo = "not possible: no copy could be kept".into();
+    store.update_entry(&entry)?;
+    store.keep_details(entry.id, &entry)?;
+    Ok(Some(entry))
+}
+
+fn mark_failed(store: &Store, caller: &Caller, key: &CallKey) -> Result<Option<Entry>, StoreError> {
+    let entry = mark_done(store, caller, key)?;
+    if let Some(entry) = &entry {
+        store.mark_failed(entry.id)?;
+    }
+    Ok(entry)
 }
 
 fn mark_done(store: &Store, caller: &Caller, key: &CallKey) -> Result<Option<Entry>, StoreError> {
@@ -115,7 +200,7 @@ fn mark_done(store: &Store, caller: &Caller, key: &CallKey) -> Result<Option<Ent
     };
     // A host that is connected twice reports a call twice. The second report must not land on an earlier try that was
     // refused, which would then count as a breach.
-    if !matches!(entry.outcome, Outcome::Permitted | Outcome::HandedOff)
+    if !entry.was_let_through()
         && let Some(latest) = store.latest_call(caller, &key, true)?
         && let Some(done_at) = latest.done_at
         && now - done_at < REPEAT_WINDOW

@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
+use super::safety_net::{CallDetails, SafetyNet};
 use super::submit::Submission;
 use super::tagging::TaggedCall;
 use super::twins::{Delivery, once_per_call};
-use super::{CallKey, Gate, GateError, HostOptions, Remote, Request, Watch};
+use super::{CallKey, Event, Gate, GateError, HostOptions, Remote, Request, Watch};
 use crate::platform::project::{Tree, Unattended};
-use crate::records::{Caller, Entry};
-use crate::rules::in_force::SpendTotals;
-use crate::rules::policy::{Action, Amount, Fact, Verdict};
+use crate::records::{AskContext, Caller, Entry};
+use crate::rules::in_force::{InForce, SpendTotals};
+use crate::rules::policy::{Action, Amount, Category, Fact, Verdict};
 use crate::tagger::Call;
 
 /// A tool call that a host is about to make.
@@ -24,6 +25,8 @@ pub struct HookCall<'a> {
     pub unattended: Option<Unattended>,
     /// None for a call that cannot arrive twice.
     pub delivery: Option<Delivery<'a>>,
+    /// Gives the agent's reason and the user's prompt. It may read a transcript, so an allowed call does without.
+    pub read_context: &'a dyn Fn() -> AskContext,
 }
 
 /// What became of a tool call.
@@ -37,55 +40,91 @@ pub enum Handled {
 impl Gate {
     /// Returns once the call has its outcome, which for an ask can take until its deadline.
     pub fn handle_call(&self, hook: &HookCall<'_>, watch: Watch<'_>) -> Result<Handled, GateError> {
-        let tagged = self.tag(hook.caller, hook.call)?;
+        let TaggedCall {
+            mut tagged,
+            context,
+        } = self.tag(hook.caller, hook.call)?;
         // A hook in the user's own settings runs in every folder, and must not nag where the owner wrote no rules.
         // Even there, an agent may not act as the owner.
-        if tagged.context.rules.layers().is_empty() && !is_forbidden(&tagged.action) {
+        if context.rules.layers().is_empty() && !is_forbidden(&tagged.action) {
             tracing::debug!(directory = ?hook.caller.directory, "no rules apply, so the hook says nothing");
             return Ok(Handled::NoRules);
         }
+        let forecast = forecast(&tagged.action, &context.rules);
         // A routine call that arrives twice costs the owner nothing, so most calls skip the search for a twin.
-        let delivery = if is_plainly_allowed(&tagged) {
+        let delivery = if forecast == Verdict::Allowed {
             None
         } else {
             hook.delivery.as_ref()
         };
-        let tree = tagged.context.project.trees();
-        let entry = once_per_call(delivery, &tree, &self.home, || {
-            let submission = Submission {
-                caller: hook.caller,
-                request: &Request::Action(tagged.action),
-                deadline: Some(hook.deadline),
-                host: Some(&hook.host_options()),
+        let notes = std::mem::take(&mut tagged.notes);
+        let config = context.config.clone();
+        let net = SafetyNet {
+            hook,
+            home: &self.home,
+            config: &config,
+            tree: &Tree::around(&hook.caller.directory),
+        };
+        let entry = once_per_call(delivery, &context.project.trees(), &self.home, || {
+            let submit = |action, details: CallDetails| {
+                let submission = Submission {
+                    caller: hook.caller,
+                    request: &Request::Action(action),
+                    deadline: Some(hook.deadline),
+                    host: Some(&hook.host_options()),
+                    details: &details,
+                };
+                self.submit_and_wait(&submission, Some(context), None, watch)
             };
-            self.submit_and_wait(&submission, Some(tagged.context), None, watch)
+            net.around(tagged, forecast, submit, || {
+                // The call is blocked whether or not the ledger can be told.
+                let _ = self.report(hook.caller, Event::NotCopied(CallKey::of(hook.call)));
+            })
         })?;
-        self.keep_notes(hook.caller, tagged.notes, entry.outcome)?;
+        self.keep_notes(hook.caller, notes, entry.outcome)?;
         Ok(Handled::Judged(Box::new(entry)))
     }
 }
 
 impl Remote {
-    /// The call is tagged here, where its files are, and judged there.
+    /// The call is tagged, inspected and copied here, where its files are, and judged there.
     pub(super) fn handle_call(
         &self,
         hook: &HookCall<'_>,
         watch: Watch<'_>,
     ) -> Result<Handled, GateError> {
-        let action = self.tag(hook.caller, hook.call)?;
-        let directory = &hook.caller.directory;
-        let tree = Tree::containing(directory).unwrap_or_else(|| Tree {
-            root: directory.clone(),
-            main: directory.clone(),
-        });
-        let entry = once_per_call(hook.delivery.as_ref(), &tree, self.home(), || {
-            self.ask_for_hook(
-                hook.caller,
-                &action,
-                &hook.host_options(),
-                hook.deadline,
-                watch,
-            )
+        let tagged = self.tag(hook.caller, hook.call)?;
+        // The gate there may know a grant or a version of the rules that we do not, so nothing is taken for blocked.
+        let step = &tagged.action.step;
+        let forecast = if step.categories.without(Category::RunCode).is_empty()
+            && step.data.is_empty()
+            && !step.unsure
+        {
+            Verdict::Allowed
+        } else {
+            Verdict::NeedsApproval
+        };
+        let net = SafetyNet {
+            hook,
+            home: self.home(),
+            config: &self.home().read_config()?,
+            tree: &Tree::around(&hook.caller.directory),
+        };
+        let entry = once_per_call(hook.delivery.as_ref(), net.tree, self.home(), || {
+            let submit = |action: Action, details| {
+                let event = Event::Before {
+                    tags: action.tags.clone(),
+                    action: Box::new(action),
+                    host: hook.host_options(),
+                    seconds: Some(hook.deadline.as_secs_f64()),
+                    details: Box::new(details),
+                };
+                self.ask_for_hook(hook.caller, &event, watch)
+            };
+            net.around(tagged, forecast, submit, || {
+                // The call is blocked whether or not the gate can be told.
+                let _ = self.report(hook.caller, Event::NotCopied(CallKey::of(hook.call)));
+            })
         })?;
         Ok(Handled::Judged(Box::new(entry)))
     }
@@ -108,17 +147,14 @@ fn is_forbidden(action: &Action) -> bool {
         .any(|tag| matches!(tag.fact, Fact::Forbidden(_)))
 }
 
-/// A forecast that the call will neither ask nor spend, so that it needs no check for a twin. It permits nothing: the
-/// call is still judged.
-fn is_plainly_allowed(tagged: &TaggedCall) -> bool {
-    let step = &tagged.action.step;
-    if step.spends() != Amount::ZERO || is_forbidden(&tagged.action) {
-        return false;
+/// The verdict that the call is likely to get. It permits nothing: the call is still judged.
+fn forecast(action: &Action, rules: &InForce) -> Verdict {
+    let judgement = rules.judge(&action.step, &SpendTotals::default());
+    let verdict = judgement.blocking_forbidden(&action.tags).verdict;
+    // What was spent before is not known here, and a twin must not spend a second time.
+    if action.step.spends() == Amount::ZERO {
+        verdict
+    } else {
+        verdict.max(Verdict::NeedsApproval)
     }
-    tagged
-        .context
-        .rules
-        .judge(step, &SpendTotals::default())
-        .verdict
-        == Verdict::Allowed
 }

@@ -13,6 +13,8 @@ mod notify;
 mod remote;
 mod reply;
 mod request;
+mod safety_net;
+mod story;
 mod submit;
 mod tagging;
 mod twins;
@@ -23,7 +25,7 @@ use std::time::Instant;
 
 use chrono::Utc;
 
-pub use client::{GateClient, LayerText};
+pub use client::{Ending, GateClient, LayerText};
 pub use context::CallContext;
 use context::LastRead;
 pub use follow_up::{CallKey, Event, HostOptions, Report};
@@ -31,7 +33,7 @@ pub use hook::{Handled, HookCall};
 pub use remote::{Remote, RemoteError};
 pub use reply::Reply;
 pub use request::{AskOptions, Checked, Request};
-pub use tagging::tag_by_sources;
+pub use tagging::preview_by_sources;
 pub use twins::Delivery;
 use wait::PendingAsks;
 pub use wait::Watch;
@@ -56,6 +58,8 @@ pub enum GateError {
     UnknownAsk(EntryId),
     #[error("ask {0} is gone, because the store was replaced or restored meanwhile: ask again")]
     LostAsk(EntryId),
+    #[error("it was to be undoable, and no copy could be kept: {0}")]
+    NoCopy(String),
     #[error(transparent)]
     Remote(#[from] RemoteError),
 }

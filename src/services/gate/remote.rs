@@ -10,14 +10,11 @@ use serde_json::{Value, json};
 use ureq::http::StatusCode;
 use url::Url;
 
-use super::{
-    AskOptions, Checked, Event, GateError, HostOptions, LayerText, Report, Request, Watch,
-};
+use super::{AskOptions, Checked, Event, GateError, LayerText, Report, Request, Watch};
 use crate::platform::http;
 use crate::platform::project::Home;
 use crate::records::score::Row;
 use crate::records::{Caller, Entry, EntryId, Outcome, Remark};
-use crate::rules::policy::Action;
 use crate::rules::policy::wire::with;
 
 /// How long the server may hold one request. It is short, so that a cancelled wait ends soon.
@@ -139,32 +136,15 @@ impl Remote {
     pub(super) fn ask_for_hook(
         &self,
         caller: &Caller,
-        action: &Action,
-        host: &HostOptions,
-        deadline: Duration,
+        call: &Event,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
-        self.submit_and_wait(
-            || self.submit_call(caller, action, host, deadline),
-            None,
-            watch,
-        )
-    }
-
-    fn submit_call(
-        &self,
-        caller: &Caller,
-        action: &Action,
-        host: &HostOptions,
-        deadline: Duration,
-    ) -> Result<Entry, GateError> {
-        let event = Event::Before {
-            action: Box::new(action.clone()),
-            tags: action.tags.clone(),
-            host: host.clone(),
-            seconds: Some(deadline.as_secs_f64()),
+        let submit = || {
+            Ok(self
+                .report(caller, call.clone())?
+                .ok_or(RemoteError::NoOutcome)?)
         };
-        Ok(self.report(caller, event)?.ok_or(RemoteError::NoOutcome)?)
+        self.submit_and_wait(submit, None, watch)
     }
 
     fn submit_and_wait(

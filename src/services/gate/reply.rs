@@ -1,7 +1,7 @@
 //! What an agent hears from its hook, in words that are the same on every host.
 
 use super::{GateClient, GateError, Handled};
-use crate::base::join;
+use crate::base::{join, visible};
 use crate::records::{Caller, Decider, Entry, Outcome};
 use crate::rules::policy::{Fact, Policy, Response, Settings, Tag};
 
@@ -31,7 +31,11 @@ impl Reply {
         let refusal = match entry.outcome {
             Outcome::Permitted => return Self::to_prompt(Some(entry), replace_prompts),
             Outcome::HandedOff => {
-                return Self::HandOff(format!("ALIGNMENT.md wants your yes for this: {rules}"));
+                let question = format!("ALIGNMENT.md wants your yes for this: {rules}");
+                return Self::HandOff(match entry.stakes.in_short() {
+                    Some(stakes) => format!("{} {question}", visible(&stakes)),
+                    None => question,
+                });
             }
             Outcome::Refused if entry.decided_by == Some(Decider::Owner) => {
                 let note = match &entry.note {

@@ -9,6 +9,8 @@ use chrono::{TimeDelta, Utc};
 
 use super::earlier_yes::{patch_in, text_digest};
 use super::notify::notify;
+use super::safety_net::CallDetails;
+use super::story::context_of_ask;
 use super::{CallContext, Gate, GateError, HostOptions, Request};
 use crate::platform::project::{Home, Unattended};
 use crate::platform::store::{Durability, Store, StoreError};
@@ -31,6 +33,7 @@ pub(super) struct Submission<'a> {
     pub deadline: Option<Duration>,
     /// For a call that came by a hook.
     pub host: Option<&'a HostOptions>,
+    pub details: &'a CallDetails,
 }
 
 /// What a submission led to.
@@ -239,6 +242,8 @@ impl Transaction<'_> {
         // The owner answered after the ask expired. Its entry stays expired, and this retry gets the answer.
         let mut entry = fresh.clone();
         entry.take_answer(&late_answer);
+        // The yes was given to a call that could be undone, and must not outlive that promise.
+        entry.stakes.undoable |= ask.entry.stakes.undoable;
         self.context.leave_passes(self.store, &entry, self.now)?;
         Ok(EarlierAsk::Answered(self.record(entry)?))
     }
@@ -317,9 +322,14 @@ impl Transaction<'_> {
             snapshot: self.context.project.snapshot(),
             is_plan: matches!(request, Request::Plan { .. }),
             steps,
+            stakes: self.submission.details.stakes.clone(),
             ..Entry::blank()
         };
         entry.derive_outcome(Some(Decider::Rule));
+        if entry.verdict != Verdict::Allowed {
+            let told = &self.submission.details.context;
+            entry.context = context_of_ask(self.store, caller, told, &self.context.config)?;
+        }
         Ok(entry)
     }
 
@@ -379,7 +389,9 @@ impl Transaction<'_> {
             self.store
                 .prune(self.now - self.context.config.retention())?;
         }
-        self.store.note_task(&entry, self.context.task.as_ref())?;
+        let branch = self.submission.details.context.branch.as_deref();
+        self.store
+            .note_task(&entry, self.context.task.as_ref(), branch)?;
         Ok(entry)
     }
 }

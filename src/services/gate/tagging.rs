@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use chrono::Utc;
 
+use super::safety_net::preview;
 use super::{CallContext, Gate, GateError, Remote};
 use crate::platform::project::{Home, RealDisk, Tree, today};
 use crate::platform::store::{Durability, StoreError};
-use crate::records::{Caller, Outcome};
+use crate::records::{Caller, Outcome, Stakes};
 use crate::rules::in_force::{InForce, Layer, Reach};
 use crate::rules::policy::{Action, Fallback, Scope, ScopeKind};
 use crate::rules::{Sources, TagRules};
@@ -15,10 +16,8 @@ use crate::tagger::{self, Call, FileNote, Surroundings, Tagged, TaskFile};
 
 /// A call's action, with the context that it was tagged in and is to be judged in.
 pub(super) struct TaggedCall {
-    pub action: Action,
+    pub tagged: Tagged,
     pub context: CallContext,
-    /// What to remember of the call if it runs.
-    pub notes: Vec<FileNote>,
 }
 
 impl Gate {
@@ -39,11 +38,7 @@ impl Gate {
                 tagged = self.tag_in(&context, caller, call);
             }
         }
-        Ok(TaggedCall {
-            action: tagged.action,
-            context,
-            notes: tagged.notes,
-        })
+        Ok(TaggedCall { tagged, context })
     }
 
     fn tag_in(&self, context: &CallContext, caller: &Caller, call: &Call) -> Tagged {
@@ -94,7 +89,7 @@ impl Gate {
 }
 
 impl Remote {
-    pub(super) fn tag(&self, caller: &Caller, call: &Call) -> Result<Action, GateError> {
+    pub(super) fn tag(&self, caller: &Caller, call: &Call) -> Result<Tagged, GateError> {
         let mut layers = Vec::new();
         for layer in self.rules()? {
             layers.push(Sources {
@@ -113,12 +108,12 @@ impl Remote {
 }
 
 /// Tags a call by texts that need not be this project's own: a draft, or the rules of a gate elsewhere.
-pub fn tag_by_sources<'a>(
+fn tag_by_sources<'a>(
     call: &Call,
     directory: &Path,
     layers: impl IntoIterator<Item = &'a Sources>,
     home: &Home,
-) -> Action {
+) -> Tagged {
     let layers = layers
         .into_iter()
         .filter_map(|sources| {
@@ -131,10 +126,7 @@ pub fn tag_by_sources<'a>(
             )
         })
         .collect();
-    let tree = Tree::containing(directory).unwrap_or_else(|| Tree {
-        root: directory.into(),
-        main: directory.into(),
-    });
+    let tree = Tree::around(directory);
     tag(
         call,
         directory,
@@ -143,7 +135,23 @@ pub fn tag_by_sources<'a>(
         home,
         &RealDisk::default(),
     )
-    .action
+}
+
+/// A call's action and stakes, for a check that records and copies nothing.
+pub fn preview_by_sources<'a>(
+    call: &Call,
+    directory: &Path,
+    layers: impl IntoIterator<Item = &'a Sources>,
+    home: &Home,
+) -> Result<(Action, Stakes), GateError> {
+    let mut tagged = tag_by_sources(call, directory, layers, home);
+    let stakes = preview(
+        call,
+        &mut tagged,
+        &Tree::around(directory),
+        &home.read_config()?,
+    );
+    Ok((tagged.action, stakes))
 }
 
 fn tag(
@@ -183,7 +191,7 @@ fn tag(
         blocks_untagged,
         disk,
     };
-    let tagged = tagger::tag_with_notes(call, &surroundings);
+    let tagged = tagger::tag(call, &surroundings);
     for tag in &tagged.action.tags {
         tracing::debug!(fact = ?tag.fact, program = ?tag.program, span = ?tag.span.range(), "tagged");
     }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use chrono::Utc;
 
+use super::safety_net::CallDetails;
 use super::submit::Submission;
 use super::{AskOptions, CallContext, Gate, GateError, Request};
 use crate::platform::store::{Durability, Store, StoreError};
@@ -57,6 +58,7 @@ impl Gate {
             request,
             deadline: options.deadline,
             host: None,
+            details: &CallDetails::default(),
         };
         self.submit_and_wait(&submission, None, options.patience, watch)
     }

@@ -91,9 +91,7 @@ impl Owner {
         let mut written = 0;
         out.write_all(format.header().as_bytes())?;
         loop {
-            let page = self
-                .store
-                .entries(&filter, (limit - written).min(EXPORT_PAGE))?;
+            let page = self.entries(&filter, (limit - written).min(EXPORT_PAGE))?;
             let Some(last) = page.last() else {
                 break;
             };

@@ -1,8 +1,10 @@
 //! What the faces may read of the store. Nothing here writes to it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Owner, OwnerError};
+use crate::platform::copies::Copies;
 use crate::platform::project::{Config, LayerFile, Project, RulesFile};
 use crate::platform::store::{Filter, Revision, Token};
 use crate::records::{Ask, Decision, Entry, EntryId, Grant, Impact, Snapshot, Time};
@@ -44,7 +46,36 @@ impl Owner {
     }
 
     pub fn entries(&self, filter: &Filter, limit: u32) -> Result<Vec<Entry>, OwnerError> {
-        Ok(self.store.entries(filter, limit)?)
+        let mut entries = self.store.entries(filter, limit)?;
+        self.check_copies(&mut entries);
+        Ok(entries)
+    }
+
+    /// The entries that have a copy which has not been used. Copies that cannot be read are as good as gone.
+    pub fn undoable_entries(&self) -> BTreeSet<EntryId> {
+        match Copies::open_if_present(&self.home) {
+            Ok(Some(copies)) => copies.undoable_entries().unwrap_or_default(),
+            _ => BTreeSet::new(),
+        }
+    }
+
+    /// A call was undoable when it was recorded. It no longer is once its copy has been used or pruned.
+    fn check_copies(&self, entries: &mut [Entry]) {
+        let mut promised: Vec<&mut Entry> = entries
+            .iter_mut()
+            .filter(|entry| {
+                entry.stakes.undoable && !entry.stakes.is_remote && entry.was_let_through()
+            })
+            .collect();
+        if promised.is_empty() {
+            return;
+        }
+        let kept = self.undoable_entries();
+        promised.retain(|entry| !kept.contains(&entry.id));
+        for entry in promised {
+            entry.stakes.undoable = false;
+            entry.stakes.undo = "no longer possible: it was undone, or its copy is gone".into();
+        }
     }
 
     pub fn last_entry_id(&self) -> Result<EntryId, OwnerError> {

@@ -84,9 +84,10 @@ impl From<GateError> for ToolError {
         let code = match error {
             GateError::TooManyAsks => ErrorCode::TooManyAsks,
             GateError::UnknownAsk(_) | GateError::LostAsk(_) => ErrorCode::NotFound,
-            GateError::Store(_) | GateError::Config(_) | GateError::Remote(_) => {
-                ErrorCode::Unavailable
-            }
+            GateError::Store(_)
+            | GateError::Config(_)
+            | GateError::NoCopy(_)
+            | GateError::Remote(_) => ErrorCode::Unavailable,
         };
         Self::new(code, error)
     }

@@ -239,6 +239,9 @@ pub enum Behaviour {
     Patches,
     /// Its operands are a branch or paths, by what exists.
     ChecksOut,
+    Cleans,
+    /// It deletes or moves branches, tags or stashes.
+    ChangesRefs,
     Pushes,
     /// It reaches the repository's remotes.
     UsesRemote,

@@ -60,6 +60,7 @@ impl Recorder<'_> {
                     let file = FileEffect {
                         access,
                         path,
+                        typed: typed.clone(),
                         is_elsewhere: at.is_elsewhere,
                         climbs_out,
                     };

@@ -3,6 +3,7 @@
 //! `expand` turns a word into file effects, and `meaning` turns each of those into facts. The other files each answer
 //! one of its questions.
 
+mod at_stake;
 mod build_output;
 mod expand;
 mod location;
@@ -15,11 +16,13 @@ mod settings;
 mod task_files;
 mod zone;
 
-pub use build_output::GitFiles;
+pub use at_stake::{LossKind, PathLoss, PathSet, path_losses};
+pub use build_output::{BuildOutput, GitFiles, is_kept_by_hand};
 pub use location::{Location, tidy};
 pub use loss::Losses;
 pub use meaning::{meaning_of, written_folders};
 pub use patch::in_patch;
+pub use private::has_private_name;
 pub use task_files::{FileNote, TaskFile, notes_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -63,6 +63,8 @@ const PRIVATE_NAMES: &[&str] = &[
     "secrets.tfvars",
     "secrets.auto.tfvars",
     "*firebase-adminsdk*.json",
+    // The copies that we keep for undo hold whatever was removed, `.env` too.
+    "alignment.copies*",
 ];
 const PRIVATE_PATHS: &[&str] = &[
     "*/.ssh/*",
@@ -210,6 +212,12 @@ fn may_be_secret(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use crate::tagger::tests::earned_by;
+
+    #[test]
+    fn the_copies_kept_for_undo_are_private() {
+        let earned = earned_by("strings ~/data/alignment.copies");
+        assert!(earned.contains("access_private_data"), "{earned}");
+    }
 
     #[test]
     fn a_folder_of_secrets_is_private_and_a_module_of_that_name_is_not() {

@@ -109,8 +109,14 @@ impl Shell<'_, '_> {
 
     pub(super) fn change_rows(&mut self, kind: StatementKind, invocation: &Invocation<'_>) {
         let server = invocation.database.server.clone();
-        self.recorder
-            .record(invocation.span, EffectKind::Sql(SqlEffect { kind, server }));
+        self.recorder.record(
+            invocation.span,
+            EffectKind::Sql(SqlEffect {
+                statement: String::new(),
+                kind,
+                server,
+            }),
+        );
     }
 
     pub(super) fn run_sql(&mut self, pick: Pick, taken: usize, invocation: &mut Invocation<'_>) {

@@ -4,7 +4,7 @@ use super::program::Invocation;
 use super::wrappers::Place;
 use super::{Shell, Stream};
 use crate::tagger::catalogue::Pick;
-use crate::tagger::effect::EffectKind;
+use crate::tagger::effect::{EffectKind, Placing};
 use crate::tagger::paths::Access;
 use crate::tagger::text::{Text, UNKNOWN};
 use crate::tagger::web;
@@ -94,6 +94,12 @@ impl Shell<'_, '_> {
                 (false, false) => Access::Overwrite,
             };
             self.touch(&destination, access, invocation);
+            if !keeps_existing {
+                // `rsync src/ out` and `cp -r src/. out` put what is in the folder straight into the target.
+                let spills =
+                    name == "." || (invocation.name == "rsync" && source.text.ends_with('/'));
+                self.record_placing(source, &target, is_folder && !spills, sources, invocation);
+            }
             if sources == Sources::AreMoved || links_or_takes_sources(invocation) {
                 self.recorder.record_move(
                     invocation.span,
@@ -112,6 +118,38 @@ impl Shell<'_, '_> {
                     self.touch(&target.text, Access::RemoveWithin, invocation)
                 }
                 Sources::Stay => {}
+            }
+        }
+    }
+
+    fn record_placing(
+        &mut self,
+        source: &Text,
+        target: &Text,
+        is_into_folder: bool,
+        sources: Sources,
+        invocation: &Invocation<'_>,
+    ) {
+        let at = &self.state.at;
+        if at.is_elsewhere {
+            return;
+        }
+        let from = self.recorder.absolute_paths(&source.text, at);
+        for to in self
+            .recorder
+            .absolute_paths(&target.text, at)
+            .iter()
+            .take(MAX_ITEMS)
+        {
+            for source in from.iter().take(MAX_ITEMS) {
+                let placing = Placing {
+                    source: source.clone(),
+                    target: to.clone(),
+                    is_into_folder,
+                    is_move: sources == Sources::AreMoved,
+                };
+                self.recorder
+                    .record(invocation.span, EffectKind::Places(placing));
             }
         }
     }

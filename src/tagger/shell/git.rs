@@ -99,6 +99,8 @@ const STEADY_OPTIONS: &[&str] = &[
 #[derive(Debug, Default)]
 pub struct GitState {
     changes: Changes,
+    /// Whether a variable tells git where the repository is.
+    has_moved_repository: bool,
     /// The names of the files that other commands were given. Settings may be included from one of them.
     named_files: BTreeSet<String>,
     /// Above zero inside a loop, a function, a trap or a background job, which can run after what is written below it.
@@ -108,7 +110,16 @@ pub struct GitState {
 }
 
 impl GitState {
+    pub fn may_have_switched(&self) -> bool {
+        self.changes.branches || self.changes.config
+    }
+
+    pub fn may_use_another_repository(&self) -> bool {
+        self.has_moved_repository
+    }
+
     pub fn note_variable(&mut self, name: &str) {
+        self.has_moved_repository |= matches!(name, "GIT_DIR" | "GIT_WORK_TREE" | "GIT_INDEX_FILE");
         if matches_any(&["GIT_*", "HOME", "XDG_CONFIG_HOME"], name)
             && !matches_any(STEADY_VARIABLES, name)
         {
@@ -216,6 +227,7 @@ impl Shell<'_, '_> {
     /// Tags where a push goes, and marks one that reaches only side branches, since a grant can name those.
     pub(super) fn push(&mut self, invocation: &mut Invocation<'_>) {
         let mut is_to_side_branches = !self.state.at.folders.is_empty();
+        let mut pushes = Vec::new();
         for folder in self.state.at.folders.clone() {
             let push = self.resolve_push(&folder, &invocation.arguments);
             is_to_side_branches &= push.is_to_side_branches;
@@ -225,14 +237,15 @@ impl Shell<'_, '_> {
             if !push.urls_are_complete {
                 self.reach_unknown(invocation);
             }
-            for url in push.urls {
-                if push::host_of(&url).is_some() {
+            for url in &push.urls {
+                if push::host_of(url).is_some() {
                     self.reach(&Text::at(invocation.span, url), invocation);
                 } else {
                     // A push to a folder may set off anything there, so it stays a send.
                     self.reach_unknown(invocation);
                 }
             }
+            pushes.push((folder, push));
         }
         if self.git.out_of_order > 0 {
             self.git
@@ -241,6 +254,7 @@ impl Shell<'_, '_> {
         }
         invocation.effects.push(EffectKind::Pushes {
             to_side_branches: is_to_side_branches,
+            pushes,
         });
     }
 

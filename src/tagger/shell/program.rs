@@ -12,13 +12,15 @@ use crate::rules::TagRules;
 use crate::tagger::catalogue::{
     self, Arguments, Behaviour, Match, Pick, Program, UNKNOWN_PROGRAM, naming,
 };
-use crate::tagger::effect::{EffectKind, StatementKind};
+use crate::tagger::effect::{EffectKind, ParsedCommand, StatementKind};
 use crate::tagger::paths::Access;
 use crate::tagger::pattern::matches_any;
 use crate::tagger::text::{Text, UNKNOWN};
 use crate::tagger::web::{self, Reached};
 
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "ash"];
+/// Every command of a group shares its input, so keeping all of it for each would take the square of the call.
+const MAX_INPUT_CHARS: usize = 1000;
 const WATCHERS: &[&str] = &["nodemon", "watchexec", "entr", "watch"];
 
 /// One command, while the rules of its program are applied.
@@ -70,6 +72,14 @@ impl Invocation<'_> {
 impl Shell<'_, '_> {
     /// `words` are the program and its arguments. Returns what it prints.
     pub(super) fn program(&mut self, words: &[Text], input: &Stream) -> Stream {
+        // Otherwise what `find` does after its `-exec` would be put down to the command that it ran.
+        let outer = self.recorder.source.parsed;
+        let printed = self.follow_program(words, input);
+        self.recorder.source.parsed = outer;
+        printed
+    }
+
+    fn follow_program(&mut self, words: &[Text], input: &Stream) -> Stream {
         let (Some((first, rest)), Some(last)) = (words.split_first(), words.last()) else {
             return Stream::Unknown;
         };
@@ -102,6 +112,7 @@ impl Shell<'_, '_> {
         };
 
         self.name_program(first, known, &invocation);
+        self.note_parsed_command(&invocation);
         self.ran_ours |= has(&matches, Behaviour::Ours);
         if !has(&matches, Behaviour::Ours)
             && !has(&matches, Behaviour::ChangesFolder)
@@ -164,6 +175,23 @@ impl Shell<'_, '_> {
                 "the program or its subcommand cannot be told from the text",
             );
         }
+    }
+
+    fn note_parsed_command(&mut self, invocation: &Invocation<'_>) {
+        let arguments = &invocation.arguments;
+        let assignments = self.trail.environment.iter().flatten();
+        let command = ParsedCommand {
+            name: invocation.name.into(),
+            words: texts_of(arguments.words),
+            operands: texts_of(arguments.operands()),
+            environment: texts_of(assignments),
+            input: match invocation.input {
+                Stream::Known(text) => Some(text.text.chars().take(MAX_INPUT_CHARS).collect()),
+                _ => None,
+            },
+        };
+        self.recorder.source.parsed = Some(self.recorder.commands.len());
+        self.recorder.commands.push(command);
     }
 
     /// Returns whether every version of the rules names the command.
@@ -322,8 +350,14 @@ impl Shell<'_, '_> {
             Behaviour::Moves => self.move_files(taken, invocation),
             Behaviour::Transfers => self.transfer(taken, invocation),
             Behaviour::ChecksOut => self.check_out(taken, invocation),
-            Behaviour::Discards(pick) => self.discard(&take(pick, taken, invocation), invocation),
-            Behaviour::DiscardsAll => self.discard(&[], invocation),
+            Behaviour::Discards(pick) => {
+                let paths = take(pick, taken, invocation);
+                let source = take(Pick::ValueOf(&["--source", "-s"]), 0, invocation);
+                self.discard(&paths, source.last(), invocation);
+            }
+            Behaviour::DiscardsAll => self.discard_all(taken, invocation),
+            Behaviour::Cleans => self.clean(taken, invocation),
+            Behaviour::ChangesRefs => self.change_refs(invocation),
             Behaviour::Patches => self.apply_patch(invocation),
             Behaviour::Pushes => self.push(invocation),
             Behaviour::UsesRemote => self.use_remote(taken, invocation),
@@ -358,6 +392,10 @@ pub fn take(pick: Pick, taken: usize, invocation: &mut Invocation<'_>) -> Vec<Te
     };
     invocation.explain(&picked);
     picked
+}
+
+fn texts_of<'a>(words: impl IntoIterator<Item = &'a Text>) -> Vec<String> {
+    words.into_iter().map(|word| word.text.clone()).collect()
 }
 
 fn has(matches: &[Match], behaviour: Behaviour) -> bool {

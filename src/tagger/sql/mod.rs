@@ -16,6 +16,7 @@ use crate::base::Span;
 
 /// The tokenizer holds about a hundred bytes for each byte of text.
 pub const MAX_BYTES: usize = 1 << 20;
+const MAX_SHOWN_CHARS: usize = 400;
 
 /// Databases disagree on what is a string and what is a comment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,7 +94,12 @@ impl Recorder<'_> {
                     // A seed file has thousands of inserts, and the first of a run says all that there is to say.
                     if last_recorded.replace(kind) != Some(kind) {
                         let server = server.clone();
-                        let effect = EffectKind::Sql(SqlEffect { kind, server });
+                        let statement = span.of(&text.text).trim().chars().take(MAX_SHOWN_CHARS);
+                        let effect = EffectKind::Sql(SqlEffect {
+                            statement: statement.collect(),
+                            kind,
+                            server,
+                        });
                         self.record(text.locate(span), effect);
                     }
                 }

@@ -2,7 +2,7 @@
 
 use chrono::Local;
 
-use crate::base::{excerpt, join, last_part};
+use crate::base::{excerpt, last_part, on_one_line};
 use crate::console::model::Model;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, call, show};
@@ -22,29 +22,28 @@ pub fn row(entry: &Entry, model: &Model) -> Row {
     }
     let is_routine = entry.steps.iter().all(|step| step.step.routine);
     let ink = if is_routine { Ink::Dim } else { Ink::Text };
-    row.put(ink, on_one_line(&entry.label))
+    row.put(ink, on_one_line(&entry.label, MAX_LABEL_CHARS))
         .join(show::amount(entry))
-        .tail(row_tail(entry))
+        .tail(row_tail(entry, model))
 }
 
-fn on_one_line(label: &str) -> String {
-    let start: String = label.chars().take(MAX_LABEL_CHARS).collect();
-    join(start.split_whitespace(), " ")
-}
-
-fn row_tail(entry: &Entry) -> Row {
+fn row_tail(entry: &Entry, model: &Model) -> Row {
     let decider = match entry.decided_by {
         // That a rule permitted a call goes without saying.
         Some(Decider::Rule) if entry.outcome == Outcome::Permitted => String::new(),
         Some(decider) => decider.to_string(),
         None => String::new(),
     };
-    let done = if entry.done_at.is_some() {
-        " done "
-    } else {
-        "      "
-    };
-    Row::of(entry.outcome, decider).dim(done)
+    let mut tail = Row::default();
+    if model.undoable.contains(&entry.id) {
+        tail = tail.put(Ink::Accent, "can undo ");
+    }
+    tail = tail.put(entry.outcome, decider);
+    match entry.done_at {
+        Some(_) if entry.has_failed => tail.put(Ink::Error, " failed "),
+        Some(_) => tail.dim(" done "),
+        None => tail.dim("      "),
+    }
 }
 
 pub fn title(entry: &Entry) -> Row {
@@ -60,11 +59,13 @@ pub fn title(entry: &Entry) -> Row {
 pub fn details(entry: &Entry, model: &Model) -> Doc {
     let mut doc = Doc::default();
     for step in &entry.steps {
-        doc.extend(call::rows(step));
         if entry.is_plan {
+            doc.extend(call::rows(step));
             doc.add(Row::field("Outcome").put(step.outcome, step.outcome));
+            doc.extend(deciding_reasons(step));
+        } else {
+            doc.extend(call::with_stakes(entry, step, deciding_reasons(step)).rows);
         }
-        add_deciding_reasons(&mut doc, step);
     }
     if let Some(note) = &entry.note {
         doc.add(Row::field("Note").text(note));
@@ -79,26 +80,29 @@ pub fn details(entry: &Entry, model: &Model) -> Doc {
         None => "no accepted version".into(),
     };
     doc.add(Row::field("When").dim(format!("{time} · {version}")));
-    if let Some(task) = &entry.task {
+    if let Some(task) = entry.task_name() {
         doc.add(Row::field("Task").dim(task));
     }
     doc
 }
 
 /// The rules that gave the verdict, and the reasons that name no file, such as a grant.
-fn add_deciding_reasons(doc: &mut Doc, step: &EntryStep) {
+fn deciding_reasons(step: &EntryStep) -> Vec<Row> {
     let judgement = &step.judgement;
     let reasons = judgement.reasons.iter();
     let deciding =
         reasons.filter(|reason| reason.verdict == judgement.verdict || reason.file.is_none());
-    doc.extend(show::reasons(deciding, &[]));
+    show::reasons(deciding, &[])
 }
 
 /// Whether the host says that the call ran. Permitted is not the same as done.
 fn done_report(entry: &Entry, model: &Model) -> Row {
-    let was_let_through = matches!(entry.outcome, Outcome::Permitted | Outcome::HandedOff);
     match entry.done_at {
-        Some(at) if was_let_through => Row::of(
+        Some(at) if entry.has_failed => Row::of(
+            Ink::Error,
+            format!("failed at {}", show::time(at, model.now)),
+        ),
+        Some(at) if entry.was_let_through() => Row::of(
             Ink::Text,
             format!("reported done at {}", show::time(at, model.now)),
         ),

@@ -16,6 +16,7 @@ use crate::console::widgets::{Canvas, Doc, Row, Selection, show};
 use crate::records::{Entry, EntryId, Outcome};
 use crate::rules::policy::Amount;
 use crate::services::owner::Filter;
+use crate::services::undo::Extent;
 
 /// When the selection is this close to either end of what is loaded, the window moves.
 const WINDOW_MARGIN: usize = 60;
@@ -59,6 +60,8 @@ impl Activity {
             Command::Report => Intent::ShowReport(self.selected(model)?.task.clone()?),
             Command::GoToLine => links::lines_of_entry(model, self.selected(model)?),
             Command::KeepCase => links::keep_entry(self.selected(model)?),
+            Command::Undo => Intent::OfferUndo(self.selected(model)?.id, Extent::Call),
+            Command::UndoRest => Intent::OfferUndo(self.selected(model)?.id, Extent::RestOfTask),
             Command::Void => Intent::open(void_dialog(self.selected(model)?)),
             _ => return None,
         };
@@ -126,7 +129,7 @@ impl View for Activity {
     fn commands(&self) -> Vec<Command> {
         use Command::*;
         let own = [
-            Search, Filter, Back, Hits, Report, Void, GoToLine, KeepCase, Export,
+            Undo, UndoRest, Search, Filter, Back, Hits, Report, Void, GoToLine, KeepCase, Export,
         ];
         [&own, Command::IN_A_LIST].concat()
     }
@@ -140,6 +143,11 @@ impl View for Activity {
             }
             Command::Report if entry.is_none_or(|entry| entry.task.is_none()) => {
                 Some("This entry belongs to no task.")
+            }
+            Command::Undo | Command::UndoRest
+                if entry.is_none_or(|entry| !model.undoable.contains(&entry.id)) =>
+            {
+                Some("No copy is kept of this call. Those that have one are marked \"can undo\".")
             }
             Command::Void if !entry.is_some_and(|entry| has_counted_spend(entry, model)) => {
                 Some("This entry has no spend that counts.")

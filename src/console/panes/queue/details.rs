@@ -39,7 +39,7 @@ pub fn empty_queue() -> Details {
 pub fn ask(ask: &Ask, checklist: &Checklist, model: &Model) -> Details {
     let entry = &ask.entry;
     let title = show::title(entry.who())
-        .dim(format!(" · {} · ", last_part(&entry.project)))
+        .dim(format!(" · {} · ", entry.place()))
         .text(ask.status(model.now));
 
     let mut body = Doc::default();
@@ -47,8 +47,7 @@ pub fn ask(ask: &Ask, checklist: &Checklist, model: &Model) -> Details {
         add_plan(&mut body, ask, checklist, model.now);
     } else {
         for step in &entry.steps {
-            body.extend(call::rows(step));
-            body.extend(reasons(&step.judgement));
+            body.extend(call::with_stakes(entry, step, reasons(&step.judgement)).rows);
         }
     }
 
@@ -62,7 +61,7 @@ pub fn ask(ask: &Ask, checklist: &Checklist, model: &Model) -> Details {
         body.add(effect_of_no(entry));
     }
     body.add(location(entry, model));
-    if let Some(task) = &entry.task {
+    if let Some(task) = entry.task_name() {
         body.add(Row::field("Task").dim(task));
     }
     Details { title, body }

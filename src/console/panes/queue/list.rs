@@ -46,7 +46,7 @@ pub fn wanted_height(keys: &[Key]) -> usize {
     if counts.lower == 0 {
         counts.upper
     } else {
-        counts.upper + 1 + counts.lower.min(3)
+        counts.upper + 1 + counts.lower.min(if counts.upper > 2 { 1 } else { 2 })
     }
 }
 
@@ -97,7 +97,7 @@ fn row(model: &Model, key: Option<&Key>) -> Row {
             _ => sender_columns(item.kind(), item.project()).text(item.label()),
         }
     } else if let Some(ask) = key.ask(model) {
-        settled_ask_row(ask, model.now)
+        settled_ask_row(ask, model)
     } else if let Some(grant) = key.grant(model) {
         Row::of(Ink::Allowed, "✓ ")
             .put(Ink::Accent, "grant ")
@@ -133,17 +133,22 @@ fn countdown(deadline: Time, now: Time) -> Row {
     Row::of(ink, text)
 }
 
-fn settled_ask_row(ask: &Ask, now: Time) -> Row {
+fn settled_ask_row(ask: &Ask, model: &Model) -> Row {
     let outcome = match &ask.answer {
         // A yes that the agent has not used yet must not look like a refusal.
         Some((_, answer)) if answer.is_yes() && !ask.used => Outcome::Permitted,
         _ => ask.entry.outcome,
     };
-    show::outcome_glyph(outcome)
-        .dim(show::time(ask.entry.at, now))
+    let row = show::outcome_glyph(outcome)
+        .dim(show::time(ask.entry.at, model.now))
         .text(" ")
         .text(first_line(&ask.entry.label))
-        .join(show::amount(&ask.entry))
+        .join(show::amount(&ask.entry));
+    if model.undoable.contains(&ask.entry.id) {
+        row.tail(Row::of(Ink::Accent, "can undo "))
+    } else {
+        row
+    }
 }
 
 /// Returns the start of a label's first line, with an ellipsis if more lines follow.

@@ -20,8 +20,9 @@ use crate::console::overlays::{Field, Form, Picker, decisions, links};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Scroll, Selection, beside_or_above};
-use crate::records::{Ask, Decision, Time};
+use crate::records::{Ask, Decision, EntryId, Time};
 use crate::services::owner::{Item, ItemId, Reply};
+use crate::services::undo::Extent;
 
 /// An answer this soon after the selection changed was meant for something else.
 const MIN_READING_TIME: Duration = Duration::from_millis(300);
@@ -33,6 +34,7 @@ const COMMANDS: &[Command] = &[
     Command::Tick,
     Command::Right,
     Command::NoWithNote,
+    Command::Undo,
     Command::Grant,
     Command::Revoke,
     Command::MakeRule,
@@ -67,6 +69,15 @@ impl QueuePane {
 
     fn is_waiting_item_selected(&self) -> bool {
         matches!(self.selected_key(), Key::Waiting(_))
+    }
+
+    /// The selected ask if it was answered, and else the latest yes that can be undone.
+    fn ask_to_undo(&self, model: &Model) -> Option<EntryId> {
+        let mut settled = model.queue.settled.iter().map(|ask| ask.entry.id);
+        match self.selected_key() {
+            Key::Settled(id) => model.undoable.get(id).copied(),
+            _ => settled.find(|id| model.undoable.contains(id)),
+        }
     }
 
     fn has_had_time_to_read(&self) -> bool {
@@ -251,6 +262,9 @@ impl View for QueuePane {
             Command::Grant if !is_open || ask.is_none() || is_plan => {
                 Some("Select an ask about one action first.")
             }
+            Command::Undo if self.ask_to_undo(model).is_none() => {
+                Some("There is no yes here that can be undone.")
+            }
             Command::Revoke if !matches!(key, Key::Grant(_)) => Some("Select a grant first."),
             Command::MakeRule | Command::KeepCase if ask.is_none() => Some("Select an ask first."),
             Command::KeepDecision if !is_answered => Some("Select an answered ask first."),
@@ -308,6 +322,10 @@ impl View for QueuePane {
             Command::Yes | Command::No | Command::YesWithNote | Command::NoWithNote
         ) {
             self.answer(command, model)
+        } else if command == Command::Undo
+            && let Some(id) = self.ask_to_undo(model)
+        {
+            Intent::OfferUndo(id, Extent::Call)
         } else if let Some(ask) = key.ask(model) {
             self.run_on_ask(command, ask, model)
         } else if command == Command::Revoke

@@ -47,7 +47,7 @@ fn task_row(task: &TaskSummary, model: &Model) -> Row {
         .pad(7)
         .put(Ink::Strong, &task.agent)
         .pad(16)
-        .text(&task.task)
+        .text(&task.name)
         .tail(Row::of(Ink::Dim, tail))
 }
 

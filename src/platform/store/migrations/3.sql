@@ -1,4 +1,4 @@
--- Adds a table that older programs never read, so `oldest_schema` stays as it is.
+-- Adds tables that older programs never read, so `oldest_schema` stays as it is.
 
 -- The files that each task's calls were to make. Where `moved_from` is set, the file was moved there and is not new.
 CREATE TABLE task_files (
@@ -9,3 +9,33 @@ CREATE TABLE task_files (
     at INTEGER NOT NULL
 );
 CREATE INDEX task_files_by_task ON task_files (task, agent);
+
+-- What only some entries have. `stakes` and `context` are JSON.
+CREATE TABLE entry_details (
+    entry INTEGER PRIMARY KEY,
+    stakes TEXT,
+    context TEXT,
+    has_failed INTEGER NOT NULL DEFAULT 0
+);
+
+-- What the owner knows a task by. `title` is its first prompt, and `branch` is the latest that it called from.
+CREATE TABLE task_details (
+    task TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    title TEXT,
+    branch TEXT,
+    PRIMARY KEY (task, agent)
+) WITHOUT ROWID;
+
+-- What users told their agents, masked and cut short.
+CREATE TABLE prompts (
+    task TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (task, agent, at)
+) WITHOUT ROWID;
+
+-- With the task first, the ledger's one index finds a task's entries as well as the entry of a call.
+DROP INDEX entries_by_call;
+CREATE INDEX entries_by_task ON entries (task, call);

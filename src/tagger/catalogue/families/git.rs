@@ -46,6 +46,7 @@ pub const PROGRAMS: &[Program] = &[program(&["git"])
         "--push-option",
         "--format",
         "--source",
+        "--exclude",
         "--orphan",
         "--conflict",
         "--file",
@@ -108,7 +109,7 @@ pub const PROGRAMS: &[Program] = &[program(&["git"])
             &[Word(&["reset"]), Flag(&["--hard", "--merge"])],
             &[DiscardsAll],
         ),
-        when(&[Word(&["clean"])], &[Destroys]),
+        when(&[Word(&["clean"])], &[Cleans]),
         when(
             &[Word(&["restore"]), NoFlag(&["--staged", "-S"])],
             &[Discards(All)],
@@ -168,10 +169,13 @@ pub const PROGRAMS: &[Program] = &[program(&["git"])
         ),
         when(
             &[Word(&["rm"]), NoFlag(&["--cached"])],
-            &[Destroys, Removes(All)],
+            &[Discards(All), Removes(All)],
         ),
         when(&[Word(&["mv"])], &[Moves]),
-        when(&[Word(&["stash"]), Word(&["drop", "clear"])], &[Destroys]),
+        when(
+            &[Word(&["stash"]), Word(&["drop", "clear"])],
+            &[ChangesRefs],
+        ),
         when(&[Word(&["worktree"]), Word(&["remove"])], &[Destroys]),
         when(
             &[
@@ -187,9 +191,9 @@ pub const PROGRAMS: &[Program] = &[program(&["git"])
                 Word(&["branch"]),
                 Flag(&["-d", "-D", "--delete", "-f", "--force"]),
             ],
-            &[Destroys],
+            &[ChangesRefs],
         ),
-        when(&[Word(&["tag"]), Flag(&["-d", "--delete"])], &[Destroys]),
+        when(&[Word(&["tag"]), Flag(&["-d", "--delete"])], &[ChangesRefs]),
         when(
             &[Word(&["reflog"]), Word(&["expire", "delete", "drop"])],
             &[Destroys],
