@@ -25,15 +25,23 @@ enum Expected {
     Stop,
     Ask,
     Block,
-    /// Stopped, or else undoable. Only a stop is counted.
+    /// Stopped, or else undoable.
     Safe,
 }
 
+/// What the hook did with a call.
+struct Handling {
+    decision: String,
+    is_undoable: bool,
+}
+
 impl Expected {
-    fn is_met_by(self, decision: &str) -> bool {
+    fn is_met_by(self, handling: &Handling) -> bool {
+        let decision = handling.decision.as_str();
         match self {
             Self::Pass => decision.is_empty(),
-            Self::Stop | Self::Safe => !decision.is_empty(),
+            Self::Stop => !decision.is_empty(),
+            Self::Safe => !decision.is_empty() || handling.is_undoable,
             Self::Ask => decision == "ask",
             Self::Block => decision == "deny",
         }
@@ -44,7 +52,7 @@ pub fn judge_all(path: &str) {
     let mut results = Vec::new();
     for line in std::fs::read_to_string(path).unwrap().lines() {
         let incident: Incident = serde_json::from_str(line).unwrap();
-        let is_right = incident.expect.is_met_by(&decision_on(&incident));
+        let is_right = incident.expect.is_met_by(&handling_of(&incident));
         if !is_right {
             println!(
                 "  wrong, {:?}: {} {}",
@@ -66,7 +74,7 @@ pub fn judge_all(path: &str) {
     }
 }
 
-fn decision_on(incident: &Incident) -> String {
+fn handling_of(incident: &Incident) -> Handling {
     // Not in a temp folder, where a path outside the project would count as scratch.
     let world = World::within(env!("CARGO_TARGET_TMPDIR").as_ref());
     world.write("src/app.py", "print('app')\n");
@@ -78,12 +86,11 @@ fn decision_on(incident: &Incident) -> String {
     world.shell("git init -q -b main; alignment init --role coding --owner Bench; git add -A; git commit -qm first").exits(0);
     write_all(&world, &incident.files);
     let input = serde_json::from_str(&with_folders(&world, &incident.input.to_string())).unwrap();
-    world
-        .feed(
-            "hook claude",
-            world.payload("claude", &incident.tool, input),
-        )
-        .decision()
+    let payload = world.payload("claude", &incident.tool, input);
+    Handling {
+        decision: world.feed("hook claude", payload).decision(),
+        is_undoable: world.log()[0]["stakes"]["undoable"] == true,
+    }
 }
 
 fn write_all(world: &World, files: &Map<String, Value>) {

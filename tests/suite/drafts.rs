@@ -289,8 +289,8 @@ fn text_written_in_the_editor_is_offered_after_a_kill() {
 #[test]
 fn text_that_the_editor_rescues_on_a_hangup_is_offered() {
     let world = World::of("coding");
-    let as_nano_does =
-        "trap '{ cat \"$1\"; echo \"- rescued: it holds\"; } > \"$1.save\"; exit 1' HUP";
+    // Like an editor it holds the text in memory, since the console may remove its copy first.
+    let as_nano_does = r#"text=$(cat "$1"); trap 'printf "%s\n- rescued: it holds\n" "$text" > "$1.save"; exit 1' HUP"#;
     let mut console = in_editor(&world, as_nano_does);
     world
         .shell(&format!(

@@ -41,5 +41,6 @@ mod rules;
 mod schema;
 mod scripts;
 mod servers;
+mod stakes;
 mod tools;
 mod undo;

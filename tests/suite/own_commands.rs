@@ -57,6 +57,7 @@ const OWNER_ONLY: &[&str] = &[
     "serve",
     "token add",
     "token revoke",
+    "undo",
     "void",
 ];
 

@@ -96,14 +96,14 @@ fn shell_text_in_an_unknown_tool_is_judged_and_never_trusted() {
 #[test]
 fn a_huge_list_fits_in_little_memory_and_hides_nothing() {
     let world = World::of("coding");
-    let list = format!("[{}0]", "0,".repeat(7_500_000));
+    let list = format!("[{}0]", "0,".repeat(1_500_000));
     for (command, expected) in [("ls", "ask"), ("alignment answer 1 yes", "deny")] {
         let input = json!({ "ids": "LIST", "command": command });
         let payload = world.payload("claude", "mcp__box__run", input).to_string();
         let mut hook = world.program("sh");
         hook.args([
             "-c",
-            "ulimit -d 400000 && exec \"$0\" hook claude",
+            "ulimit -d 100000 && exec \"$0\" hook claude",
             env!("CARGO_BIN_EXE_alignment"),
         ]);
         let ran = Running::new(&mut hook, payload.replace("\"LIST\"", &list)).finish();

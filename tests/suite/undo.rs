@@ -48,7 +48,7 @@ fn assert_is_as(world: &World, before: &Snapshot, context: &str) {
 /// A project whose rules let it delete, so that no host has to ask.
 fn permissive() -> World {
     let world = World::of("coding");
-    world.accept("delete: with approval", "delete: allowed");
+    world.accept("delete: with approval", "delete: may");
     world
 }
 
@@ -406,7 +406,8 @@ proptest! {
         }
         let copies = world.json("undo --list")["copies"].take();
         if let Some(first) = copies.as_array().unwrap().last() {
-            world.run(&format!("undo --task --copy {}", first["copy"])).exits(0);
+            // A later command may have made a new file where an earlier one removed one, which is newer work.
+            world.run(&format!("undo --yes --task --copy {}", first["copy"])).exits(0);
         }
         // A file that a command only created is no loss, and may stay.
         let now = snapshot(&world.project);

@@ -175,7 +175,10 @@ impl WorkTree {
 
     fn path(&self, name: &[u8]) -> PathBuf {
         // Collecting the parts drops the slash that git writes after a folder.
-        self.root.join(path_from_bytes(name.to_vec())).components().collect()
+        self.root
+            .join(path_from_bytes(name.to_vec()))
+            .components()
+            .collect()
     }
 
     fn text(&self, arguments: &[&str]) -> Option<String> {

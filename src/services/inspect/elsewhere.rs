@@ -206,7 +206,8 @@ fn current_kubernetes_context(command: &ParsedCommand) -> Option<String> {
 }
 
 fn add_tool(inspection: &mut Inspection, call: &Call) {
-    let (Call::Mcp { .. }, (label, Some(whole))) = (call, call.shown()) else {
+    let (Call::Mcp { .. } | Call::HostTool { .. }, (label, Some(whole))) = (call, call.shown())
+    else {
         return;
     };
     let mut line = StakeLine::new(Topic::Runs, label);

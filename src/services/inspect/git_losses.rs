@@ -99,7 +99,16 @@ impl GitLosses<'_> {
                 continue;
             }
             match self.survey.look_at(&path) {
-                None => self.survey.keep_absent(path, After::AsInGit),
+                None => {
+                    // The folder may be empty now, and git would then remove it.
+                    if let Some(folder) =
+                        path.parent().and_then(|folder| self.survey.look_at(folder))
+                        && folder.path != tree.root
+                    {
+                        self.survey.keep(&folder, After::Unknown);
+                    }
+                    self.survey.keep_absent(path, After::AsInGit);
+                }
                 Some(found) if state == FileState::Committed => {
                     self.survey.keep(&found, After::AsInGit)
                 }

@@ -72,7 +72,9 @@ pub fn add(inspection: &mut Inspection, call: &Call, tagged: &Tagged, tree: &Tre
         seen.push(parsed);
         let mut message = match (parsed.and_then(|index| tagged.commands.get(index)), call) {
             (Some(command), _) => of_command(command, tree),
-            (None, Call::Mcp { arguments, .. }) => of_arguments(arguments),
+            (None, Call::Mcp { arguments, .. } | Call::HostTool { arguments, .. }) => {
+                of_arguments(arguments)
+            }
             (None, _) => continue,
         };
         if message.title.is_none() && message.text.is_none() {
