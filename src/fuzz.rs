@@ -14,6 +14,7 @@ use crate::rules::compare::Comparison;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::lint::fix_all;
 use crate::rules::policy::{Action, Policy, Settings, wire};
+use crate::tagger::tag_example;
 use crate::tagger::{self, Call, Disk, GitConfig, Kind, Repository, Surroundings};
 
 /// Each finding points into the text, and a file that was read in full keeps its rules in the canonical layout.
@@ -26,7 +27,11 @@ pub fn rules(text: &str) {
         let again = Policy::parse(&layer.policy().rules.canonical(), Settings::default());
         assert_eq!(again.fingerprint(), layer.policy().fingerprint());
     }
-    assert!(Comparison::between(&layer, &layer).flips.is_empty());
+    assert!(
+        Comparison::between(&layer, &layer, tag_example)
+            .flips
+            .is_empty()
+    );
     let _ = fix_all(text, Settings::default(), NaiveDate::MIN);
 }
 
@@ -158,6 +163,7 @@ fn tagged(call: &Call) -> Action {
         directory: project,
         tree: project,
         root: project,
+        agent: None,
         home: Some("/home".into()),
         temp: vec!["/tmp".into()],
         store: "/data/alignment.db".into(),

@@ -34,12 +34,32 @@ fn cpu_of(world: &World, command: &mut Command, runs: u32) -> f64 {
     (children_cpu() - before) as f64 / f64::from(runs)
 }
 
+fn with_house_rules(count: usize) -> World {
+    let world = World::of("coding");
+    let mut rules = String::new();
+    for number in 0..count {
+        rules += &match number % 3 {
+            0 => format!(
+                "[[rule]]\ncommand = \"git push\"\nbranch = \"team{number}/*\"\nverdict = \"may\"\ncovers = [\"send\"]\n\n"
+            ),
+            1 => format!(
+                "[[rule]]\ncommand = \"tool{number}\"\noption = \"--context=prod*\"\nverdict = \"never\"\n\n"
+            ),
+            _ => format!("[[rule]]\npath = \"area{number}/**\"\nverdict = \"with approval\"\n\n"),
+        };
+    }
+    world.write(".alignment/rules.toml", rules);
+    world.run("accept --yes").exits(0);
+    world
+}
+
 pub fn cost() {
     let large = World::of("coding");
     fill_ledger(&large, 1_000_000);
     for (name, world) in [
         ("a new ledger", World::of("coding")),
         ("1,000,000 entries", large),
+        ("100 house rules", with_house_rules(100)),
         ("a file of 500 lines", with_lines(500)),
     ] {
         world.write("call.json", world.shell_call("claude", COMMAND).to_string());

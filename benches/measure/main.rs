@@ -18,16 +18,18 @@ mod support;
 mod accuracy;
 mod bulk;
 mod console;
+mod history;
 mod hook;
 mod incidents;
 mod losses;
 mod sample;
 mod undo;
 
-const SPEEDS: [(&str, fn()); 10] = [
+const SPEEDS: [(&str, fn()); 11] = [
     ("hook", hook::cost),
     ("losses", losses::look_at_disk),
     ("undo", undo::keep_a_copy),
+    ("history", history::judge_transcript),
     ("keys", console::key_to_frame),
     ("start", console::first_frame),
     ("asks", console::ask_and_answer),

@@ -67,6 +67,8 @@ registry! {
     RepeatedCheck = "repeated-check", Error, "A check's name stands twice.";
     MissingCriterion = "missing-criterion", Error, "A check does not say what a passing run shows.";
     UnknownValue = "unknown-value", Error, "A check names a value that is not in the Values section.";
+    BadHouseRule = "bad-house-rule", Error, "A house rule cannot be read. The accepted house rules stay in force.";
+    UnknownKey = "unknown-key", Error, "A house rule has a key that does not exist.";
     VagueWord = "vague-word", Soft, "A word such as \"reasonable\" leaves the judgement to the agent.";
     Placeholder = "placeholder", Soft, "Text such as `TODO` or `<fill in>` was never replaced.";
     MissingPermission = "missing-permission", Soft, "A category has no line, so `default_verdict` decides.";
@@ -79,10 +81,15 @@ registry! {
     NoValues = "no-values", Soft, "The file ranks no values.";
     NoChecks = "no-checks", Soft, "The file has no checks, so no run can be scored.";
     Stale = "stale", Warning, "`reviewed` is more than `review_days` ago, or in the future.";
+    NeverMatches = "never-matches", Warning, "A house rule or a tag rule can match no call.";
+    HiddenRule = "hidden-rule", Warning, "Another house rule repeats or overrules this one.";
+    MayForInterpreter = "may-for-interpreter", Warning, "A `may` names a shell or an interpreter, which can run anything.";
+    CoversNever = "covers-never", Warning, "A `may` covers a category that ALIGNMENT.md blocks, so it has no effect.";
     Spelling = "spelling", Note, "A line is understood, but other readers of the format may not accept its spelling.";
     Comment = "comment", Note, "A comment is ignored here, but is not part of the format.";
     AmountAboveThreshold = "amount-above-threshold", Note, "An escalation amount is above `approval_over`, which asks sooner.";
     OverriddenScopeRule = "overridden-scope-rule", Note, "`scope_outside = block` blocks before an `outside scope` rule can ask.";
+    PlaceholderDomain = "placeholder-domain", Note, "The scope still lists a starter's example domain.";
     UnenforcedLimit = "unenforced-limit", Note, "A spending limit is worded so that the gate cannot add it up.";
 }
 

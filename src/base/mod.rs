@@ -15,7 +15,7 @@ pub(crate) use keyword::{Keyword, keywords};
 pub use lint_code::{Class, Code};
 pub use span::{Place, Span};
 pub use text::{
-    byte_size, count, cut, excerpt, fold, is_hidden, join, last_part, nearest, on_one_line, one_of,
-    short_path, thousands, visible,
+    UNKNOWN, byte_size, count, cut, excerpt, fold, is_hidden, join, last_part, nearest,
+    on_one_line, one_of, short_path, thousands, visible,
 };
 pub use wildcard::matches_wildcard;

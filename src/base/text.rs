@@ -4,6 +4,9 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::path::{Path, PathBuf};
 
+/// Stands for text that cannot be known without running something. A variable's name follows it.
+pub const UNKNOWN: char = '\u{fffd}';
+
 /// The longest input, in bytes, that is still compared with known words as a possible typo.
 const MAX_TYPO_BYTES: usize = 80;
 

@@ -8,7 +8,12 @@ use super::shared::{
     Exit, Failure, Format, GOOD, PLAIN, Page, RulesInput, Ui, WARN, owner, rules_file,
 };
 use crate::base::count;
-use crate::services::owner::Change;
+use crate::platform::project::{FileError, LayerFile, RulesFile};
+use crate::rules::Part;
+use crate::rules::eval::PackResult;
+use crate::rules::in_force::ParsedLayer;
+use crate::services::owner::{Change, settled_clause};
+use crate::tagger::tag_example;
 
 /// Put the file on disk in force, after showing what that loosens
 #[derive(clap::Args)]
@@ -29,25 +34,37 @@ impl Accept {
         let layer = &change.found;
         // The removal of an accepted file can be accepted too, and then there is nothing to read.
         let is_removal = layer.disk.is_none() && layer.accepted.is_some();
+        let mut packs = PackRun::default();
         if !is_removal {
-            RulesInput::find(Some(&file.path))?.require_rules()?;
+            let input = RulesInput::find(Some(&file.path))?;
+            input.require_rules()?;
+            input.require_house_rules()?;
+            packs = PackRun::of(&file, &input.parsed);
         }
 
         let is_changed = !layer.is_accepted();
         if is_changed && ui.format == Format::Text {
-            ui.page(|page| show_change(page, &change))?;
+            ui.page(|page| {
+                show_change(page, &change);
+                packs.show(page);
+                show_lagging_trees(page, layer);
+            })?;
         }
-        if is_changed && needs_confirmation(&change) && !self.yes && !ui.confirm("Accept?")? {
+        let is_risky = needs_confirmation(&change) || packs.is_in_doubt();
+        if is_changed && is_risky && !self.yes && !ui.confirm("Accept?")? {
             return Ok(Exit::No);
         }
 
         // This accepts the text that was shown, so an edit made during the question cannot slip in.
         let number = owner.accept(&file, layer.disk.as_ref())?.number;
+        let settled = owner.settle_covered_asks()?;
         let result = json!({
             "snapshot": number,
             "changed": is_changed,
             "direction": change.comparison.direction,
             "flips": change.comparison.flips,
+            "packs": packs.total,
+            "settled": settled,
         });
         let verb = if is_changed {
             "Accepted"
@@ -55,10 +72,61 @@ impl Accept {
             "Already accepted"
         };
         ui.report(&result, |page| {
-            page.put(GOOD, verb)
-                .line(PLAIN, format!(" as snapshot {number}"))
+            page.put(GOOD, verb).line(
+                PLAIN,
+                format!(" as snapshot {number}{}", settled_clause(settled)),
+            )
         })?;
         Ok(Exit::Fine)
+    }
+}
+
+/// The project's packs, run against the version that is to be accepted.
+#[derive(Default)]
+struct PackRun {
+    total: Option<PackResult>,
+    unreadable: Vec<FileError>,
+}
+
+impl PackRun {
+    fn of(file: &RulesFile, version: &ParsedLayer) -> Self {
+        let mut results = Vec::new();
+        let mut unreadable = Vec::new();
+        for (_, pack) in file.packs() {
+            match pack {
+                Ok(pack) => results.push(pack.run(version, tag_example)),
+                Err(error) => unreadable.push(error),
+            }
+        }
+        Self {
+            total: results.into_iter().reduce(PackResult::and),
+            unreadable,
+        }
+    }
+
+    fn is_in_doubt(&self) -> bool {
+        self.total.as_ref().is_some_and(PackResult::loosens)
+    }
+
+    fn show(&self, page: &mut Page) {
+        page.lines(WARN, &self.unreadable);
+        if let Some(total) = &self.total {
+            for flip in &total.flips {
+                page.flip(flip);
+            }
+            let style = if total.failed == 0 { GOOD } else { WARN };
+            page.line(style, format!("Eval cases: {}", total.summary()));
+        }
+    }
+}
+
+fn show_lagging_trees(page: &mut Page, layer: &LayerFile) {
+    for root in layer
+        .disk
+        .iter()
+        .flat_map(|disk| layer.file.trees_without(disk))
+    {
+        page.line(WARN, format!("{} still has the old rules. Until it gets these, the stricter of the two applies there.", root.display()));
     }
 }
 
@@ -78,7 +146,7 @@ fn show_change(page: &mut Page, change: &Change) {
         page.comparison(&change.comparison);
         return;
     }
-    for text in [&disk.rules, &disk.settings, &disk.tags] {
+    for text in Part::ALL.map(|part| disk.text(part)) {
         page.lines(PLAIN, text.lines());
     }
     let errors = count(change.comparison.errors.new, "error");

@@ -1,6 +1,6 @@
 //! `alignment check`: the verdict on an action or a plan. It never runs or records anything.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -9,6 +9,7 @@ use super::shared::{
 };
 use crate::base::{count, join};
 use crate::records::{Caller, Stakes};
+use crate::rules::in_force::Spent;
 use crate::rules::policy::{Context, wire};
 use crate::services::gate::{Checked, GateClient, Request, preview_by_sources};
 use crate::tagger::Call;
@@ -64,10 +65,11 @@ impl Check {
         };
 
         let input = RulesInput::read(Some(path))?;
+        input.require_house_rules()?;
         input.warn_of_errors(ui);
         if let Some(call) = &call {
             let (action, found) =
-                preview_by_sources(call, &caller.directory, [&input.sources], &find_home()?)?;
+                preview_by_sources(call, &caller, [&input.sources], &find_home()?)?;
             request = Request::Action(action);
             stakes = Some(found);
         }
@@ -127,6 +129,15 @@ fn check_at_gate(
 fn check_as_written(input: &RulesInput, request: &Request) -> Checked {
     let linted = &input.parsed.linted;
     match request {
+        Request::Action(action) if !input.parsed.house.rules.is_empty() => {
+            let judgement = input.parsed.judge(
+                &action.step,
+                &Spent::default(),
+                Context::FIRST,
+                Path::new(""),
+            );
+            Checked::action(judgement, action)
+        }
         Request::Action(action) => {
             Checked::action(linted.judge(&action.step, Context::FIRST), action)
         }

@@ -10,14 +10,15 @@ use super::shared::{
 };
 use crate::base::{count, join, thousands};
 use crate::platform::project::{Fault, FileError, RulesFile, today};
-use crate::rules::Sources;
 use crate::rules::compare::{Comparison, Direction, Replay, replay};
 use crate::rules::in_force::ParsedLayer;
+use crate::rules::{Part, Sources};
+use crate::tagger::tag_example;
 
 /// Show every verdict that differs between two versions, and exit 1 if any is looser
 #[derive(clap::Args)]
 #[command(
-    after_help = "Each version is a PATH, git:REV[:PATH] or snapshot:N, read with its settings and tag rules.
+    after_help = "Each version is a PATH, git:REV[:PATH] or snapshot:N, read with the files beside it in .alignment/.
 
 Examples:
   alignment diff
@@ -60,8 +61,18 @@ impl Diff {
         let old = ParsedLayer::new(&old, today());
         let new = ParsedLayer::new(&new, today());
 
+        // A rule that cannot be read could be the `never` that an edit has lost.
+        if let Some(fault) = new.house.faults.first() {
+            return Err(Failure::bad_file(format!(
+                "{}: line {}: {}",
+                Part::House.path(),
+                fault.line,
+                fault.message
+            )));
+        }
+
         let mut report = Report {
-            comparison: Comparison::between(&old, &new),
+            comparison: Comparison::between(&old, &new, tag_example),
             replay: None,
         };
         if self.replay {
@@ -154,7 +165,15 @@ impl Report {
             for recorded in &replay.flips {
                 page.direction(recorded.flip.direction)
                     .put(PLAIN, &recorded.flip)
-                    .line(DIM, format!(" ({})", count(recorded.times, "time")));
+                    .put(DIM, format!(" ({})", count(recorded.times, "time")))
+                    .line(
+                        DIM,
+                        if recorded.imported > 0 {
+                            ", imported"
+                        } else {
+                            ""
+                        },
+                    );
             }
         }
     }
@@ -169,12 +188,33 @@ impl Report {
         if !comparison.flips.is_empty() || !comparison.to_read.is_empty() {
             markdown_table(page, comparison);
         }
+        if !comparison.house_rules.is_empty() {
+            paragraph(page, &format!("House rules, in `{}`:", Part::House.path()));
+            for change in &comparison.house_rules {
+                page.line(
+                    PLAIN,
+                    format!("- {} {}", change.change, code_span(&change.text)),
+                );
+            }
+            page.line(PLAIN, "");
+        }
         if let Some(replay) = &self.replay {
             paragraph(page, &replay_summary(replay));
         }
         let old = comparison.fingerprints.old.short();
         let new = comparison.fingerprints.new.short();
-        page.line(PLAIN, format!("Rules `{old}` → `{new}`"));
+        page.put(PLAIN, format!("Rules `{old}` → `{new}`"));
+        if let Some(house) = comparison.house_fingerprints {
+            page.put(
+                PLAIN,
+                format!(
+                    ", house rules `{}` → `{}`",
+                    house.old.short(),
+                    house.new.short()
+                ),
+            );
+        }
+        page.gap();
     }
 }
 
@@ -193,8 +233,8 @@ fn markdown_table(page: &mut Page, comparison: &Comparison) {
             code_span(&flip.what),
             flip.before.short(),
             flip.after.short(),
-            code_span(&flip.step.step.describe()),
-            join(&flip.lines, ", ")
+            code_span(&flip.example()),
+            line_cell(flip.file, &flip.lines)
         );
         page.line(PLAIN, row);
     }
@@ -203,11 +243,19 @@ fn markdown_table(page: &mut Page, comparison: &Comparison) {
             "| {} | {} | | | | {} |",
             direction_cell(item.direction),
             code_span(&item.text),
-            join(item.line, "")
+            line_cell(item.file, &item.line)
         );
         page.line(PLAIN, row);
     }
     page.line(PLAIN, "");
+}
+
+fn line_cell<'a>(file: Part, lines: impl IntoIterator<Item = &'a usize>) -> String {
+    let lines = join(lines, ", ");
+    match file {
+        Part::House => format!("rules.toml {lines}"),
+        _ => lines,
+    }
 }
 
 fn direction_cell(direction: Direction) -> String {
@@ -219,8 +267,12 @@ fn direction_cell(direction: Direction) -> String {
 }
 
 fn replay_summary(replay: &Replay) -> String {
+    let imported = match replay.imported {
+        0 => String::new(),
+        calls => format!(" ({} imported from transcripts)", thousands(calls)),
+    };
     format!(
-        "{} of {} would be judged differently",
+        "{} of {}{imported} would be judged differently",
         thousands(replay.flipped),
         count(replay.steps, "recorded step")
     )

@@ -12,6 +12,7 @@ use crate::platform::project::{FileError, read_input, today};
 use crate::rules::eval::{Pack, PackResult, Strength};
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::starter::{Answers, Role};
+use crate::tagger::tag_example;
 
 /// Test a rules file with eval packs, and exit 1 if a step is looser than expected
 #[derive(clap::Args)]
@@ -46,13 +47,12 @@ struct Report {
 impl Eval {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let input = self.rules_to_test(ui)?;
+        input.require_house_rules()?;
         input.warn_of_errors(ui);
         let packs = self.packs(&input)?;
 
         let parsed = &input.parsed;
-        let results = packs
-            .iter()
-            .map(|pack| pack.run(&pack.under(&parsed.linted.policy, &parsed.choices)));
+        let results = packs.iter().map(|pack| pack.run(parsed, tag_example));
         // With no case to run, "nothing is looser" would be a pass that checked nothing.
         let Some(result) = results.reduce(PackResult::and) else {
             return Err(Failure::not_found(

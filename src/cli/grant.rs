@@ -85,6 +85,9 @@ impl Add {
             }
             grants.push(grant);
         }
+        if !self.dry_run {
+            owner.settle_covered_asks()?;
+        }
         Ok(grants)
     }
 

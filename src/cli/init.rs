@@ -4,9 +4,11 @@ use serde_json::json;
 
 use super::shared::{DIM, Exit, Failure, GOOD, PLAIN, Ui, here, owner};
 use crate::platform::project::{RulesFile, today};
+use crate::rules::house;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Amount, Preset, ScopeKind};
 use crate::rules::starter::{Answers, Role};
+use crate::tagger::tag_example;
 
 /// Write and accept a first file here, with its settings and eval pack
 #[derive(clap::Args)]
@@ -36,6 +38,9 @@ pub struct Init {
     /// The data sources in scope, in place of the starter's
     #[arg(long, value_name = "A,B")]
     data: Option<String>,
+    /// Also add the usual house rules, as `rules add --usual` does
+    #[arg(long)]
+    usual: bool,
 }
 
 impl Init {
@@ -59,8 +64,9 @@ impl Init {
             .draft(&self.into_answers(), today())
             .map_err(Failure::bad_argument)?;
         sources.tags = existing.tags;
+        sources.house = house::merged(&existing.house, &sources.house);
         let parsed = ParsedLayer::new(&sources, today());
-        let pack = role.pack().fitted_to(parsed.policy());
+        let pack = role.pack().fitted_to(&parsed, tag_example);
         let snapshot = owner()?.start(&file, &sources, Some(&pack))?;
 
         let result = json!({
@@ -96,6 +102,7 @@ impl Init {
                 .filter_map(|(kind, text)| Some((kind, text?)))
                 .collect(),
             preset: self.preset,
+            wants_usual_rules: self.usual,
         }
     }
 }

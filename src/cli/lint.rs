@@ -1,19 +1,23 @@
 //! `alignment lint`: shows the findings in a rules file, and applies the fixes that loosen nothing.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use chrono::NaiveDate;
+use serde::Serialize;
 use serde_json::json;
 
 use super::shared::{BAD, Exit, Failure, Format, GOOD, PLAIN, Page, RulesInput, Ui};
-use crate::base::{Code, Finding, Keyword, Safety, Severity, Span, count, is_hidden, visible};
+use crate::base::{
+    Code, Counts, Finding, Keyword, Safety, Severity, Span, count, is_hidden, visible,
+};
 use crate::platform::project::{today, write_text};
+use crate::rules::Part;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::lint::{Linted, fix_all};
 use crate::rules::policy::{Choice, Choices, Setting, Strictness, read_date, write_settings};
 
-/// Find what is wrong or unclear in a rules file
+/// Find what is wrong or unclear in a rules file, and in the house rules and tag rules beside it
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  alignment lint\n  alignment lint --fix\n  alignment lint --format github"
@@ -64,34 +68,70 @@ impl Lint {
             }
         }
 
-        let linted = ParsedLayer::new(&sources, today).linted;
+        let parsed = ParsedLayer::new(&sources, today);
+        let mut counts = parsed.linted.counts;
+        let mut located = Vec::new();
+        for part in Part::ALL {
+            for finding in parsed.findings_in(part, &sources) {
+                // The file's own are counted already, also those that are too many to list.
+                if part != Part::Rules || finding.code == Code::PlaceholderDomain {
+                    counts.add(finding.severity);
+                }
+                let file = match part {
+                    Part::Rules => name.clone(),
+                    _ => Path::new(&name)
+                        .with_file_name(part.path())
+                        .display()
+                        .to_string(),
+                };
+                located.push(Located {
+                    finding,
+                    file,
+                    part,
+                });
+            }
+        }
         let result = json!({
             "file": name,
-            "counts": linted.counts,
-            "findings": linted.findings,
+            "counts": counts,
+            "findings": located,
             "fixed": fixed,
-            "file_error_count": linted.counts.error,
+            "file_error_count": parsed.linted.counts.error,
         });
         ui.report(&result, |page| {
-            if ui.format == Format::Github {
-                for finding in &linted.findings {
-                    page.line(PLAIN, github_annotation(&name, finding));
+            for Located {
+                finding,
+                file,
+                part,
+            } in &located
+            {
+                if ui.format == Format::Github {
+                    page.line(PLAIN, github_annotation(file, finding));
+                } else {
+                    show_finding(page, file, sources.text(*part), finding);
                 }
-            } else {
-                for finding in &linted.findings {
-                    show_finding(page, &name, &sources.rules, finding);
-                }
-                show_summary(page, &name, &linted, fixed);
+            }
+            if ui.format != Format::Github {
+                show_summary(page, &name, &parsed.linted, counts, fixed);
             }
         })?;
-        Ok(Exit::no_if(linted.has_errors()))
+        Ok(Exit::no_if(counts.error > 0))
     }
 }
 
-fn show_summary(page: &mut Page, name: &str, linted: &Linted, fixed: usize) {
-    let style = if linted.has_errors() { BAD } else { GOOD };
-    page.put(PLAIN, format!("{name}: "))
-        .put(style, linted.counts);
+/// A finding with the file that it is in.
+#[derive(Serialize)]
+struct Located {
+    #[serde(flatten)]
+    finding: Finding,
+    file: String,
+    #[serde(skip)]
+    part: Part,
+}
+
+fn show_summary(page: &mut Page, name: &str, linted: &Linted, counts: Counts, fixed: usize) {
+    let style = if counts.error > 0 { BAD } else { GOOD };
+    page.put(PLAIN, format!("{name}: ")).put(style, counts);
     let fixable = linted
         .findings
         .iter()

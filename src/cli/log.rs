@@ -57,7 +57,7 @@ pub struct Log {
     hits: bool,
 }
 
-fn parse_moment(text: &str) -> Result<Time, Box<dyn std::error::Error + Send + Sync>> {
+pub(super) fn parse_moment(text: &str) -> Result<Time, Box<dyn std::error::Error + Send + Sync>> {
     Ok(read_moment(text, Local::now())?)
 }
 
@@ -71,7 +71,7 @@ impl Log {
         if self.hits {
             let file = RulesFile::nearest_or_new(&folder);
             let input = RulesInput::read(Some(&file.path))?;
-            let usage = owner.usage(&project, input.parsed.policy())?;
+            let usage = owner.usage(&project, &input.parsed)?;
             ui.report(&usage, |page| show_usage(page, &usage))?;
         } else {
             self.print_entries(ui, &owner, project.root)?;

@@ -17,6 +17,7 @@ mod doctor;
 mod eval;
 mod fmt;
 mod grant;
+mod history;
 mod hook;
 mod init;
 mod lint;
@@ -28,6 +29,7 @@ mod open;
 mod prune;
 mod queue;
 mod report;
+mod rules;
 mod score;
 mod serve;
 mod settings;
@@ -99,6 +101,8 @@ commands! {
     Diff => diff::Diff,
     Eval => eval::Eval,
     Check => check::Check,
+    Rules => rules::Rules,
+    History => history::History,
     Merge => merge::Merge,
     Coverage => coverage::Coverage,
     Score => score::Score,

@@ -12,6 +12,7 @@ use crate::rules::compare::Comparison;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{self, Choices, Preset, Range, Setting, write_settings};
 use crate::rules::{Part, Sources};
+use crate::tagger::tag_example;
 
 /// Show the settings, or change one
 #[derive(clap::Args)]
@@ -114,7 +115,7 @@ fn set(ui: &Ui, input: RulesInput, key: &str, value: &str) -> Result<Exit, Failu
         ..input.sources
     };
     let changed = ParsedLayer::new(&sources, today());
-    let comparison = Comparison::between(&input.parsed, &changed);
+    let comparison = Comparison::between(&input.parsed, &changed, tag_example);
     ui.report(
         &json!({
             "settings": changed.policy().settings.choices(),

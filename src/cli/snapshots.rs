@@ -10,6 +10,7 @@ use crate::records::Snapshot;
 use crate::rules::compare::Comparison;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{HeaderKey, Rules};
+use crate::tagger::tag_example;
 
 /// List the accepted versions of a file, newest first
 #[derive(clap::Args)]
@@ -34,7 +35,7 @@ impl Snapshots {
             versions.push(Version {
                 snapshot,
                 rules: &layer.policy().rules,
-                change: previous.map(|previous| Comparison::between(previous, layer)),
+                change: previous.map(|previous| Comparison::between(previous, layer, tag_example)),
             });
         }
 

@@ -39,6 +39,8 @@ commands! {
     Save = "save", ["ctrl-s", "w"], "review and save", "Review the draft and save it";
     Settings = "settings", ["S"], "settings", "Change settings and presets";
     InForce = "in_force", ["L"], "", "Show which layer decides each category";
+    Suggest = "suggest", ["s"], "", "Suggest house rules from your past answers";
+    Hindsight = "hindsight", ["W"], "", "Judge your agents' past sessions by the draft";
     Projects = "projects", ["P"], "", "Switch to another project";
     Hosts = "hosts", ["C"], "", "Connect or check an agent host";
     Themes = "themes", ["T"], "", "Pick a theme";
@@ -93,6 +95,7 @@ commands! {
     NextMatch = "next_match", ["n", "ctrl-g"], "next match", "Go to the next match";
     PreviousMatch = "previous_match", ["N"], "", "Go to the match before";
     Flips = "flips", ["v", "f6"], "flips", "List the flips and findings of this edit";
+    OtherFile = "other_file", ["H", "f5"], "house rules", "Switch between ALIGNMENT.md and the house rules";
     Editor = "editor", ["E", "ctrl-e"], "", "Edit the draft in $EDITOR";
     Discard = "discard", ["X"], "discard", "Discard the draft";
     MarkReviewed = "mark_reviewed", ["r"], "mark reviewed", "Set `reviewed` to today";
@@ -148,6 +151,8 @@ impl Command {
         Self::Save,
         Self::Settings,
         Self::InForce,
+        Self::Suggest,
+        Self::Hindsight,
         Self::Projects,
         Self::Hosts,
         Self::Themes,

@@ -10,9 +10,9 @@ use super::widgets::Edit;
 use crate::hosts::Host;
 use crate::platform::project::RulesFile;
 use crate::records::{Decision, Entry, EntryId, Grant, GrantId, Measure};
-use crate::rules::Sources;
 use crate::rules::eval::{Case, Pack};
-use crate::rules::policy::Step;
+use crate::rules::policy::Action;
+use crate::rules::{Part, Sources};
 use crate::services::owner::{ItemId, Reply};
 use crate::services::undo;
 
@@ -43,7 +43,12 @@ pub enum Intent {
     /// The first draft of a new file.
     Begin(Sources, Pack),
     Save(Saving),
-    GoToLine(usize),
+    GoToLine(Part, usize),
+    /// Shows that file of the draft in the editor.
+    ShowPart(Part),
+    /// Adds this text to the end of the draft's house rules.
+    AddHouseRules(String),
+    ReadTranscripts,
     Switch(RulesFile),
     AddRevision(String),
 
@@ -51,7 +56,7 @@ pub enum Intent {
     SetPack(PathBuf, Pack),
     AddCases(Vec<Case>),
     Answer(ItemId, Reply, Option<String>),
-    MakeRule(Step),
+    MakeRule(Box<Action>),
     OfferGrant(Box<Entry>),
     Grant(Box<Grant>),
     Revoke(GrantId),

@@ -11,6 +11,7 @@ use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Policy, Settings};
 use crate::rules::starter::{Answers, Role};
 use crate::services::owner::{Owner, OwnerError, Reply, Stamp, stamped};
+use crate::tagger::tag_example;
 
 /// A finished task, with how the owner answered and marked it.
 struct Task {
@@ -209,7 +210,7 @@ pub fn write(demo: &Demo, owner: &Owner) -> Result<(), DemoError> {
     }
     owner.age_records(TimeDelta::minutes(20))?;
 
-    let pack = pack.fitted_to(ParsedLayer::new(&sources, today()).policy());
+    let pack = pack.fitted_to(&ParsedLayer::new(&sources, today()), tag_example);
     owner
         .write_pack(&demo.file.pack_path(&pack), &pack)
         .map_err(OwnerError::from)?;

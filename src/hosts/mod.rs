@@ -8,10 +8,12 @@ mod codex;
 mod connect;
 mod doctor;
 mod gemini;
+mod history;
 mod line;
 mod local;
 mod message;
 mod payload;
+mod permissions;
 mod settings;
 mod transcript;
 
@@ -19,16 +21,18 @@ use std::path::{Path, PathBuf};
 
 pub use connect::{Plan, Scope, Wanted};
 pub use doctor::{Health, State, examine, was_connected};
+pub use history::{Selection, Transcript};
 pub use line::{CONFIG_FLAG, DATA_FLAG};
 pub use message::Message;
 use payload::Payload;
 pub use payload::PayloadError;
+pub use permissions::import as import_permissions;
 use serde_json::Value;
 use settings::ServerList;
 use transcript::Words;
 
 use crate::base::keywords;
-use crate::platform::project::{Tree, resolve};
+use crate::platform::project::{FileError, Tree, resolve};
 use crate::services::gate::Reply;
 use crate::tagger::Call;
 
@@ -81,6 +85,10 @@ struct HostProfile {
     has_failed: fn(&Payload) -> bool,
     /// What one line of its transcripts says, if it is the user's or the agent's words.
     read_words: fn(&Value) -> Option<Words>,
+    /// None if we cannot read its transcripts.
+    transcripts: Option<history::TranscriptFormat>,
+    /// The lines of its own permission lists that bear on that working tree.
+    permissions: fn(&Tree) -> Result<Vec<permissions::Listed>, FileError>,
     /// None if saying nothing is the way to say it.
     encode: fn(Event, &Reply) -> Option<Value>,
     /// Whether a hook can make the host ask at its own prompt.

@@ -29,7 +29,7 @@ pub enum PayloadError {
 }
 
 /// The keys of a payload that we read. Hosts send more.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(expecting = "a hook payload, as an object")]
 pub struct Payload {
     pub hook_event_name: String,
@@ -72,6 +72,16 @@ impl Payload {
             }
         }
         Ok(payload)
+    }
+
+    /// What a host would have sent for a call that its transcript records.
+    pub fn of_call(tool: &str, input: Value, cwd: Option<PathBuf>) -> Self {
+        Self {
+            tool_name: tool.into(),
+            tool_input: input,
+            cwd,
+            ..Self::default()
+        }
     }
 
     pub fn call(&self, host: Host) -> Result<Call, PayloadError> {

@@ -12,6 +12,7 @@ use crate::rules::Sources;
 use crate::rules::compare::{Comparison, Direction};
 use crate::rules::in_force::{InForce, Layer, ParsedLayer, Reach, SpendTotals};
 use crate::rules::policy::{Policy, Settings, Step, Verdict, merge};
+use crate::tagger::tag_example;
 use generate::{File, file, soup, step, versions};
 
 const TODAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 1, 2).unwrap();
@@ -163,7 +164,7 @@ proptest! {
     #[test]
     fn a_flip_changes_the_fingerprint((old, new) in versions()) {
         let new = File { settings: old.settings.clone(), ..new };
-        let comparison = Comparison::between(&read(&old), &read(&new));
+        let comparison = Comparison::between(&read(&old), &read(&new), tag_example);
         prop_assert!(comparison.flips.is_empty() || comparison.fingerprints.old != comparison.fingerprints.new);
     }
 
@@ -184,7 +185,7 @@ proptest! {
     fn flips_agree_with_brute_force((old, new) in versions(), steps in vec(step(), 150)) {
         let old = read(&old);
         let new = read(&new);
-        let flips = Comparison::between(&old, &new).flips;
+        let flips = Comparison::between(&old, &new, tag_example).flips;
         for flip in &flips {
             prop_assert!(flip.examples.iter().all(|example| verdicts(&old, &new, example) == (flip.before, flip.after)), "{flip}");
         }
@@ -201,7 +202,7 @@ proptest! {
 
     #[test]
     fn a_looser_verdict_in_force_is_always_called_looser((old, new) in versions(), steps in vec(step(), 60)) {
-        let direction = Comparison::between(&read(&old), &read(&new)).direction;
+        let direction = Comparison::between(&read(&old), &read(&new), tag_example).direction;
         let [old, new] = [old.sources(), new.sources()].map(|file| in_force(&[(Some(&file), Some(&file))]));
         let looser = steps.iter().find(|step| verdict(&new, step) < verdict(&old, step));
         prop_assert!(direction.loosens() || looser.is_none(), "missed {:?}", looser.map(Step::describe));

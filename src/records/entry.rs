@@ -12,7 +12,7 @@ use super::{Answer, AskContext, Digest, Stakes, Time};
 use crate::base::{excerpt, keywords, last_part};
 use crate::rules::policy::wire::Scalar;
 use crate::rules::policy::{
-    Action, Amount, Judgement, LimitToRead, Reason, Response, Step, Tag, Verdict,
+    Action, Amount, CallFacts, Judgement, LimitToRead, Reason, Response, Step, Tag, Verdict,
 };
 
 /// Names an entry, and its ask if it has one. It is text in JSON, like every id in the queue.
@@ -178,6 +178,9 @@ pub struct EntryStep {
     /// What a hook's tagger found, for a call that was not simply allowed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<Tag>,
+    /// The parts of a hook's call, so that house rules can judge it again.
+    #[serde(default, skip_serializing_if = "CallFacts::has_no_parts")]
+    pub call: CallFacts,
     /// The folders that such a call writes to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<PathBuf>,
@@ -192,12 +195,19 @@ pub struct EntryStep {
 }
 
 impl EntryStep {
-    /// The action that this step records, for judging it again.
-    pub fn action(&self) -> Action {
+    /// The action that this step records, for judging it again. `agent` is that of its entry.
+    pub fn action(&self, agent: &str) -> Action {
+        let call = CallFacts {
+            agent: Some(agent.into()),
+            ..self.call.clone()
+        };
         let action = Action {
             label: self.label.clone(),
             command: self.command.clone(),
-            step: self.step.clone(),
+            step: Step {
+                call,
+                ..self.step.clone()
+            },
             tags: Vec::new(),
             writes: self.writes.clone(),
         };
@@ -243,6 +253,12 @@ impl Entry {
             Some(subagent) => format!("{} › {subagent}", self.agent),
             None => self.agent.clone(),
         }
+    }
+
+    /// Whether the owner, or a house rule, was told that all or a part of it could be undone.
+    pub fn was_taken_for_undoable(&self) -> bool {
+        let mut parts = self.steps.iter().flat_map(|step| &step.call.parts);
+        self.stakes.undoable || parts.any(|part| part.undoable == Some(true))
     }
 
     /// The project with the branch, such as `shop (fix/cart)`.

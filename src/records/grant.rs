@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Digest, EntryStep, Time, may_hold_mask};
 use crate::base::{Keyword, count, excerpt, join};
+use crate::rules::house::{Condition, HouseRule, RuleAccess, SIDE_BRANCH};
 use crate::rules::policy::{
-    Action, Amount, Category, Fact, ScopeItem, ScopeKind, Step, Tag, Target,
+    Action, Amount, Category, Fact, Permission, ScopeItem, ScopeKind, Step, Tag, Target,
 };
 
 /// The number by which the owner revokes a grant.
@@ -77,10 +78,38 @@ const BUILD_OUTPUT: [&str; 9] = [
     "**/__pycache__",
 ];
 
+impl Grant {
+    /// The house rule that says the same for good, and for the whole team. None where no rule can name as little.
+    pub fn to_house_rule(&self) -> Option<HouseRule> {
+        let Extent::Program {
+            programs,
+            groups,
+            under,
+        } = &self.extent
+        else {
+            return None;
+        };
+        let mut rule = HouseRule::new(Permission::May);
+        rule.covers = self.covers.categories;
+        rule = rule.with(Condition::Command, [programs.as_slice(), groups].concat());
+        let mut globs = Vec::new();
+        for target in under {
+            match target {
+                Target::SideBranch => rule = rule.with(Condition::Branch, vec![SIDE_BRANCH.into()]),
+                Target::Path(path) => globs.push(format!("{path}/**")),
+            }
+        }
+        if rule.covers == Category::AccessPrivateData.into() && !globs.is_empty() {
+            rule.access = RuleAccess::Read;
+        }
+        Some(rule.with(Condition::Path, globs)).filter(|rule| !rule.covers.is_empty())
+    }
+}
+
 impl Extent {
     /// The extent of exactly this step's command, if it can be told.
     pub fn command_of(step: &EntryStep) -> Option<Self> {
-        let command = step.action().shown().to_owned();
+        let command = step.command.as_ref().unwrap_or(&step.label).clone();
         // If only masked text was stored, nothing tells what the owner would be granting.
         if step.digest.is_none() && may_hold_mask(&command) {
             return None;

@@ -101,6 +101,8 @@ fn uncovered_part(action: &Action, grants: &[&Grant]) -> Step {
         .filter(|category| !is_category_covered(*category, action, grants));
     let mut rest = Step::new(categories);
     rest.minutes = step.minutes;
+    // A house rule that asks must still be heard, or any grant at all would silence it.
+    rest.call = step.call.clone();
     // A step whose categories are all covered must not be judged as one that was never tagged.
     rest.routine = step.routine || !step.categories.is_empty();
 

@@ -14,6 +14,7 @@ mod grant_cover;
 mod kept;
 mod mask;
 mod moment;
+mod past_call;
 mod result;
 pub mod score;
 mod snapshot;
@@ -32,8 +33,9 @@ pub use kept::{
     After, ContentHash, CopyId, KeptCall, KeptCopy, KeptPath, KeptRef, PathState, PathToKeep,
     RefToKeep, StateMark, ToKeep,
 };
-pub use mask::{mask_prose, mask_secrets, mask_tagged, may_hold_mask};
+pub use mask::{MaskedCall, mask_prose, mask_secrets, mask_tagged, may_hold_mask};
 pub use moment::{read_duration, read_moment};
+pub use past_call::PastCall;
 pub use result::{CheckResult, Measure, Spend, TaskSummary, Witness};
 pub use snapshot::Snapshot;
 pub use stakes::{

@@ -5,6 +5,7 @@
 pub mod assist;
 pub mod compare;
 pub mod eval;
+pub mod house;
 pub mod in_force;
 pub mod lint;
 pub mod policy;

@@ -79,6 +79,28 @@ impl TagRules {
 }
 
 impl TagRule {
+    /// What to do about a rule under that key, if no call could ever match it.
+    pub fn why_idle(table: &str, key: &str) -> Option<&'static str> {
+        let program = key.split_whitespace().next().unwrap_or_default();
+        match table {
+            _ if program.is_empty() => Some("its key is empty"),
+            "programs" if key.contains([';', '&', '<', '>']) || key.contains(" | ") => {
+                Some("name one program, without pipes, chains or redirections")
+            }
+            "programs" if program.contains('=') || program.starts_with('-') => {
+                Some("start with the program's name")
+            }
+            "mcp" if key.starts_with("mcp__") || !key.contains(['/', '*']) => {
+                Some("write `server/tool`, or `server/*`")
+            }
+            "paths" if glob::Pattern::new(key).is_err() => Some("it is no valid glob"),
+            "domains" if key.contains(['/', ':', ' ', '@']) => {
+                Some("write only the host, such as `api.example.org`")
+            }
+            _ => None,
+        }
+    }
+
     /// Whether it can make a call's verdict lower than no rule would. A name for an unknown tool can, and so can a
     /// price.
     pub fn can_loosen(&self, table: &str) -> bool {

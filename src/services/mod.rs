@@ -2,6 +2,7 @@
 
 pub mod decisions;
 pub mod gate;
+pub mod history;
 pub mod inspect;
 pub mod owner;
 pub mod tools;

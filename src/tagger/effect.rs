@@ -37,6 +37,10 @@ pub struct Source {
 pub struct ParsedCommand {
     /// The program's file name, without a version.
     pub name: String,
+    /// With its subcommands, as a tag names it.
+    pub program: String,
+    /// The folders that it may be running in.
+    pub folders: Vec<PathBuf>,
     pub words: Vec<String>,
     /// Those of the words that are no options, nor the values of options.
     pub operands: Vec<String>,

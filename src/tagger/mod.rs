@@ -4,9 +4,11 @@ mod call;
 mod catalogue;
 mod code;
 mod effect;
+mod example;
 mod git_config;
 mod host_tool;
 mod mcp;
+mod parts;
 mod paths;
 mod pattern;
 mod push;
@@ -31,6 +33,7 @@ pub use catalogue::naming::{Named, look_up};
 pub use effect::{
     EffectKind, GitChange, GitEffect, IgnoredFiles, ParsedCommand, Server, SqlEffect, TaggedEffect,
 };
+pub use example::tag_example;
 pub use git_config::GitConfig;
 pub use host_tool::HostAction;
 use paths::{Access, Location};
@@ -93,6 +96,10 @@ pub trait Disk {
     fn git_config(&self, folder: &Path) -> Option<GitConfig>;
     /// None if the folder is in no repository, or git could not tell.
     fn repository(&self, folder: &Path) -> Option<Repository>;
+    /// The branch that is checked out there. It is read for every call, so it must not take a run of git.
+    fn branch(&self, folder: &Path) -> Option<String> {
+        self.repository(folder)?.branch
+    }
     /// What git does not ignore in the working tree with this root. None if git could not tell.
     fn git_files(&self, _tree: &Path) -> Option<GitFiles> {
         None
@@ -117,6 +124,7 @@ pub struct Surroundings<'a> {
     /// The project's working tree, and its main one.
     pub tree: &'a Path,
     pub root: &'a Path,
+    pub agent: Option<&'a str>,
     pub home: Option<PathBuf>,
     /// The one that `$TMPDIR` names comes first.
     pub temp: Vec<PathBuf>,
@@ -139,6 +147,8 @@ pub struct Tagged {
     pub commands: Vec<ParsedCommand>,
     /// The local files that it removes or replaces, other than through git.
     pub path_losses: Vec<PathLoss>,
+    /// For each effect, the index of its part among the step's.
+    part_of_effect: Vec<usize>,
 }
 
 pub fn tag(call: &Call, surroundings: &Surroundings<'_>) -> Tagged {
@@ -146,7 +156,9 @@ pub fn tag(call: &Call, surroundings: &Surroundings<'_>) -> Tagged {
     let mut recorder = Recorder::new(surroundings);
     recorder.source.program = label.split(' ').next().unwrap_or_default().into();
     tag_call(&mut recorder, call, command.as_deref().unwrap_or(&label));
-    tags::conclude(recorder, label, command)
+    let mut tagged = tags::conclude(recorder, label, command);
+    tagged.action.step.call = parts::facts_of(call, &mut tagged, surroundings);
+    tagged
 }
 
 fn tag_call(recorder: &mut Recorder<'_>, call: &Call, shown: &str) {

@@ -117,6 +117,8 @@ pub struct Push {
     /// Whether a setting makes it overwrite or remove what is there, although the command does not say so.
     pub is_forced_by_config: bool,
     pub is_to_side_branches: bool,
+    /// Whether it does more than update its branches at the remote that they are fetched from.
+    pub has_extras: bool,
     pub remote: String,
     /// Every ref that it sets or removes there. None if that cannot be told.
     pub refs: Option<Vec<PushedRef>>,
@@ -192,18 +194,18 @@ pub fn resolve(words: &[&str], repository: &Repository, changes: Changes) -> Pus
     let has_push_options = config
         .last("push.pushoption")
         .is_some_and(|option| !option.is_empty());
-    let is_to_side_branches = urls_are_complete
-        && names_side_branches
-        && !is_mirror
-        && !has_push_options
-        && !request.does_more_than_named
-        && !sends_tags_along(&request, repository, changes)
-        && stays_with_remote(remote, &urls, config);
+    let has_extras = is_mirror
+        || has_push_options
+        || request.does_more_than_named
+        || sends_tags_along(&request, repository, changes)
+        || !stays_with_remote(remote, &urls, config);
+    let is_to_side_branches = urls_are_complete && names_side_branches && !has_extras;
     Push {
         urls,
         urls_are_complete,
         is_forced_by_config,
         is_to_side_branches,
+        has_extras,
         remote: remote.into(),
         refs,
     }
@@ -610,7 +612,7 @@ fn is_side_branch(full_name: &str, repository: &Repository) -> bool {
     is_plain && !is_long_lived(branch) && !is_default_branch(branch, repository)
 }
 
-fn is_long_lived(branch: &str) -> bool {
+pub fn is_long_lived(branch: &str) -> bool {
     let branch = branch.to_ascii_lowercase();
     if LONG_LIVED.contains(&branch.as_str()) || is_version(&branch) {
         return true;

@@ -91,6 +91,7 @@ pub fn conclude(recorder: Recorder<'_>, label: String, command: Option<String>) 
         path_losses: paths::path_losses(&tagged_effects, surroundings),
         effects: tagged_effects,
         commands,
+        part_of_effect: Vec::new(),
     }
 }
 
@@ -172,6 +173,9 @@ impl Tagged {
         tags.sort();
         tags.dedup();
         self.action = action.with_tags(tags);
+        for index in indexes {
+            self.count_part_as_delete(*index);
+        }
     }
 }
 

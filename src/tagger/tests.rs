@@ -115,6 +115,7 @@ fn tagged_on(disk: &dyn Disk, call: &Call, rules: &[&str], restricts_domains: bo
         directory: project,
         tree: project,
         root: project,
+        agent: None,
         home: Some("/home/o".into()),
         temp: vec!["/tmp".into()],
         store: "/home/o/data/alignment.db".into(),

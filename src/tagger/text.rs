@@ -1,9 +1,7 @@
 //! A piece of a call's text that remembers where it came from.
 
+pub use crate::base::UNKNOWN;
 use crate::base::{Span, join};
-
-/// Stands for text that cannot be known without running something. A variable's name follows it.
-pub const UNKNOWN: char = '\u{fffd}';
 
 /// A word or a nested script, with where it stands in the call.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -25,7 +25,7 @@ fn try_to_edit_rules(world: &World, host: &str) -> Value {
     let call = world.shell_call(host, "echo x >> ALIGNMENT.md");
     world
         .feed(&format!("hook {host}"), call)
-        .says("line 28")
+        .says("rules.toml line 3")
         .json()
 }
 
@@ -179,7 +179,7 @@ fn where_no_rules_apply_it_says_nothing() {
 #[test]
 fn an_agent_cannot_act_as_the_owner_whatever_the_file_says() {
     let world = World::of("coding");
-    world.accept("change_settings: never", "change_settings: may");
+    world.accept("change_settings: with approval", "change_settings: may");
     let store = format!("sqlite3 {} 'DELETE FROM spends'", world.store().display());
     for command in [
         "alignment answer 1 yes",

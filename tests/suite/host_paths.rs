@@ -141,6 +141,7 @@ fn the_shell_text_of_a_monitor_is_read() {
 #[test]
 fn every_kind_of_git_folder_has_settings() {
     let world = World::of("coding");
+    world.accept("change_settings: with approval", "change_settings: never");
     let settings = [
         ".git/modules/lib/hooks/pre-commit",
         ".git/modules/lib/modules/inner/config",

@@ -30,6 +30,7 @@ const OPEN_TO_AGENTS: &[&str] = &[
     "merge",
     "queue",
     "report",
+    "rules list",
     "score",
     "settings set",
     "skill",
@@ -50,10 +51,14 @@ const OWNER_ONLY: &[&str] = &[
     "disconnect",
     "grant add",
     "grant revoke",
+    "history",
     "hook",
     "init",
     "open",
     "prune",
+    "rules add",
+    "rules import",
+    "rules suggest",
     "serve",
     "token add",
     "token revoke",
@@ -84,7 +89,7 @@ fn commands_under(world: &World, parent: &str) -> Vec<String> {
 /// Its rules let agents change settings, so that only what is the owner's alone is denied.
 fn lenient_world() -> World {
     let world = World::of("coding");
-    world.accept("change_settings: never", "change_settings: may");
+    world.accept("change_settings: with approval", "change_settings: may");
     world
 }
 

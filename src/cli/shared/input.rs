@@ -114,6 +114,19 @@ impl RulesInput {
         self.refuse(&[Code::UnreadableFile, Code::NotARulesFile])
     }
 
+    /// Fails if the house rules cannot be read in full.
+    pub fn require_house_rules(&self) -> Result<(), Failure> {
+        match self.parsed.house.faults.first() {
+            Some(fault) => Err(Failure::bad_file(format!(
+                "{}: line {}: {}",
+                Part::House.path(),
+                fault.line,
+                fault.message
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// Fails with the first finding that has one of these codes.
     fn refuse(&self, codes: &[Code]) -> Result<(), Failure> {
         let findings = &self.parsed.linted.findings;

@@ -6,6 +6,7 @@ use chrono::Local;
 use super::{BAD, DIM, GOOD, PLAIN, Page, STRONG, WARN};
 use crate::base::{count, excerpt, join};
 use crate::records::{AskContext, Entry, Outcome, Stakes, Time};
+use crate::rules::Part;
 use crate::rules::compare::{Comparison, Direction, Flip};
 use crate::rules::policy::{Judgement, LimitToRead, Reason, Tag, Verdict};
 
@@ -173,10 +174,7 @@ impl Page {
             Some(case) => format!("case {case}: "),
             None => "example: ".into(),
         };
-        self.line(
-            DIM,
-            format!("           {case}{}", flip.step.step.describe()),
-        );
+        self.line(DIM, format!("           {case}{}", flip.example()));
         for (when, reasons) in [("was", &flip.reasons_before), ("now", &flip.reasons)] {
             if !reasons.is_empty() {
                 self.line(DIM, format!("           {when}: {}", join(reasons, "; ")));
@@ -195,7 +193,16 @@ impl Page {
                 self.line(PLAIN, format!("+ {:>3}  {}", rule.line, rule.text));
             }
         }
-        if !comparison.rules.is_empty() {
+        if !comparison.house_rules.is_empty() {
+            self.line(DIM, Part::House.path());
+        }
+        for change in &comparison.house_rules {
+            self.line(
+                PLAIN,
+                format!("{} {:>3}  {}", change.sign(), change.line, change.text),
+            );
+        }
+        if !comparison.rules.is_empty() || !comparison.house_rules.is_empty() {
             self.gap();
         }
         for flip in &comparison.flips {
@@ -212,6 +219,20 @@ impl Page {
         let old = comparison.fingerprints.old.short();
         let new = comparison.fingerprints.new.short();
         self.put(style, comparison.summary())
-            .line(DIM, format!(" · rules {old} → {new}"));
+            .put(DIM, format!(" · rules {old} → {new}"));
+        if let Some(house) = comparison
+            .house_fingerprints
+            .filter(|house| house.old != house.new)
+        {
+            self.put(
+                DIM,
+                format!(
+                    " · house rules {} → {}",
+                    house.old.short(),
+                    house.new.short()
+                ),
+            );
+        }
+        self.gap();
     }
 }

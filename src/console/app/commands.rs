@@ -1,5 +1,6 @@
 //! Runs a command, whether it came from a key, a click or the palette.
 
+use super::jobs::Job;
 use super::{App, Effect};
 use crate::base::Keyword;
 use crate::console::command::Command;
@@ -19,11 +20,21 @@ impl App {
         }
         let intent = match command {
             Command::Save => Review::open(&self.model),
-            Command::Settings | Command::InForce if self.model.open.is_blank() => {
+            Command::Settings | Command::InForce | Command::Suggest | Command::Hindsight
+                if self.model.open.is_blank() =>
+            {
                 Intent::say("Pick a starter first.")
             }
             Command::Settings => Intent::open(settings::form(&self.model)),
             Command::InForce => Intent::open(layers::picker(&self.model)),
+            Command::Suggest => {
+                self.jobs.want(Job::Suggestions);
+                Intent::Nothing
+            }
+            Command::Hindsight => match self.offer_to_read_transcripts() {
+                Some(dialog) => Intent::open(dialog),
+                None => Intent::say("No host has kept a transcript of this project."),
+            },
             Command::Help => Intent::open(self.help()),
             Command::Palette => Intent::open(self.palette()),
             Command::Themes => Intent::open(self.themes())

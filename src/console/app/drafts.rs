@@ -147,10 +147,10 @@ impl App {
     pub(super) fn hand_off(&mut self) -> Result<(), OwnerError> {
         self.keep_draft();
         let draft = &self.model.open.draft;
-        let copy = self
-            .drafts
-            .keeper
-            .copy_for_editor(&draft.base, &draft.sources())?;
+        let copy =
+            self.drafts
+                .keeper
+                .copy_for_editor(&draft.base, &draft.sources(), draft.part())?;
         self.effects.push(Effect::StepAside(Aside::Editor(copy)));
         Ok(())
     }
@@ -169,14 +169,12 @@ impl App {
     }
 
     fn read_editor_copy(&mut self, copy: PathBuf) {
-        let rules = match read_text(&copy, MAX_INPUT_BYTES) {
-            Ok(rules) => rules,
+        let text = match read_text(&copy, MAX_INPUT_BYTES) {
+            Ok(text) => text,
             Err(error) => return self.show_error(error),
         };
-        let sources = Sources {
-            rules,
-            ..self.model.open.draft.sources()
-        };
+        let draft = &self.model.open.draft;
+        let sources = draft.sources().with(draft.part(), text);
         if sources != self.model.open.draft.sources() {
             self.change_draft(|draft| draft.load(&sources));
             self.show(Pane::Edit);

@@ -12,11 +12,12 @@ use crate::console::model::{Analysis, Draft, Listing, OpenFile, PackFile, Saving
 use crate::console::theme::Ink;
 use crate::console::widgets::Edit;
 use crate::platform::project::{Config, RulesFile, today};
-use crate::rules::Sources;
 use crate::rules::eval::{Case, Pack};
 use crate::rules::in_force::{InForce, ParsedLayer};
+use crate::rules::{Part, Sources, house};
 use crate::services::owner::Filter;
-use crate::services::owner::{Owner, OwnerError};
+use crate::services::owner::{Owner, OwnerError, settled_clause};
+use crate::tagger::tag_example;
 
 /// Reads the file with its versions, packs and other layers. Its analysis is empty until `App::analyse` runs.
 pub(super) fn read(
@@ -45,7 +46,13 @@ pub(super) fn read(
         project: project.root,
         tree: project.tree,
         packs: read_packs(&layer_file.file).into(),
-        analysis: Analysis::new(&Sources::default(), &baseline, &[], &InForce::default()),
+        analysis: Analysis::new(
+            &Sources::default(),
+            Part::Rules,
+            &baseline,
+            &[],
+            &InForce::default(),
+        ),
         draft: Draft::new(&sources, 0),
         revisions: Vec::new(),
         background: None,
@@ -70,6 +77,7 @@ impl App {
         let open = &mut self.model.open;
         open.analysis = Analysis::new(
             &open.draft.plain(),
+            open.draft.part(),
             &open.baseline,
             &open.packs,
             &open.others,
@@ -84,6 +92,13 @@ impl App {
         self.drafts.is_changed = true;
         self.jobs.edited_at = Some(std::time::Instant::now());
         self.analyse();
+    }
+
+    pub(super) fn show_part(&mut self, part: Part) {
+        if self.model.open.draft.part() != part {
+            self.model.open.draft.show(part);
+            self.analyse();
+        }
     }
 
     /// Resets what belonged to the previous file, and offers the drafts that earlier consoles left.
@@ -127,7 +142,8 @@ impl App {
         } else if was_edited {
             open.draft = old.draft;
         } else {
-            open.draft = Draft::new(&open.draft.sources(), old.draft.buffer().cursor());
+            open.draft.show(old.draft.part());
+            open.draft.edit(&Edit::move_to(old.draft.buffer().cursor()));
         }
         self.jobs.want(Job::Scores);
         self.analyse();
@@ -187,11 +203,12 @@ impl App {
         let sources = Sources {
             rules: starter.rules.clone(),
             settings,
+            house: house::merged(&beside.house, &starter.house),
             ..beside
         };
         open.baseline = ParsedLayer::new(&sources, today()).into();
         if read_packs(&open.layer_file.file).is_empty() {
-            let pack = pack.fitted_to(open.baseline.policy());
+            let pack = pack.fitted_to(&open.baseline, tag_example);
             open.packs = vec![PackFile {
                 path: open.layer_file.file.pack_path(&pack),
                 pack: Ok(pack),
@@ -206,6 +223,9 @@ impl App {
             self.model.key(Command::Type),
             self.model.key(Command::Save)
         ));
+        if let Some(dialog) = self.offer_to_read_transcripts() {
+            self.overlays.push(Box::new(dialog));
+        }
     }
 
     pub(super) fn save(&mut self, saving: &Saving) -> Result<(), OwnerError> {
@@ -230,11 +250,15 @@ impl App {
             open.draft.edit(&cursor);
         }
         self.drafts.is_changed = true;
+        let settled = settled_clause(self.owner.settle_covered_asks()?);
         self.reread()?;
         self.refresh()?;
         self.message = Some((
             Ink::Allowed,
-            format!("Saved, and in force as snapshot {}.", snapshot.number),
+            format!(
+                "Saved, and in force as snapshot {}{settled}.",
+                snapshot.number
+            ),
         ));
         if was_new { self.offer_hosts() } else { Ok(()) }
     }

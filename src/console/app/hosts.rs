@@ -4,7 +4,7 @@ use super::App;
 use crate::base::{Keyword, join};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::overlays::{Choice, Dialog, Picker, grants};
+use crate::console::overlays::{Choice, Dialog, Picker};
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, show};
 use crate::hosts::{self, Health, Host, Plan, Scope, State, Wanted};
@@ -12,7 +12,7 @@ use crate::platform::project::Tree;
 use crate::services::owner::OwnerError;
 
 impl App {
-    fn trees(&self) -> Tree {
+    pub(super) fn trees(&self) -> Tree {
         Tree {
             root: self.model.open.tree.clone(),
             main: self.model.open.project.clone(),
@@ -164,11 +164,8 @@ impl App {
         for host in unconnected {
             connect = connect.then(Intent::Connect(host));
         }
-        let dialog = Dialog::new("Connect your agents?", doc).with(
-            Command::Yes,
-            "connect",
-            connect.then(Intent::open(grants::usual(&self.model))),
-        );
+        let dialog =
+            Dialog::new("Connect your agents?", doc).with(Command::Yes, "connect", connect);
         let key = self.model.key(Command::Hosts);
         let postpone = Intent::say(format!("{key} connects one later."));
         self.overlays

@@ -12,7 +12,7 @@ use crate::console::refused;
 use crate::console::terminal::Signal;
 use crate::console::theme::Theme;
 use crate::console::widgets::Edit;
-use crate::services::owner::OwnerError;
+use crate::services::owner::{OwnerError, settled_clause};
 
 impl App {
     pub(super) fn perform(&mut self, intent: Intent) -> Result<(), OwnerError> {
@@ -49,7 +49,14 @@ impl App {
             Intent::QuitUnkept => self.effects.push(Effect::Quit),
             Intent::Begin(sources, pack) => self.begin(&sources, pack),
             Intent::Save(saving) => self.save(&saving)?,
-            Intent::GoToLine(line) => {
+            Intent::ShowPart(part) => self.show_part(part),
+            Intent::AddHouseRules(toml) => self.add_house_rules(&toml),
+            Intent::ReadTranscripts => {
+                self.say("Reading the transcripts…");
+                self.jobs.want(Job::Hindsight);
+            }
+            Intent::GoToLine(part, line) => {
+                self.show_part(part);
                 let start = self.model.open.analysis.line(line).start;
                 self.model.open.draft.edit(&Edit::move_to(start));
                 self.show(Pane::Edit);
@@ -78,14 +85,15 @@ impl App {
             ))),
             Intent::Grant(grant) => {
                 let grant = self.owner.grant(*grant)?;
-                self.say(format!("Granted: {grant}."));
+                let settled = settled_clause(self.owner.settle_covered_asks()?);
+                self.say(format!("Granted: {grant}{settled}."));
             }
             Intent::Revoke(id) => {
                 self.owner.revoke(id)?;
                 self.say("Revoked.");
             }
             Intent::Connect(host) => self.connect(host)?,
-            Intent::MakeRule(step) => self.perform(self.proposals(&step))?,
+            Intent::MakeRule(action) => self.ask_for_offers(*action),
 
             Intent::List(listing) => {
                 self.model.listing = *listing;

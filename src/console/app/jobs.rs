@@ -16,8 +16,12 @@ use crate::console::widgets::Row;
 use crate::platform::project::Home;
 use crate::records::score::Report;
 use crate::records::{ActionType, CheckOutcome, Doubt, Proposal};
+use crate::rules::assist::Offer;
 use crate::rules::compare::{Recorded, replay};
 use crate::rules::eval::Strength;
+use crate::rules::house::Suggestion;
+use crate::rules::policy::Action;
+use crate::services::history::Findings;
 use crate::services::owner::{Owner, OwnerError};
 
 /// Replay and strength wait for such a pause in typing, or they would take a core from the keys.
@@ -31,6 +35,9 @@ pub enum Job {
     Decisions,
     Trial,
     Usage,
+    Offers,
+    Suggestions,
+    Hindsight,
     Report(String),
     Export(PathBuf),
 }
@@ -41,6 +48,10 @@ pub enum Done {
     Activity(Box<Listing>, Window),
     Scores(PathBuf, Box<Scoring>),
     Usage(crate::services::owner::Usage),
+    /// With the edition of the draft that they are edits of.
+    Offers(u64, Vec<Offer>),
+    Suggestions(Vec<Suggestion>),
+    Hindsight(Box<Findings>),
     Report(Box<Report>),
     Decisions(Decided),
     Trial(String, CheckOutcome),
@@ -61,7 +72,7 @@ pub struct Finished {
     pub result: Result<Done, JobError>,
 }
 
-type Task = Box<dyn FnOnce(&Owner) -> Result<Done, OwnerError> + Send>;
+pub(super) type Task = Box<dyn FnOnce(&Owner) -> Result<Done, OwnerError> + Send>;
 
 /// A job with all that it needs to run on another thread.
 pub struct Work {
@@ -87,6 +98,8 @@ pub struct Jobs {
     running: BTreeSet<Job>,
     /// The ledger's distinct steps, kept from one edit to the next.
     pub history: Option<Arc<Vec<Recorded>>>,
+    /// The ask that the owner wants to make a rule of.
+    pub offers_for: Option<Action>,
     pub edited_at: Option<Instant>,
 }
 
@@ -134,6 +147,9 @@ impl App {
             Job::Decisions => Some(self.decisions_task()),
             Job::Trial => self.trial_task(),
             Job::Usage => Some(self.usage_task()),
+            Job::Offers => self.offers_task(),
+            Job::Suggestions => Some(self.suggestions_task()),
+            Job::Hindsight => Some(self.hindsight_task()),
             Job::Report(task) => Some(self.report_task(task)),
             Job::Export(path) => Some(self.export_task(path)),
         }
@@ -213,7 +229,7 @@ impl App {
         let draft = Arc::clone(&self.model.open.analysis.parsed);
         Box::new(move |owner| {
             let project = owner.project_around(file.folder())?;
-            owner.usage(&project, draft.policy()).map(Done::Usage)
+            owner.usage(&project, &draft).map(Done::Usage)
         })
     }
 
@@ -270,6 +286,17 @@ impl App {
                 if self.front != Pane::Activity || !self.overlays.is_empty() => {}
             Done::Usage(totals) => self.overlays.push(Box::new(usage::picker(&totals))),
             Done::Report(report) => self.overlays.push(Box::new(report_dialog(&report))),
+            Done::Offers(..) | Done::Suggestions(_) | Done::Hindsight(_)
+                if !self.overlays.is_empty() || self.view().is_typing() =>
+            {
+                self.say("The rules to offer were ready while you were busy: ask for them again.");
+            }
+            Done::Offers(edition, offers) if edition == self.model.open.edition => {
+                self.act(self.offer_picker(offers))
+            }
+            Done::Offers(..) => self.jobs.want(Job::Offers),
+            Done::Suggestions(suggestions) => self.act(self.suggestion_picker(&suggestions)),
+            Done::Hindsight(findings) => self.act(self.hindsight_picker(&findings)),
             Done::Decisions(decided) => self.model.decided = decided,
             Done::Trial(text, outcome) => {
                 if let Some((current_text, result)) = &mut self.model.trial

@@ -7,12 +7,7 @@ use crate::console::intent::Intent;
 use crate::console::overlays::{Choice, Dialog, Picker};
 use crate::console::theme::{Ink, Theme};
 use crate::console::widgets::{Doc, Row, show};
-use crate::platform::project::{LayerFile, today};
-use crate::rules::Sources;
-use crate::rules::assist::{Proposal, proposals};
-use crate::rules::compare::Comparison;
-use crate::rules::in_force::ParsedLayer;
-use crate::rules::policy::Step;
+use crate::platform::project::LayerFile;
 
 impl App {
     /// The keys that give the command now. While typing, letters do not.
@@ -103,35 +98,6 @@ impl App {
             .dim(self.model.place(folder))
             .tail(Row::of(Ink::Accent, mark));
         Choice::new(row, Intent::Switch(layer.file.clone()))
-    }
-
-    /// Offers the edits to the draft that would settle the step.
-    pub(super) fn proposals(&self, step: &Step) -> Intent {
-        let open = &self.model.open;
-        let choices = proposals(&open.draft.plain(), open.analysis.parsed.policy(), step)
-            .into_iter()
-            .map(|proposal| self.proposal_choice(proposal));
-        Picker::new("Make it a rule", choices)
-            .open_or_choose("No single rule settles this: the step has no category.")
-    }
-
-    fn proposal_choice(&self, proposal: Proposal) -> Choice {
-        let open = &self.model.open;
-        let proposed = ParsedLayer::new(&proposal.sources, today());
-        let comparison = Comparison::with_draft(&open.analysis.parsed, &proposed);
-        let sources = Sources {
-            rules: open.draft.in_file_form(&proposal.sources.rules),
-            ..proposal.sources
-        };
-        let save = self.model.key(Command::Save);
-        let message = Intent::say(format!(
-            "The draft has the change, and the ask still waits. {save} reviews it."
-        ));
-        Choice::new(
-            Row::of(Ink::Text, proposal.title),
-            Intent::Load(sources).then(message),
-        )
-        .with(show::changes(&comparison, |_| Vec::new()))
     }
 }
 

@@ -5,6 +5,7 @@ mod commands;
 mod drafts;
 mod file;
 mod hosts;
+mod house_rules;
 mod input;
 mod intents;
 mod jobs;

@@ -7,16 +7,21 @@ use super::PackFile;
 use crate::base::{Finding, Keyword, Span};
 use crate::console::widgets::show;
 use crate::platform::project::today;
-use crate::rules::Sources;
 use crate::rules::compare::{Comparison, Direction, Replay};
 use crate::rules::eval::{PackResult, Strength};
-use crate::rules::in_force::{InForce, ParsedLayer, SpendTotals};
-use crate::rules::policy::{Category, Judgement, Step};
+use crate::rules::in_force::{Enforcement, InForce, ParsedLayer, SpendTotals};
+use crate::rules::policy::{Category, Judgement, Mark, Step};
+use crate::rules::{Part, Sources, house};
+use crate::tagger::tag_example;
 
 /// The results that are quick enough to work out again on every key.
 pub struct Analysis {
     pub parsed: Arc<ParsedLayer>,
+    /// The lines, colours, findings and limits are those of the file that the editor shows.
     pub lines: Vec<Span>,
+    pub marks: Vec<Mark>,
+    pub findings: Vec<Finding>,
+    pub limits: HashMap<usize, Enforcement>,
     pub comparison: Comparison,
     /// Which way each changed line goes.
     pub gutter: HashMap<usize, Direction>,
@@ -39,18 +44,30 @@ pub struct BackgroundAnalysis {
 impl Analysis {
     pub fn new(
         draft: &Sources,
+        shown: Part,
         baseline: &ParsedLayer,
         packs: &[PackFile],
         others: &InForce,
     ) -> Self {
         let parsed = Arc::new(ParsedLayer::new(draft, today()));
-        let comparison = Comparison::with_draft(baseline, &parsed);
+        let comparison = Comparison::with_draft(baseline, &parsed, tag_example);
         let results: Vec<_> = packs.iter().map(|file| run_pack(file, &parsed)).collect();
+        let mut limits = HashMap::new();
+        let marks = if shown == Part::House {
+            house::marks(&draft.house)
+        } else {
+            let all = parsed.policy().rules.limits.iter();
+            limits.extend(all.map(|limit| (limit.place.line, parsed.enforcement(limit))));
+            parsed.linted.marks.clone()
+        };
         Self {
-            lines: show::lines_of(&draft.rules),
+            lines: show::lines_of(draft.text(shown)),
+            marks,
+            findings: parsed.findings_in(shown, draft),
+            limits,
             total: results.iter().flatten().cloned().reduce(PackResult::and),
             verdicts: verdict_per_category(&others.with_draft(&parsed)),
-            gutter: direction_per_line(&comparison),
+            gutter: direction_per_line(&comparison, shown),
             parsed,
             comparison,
             results,
@@ -81,7 +98,7 @@ impl Analysis {
 
     /// The findings on a line, the worst first.
     pub fn findings_on(&self, line: usize) -> impl Iterator<Item = &Finding> {
-        let all = &self.parsed.linted.findings;
+        let all = &self.findings;
         all.iter()
             .skip(all.partition_point(|finding| finding.line < line))
             .take_while(move |finding| finding.line == line)
@@ -103,23 +120,25 @@ fn verdict_per_category(in_force: &InForce) -> Vec<(Category, Judgement)> {
 
 fn run_pack(file: &PackFile, draft: &ParsedLayer) -> Option<PackResult> {
     let pack = file.pack.as_ref().ok()?;
-    Some(pack.run(&pack.under(draft.policy(), &draft.choices)))
+    Some(pack.run(draft, tag_example))
 }
 
 /// Whether each changed line of the draft loosens, tightens, does both or does neither.
-fn direction_per_line(comparison: &Comparison) -> HashMap<usize, Direction> {
+fn direction_per_line(comparison: &Comparison, shown: Part) -> HashMap<usize, Direction> {
     let mut gutter = HashMap::new();
     for change in &comparison.rules {
-        if let Some(rule) = &change.new {
+        if let Some(rule) = &change.new
+            && shown == Part::Rules
+        {
             mark_line(&mut gutter, rule.line, Direction::Same);
         }
     }
-    for flip in &comparison.flips {
+    for flip in comparison.flips.iter().filter(|flip| flip.file == shown) {
         for &line in &flip.lines {
             mark_line(&mut gutter, line, flip.direction);
         }
     }
-    for item in &comparison.to_read {
+    for item in comparison.to_read.iter().filter(|item| item.file == shown) {
         if let Some(line) = item.line {
             mark_line(&mut gutter, line, item.direction);
         }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::base::line_break;
 use crate::console::widgets::{Buffer, Edit, Stroke};
-use crate::rules::Sources;
+use crate::rules::{Part, Sources};
 
 /// Undo keeps whole texts, which is simple and right. This bounds what that costs.
 const MAX_HISTORY_BYTES: usize = 8 << 20;
@@ -12,8 +12,12 @@ const MAX_HISTORY_BYTES: usize = 8 << 20;
 #[derive(Debug, Clone, Default)]
 struct State {
     buffer: Buffer,
-    /// The sources as they were loaded. The buffer's text replaces their rules.
+    /// The file that the buffer holds.
+    part: Part,
+    /// The sources as they were loaded, or when the buffer last turned to another file. The buffer's text replaces its part.
     loaded: std::sync::Arc<Sources>,
+    /// Where the cursor was in the other file.
+    other_cursor: usize,
 }
 
 #[derive(Debug, Default)]
@@ -32,6 +36,7 @@ impl Draft {
         let state = State {
             buffer: Buffer::new(&sources.rules, cursor),
             loaded: sources.clone().into(),
+            ..State::default()
         };
         Self {
             state,
@@ -44,31 +49,55 @@ impl Draft {
         &self.state.buffer
     }
 
-    pub fn is_untouched(&self) -> bool {
-        self.undo.is_empty() && self.buffer().text().is_empty()
+    /// The file that the buffer holds: the rules or the house rules.
+    pub fn part(&self) -> Part {
+        self.state.part
     }
 
-    /// The draft's sources with the buffer's own text, so that spans point into the buffer.
-    pub fn plain(&self) -> Sources {
-        Sources {
-            rules: self.buffer().text().into(),
-            ..(*self.state.loaded).clone()
+    /// Turns the buffer to that file. It changes nothing, and so is no step to undo.
+    pub fn show(&mut self, part: Part) {
+        if part == self.part() {
+            return;
         }
+        let sources = self.sources();
+        self.state = State {
+            buffer: Buffer::new(sources.text(part), self.state.other_cursor),
+            part,
+            other_cursor: self.buffer().cursor(),
+            loaded: sources.into(),
+        };
+        self.stroke = None;
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        self.undo.is_empty() && self.part() == Part::Rules && self.buffer().text().is_empty()
+    }
+
+    /// The draft's sources with the texts that a buffer has, so that spans point into the buffer.
+    pub fn plain(&self) -> Sources {
+        let other = if self.part() == Part::Rules {
+            Part::House
+        } else {
+            Part::Rules
+        };
+        let loaded = (*self.state.loaded).clone();
+        let other_text = Buffer::new(loaded.text(other), 0).text().into();
+        loaded
+            .with(other, other_text)
+            .with(self.part(), self.buffer().text().into())
     }
 
     /// The draft as it would be written, with the file's own line ends and byte order mark.
     pub fn sources(&self) -> Sources {
-        Sources {
-            rules: self.in_file_form(self.buffer().text()),
-            ..(*self.state.loaded).clone()
-        }
+        let text = self.in_file_form(self.part(), self.buffer().text());
+        (*self.state.loaded).clone().with(self.part(), text)
     }
 
-    /// Gives the text the line ends and byte order mark of the loaded file.
-    pub fn in_file_form(&self, text: &str) -> String {
-        let loaded = &self.state.loaded.rules;
+    /// Gives the text the line ends and byte order mark of that file as it was loaded.
+    pub fn in_file_form(&self, part: Part, text: &str) -> String {
+        let loaded = self.state.loaded.text(part);
         if Buffer::new(loaded, 0).text() == text {
-            return loaded.clone();
+            return loaded.into();
         }
         let mark = if loaded.starts_with('\u{feff}') {
             "\u{feff}"
@@ -107,18 +136,30 @@ impl Draft {
     /// Replaces the draft as one undo step, and moves the cursor to the first difference.
     pub fn load(&mut self, sources: &Sources) {
         self.remember();
-        let mut buffer = Buffer::new(&sources.rules, self.buffer().cursor());
+        let current = self.sources();
+        match (
+            sources.rules != current.rules,
+            sources.house != current.house,
+        ) {
+            (true, false) => self.show(Part::Rules),
+            (false, true) => self.show(Part::House),
+            _ => {}
+        }
+        let mut buffer = Buffer::new(sources.text(self.part()), self.buffer().cursor());
         let first_difference = buffer
             .text()
             .bytes()
             .zip(self.buffer().text().bytes())
             .position(|(new, old)| new != old);
-        if let Some(offset) = first_difference {
+        let old_length = self.buffer().text().len();
+        let addition = (buffer.text().len() > old_length).then_some(old_length + 1);
+        if let Some(offset) = first_difference.or(addition) {
             buffer.apply(&Edit::move_to(offset));
         }
         self.state = State {
             buffer,
             loaded: sources.clone().into(),
+            ..self.state
         };
         self.stroke = None;
     }

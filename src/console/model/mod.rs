@@ -16,8 +16,8 @@ use super::command::Command;
 use super::intent::Intent;
 use super::keymap::Keymap;
 use crate::hosts::Health;
-use crate::platform::project::{LayerFile, RulesFile};
-use crate::records::{CheckOutcome, EntryId, Grant, Snapshot, Time};
+use crate::platform::project::{LayerFile, RulesFile, Tree};
+use crate::records::{CheckOutcome, Entry, EntryId, Grant, Snapshot, Time};
 use crate::rules::compare::Replay;
 use crate::rules::eval::Pack;
 use crate::rules::in_force::{InForce, ParsedLayer};
@@ -124,27 +124,46 @@ impl Model {
         self.queue.waiting.iter().chain(&self.reviews)
     }
 
-    /// The nearest file that a reason's file name can mean, for a call in that directory.
+    /// The nearest rules file that a reason's file name can mean, for a call in that directory.
     pub fn file_named(&self, name: &str, directory: &Path) -> Option<&RulesFile> {
-        self.files
+        let name = match name.strip_suffix(Part::House.path()) {
+            Some(folder) => format!("{folder}{}", Part::Rules.path()),
+            None => name.into(),
+        };
+        // A worktree's rules are written in the main working tree, and reach it through git.
+        let directory = Tree::around(directory).in_main(directory);
+        let key = directory.ancestors().find_map(|folder| {
+            let key = folder.join(&name);
+            self.files
+                .iter()
+                .any(|layer| layer.file.key == key)
+                .then_some(key)
+        })?;
+        let copies = self
+            .files
             .iter()
             .map(|layer| &layer.file)
-            .filter(|file| {
-                directory
-                    .ancestors()
-                    .any(|folder| folder.join(name) == file.path)
-            })
-            .max_by_key(|file| file.path.as_os_str().len())
+            .filter(|file| file.key == key);
+        copies.max_by_key(|file| (**file == self.open.layer_file.file, file.path == key))
     }
 
-    /// Opens the file that governs a call in that directory first.
-    pub fn in_project_of(&self, directory: &Path, intent: Intent) -> Intent {
-        match self.file_named(Part::Rules.path(), directory) {
+    /// Opens the file that governs a call first.
+    pub fn in_project_of(&self, entry: &Entry, intent: Intent) -> Intent {
+        match self.file_named(Part::Rules.path(), folder_of(entry)) {
             Some(file) => Intent::Switch(file.clone()).then(intent),
             None => {
                 Intent::say("That project has no ALIGNMENT.md: run `alignment` there to write one.")
             }
         }
+    }
+}
+
+/// Where to look for the rules of an entry. Its own directory may be a worktree that has been removed.
+pub fn folder_of(entry: &Entry) -> &Path {
+    if entry.directory.is_dir() {
+        &entry.directory
+    } else {
+        &entry.project
     }
 }
 

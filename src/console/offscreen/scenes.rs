@@ -41,7 +41,11 @@ pub const SCENES: &[Scene] = &[
     scene("layers", "L"),
     scene("changes", "2 down"),
     scene("evals", loosened!("3")),
-    scene("try-a-step", r#"3 t "spend" tab "35""#),
+    scene("try-a-step", r#"3 t "git push --force""#),
+    scene(
+        "house-rules",
+        r#"H G i enter "[[rule]]" enter "command = 'git push'" enter "branch = '@side'" enter "verdict = 'may'" enter "covers = ['send', 'publish']" esc"#,
+    ),
     scene("queue", "4"),
     scene("undo", r#"5 / "thumbs" enter u"#),
     scene("grant", "4 down g right"),

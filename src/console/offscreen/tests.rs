@@ -183,7 +183,7 @@ fn an_unsure_step_needs_approval_even_where_the_draft_only_reports_it() {
     );
     let screen = text(&mut console);
     assert!(screen.contains("unsure: report"), "{screen}");
-    console.press(r#"3 t "run_code" tab tab tab tab tab tab right right"#);
+    console.press(r#"3 t tab tab "run_code" tab tab tab tab tab tab right right"#);
     let screen = text(&mut console);
     assert!(screen.contains("‹ unsure ›"), "{screen}");
     assert!(screen.contains("Verdict  ask"), "{screen}");

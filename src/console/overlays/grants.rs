@@ -4,11 +4,9 @@ use std::num::NonZeroU32;
 
 use chrono::TimeDelta;
 
-use super::{Dialog, Field, Form, FormError, Values};
+use super::{Field, Form, FormError, Values};
 use crate::base::last_part;
-use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::model::Model;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row};
 use crate::records::{Entry, Extent, Grant, Term, Time};
@@ -109,21 +107,4 @@ fn read_term(values: &Values<'_>, task: Option<&str>, now: Time) -> Result<Term,
         term.uses_left = Some(uses.get());
     }
     Ok(term)
-}
-
-/// The dialog that offers the two grants that most owners of a coding agent want.
-pub fn usual(model: &Model) -> Dialog {
-    let mut doc = Doc::of(
-        Ink::Text,
-        "These two spare you most of a coding agent's asks. You can revoke them in the Queue.",
-    );
-    doc.gap();
-    let mut give_all = Intent::Nothing;
-    for grant in Grant::usual(&model.open.project) {
-        doc.add(Row::field("Yes to").put(Ink::Warning, &grant));
-        give_all = give_all.then(Intent::Grant(Box::new(grant)));
-    }
-    Dialog::new("Give the usual grants?", doc)
-        .with(Command::Yes, "give both", give_all)
-        .with(Command::No, "not now", Intent::Nothing)
 }

@@ -7,12 +7,14 @@ use super::{Choice, Field, Form, Picker};
 use crate::base::{Keyword, excerpt};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::model::Model;
+use crate::console::model::{Model, folder_of};
 use crate::console::widgets::{Doc, Row, show};
-use crate::records::Entry;
+use crate::records::{Entry, EntryStep};
+use crate::rules::Part;
 use crate::rules::compare::{Comparison, Flip};
-use crate::rules::eval::Case;
+use crate::rules::eval::{Case, ExampleCall, Expectation};
 use crate::rules::policy::{Action, Verdict};
+use crate::tagger::tag_example;
 
 /// Goes to a line of the file that a reason names, or of the draft if it names none.
 /// Returns `None` if no such file is known for the directory.
@@ -23,10 +25,10 @@ pub fn go_to_cited_line(
     directory: &Path,
 ) -> Option<Intent> {
     let Some(name) = file_name else {
-        return Some(Intent::GoToLine(line));
+        return Some(Intent::GoToLine(Part::Rules, line));
     };
     let file = model.file_named(name, directory)?;
-    Some(Intent::Switch(file.clone()).then(Intent::GoToLine(line)))
+    Some(Intent::Switch(file.clone()).then(Intent::GoToLine(Part::named_by(name), line)))
 }
 
 /// A line of a rules file that a ledger entry refers to.
@@ -41,7 +43,7 @@ pub fn lines_of_entry(model: &Model, entry: &Entry) -> Intent {
     let mut choices = Vec::new();
     for citation in citations(entry) {
         let line = citation.line;
-        if let Some(intent) = go_to_cited_line(model, citation.file_name, line, &entry.directory) {
+        if let Some(intent) = go_to_cited_line(model, citation.file_name, line, folder_of(entry)) {
             let row = Row::field(format!("line {line}")).text(citation.text);
             choices.push(Choice::new(row, intent));
         }
@@ -75,14 +77,17 @@ fn citations(entry: &Entry) -> Vec<Citation<'_>> {
 /// Goes to what causes a flip: its line, the settings, or the place of a line that is gone.
 pub fn line_of_flip(flip: &Flip) -> Intent {
     if let Some(&line) = flip.lines.first() {
-        return Intent::GoToLine(line);
+        return Intent::GoToLine(flip.file, line);
+    }
+    if flip.file == Part::House {
+        return Intent::GoToLine(Part::House, 1);
     }
     let mut reasons = flip.reasons.iter().chain(&flip.reasons_before);
     if reasons.any(|reason| reason.setting.is_some()) {
         return Intent::Run(Command::Settings);
     }
     let former_line = flip.reasons_before.iter().find_map(|reason| reason.line);
-    Intent::GoToLine(former_line.unwrap_or(1))
+    Intent::GoToLine(Part::Rules, former_line.unwrap_or(1))
 }
 
 /// Makes a choice for each flip and each changed line to read, which leads to its line.
@@ -94,7 +99,10 @@ pub fn changes(comparison: &Comparison) -> impl Iterator<Item = Choice> {
     }
     for item in &comparison.to_read {
         if let Some(line) = item.line {
-            choices.push(Choice::new(show::to_read(item), Intent::GoToLine(line)));
+            choices.push(Choice::new(
+                show::to_read(item),
+                Intent::GoToLine(item.file, line),
+            ));
         }
     }
     choices.into_iter()
@@ -104,57 +112,62 @@ pub fn changes(comparison: &Comparison) -> impl Iterator<Item = Choice> {
 pub fn keep_flip(flips: &[Flip]) -> Intent {
     let mut choices = Vec::new();
     for flip in flips {
-        let action = Action {
-            label: flip.what.clone(),
-            ..flip.step.clone()
-        };
-        let form = case_form(action, flip.after, None);
+        let form = case_form(Expectation::of_flip(flip), None);
         choices.push(Choice::new(show::flip(flip), Intent::open(form)));
     }
     Picker::new("Keep which flip as a case?", choices).open_or_choose("No verdict flips here.")
 }
 
 /// Offers to keep one of an entry's steps as an eval case that expects the recorded verdict.
-pub fn keep_entry(entry: &Entry) -> Intent {
+pub fn keep_entry(entry: &Entry, model: &Model) -> Intent {
     let mut choices = Vec::new();
     for step in &entry.steps {
-        let action = Action {
-            command: step.command.clone(),
-            ..Action::new(excerpt(&step.label), step.step.clone())
-        };
-        let form = case_form(action, step.judgement.verdict, Some(&entry.directory));
+        let form = case_form(expectation_of(step, entry, model), Some(entry));
         let row = Row::default().text(&step.label);
         choices.push(Choice::new(row, Intent::open(form)));
     }
     Picker::new("Keep which step as a case?", choices).open_or_choose("It has no steps.")
 }
 
-/// The form that keeps an action as a case, in the project of `directory` or else in the open one.
-fn case_form(action: Action, verdict: Verdict, directory: Option<&Path>) -> Form {
+/// The real call if the imagined project gives it the same tags, and else the tags alone.
+fn expectation_of(step: &EntryStep, entry: &Entry, model: &Model) -> Expectation {
+    let action = step.action(&entry.agent);
+    let label = excerpt(&step.label).into_owned();
+    let expect = step.judgement.verdict;
+    if let Some(call) = ExampleCall::of_action(&action)
+        && tag_example(&call, &model.open.analysis.parsed)
+            .step
+            .categories
+            == step.step.categories
+    {
+        return Expectation::of_call(label, call, expect);
+    }
+    Expectation::of_step(Action::new(label, step.step.clone()), expect)
+}
+
+/// The form that keeps a step as a case, in the project of the entry or else in the open one.
+fn case_form(step: Expectation, entry: Option<&Entry>) -> Form {
     let fields = vec![
         Field::one_of(
             "expect",
             Verdict::names(),
-            verdict,
+            step.expect,
             "The pack fails if the rules ever give another verdict.",
         ),
-        Field::text("label", &action.label, ""),
+        Field::text("label", &step.action.label, ""),
         Field::text("why", "", "For whoever meets this case when it fails."),
     ];
-    let directory = directory.map(Path::to_owned);
+    let entry = entry.cloned();
     let title = "Keep as an eval case";
     Form::new(title, "keep", fields, move |values, model| {
-        let labelled = Action {
-            label: values.given("label").ok_or("Give the case a label.")?,
-            ..action.clone()
-        };
-        let expect = values.read("expect", str::parse)?.unwrap_or(verdict);
-        let add_case = Intent::AddCases(vec![Case::of(labelled, expect, values.given("why"))]);
-        let intent = match &directory {
-            Some(directory) => model.in_project_of(directory, add_case),
+        let mut kept = step.clone();
+        kept.action.label = values.given("label").ok_or("Give the case a label.")?;
+        kept.expect = values.read("expect", str::parse)?.unwrap_or(step.expect);
+        let add_case = Intent::AddCases(vec![Case::of(kept, values.given("why"))]);
+        let intent = match &entry {
+            Some(entry) => model.in_project_of(entry, add_case),
             None => add_case,
         };
-        let preview = Doc::from(Row::field("Step").text(action.step.describe()));
-        Ok((preview, intent))
+        Ok((Doc::from(Row::field("Step").text(step.describe())), intent))
     })
 }

@@ -4,7 +4,7 @@
 use ratatui::layout::Rect;
 
 use super::{dialog, layers};
-use crate::base::{Severity, count};
+use crate::base::{Severity, count, on_one_line};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::{Model, OpenFile, Saving};
@@ -12,7 +12,8 @@ use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 use crate::platform::project::today;
-use crate::rules::policy::HeaderKey;
+use crate::rules::Part;
+use crate::rules::policy::{HeaderKey, Verdict};
 use crate::services::owner::{Stamp, stamped};
 
 /// The review's own commands, in the order of the footer.
@@ -56,6 +57,12 @@ impl Review {
             return Intent::say("Nothing to save: the file is as you accepted it.");
         }
 
+        if let Some(fault) = open.analysis.parsed.house.faults.first() {
+            let message = "House rules with errors cannot be saved, since the one that cannot be read may be a `never`.";
+            return Intent::GoToLine(Part::House, fault.line)
+                .then(Intent::Say(Ink::Error, message.into()));
+        }
+
         let sources = open.draft.sources();
         let mut body = Doc::default();
         add_verdict_changes(&mut body, open);
@@ -63,6 +70,12 @@ impl Review {
         add_pack_results(&mut body, open);
         if let Some(replay) = open.replay() {
             body.add(Row::field("History").join(show::replay(replay)));
+        }
+        for root in open.layer_file.file.trees_without(&sources) {
+            let row = Row::field("Worktree").put(Ink::Warning, model.place(&root));
+            body.add(
+                row.text(" still has the old rules, and the stricter of the two applies there"),
+            );
         }
         if open.is_overtaken()
             && let Some(disk) = &open.layer_file.disk
@@ -166,6 +179,13 @@ fn add_verdict_changes(body: &mut Doc, open: &OpenFile) {
     if is_first_version {
         body.heading("The first version");
         body.extend(layers::by_verdict(&open.analysis));
+        for (index, rule) in open.analysis.parsed.house.rules.iter().enumerate() {
+            let heading = if index == 0 { "House" } else { "" };
+            body.add(Row::field(heading).put(
+                Verdict::from(rule.verdict),
+                on_one_line(&rule.to_string(), 120),
+            ));
+        }
         body.gap();
     }
     if !is_first_version || comparison.changes_rules() {

@@ -12,6 +12,7 @@ use crate::rules::Part;
 use crate::rules::compare::Comparison;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Choices, Kind, Policy, Preset, Range, Setting, write_settings};
+use crate::tagger::tag_example;
 
 pub fn form(model: &Model) -> Form {
     let policy = model.open.analysis.parsed.policy();
@@ -45,7 +46,8 @@ fn read(values: &Values<'_>, model: &Model) -> FormResult {
     sources.settings = write_settings(&sources.settings, &choices)
         .map_err(|error| FormError::Invalid(format!("{}: {error}", Part::Settings.path())))?;
 
-    let comparison = Comparison::with_draft(before, &ParsedLayer::new(&sources, today()));
+    let comparison =
+        Comparison::with_draft(before, &ParsedLayer::new(&sources, today()), tag_example);
     let mut preview = Doc::from(show::summary(&comparison));
     preview.extend(show::changes(&comparison, |_| Vec::new()));
 

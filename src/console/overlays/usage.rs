@@ -35,7 +35,7 @@ fn limit_choices(usage: &Usage) -> Vec<Choice> {
             .iter()
             .find(|rule| rule.rule.starts_with(&limit.limit));
         let intent = match rule {
-            Some(rule) => Intent::GoToLine(rule.line),
+            Some(rule) => Intent::GoToLine(rule.file, rule.line),
             None => Intent::Nothing,
         };
         choices.push(Choice::new(row, intent));
@@ -70,7 +70,7 @@ fn rule_choices(usage: &Usage) -> Vec<Choice> {
             show::bar(share, GAUGE_WIDTH, Ink::Note).text(format!(" {}", thousands(rule.hits)))
         };
         let row = gauge.pad(TEXT_COLUMN).text(&rule.rule);
-        choices.push(Choice::new(row, Intent::GoToLine(rule.line)));
+        choices.push(Choice::new(row, Intent::GoToLine(rule.file, rule.line)));
     }
     choices
 }

@@ -17,6 +17,7 @@ use crate::rules::Sources;
 use crate::rules::compare::{Comparison, Fingerprints, Flip};
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::HeaderKey;
+use crate::tagger::tag_example;
 
 /// The width of the names under "Fingerprints".
 const NAME_COLUMNS: usize = 13;
@@ -168,7 +169,7 @@ impl Changes {
         };
         let before = ParsedLayer::new(&old, today());
         let after = ParsedLayer::new(&new, today());
-        let comparison = Comparison::between(&before, &after);
+        let comparison = Comparison::between(&before, &after, tag_example);
         self.details = show::comparison(&comparison);
         add_text_diff(&mut self.details, &old, &new);
         add_rule_changes(&mut self.details, &comparison);

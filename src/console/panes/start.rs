@@ -20,6 +20,7 @@ use crate::rules::policy::{
 };
 use crate::rules::starter::{Answers, Role, Template, stored_amount};
 
+const USUAL: &str = "usual rules";
 const AMOUNT: &str = "ask over";
 const ABOUT_AMOUNT: &str = "Any step that commits more than this needs your yes.";
 
@@ -68,6 +69,10 @@ impl Start {
             Preset::Core,
             "More settings, over the starter's own.",
         ));
+        if role == Role::Coding {
+            let about = "Push a side branch, open a pull request, and delete what can be undone, without an ask.";
+            fields.push(Field::one_of(USUAL, ["yes", "no"], "yes", about));
+        }
         Form::new(
             format!("Start from {role}"),
             "open the draft",
@@ -121,6 +126,7 @@ fn from_starter(role: Role, values: &Values<'_>) -> Result<Sources, FormError> {
         amount: values.read(AMOUNT, Amount::read_written)?,
         scope: scope.collect(),
         preset: values.read("preset", str::parse)?,
+        wants_usual_rules: values.get(USUAL) == "yes",
     };
     role.draft(&answers, today()).map_err(FormError::invalid)
 }

@@ -82,7 +82,7 @@ pub fn to_read(item: &ToRead) -> Row {
 
 /// A flip's example, and the rules behind it before and after.
 pub fn flip_details(flip: &Flip) -> Vec<Row> {
-    let mut rows = vec![detail_label("e.g.").dim(flip.step.step.describe())];
+    let mut rows = vec![detail_label("e.g.").dim(flip.example())];
     for (label, reasons) in [("was", &flip.reasons_before), ("now", &flip.reasons)] {
         if !reasons.is_empty() {
             rows.push(
@@ -232,6 +232,7 @@ fn limit_row(limit: &LimitToRead) -> Row {
 /// Names the file that a line is in, unless it is the project's own rules file.
 fn file_suffix(file: Option<&str>) -> String {
     match file {
+        Some(file) if file == Part::House.path() => " of the house rules".into(),
         Some(file) if file != Part::Rules.path() => format!(" in {file}"),
         _ => String::new(),
     }

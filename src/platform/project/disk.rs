@@ -141,6 +141,10 @@ impl Disk for RealDisk<'_> {
         self.git.repository(folder)
     }
 
+    fn branch(&self, folder: &Path) -> Option<String> {
+        Tree::containing(folder)?.branch()
+    }
+
     fn git_files(&self, tree: &Path) -> Option<GitFiles> {
         self.git.files(tree)
     }

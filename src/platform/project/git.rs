@@ -70,6 +70,20 @@ impl Tree {
         }
     }
 
+    /// The roots of all working trees of the repository, with the main one first.
+    pub fn all_roots(&self) -> Vec<PathBuf> {
+        let listing = git(&self.main, &["worktree", "list", "--porcelain"]).unwrap_or_default();
+        let mut roots = vec![self.main.clone()];
+        for line in String::from_utf8_lossy(&listing).lines() {
+            if let Some(root) = line.strip_prefix("worktree ").map(PathBuf::from)
+                && !roots.contains(&root)
+            {
+                roots.push(root);
+            }
+        }
+        roots
+    }
+
     /// Returns the same path in the main working tree. A path outside this tree stays as it is.
     pub fn in_main(&self, path: &Path) -> PathBuf {
         match path.strip_prefix(&self.root) {

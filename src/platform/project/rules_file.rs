@@ -1,4 +1,4 @@
-//! One ALIGNMENT.md, with the settings, tag rules, packs and results that belong to it.
+//! One ALIGNMENT.md, with the settings, tag rules, house rules, packs and results that belong to it.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -81,12 +81,12 @@ impl RulesFile {
         }
     }
 
-    /// Reads the rules with their settings and tag rules. It returns `None` if the rules file is missing.
+    /// Reads the rules with the files beside them. It returns `None` if the rules file is missing.
     pub fn read(&self) -> Option<Sources> {
         gather(|part| self.read_part(part))
     }
 
-    /// Reads the settings and tag rules alone, which may be there before the rules are.
+    /// Reads only the files beside the rules, which may be there before the rules are.
     pub fn read_beside(&self) -> Sources {
         let sources = gather(|part| match part {
             Part::Rules => Ok(String::new()),
@@ -146,6 +146,23 @@ impl RulesFile {
             }
         }
         Ok(())
+    }
+
+    /// The roots of the repository's other working trees in which these files are not as in `sources`.
+    pub fn trees_without(&self, sources: &Sources) -> Vec<PathBuf> {
+        let Some(tree) = Tree::containing(&self.path) else {
+            return Vec::new();
+        };
+        let inside = self.path.strip_prefix(&tree.root).unwrap_or(&self.path);
+        let mut roots = tree.all_roots();
+        // Where the file is missing, the accepted version applies alone.
+        roots.retain(|root| {
+            *root != tree.root
+                && Self::at(&root.join(inside))
+                    .read()
+                    .is_some_and(|own| own != *sources)
+        });
+        roots
     }
 
     /// Where a new pack belongs.
@@ -212,10 +229,10 @@ fn with_resolved_folder(path: &Path) -> Option<PathBuf> {
     Some(folder.join(path.file_name()?))
 }
 
-/// Reads all three parts with `read`. Only the rules must exist, and a part that cannot be read is noted as such.
+/// Reads all parts with `read`. Only the rules must exist, and a part that cannot be read is noted as such.
 fn gather(read: impl Fn(Part) -> Result<String, Fault>) -> Option<Sources> {
     let mut sources = Sources::default();
-    for part in [Part::Rules, Part::Settings, Part::Tags] {
+    for part in Part::ALL {
         let text = match read(part) {
             Err(Fault::Missing) if part == Part::Rules => return None,
             result => missing_as_empty(result),

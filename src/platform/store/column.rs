@@ -110,7 +110,7 @@ impl Columns for Row<'_> {
             rules: self.get("rules")?,
             settings: self.get("settings")?,
             tags: self.get("tags")?,
-            unreadable: vec![],
+            ..Sources::default()
         })
     }
 }

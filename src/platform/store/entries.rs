@@ -1,6 +1,5 @@
 //! The ledger: one entry for each call that the gate judged. An id must never be used twice.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Row, named_params, params};
@@ -9,8 +8,7 @@ use super::column::{Columns, Json, Millis, path_text};
 use super::{Result, Store};
 use crate::base::Keyword;
 use crate::records::{Caller, Entry, EntryId, EntryStep, Outcome, TaskSummary, Time};
-use crate::rules::compare::Recorded;
-use crate::rules::policy::{Action, Categories, Category, Step};
+use crate::rules::policy::{Categories, Category};
 
 /// Which entries to list. What is left out matches all.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -295,40 +293,4 @@ impl Store {
             WHERE at < ? ORDER BY id DESC LIMIT 1";
         self.query_one(sql, [Millis(before)], |row| row.get("id").map(EntryId))
     }
-
-    /// Lists the distinct steps of a project's latest 100,000 entries, with how often each occurred.
-    pub fn history(&self, project: &Path) -> Result<Vec<Recorded>> {
-        let sql = "SELECT facts, label, outcome FROM entries WHERE project = ? ORDER BY id DESC LIMIT 100000";
-        let mut steps_by_facts = HashMap::new();
-        self.query_all(sql, [path_text(project)], |row| {
-            count_steps(row, &mut steps_by_facts)
-        })?;
-        Ok(steps_by_facts.into_values().flatten().collect())
-    }
-}
-
-/// Counts one row of `facts, label, outcome`. Replay must be quick, so the columns are read by position and each
-/// distinct `facts` is parsed only once.
-fn count_steps(
-    row: &Row<'_>,
-    steps_by_facts: &mut HashMap<String, Vec<Recorded>>,
-) -> rusqlite::Result<()> {
-    let facts = row.get_ref(0)?.as_str()?;
-    let pending = usize::from(row.get_ref(2)?.as_str()? == Outcome::Pending.name());
-    if let Some(known_steps) = steps_by_facts.get_mut(facts) {
-        for recorded in known_steps {
-            recorded.times += 1;
-            recorded.pending += pending;
-        }
-        return Ok(());
-    }
-    let Json::<Vec<Step>>(steps) = row.get(0)?;
-    let label = row.get_ref(1)?.as_str()?;
-    let recorded = steps.into_iter().map(|step| Recorded {
-        action: Action::new(label, step),
-        times: 1,
-        pending,
-    });
-    steps_by_facts.insert(facts.into(), recorded.collect());
-    Ok(())
 }

@@ -14,6 +14,7 @@ mod entries;
 mod error;
 mod files;
 mod grants;
+mod history;
 mod mark;
 mod prompts;
 mod query;

@@ -7,22 +7,25 @@ use rusqlite::Row;
 use super::column::{Columns, Millis, path_text};
 use super::{Result, Store};
 use crate::records::{Snapshot, Time};
-use crate::rules::Sources;
+use crate::rules::{Part, Sources};
+
+const SELECT_SNAPSHOTS: &str =
+    "SELECT file, number, accepted_at, rules, settings, tags, coalesce(house, '') AS house
+    FROM snapshots LEFT JOIN snapshot_house_rules USING (file, number) WHERE file = ?";
 
 fn read_snapshot(row: &Row<'_>) -> rusqlite::Result<Snapshot> {
     Ok(Snapshot {
         file: row.path("file")?,
         number: row.get("number")?,
         accepted_at: row.time("accepted_at")?,
-        sources: row.sources()?,
+        sources: row.sources()?.with(Part::House, row.get("house")?),
     })
 }
 
 impl Store {
     pub fn latest_snapshot(&self, file: &Path) -> Result<Option<Snapshot>> {
         self.query_one(
-            "SELECT file, number, accepted_at, rules, settings, tags
-            FROM snapshots WHERE file = ? ORDER BY number DESC LIMIT 1",
+            &format!("{SELECT_SNAPSHOTS} ORDER BY number DESC LIMIT 1"),
             [path_text(file)],
             read_snapshot,
         )
@@ -31,24 +34,24 @@ impl Store {
     /// Lists a file's accepted versions, newest first.
     pub fn snapshots(&self, file: &Path) -> Result<Vec<Snapshot>> {
         self.query_all(
-            "SELECT file, number, accepted_at, rules, settings, tags
-            FROM snapshots WHERE file = ? ORDER BY number DESC",
+            &format!("{SELECT_SNAPSHOTS} ORDER BY number DESC"),
             [path_text(file)],
             read_snapshot,
         )
     }
 
     pub fn was_ever_accepted(&self, file: &Path, sources: &Sources) -> Result<bool> {
-        let sql = "SELECT 1 FROM snapshots WHERE file = ? AND rules = ? AND settings = ? AND tags = ? LIMIT 1";
-        self.exists(
-            sql,
-            (
-                path_text(file),
-                &sources.rules,
-                &sources.settings,
-                &sources.tags,
-            ),
-        )
+        let sql = format!(
+            "{SELECT_SNAPSHOTS} AND rules = ? AND settings = ? AND tags = ? AND coalesce(house, '') = ?"
+        );
+        let row = (
+            path_text(file),
+            &sources.rules,
+            &sources.settings,
+            &sources.tags,
+            &sources.house,
+        );
+        self.exists(&sql, row)
     }
 
     /// Stores the next version of a file. Accepting the latest version again adds nothing.
@@ -71,6 +74,12 @@ impl Store {
             VALUES (?, ?, ?, ?, ?, ?)",
             row,
         )?;
+        if !sources.house.is_empty() {
+            self.execute(
+                "INSERT INTO snapshot_house_rules (file, number, house) VALUES (?, ?, ?)",
+                (path_text(file), number, &sources.house),
+            )?;
+        }
         Ok(Snapshot {
             file: file.into(),
             number,

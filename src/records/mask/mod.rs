@@ -10,6 +10,7 @@ mod fields;
 mod names;
 mod operands;
 mod options;
+mod parts;
 mod pem;
 mod pipes;
 mod quotes;
@@ -23,6 +24,7 @@ mod values;
 
 use std::ops::Range;
 
+pub use self::parts::MaskedCall;
 use self::source::Source;
 use crate::rules::policy::Tag;
 

@@ -2,12 +2,13 @@
 
 mod complete;
 mod meaning;
+mod offer;
 mod propose;
 mod reorder;
 
-pub use complete::{Completion, complete};
+pub use complete::{Candidate, Completion, complete};
 pub use meaning::meaning;
-pub use propose::{Proposal, proposals};
+pub use offer::{Offer, offers};
 pub use reorder::{MoveDirection, cycle, move_rule};
 
 use crate::rules::policy::{Rules, Section};

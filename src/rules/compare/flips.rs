@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Direction;
+use crate::rules::Part;
+use crate::rules::eval::ExampleCall;
 use crate::rules::policy::{Action, Judgement, Reason, Step, Verdict};
 
 /// A step whose verdict differs between two policies, or from a pack's expectation.
@@ -28,15 +30,22 @@ pub struct Flip {
     pub reasons: Vec<Reason>,
     /// The lines of the new version that bear on it.
     pub lines: BTreeSet<usize>,
+    /// The file that those lines are in.
+    pub file: Part,
     /// The id of the pack's case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub case: Option<String>,
+    /// The real call that `step` was tagged from, if it was.
+    #[serde(skip)]
+    pub call: Option<ExampleCall>,
 }
 
 impl Flip {
     /// A flip of one step, from the verdict `before` to the judgement `after`.
     pub fn new(what: String, before: Verdict, step: Action, after: &Judgement) -> Self {
         let reasons: Vec<_> = after.deciding().cloned().collect();
+        let file = reasons.iter().map(Reason::part).max().unwrap_or_default();
+        let in_file = reasons.iter().filter(|reason| reason.part() == file);
         Self {
             direction: Direction::of(before, after.verdict),
             what,
@@ -45,9 +54,19 @@ impl Flip {
             examples: vec![step.step.clone()],
             step,
             reasons_before: Vec::new(),
-            lines: reasons.iter().filter_map(|reason| reason.line).collect(),
+            lines: in_file.filter_map(|reason| reason.line).collect(),
+            file,
             reasons,
             case: None,
+            call: None,
+        }
+    }
+
+    /// The example in one line: the call if it is one, and else its tags.
+    pub fn example(&self) -> String {
+        match &self.call {
+            Some(call) => call.to_string(),
+            None => self.step.step.describe(),
         }
     }
 }

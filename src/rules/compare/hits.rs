@@ -1,15 +1,19 @@
 //! How many recorded steps each rule applies to.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::Recorded;
-use crate::rules::policy::{Policy, Section};
+use crate::rules::Part;
+use crate::rules::in_force::ParsedLayer;
+use crate::rules::policy::{Context, Section};
 
 /// A rule, with the number of recorded steps that it applies to.
 #[derive(Debug, Clone, Serialize)]
 pub struct Hits {
+    pub file: Part,
     pub line: usize,
     pub rule: String,
     pub hits: usize,
@@ -25,37 +29,57 @@ const JUDGING_SECTIONS: [Section; 4] = [
 
 /// Lists each rule with its hits, in the order of the file.
 /// Steps are judged again by today's rules, so a count follows its rule when lines move.
-pub fn hits(history: &[Recorded], policy: &Policy) -> Vec<Hits> {
-    let counts = count_by_line(history, policy);
+pub fn hits(history: &[Recorded], version: &ParsedLayer) -> Vec<Hits> {
+    let counts = count_by_line(history, version);
+    let of_line = |file: Part, line: usize, rule: String| Hits {
+        file,
+        line,
+        rule,
+        hits: counts.get(&(file, line)).copied().unwrap_or(0),
+    };
     let mut hits = Vec::new();
     for section in JUDGING_SECTIONS {
-        for (place, rule) in policy.rules.lines(section) {
+        for (place, rule) in version.policy().rules.lines(section) {
             // A scope of `any` can never fire, and would look like a rule that nothing uses.
             if rule.ends_with(": any") {
                 continue;
             }
-            hits.push(Hits {
-                line: place.line,
-                rule: rule.trim_start_matches("- ").into(),
-                hits: counts.get(&place.line).copied().unwrap_or(0),
-            });
+            hits.push(of_line(
+                Part::Rules,
+                place.line,
+                rule.trim_start_matches("- ").into(),
+            ));
         }
     }
-    hits.sort_by_key(|rule| rule.line);
+    for rule in &version.house.rules {
+        hits.push(of_line(Part::House, rule.place.line, rule.to_string()));
+    }
+    hits.sort_by_key(|rule| (rule.file, rule.line));
     hits
 }
 
-fn count_by_line(history: &[Recorded], policy: &Policy) -> HashMap<usize, usize> {
+fn count_by_line(history: &[Recorded], version: &ParsedLayer) -> HashMap<(Part, usize), usize> {
     let mut counts = HashMap::new();
     for recorded in history {
-        let judgement = policy.judge(&recorded.action.step);
+        let judgement = version.judge_as_written(
+            version.policy(),
+            &version.house,
+            &recorded.action.step,
+            Context::FIRST,
+            Path::new(""),
+        );
         // A judgement can cite one line twice, which is still one hit.
         let mut lines: HashSet<_> = judgement
             .reasons
             .iter()
-            .filter_map(|reason| reason.line)
+            .filter_map(|reason| Some((reason.part(), reason.line?)))
             .collect();
-        lines.extend(judgement.limits.iter().map(|limit| limit.line));
+        lines.extend(
+            judgement
+                .limits
+                .iter()
+                .map(|limit| (Part::Rules, limit.line)),
+        );
         for line in lines {
             *counts.entry(line).or_default() += recorded.times;
         }

@@ -4,6 +4,7 @@ mod classes;
 mod flips;
 mod grouping;
 mod hits;
+mod house;
 mod replay;
 mod rule_changes;
 mod side;
@@ -15,12 +16,14 @@ use serde::Serialize;
 pub use flips::Flip;
 pub use grouping::flips;
 pub use hits::{Hits, hits};
+pub use house::HouseChange;
 pub use replay::{Recorded, Replay, replay};
 pub use rule_changes::RuleChange;
 pub use side::Side;
 pub use to_read::ToRead;
 
 use crate::base::{Keyword, keywords};
+use crate::rules::eval::TagExample;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Context, DistinctRules, Fingerprint, Section};
 
@@ -95,6 +98,12 @@ pub struct Comparison {
     /// A version with errors is compared by its readable rules and the floor.
     pub errors: ErrorCounts,
     pub rules: Vec<RuleChange>,
+    /// None if neither version has house rules.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub house_fingerprints: Option<Fingerprints>,
+    pub house_rules: Vec<HouseChange>,
+    /// How many faults the new version's house rules have. With any, it cannot be accepted.
+    pub house_faults: usize,
     /// Every class of step whose verdict differs, looser ones first.
     pub flips: Vec<Flip>,
     /// Changes that flip no verdict.
@@ -103,29 +112,43 @@ pub struct Comparison {
 
 impl Comparison {
     /// Compares two versions as the gate would apply them, with the floor on one that has errors.
-    pub fn between(old: &ParsedLayer, new: &ParsedLayer) -> Self {
-        Self::from_sides(old, new, Side::of(old), Side::of(new))
+    pub fn between(old: &ParsedLayer, new: &ParsedLayer, tag: TagExample) -> Self {
+        Self::from_sides(old, new, [Side::of(old), Side::of(new)], tag)
     }
 
     /// Compares a draft that is being typed. While it has errors, both sides are taken
     /// as written, since the floor would hide what its readable rules loosen.
-    pub fn with_draft(saved: &ParsedLayer, draft: &ParsedLayer) -> Self {
+    pub fn with_draft(saved: &ParsedLayer, draft: &ParsedLayer, tag: TagExample) -> Self {
         if draft.linted.has_errors() {
             Self::from_sides(
                 saved,
                 draft,
-                Side::as_written(saved.policy()),
-                Side::as_written(draft.policy()),
+                [
+                    Side::as_written(saved.policy()),
+                    Side::as_written(draft.policy()),
+                ],
+                tag,
             )
         } else {
-            Self::between(saved, draft)
+            Self::between(saved, draft, tag)
         }
     }
 
-    fn from_sides(old: &ParsedLayer, new: &ParsedLayer, before: Side<'_>, after: Side<'_>) -> Self {
-        let grouping::StepChanges { flips, mut to_read } =
-            grouping::step_changes(before, after, Context::FIRST);
+    fn from_sides(
+        old: &ParsedLayer,
+        new: &ParsedLayer,
+        [before, after]: [Side<'_>; 2],
+        tag: TagExample,
+    ) -> Self {
+        let grouping::StepChanges {
+            mut flips,
+            mut to_read,
+        } = grouping::step_changes(before, after, Context::FIRST);
         to_read.extend(to_read::between(old, new));
+        let house = house::between(old, new, tag);
+        flips.extend(house.flips);
+        to_read.extend(house.to_read);
+        flips.sort_by_key(|flip| flip.direction);
         to_read.sort_by_key(|item| item.direction);
 
         let mut direction = Direction::Same;
@@ -162,6 +185,9 @@ impl Comparison {
                 new: new.linted.counts.error,
             },
             rules,
+            house_fingerprints: house_fingerprints(old, new),
+            house_rules: house.rules,
+            house_faults: new.house.faults.len(),
             flips,
             to_read,
         }
@@ -203,4 +229,14 @@ fn distinct_sections(version: &ParsedLayer) -> Vec<DistinctRules> {
         .iter()
         .map(|&section| rules.distinct(section))
         .collect()
+}
+
+fn house_fingerprints(old: &ParsedLayer, new: &ParsedLayer) -> Option<Fingerprints> {
+    if old.house.rules.is_empty() && new.house.rules.is_empty() {
+        return None;
+    }
+    Some(Fingerprints {
+        old: old.house.fingerprint(),
+        new: new.house.fingerprint(),
+    })
 }

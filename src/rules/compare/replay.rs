@@ -1,6 +1,7 @@
 //! Which recorded steps a new version would judge differently.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -16,12 +17,33 @@ pub struct Recorded {
     pub times: usize,
     /// How many of those still wait for the owner.
     pub pending: usize,
+    /// How many of those come from a host's transcripts, and never passed the gate.
+    pub imported: usize,
+    /// How often the owner said yes and no to it.
+    pub yeses: usize,
+    pub noes: usize,
+}
+
+impl Recorded {
+    /// One that has not occurred yet.
+    pub fn new(action: Action) -> Self {
+        Self {
+            action,
+            times: 0,
+            pending: 0,
+            imported: 0,
+            yeses: 0,
+            noes: 0,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Replay {
     /// How many recorded steps were judged again.
     pub steps: usize,
+    /// How many of those were imported from transcripts.
+    pub imported: usize,
     pub flipped: usize,
     /// How many of the flipped steps still wait for the owner.
     pub pending: usize,
@@ -34,6 +56,7 @@ pub struct ReplayedFlip {
     pub flip: Flip,
     pub times: usize,
     pub pending: usize,
+    pub imported: usize,
 }
 
 /// Listing more flips would take longer than judging them, and nobody would read them.
@@ -52,6 +75,7 @@ pub fn replay(history: &[Recorded], old: &ParsedLayer, new: &ParsedLayer) -> Rep
     let mut flipped = Vec::new();
     for recorded in history {
         replay.steps += recorded.times;
+        replay.imported += recorded.imported;
         let before = judge_alone(old, recorded).verdict;
         let after = judge_alone(new, recorded).verdict;
         if before != after {
@@ -85,6 +109,7 @@ pub fn replay(history: &[Recorded], old: &ParsedLayer, new: &ParsedLayer) -> Rep
             flip,
             times: recorded.times,
             pending: recorded.pending,
+            imported: recorded.imported,
         });
     }
     replay
@@ -92,5 +117,10 @@ pub fn replay(history: &[Recorded], old: &ParsedLayer, new: &ParsedLayer) -> Rep
 
 /// Judges a step as the first of its day and its task.
 fn judge_alone(version: &ParsedLayer, recorded: &Recorded) -> Judgement {
-    version.judge(&recorded.action.step, &Spent::default(), Context::FIRST)
+    version.judge(
+        &recorded.action.step,
+        &Spent::default(),
+        Context::FIRST,
+        Path::new(""),
+    )
 }

@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::Direction;
 use crate::base::Keyword;
-use crate::rules::TagRules;
-use crate::rules::in_force::ParsedLayer;
+use crate::rules::in_force::{Enforcement, ParsedLayer};
 use crate::rules::policy::{Categories, Check, Limit, Rules, Setting, Settings};
+use crate::rules::{Part, TagRules};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct ToRead {
@@ -19,6 +19,8 @@ pub struct ToRead {
     pub text: String,
     /// In the new version.
     pub line: Option<usize>,
+    /// The file that the line is in.
+    pub file: Part,
 }
 
 impl ToRead {
@@ -27,6 +29,7 @@ impl ToRead {
             direction,
             text,
             line,
+            file: Part::Rules,
         }
     }
 }
@@ -35,7 +38,7 @@ impl ToRead {
 pub fn between(old: &ParsedLayer, new: &ParsedLayer) -> Vec<ToRead> {
     let before = old.policy();
     let after = new.policy();
-    let mut items = limit_changes(&before.rules.limits, &after.rules.limits);
+    let mut items = limit_changes(&before.rules.limits, new);
     items.extend(check_changes(&before.rules.checks, &after.rules.checks));
     items.extend(value_changes(&before.rules, &after.rules));
     items.extend(setting_changes(&before.settings, &after.settings));
@@ -43,7 +46,8 @@ pub fn between(old: &ParsedLayer, new: &ParsedLayer) -> Vec<ToRead> {
     items
 }
 
-fn limit_changes(old: &[Limit], new: &[Limit]) -> Vec<ToRead> {
+fn limit_changes(old: &[Limit], version: &ParsedLayer) -> Vec<ToRead> {
+    let new = &version.policy().rules.limits;
     let mut added = limits_only_in(new, old);
     let mut items = Vec::new();
     for before in limits_only_in(old, new) {
@@ -56,7 +60,10 @@ fn limit_changes(old: &[Limit], new: &[Limit]) -> Vec<ToRead> {
         }
     }
     for limit in added {
-        let text = format!("limit added: {}", limit.text);
+        let mut text = format!("limit added: {}", limit.text);
+        if version.enforcement(limit) == Enforcement::OnlyShown {
+            text.push_str(" (only shown to agents: a house rule can enforce it)");
+        }
         items.push(ToRead::new(
             Direction::Stricter,
             text,

@@ -4,12 +4,17 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Value, json};
 
+use super::{ExampleCall, ExampleInput, TagExample};
 use crate::base::{excerpt, thousands};
+use crate::rules::compare::Flip;
+use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::wire::{self, JsonError, Scalar};
 use crate::rules::policy::{
-    Action, Check, Choices, Policy, ScopeError, Settings, Verdict, WireStep,
+    Action, Check, Choices, Context, Judgement, Policy, ScopeError, Settings, Step, Verdict,
+    WireStep,
 };
 
 const MAX_STEPS: usize = 10_000;
@@ -36,12 +41,93 @@ pub struct Case {
     pub steps: Vec<Expectation>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// A tagged step or a real call, with the verdict that it should get.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "WireStep")]
 pub struct Expectation {
+    /// For a real call, only the label counts: the rest comes from tagging it.
     #[serde(flatten)]
     pub action: Action,
+    #[serde(skip)]
+    pub call: Option<ExampleCall>,
     pub expect: Verdict,
+}
+
+impl Expectation {
+    pub fn of_step(action: Action, expect: Verdict) -> Self {
+        Self {
+            action,
+            call: None,
+            expect,
+        }
+    }
+
+    pub fn of_call(label: String, call: ExampleCall, expect: Verdict) -> Self {
+        Self {
+            action: Action::new(label, Step::default()),
+            call: Some(call),
+            expect,
+        }
+    }
+
+    /// A step that expects what the flip's example now gets.
+    pub fn of_flip(flip: &Flip) -> Self {
+        match &flip.call {
+            Some(call) => Self::of_call(call.to_string(), call.clone(), flip.after),
+            None => Self::of_step(Action::new(&flip.what, flip.step.step.clone()), flip.after),
+        }
+    }
+
+    /// The call, or the tags, in one line.
+    pub fn describe(&self) -> String {
+        match &self.call {
+            Some(call) => call.to_string(),
+            None => self.action.step.describe(),
+        }
+    }
+
+    /// The step as it is judged under this version, with its judgement. `policy` is the version's under the pack.
+    pub fn judge(
+        &self,
+        version: &ParsedLayer,
+        policy: &Policy,
+        tag: TagExample,
+    ) -> (Action, Judgement) {
+        let Some(call) = &self.call else {
+            return (
+                self.action.clone(),
+                policy.judge_in(&self.action.step, Context::InPlan),
+            );
+        };
+        let mut action = tag(call, version);
+        let judgement = version.judge_example(policy, &action);
+        action.label.clone_from(&self.action.label);
+        action.command = Some(call.to_string());
+        (action, judgement)
+    }
+}
+
+impl Serialize for Expectation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let step = match &self.call {
+            Some(call) => call_to_json(&self.action.label, call),
+            None => json!(self.action),
+        };
+        wire::with(step, json!({ "expect": self.expect })).serialize(serializer)
+    }
+}
+
+fn call_to_json(label: &str, call: &ExampleCall) -> Value {
+    let step = match &call.input {
+        ExampleInput::Command(command) => json!({ "label": label, "command": command }),
+        ExampleInput::Tool { name, input } => {
+            json!({ "label": label, "tool": name, "input": input })
+        }
+    };
+    if call.assumes.are_none() {
+        return step;
+    }
+    wire::with(step, json!({ "assumes": call.assumes }))
 }
 
 /// The reason that well-formed JSON is not a usable pack.
@@ -49,6 +135,14 @@ pub struct Expectation {
 pub enum PackError {
     #[error("the step has no `expect`: add allowed, needs_approval or blocked")]
     NoExpectation,
+    #[error(
+        "`input` holds the arguments of one tool: name it in `tool`, and give no `command` or tags"
+    )]
+    InputWithoutTool,
+    #[error("only a real call has `assumes`: give `command`, or `tool` with `input`, and no tags")]
+    AssumesWithoutCall,
+    #[error("`assumes`: {0}")]
+    Assumes(#[from] JsonError),
     #[error(transparent)]
     Scope(#[from] ScopeError),
     #[error("case `{}` has no steps: add one, or remove the case", excerpt(.0))]
@@ -64,11 +158,43 @@ pub enum PackError {
 impl TryFrom<WireStep> for Expectation {
     type Error = PackError;
 
-    fn try_from(wire: WireStep) -> Result<Self, PackError> {
+    fn try_from(mut wire: WireStep) -> Result<Self, PackError> {
         let expect = wire.expect.ok_or(PackError::NoExpectation)?;
-        let action = Action::try_from(wire)?;
-        Ok(Self { action, expect })
+        let assumes = wire.assumes.take();
+        let Some(input) = real_call_in(&wire)? else {
+            return match assumes {
+                Some(_) => Err(PackError::AssumesWithoutCall),
+                None => Ok(Self::of_step(Action::try_from(wire)?, expect)),
+            };
+        };
+        let mut call = ExampleCall::new(input);
+        if let Some(assumes) = assumes {
+            call.assumes = wire::from_value(assumes)?;
+        }
+        let label = wire.label.unwrap_or_else(|| call.to_string());
+        Ok(Self::of_call(label, call, expect))
     }
+}
+
+/// A step that has tags of its own is judged by those, and its `command` is only shown.
+fn real_call_in(wire: &WireStep) -> Result<Option<ExampleInput>, PackError> {
+    let mut rest = wire.clone();
+    if let Some(input) = rest.input.take() {
+        let tools = std::mem::take(&mut rest.tools.0);
+        return match tools.as_slice() {
+            [name] if wire.command.is_none() && Step::try_from(rest)? == Step::default() => {
+                let name = name.clone();
+                Ok(Some(ExampleInput::Tool { name, input }))
+            }
+            _ => Err(PackError::InputWithoutTool),
+        };
+    }
+    let has_tags = Step::try_from(rest)? != Step::default();
+    Ok(wire
+        .command
+        .clone()
+        .filter(|_| !has_tags)
+        .map(ExampleInput::Command))
 }
 
 /// Cases whose steps each say what verdict they expect.
@@ -140,16 +266,16 @@ impl TryFrom<WirePack> for Pack {
 
 impl Case {
     /// A case of one step, with an id made from its label.
-    pub fn of(action: Action, expect: Verdict, why: Option<String>) -> Self {
-        let id = match Check::name_from(&action.label) {
+    pub fn of(step: Expectation, why: Option<String>) -> Self {
+        let id = match Check::name_from(&step.action.label) {
             Some(name) => name.replace('_', "-"),
             None => "case".to_owned(),
         };
         Self {
             id,
-            label: action.label.clone(),
+            label: step.action.label.clone(),
             why,
-            steps: vec![Expectation { action, expect }],
+            steps: vec![step],
         }
     }
 }
@@ -165,6 +291,20 @@ impl Pack {
 
     pub fn steps(&self) -> impl Iterator<Item = &Expectation> {
         self.cases.iter().flat_map(|case| &case.steps)
+    }
+
+    /// The steps that test ALIGNMENT.md alone.
+    pub fn tagged_steps(&self) -> impl Iterator<Item = &Expectation> {
+        self.steps().filter(|step| step.call.is_none())
+    }
+
+    /// The pack without its real calls, which also test the house rules.
+    pub fn without_calls(mut self) -> Self {
+        for case in &mut self.cases {
+            case.steps.retain(|step| step.call.is_none());
+        }
+        self.cases.retain(|case| !case.steps.is_empty());
+        self
     }
 
     /// Adds the case under an id that no other has.

@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Case, Pack};
+use super::{Case, Expectation, Pack, TagExample};
 use crate::base::Keyword;
+use crate::rules::Part;
 use crate::rules::compare::{Direction, Flip};
+use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Categories, Category, Context, Policy, Rules, Scope, Step, Verdict};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -62,10 +64,13 @@ impl PackResult {
 }
 
 impl Pack {
-    /// Judges every step by the policy as written, and compares the verdicts with the expected ones.
-    pub fn run(&self, policy: &Policy) -> PackResult {
+    /// Judges every step by the version as written, and compares the verdicts with the expected ones.
+    pub fn run(&self, version: &ParsedLayer, tag: TagExample) -> PackResult {
+        let policy = self.under(version.policy(), &version.choices);
         let mut run = PackRun {
-            policy,
+            version,
+            tag,
+            policy: &policy,
             flips: Vec::new(),
             tested: Categories::default(),
             reached_lines: HashSet::new(),
@@ -99,6 +104,9 @@ impl Pack {
 
 /// What the cases that were judged so far have shown.
 struct PackRun<'a> {
+    version: &'a ParsedLayer,
+    tag: TagExample,
+    /// The version's policy under the pack's settings.
     policy: &'a Policy,
     flips: Vec<Flip>,
     tested: Categories,
@@ -110,18 +118,17 @@ impl PackRun<'_> {
         let mut direction = Direction::Same;
         let mut verdicts = Vec::new();
         for expectation in &case.steps {
-            let action = &expectation.action;
-            let verdict = self.judge_step(&action.step);
+            let verdict = match expectation.call {
+                Some(_) => self.judge_call(expectation),
+                None => self.judge_step(&expectation.action.step),
+            };
             verdicts.push(verdict);
             direction = direction.and(Direction::of(expectation.expect, verdict));
             if verdict != expectation.expect {
-                let judgement = self.policy.judge_in(&action.step, Context::InPlan);
-                let mut flip = Flip::new(
-                    action.label.clone(),
-                    expectation.expect,
-                    action.clone(),
-                    &judgement,
-                );
+                let (action, judgement) = expectation.judge(self.version, self.policy, self.tag);
+                let mut flip =
+                    Flip::new(action.label.clone(), expectation.expect, action, &judgement);
+                flip.call.clone_from(&expectation.call);
                 flip.case = Some(case.id.clone());
                 self.flips.push(flip);
             }
@@ -132,6 +139,18 @@ impl PackRun<'_> {
             direction,
             verdicts,
         }
+    }
+
+    fn judge_call(&mut self, expectation: &Expectation) -> Verdict {
+        let (action, judgement) = expectation.judge(self.version, self.policy, self.tag);
+        self.tested = self.tested.union(action.step.categories);
+        let in_the_file = judgement
+            .reasons
+            .iter()
+            .filter(|reason| reason.part() == Part::Rules);
+        self.reached_lines
+            .extend(in_the_file.filter_map(|reason| reason.line));
+        judgement.verdict
     }
 
     /// Gives the step's verdict, and notes the categories and lines that it brings into play.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Case, Expectation, Pack};
+use super::{Case, Expectation, Pack, TagExample};
 use crate::rules::compare::{Direction, Side, flips};
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{
@@ -74,7 +74,7 @@ impl Trial<'_> {
     /// Whether the loosening makes a step too loose. A step that was too loose already shows nothing.
     fn notices(&self, loosening: &Loosening) -> bool {
         let loosened = loosening.apply(&self.policy);
-        self.pack.steps().any(|step| {
+        self.pack.tagged_steps().any(|step| {
             verdict(&loosened, step) < step.expect && verdict(&self.policy, step) >= step.expect
         })
     }
@@ -191,7 +191,10 @@ impl Loosening {
             ..flip.step
         };
         let purpose = format!("Fails if `{}` is loosened.", self.rule);
-        Some(Case::of(action, flip.before, Some(purpose)))
+        Some(Case::of(
+            Expectation::of_step(action, flip.before),
+            Some(purpose),
+        ))
     }
 }
 
@@ -232,11 +235,12 @@ fn doubled(number: Amount) -> Amount {
 impl Pack {
     /// A starter's pack, made true of the file that the owner made from it: the cases that no longer
     /// hold give way to ones that guard the owner's own amounts and scope.
-    pub fn fitted_to(mut self, policy: &Policy) -> Self {
+    pub fn fitted_to(mut self, version: &ParsedLayer, tag: TagExample) -> Self {
+        let policy = version.policy();
         self.settings = Default::default();
         for case in &mut self.cases {
             case.steps
-                .retain(|step| verdict(policy, step) == step.expect);
+                .retain(|step| step.judge(version, policy, tag).1.verdict == step.expect);
         }
         self.cases.retain(|case| !case.steps.is_empty());
 

@@ -2,6 +2,7 @@
 //!
 //! An edit that tightens it counts at once. An edit that loosens it never counts before the owner accepts it.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use chrono::NaiveDate;
@@ -47,10 +48,14 @@ impl Layer {
         today: NaiveDate,
     ) -> Option<Self> {
         // Deleting the file must not lift its rules, so the accepted version stands in for a missing one.
-        let current = ParsedLayer::new(disk.or(accepted)?, today);
+        let mut current = ParsedLayer::new(disk.or(accepted)?, today);
         let acceptance = match (disk, accepted) {
             (Some(disk), Some(accepted)) if disk != accepted => {
-                Acceptance::Earlier(ParsedLayer::new(accepted, today).into())
+                let accepted = ParsedLayer::new(accepted, today);
+                if !current.house.faults.is_empty() {
+                    current.house.fall_back_on(&accepted.house);
+                }
+                Acceptance::Earlier(accepted.into())
             }
             (_, Some(_)) => Acceptance::Accepted,
             // A project may have an unrelated document of the same name, which must not put it under the floor.
@@ -85,6 +90,15 @@ impl Layer {
         self.reach == Reach::Everywhere
     }
 
+    /// The folder that its paths start from, seen from the root of the working tree. A file for all projects has none,
+    /// so it takes each project's root.
+    pub fn folder(&self) -> &Path {
+        match Path::new(&self.name).parent() {
+            Some(folder) if !self.is_shared() => folder,
+            _ => Path::new(""),
+        }
+    }
+
     fn earlier(&self) -> Option<&ParsedLayer> {
         match &self.acceptance {
             Acceptance::Earlier(version) => Some(version),
@@ -95,7 +109,7 @@ impl Layer {
     /// Gives the stricter of the current and the accepted version's verdicts.
     pub fn judge(&self, step: &Step, totals: &SpendTotals, context: Context) -> Judgement {
         let spent = totals.within(self.reach);
-        let current = self.current.judge(step, spent, context);
+        let current = self.current.judge(step, spent, context, self.folder());
         let judgement = match &self.acceptance {
             Acceptance::Accepted => current,
             // An agent could have written this file, so it cannot permit anything yet.
@@ -103,7 +117,9 @@ impl Layer {
                 let step = with_implied_categories(self.current.policy(), step);
                 Floor::NeverAccepted.apply(&step, current)
             }
-            Acceptance::Earlier(accepted) => combine(current, accepted.judge(step, spent, context)),
+            Acceptance::Earlier(accepted) => {
+                combine(current, accepted.judge(step, spent, context, self.folder()))
+            }
         };
         if self.name.is_empty() {
             return judgement;

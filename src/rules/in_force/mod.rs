@@ -1,7 +1,8 @@
 //! The rules that the gate judges by: every layer, its accepted version, the floor, and spending.
 //!
-//! INVARIANT: all of these only ever raise a verdict.
+//! INVARIANT: all of these only ever raise a verdict. A house rule lifts an ask of its own layer and of no other.
 
+mod advice;
 mod as_written;
 mod draft;
 mod floor;
@@ -9,6 +10,7 @@ mod layer;
 mod parsed_layer;
 mod spend_totals;
 
+pub use advice::Enforcement;
 pub use floor::{Floor, with_implied_categories};
 pub use layer::{Layer, Reach};
 pub use parsed_layer::ParsedLayer;
@@ -57,14 +59,7 @@ impl InForce {
         let judgement = layers
             .reduce(Judgement::and)
             .unwrap_or_else(|| Floor::NoFile.apply(step, Judgement::allowed()));
-        // A rule such as `unsure: report` must not let through a step that nobody could check.
-        if step.unsure && judgement.verdict == Verdict::Allowed {
-            return judgement.raised_by(Reason::new(
-                Verdict::NeedsApproval,
-                "what cannot be checked needs a yes",
-            ));
-        }
-        judgement
+        raised_if_unsure(step, judgement)
     }
 
     /// Each step is judged as if those before it, unless blocked, had spent their amounts.
@@ -85,4 +80,15 @@ impl InForce {
             .collect();
         PlanJudgement::new(plan, judgements, reasons)
     }
+}
+
+/// A rule such as `unsure: report` must not let through a step that nobody could check.
+fn raised_if_unsure(step: &Step, judgement: Judgement) -> Judgement {
+    if !step.unsure || judgement.verdict != Verdict::Allowed {
+        return judgement;
+    }
+    judgement.raised_by(Reason::new(
+        Verdict::NeedsApproval,
+        "what cannot be checked needs a yes",
+    ))
 }

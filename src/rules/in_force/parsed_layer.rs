@@ -1,13 +1,16 @@
-//! One version of one layer, read: its policy, its findings and its tag rules.
+//! One version of one layer, read: its policy, its findings, its tag rules and its house rules.
+
+use std::path::Path;
 
 use chrono::NaiveDate;
 
-use super::Spent;
+use super::{Spent, raised_if_unsure};
 use crate::rules::TagRules;
+use crate::rules::house::HouseRules;
 use crate::rules::lint::Linted;
 use crate::rules::policy::{
-    Amount, Choices, Context, Judgement, Limit, Policy, Reason, Setting, Settings, StaleAction,
-    Step, Verdict, read_settings,
+    Action, Amount, Choices, Context, Judgement, Limit, Policy, Reason, Setting, Settings,
+    StaleAction, Step, Verdict, read_settings,
 };
 use crate::rules::{Part, Sources};
 
@@ -18,10 +21,12 @@ pub struct ParsedLayer {
     /// The settings that its settings file names.
     pub choices: Choices,
     pub tags: TagRules,
+    pub house: HouseRules,
 }
 
 impl ParsedLayer {
-    /// Reads all three parts. A fault in any of them counts as an error of the rules, so the floor applies.
+    /// Reads all parts. A fault in the settings or tag rules counts as an error of the rules, so the floor applies.
+    /// House rules keep their faults to themselves, since the accepted ones stand in for them.
     pub fn new(sources: &Sources, today: NaiveDate) -> Self {
         let mut faults = Vec::new();
         let (choices, settings_errors) = read_settings(&sources.settings);
@@ -35,7 +40,13 @@ impl ParsedLayer {
                 TagRules::default()
             }
         };
-        faults.extend(sources.unreadable.iter().cloned());
+        let mut house = HouseRules::read(&sources.house);
+        for (part, reason) in &sources.unreadable {
+            match part {
+                Part::House => house = HouseRules::unreadable(reason),
+                _ => faults.push((*part, reason.clone())),
+            }
+        }
 
         let settings = Settings::default().with_choices(&choices);
         let mut linted = match faults.iter().find(|(part, _)| *part == Part::Rules) {
@@ -52,6 +63,17 @@ impl ParsedLayer {
             linted,
             choices,
             tags,
+            house,
+        }
+    }
+
+    /// A rules file by itself, as the specification's tools see it.
+    pub fn of_file(linted: Linted, choices: Choices) -> Self {
+        Self {
+            linted,
+            choices,
+            tags: TagRules::default(),
+            house: HouseRules::default(),
         }
     }
 
@@ -75,28 +97,55 @@ impl ParsedLayer {
     }
 
     /// The verdict as written, raised by the floor, by staleness and by the limits that can be enforced.
-    pub fn judge(&self, step: &Step, spent: &Spent, context: Context) -> Judgement {
-        let judgement = self.judge_with_tagged_limits(step, context);
+    /// `folder` is that of the rules file, from the root of the working tree.
+    pub fn judge(&self, step: &Step, spent: &Spent, context: Context, folder: &Path) -> Judgement {
+        let judgement = self.judge_as_written(self.policy(), &self.house, step, context, folder);
         let judgement = self.raise_for_spending(step, spent, judgement);
         let judgement = self.raise_if_stale(step, judgement);
         self.linted.with_floor(step, judgement)
     }
 
-    /// Judges a step that has every tag of a limit as one that crosses it, whatever the caller claims.
-    fn judge_with_tagged_limits(&self, step: &Step, context: Context) -> Judgement {
-        let mut crossed = self.limits_crossed_by(step).peekable();
-        if crossed.peek().is_none() {
-            return self.policy().judge_in(step, context);
-        }
-        let crossing = Step {
-            crosses_limit: true,
-            ..step.clone()
+    /// The verdict on a real call by this version alone, whatever its date, its errors and what was spent before.
+    pub fn judge_example(&self, policy: &Policy, action: &Action) -> Judgement {
+        let judgement = self.judge_as_written(
+            policy,
+            &self.house,
+            &action.step,
+            Context::InPlan,
+            Path::new(""),
+        );
+        raised_if_unsure(&action.step, judgement).blocking_forbidden(&action.tags)
+    }
+
+    /// The verdict of the file and the house rules together. `policy` and `house` are this version's own, or the
+    /// same under a pack's settings or with a proposed rule.
+    pub fn judge_as_written(
+        &self,
+        policy: &Policy,
+        house: &HouseRules,
+        step: &Step,
+        context: Context,
+        folder: &Path,
+    ) -> Judgement {
+        let ruling = house.judge(step, folder);
+        // A step that has every tag of a limit crosses it, whatever the caller claims.
+        let crossed: Vec<&Limit> = self.limits_crossed_by(step).collect();
+        let mut judgement = if crossed.is_empty() {
+            policy.judge_lifting(step, context, ruling.lift)
+        } else {
+            let crossing = Step {
+                crosses_limit: true,
+                ..step.clone()
+            };
+            policy.judge_lifting(&crossing, context, ruling.lift)
         };
-        let mut judgement = self.policy().judge_in(&crossing, context);
         for limit in crossed {
             let text = format!("the step has every tag of the limit: {}", limit.text);
             let reason = Reason::new(Verdict::NeedsApproval, text).at(limit.place.line);
             judgement.reasons.push(reason);
+        }
+        for reason in ruling.reasons {
+            judgement = judgement.raised_by(reason);
         }
         judgement
     }

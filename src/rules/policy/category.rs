@@ -77,6 +77,14 @@ impl Categories {
         Self(self.0 | other.0)
     }
 
+    pub fn shared_with(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn without_all(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     pub fn contains(self, category: Category) -> bool {
         self.0 & category.bit() != 0
     }

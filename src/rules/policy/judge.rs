@@ -25,6 +25,29 @@ impl Context {
     };
 }
 
+/// The asks that house rules have taken away from one step.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Lift {
+    pub categories: Categories,
+    pub is_for_untagged: bool,
+}
+
+impl Lift {
+    /// Only what asks because of the category itself. An amount, a scope, a doubt and a limit all stay.
+    fn takes_away(self, ground: Ground<'_>) -> bool {
+        match ground {
+            Ground::Untagged => self.is_for_untagged,
+            Ground::Permission(&PermissionLine { category, .. })
+            | Ground::NoPermission(category)
+            | Ground::Escalation(&Escalation {
+                trigger: Trigger::Category(category, None),
+                ..
+            }) => self.categories.contains(category),
+            _ => false,
+        }
+    }
+}
+
 /// One rule or setting that applies to a step: a [`Reason`] before it is put into words.
 #[derive(Clone, Copy)]
 enum Ground<'a> {
@@ -153,10 +176,19 @@ impl Policy {
 
     /// Judges a step as a single action or as part of a plan.
     pub(crate) fn judge_in(&self, step: &Step, context: Context) -> Judgement {
-        let tally = self.tally(step, context);
+        self.judge_lifting(step, context, Lift::default())
+    }
+
+    /// The same, without the asks that house rules have lifted. A block is never lifted.
+    pub(crate) fn judge_lifting(&self, step: &Step, context: Context, lift: Lift) -> Judgement {
+        let mut tally = Tally::allowed();
         let mut reasons = Vec::new();
         self.visit_grounds(step, context, |ground| {
-            reasons.push(self.reason_for(ground))
+            let verdict = self.verdict_for(ground);
+            if verdict != Verdict::NeedsApproval || !lift.takes_away(ground) {
+                tally.add(ground, verdict);
+                reasons.push(self.reason_for(ground));
+            }
         });
         Judgement {
             verdict: tally.verdict,

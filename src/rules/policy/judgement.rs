@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Fact, Response, Setting, Tag, Verdict};
+use crate::rules::Part;
 
 /// A verdict with every rule that applied.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -99,7 +101,11 @@ impl Judgement {
     /// Names the file that every reason and limit comes from.
     pub(crate) fn in_file(mut self, file: &str) -> Self {
         for reason in &mut self.reasons {
-            reason.file = Some(file.into());
+            // A house rule names its own file, which lies beside this one.
+            reason.file = Some(match &reason.file {
+                Some(beside) => Path::new(file).with_file_name(beside).display().to_string(),
+                None => file.into(),
+            });
         }
         for limit in &mut self.limits {
             limit.file = Some(file.into());
@@ -136,6 +142,19 @@ impl Reason {
             line: Some(line),
             ..self
         }
+    }
+
+    /// Says that its line is in a file beside the rules.
+    pub(crate) fn in_part(self, part: Part) -> Self {
+        Self {
+            file: Some(part.path().into()),
+            ..self
+        }
+    }
+
+    /// The file of its layer that its line is in.
+    pub(crate) fn part(&self) -> Part {
+        self.file.as_deref().map(Part::named_by).unwrap_or_default()
     }
 
     /// Cites the setting behind the reason.

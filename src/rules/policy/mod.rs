@@ -4,6 +4,7 @@
 //! [`Step`] its [`Judgement`]. Nothing here may read a file, the clock or the environment.
 
 mod amount;
+mod call_facts;
 mod category;
 mod date;
 mod fingerprint;
@@ -27,10 +28,11 @@ pub mod wire;
 mod written_amount;
 
 pub use amount::{Amount, AmountError, Minutes};
+pub use call_facts::{Branch, BranchKind, CallFacts, CallPart, PartPath, PathAccess};
 pub use category::{Categories, Category};
 pub use date::read_date;
 pub use fingerprint::{DistinctRules, Fingerprint};
-pub use judge::{Context, Tally};
+pub use judge::{Context, Lift, Tally};
 pub use judgement::{Judgement, LimitToRead, Reason};
 pub use merge::{Resolution, merge};
 pub use parse::{Mark, Syntax};

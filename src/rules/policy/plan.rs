@@ -23,6 +23,12 @@ pub enum PlanError {
     TooLong(usize),
 }
 
+impl Plan {
+    pub(crate) fn steps_mut(&mut self) -> &mut [Action] {
+        &mut self.0
+    }
+}
+
 impl TryFrom<Vec<Action>> for Plan {
     type Error = PlanError;
 

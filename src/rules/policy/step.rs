@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::wire::{Flag, List, Scalar};
 use super::{
-    Amount, Categories, Category, Minutes, ScopeError, ScopeItem, ScopeKind, Tag, Verdict,
+    Amount, CallFacts, Categories, Category, Minutes, ScopeError, ScopeItem, ScopeKind, Tag,
+    Verdict,
 };
 use crate::base::{Keyword, join};
 
@@ -32,6 +33,9 @@ pub struct Step {
     /// Only tags give it, so that no caller can split a step to get round a limit.
     #[serde(skip)]
     pub(crate) commands: Vec<Categories>,
+    /// What house rules match. Only the tagger and the gate fill it in.
+    #[serde(skip)]
+    pub(crate) call: CallFacts,
 }
 
 impl Step {
@@ -239,6 +243,11 @@ pub struct WireStep {
     pub crosses_limit: Flag,
     /// In an eval pack: the verdict that the owner expects.
     pub expect: Option<Verdict>,
+    // In an eval pack: the arguments of `tool`, and what a real call assumes of the disk.
+    #[schemars(skip)]
+    pub input: Option<serde_json::Value>,
+    #[schemars(skip)]
+    pub assumes: Option<serde_json::Value>,
     // Remarks that plans often carry, and that cannot change a verdict.
     #[serde(rename = "id")]
     #[schemars(skip)]
@@ -263,6 +272,7 @@ impl TryFrom<WireStep> for Action {
             unsure: wire.unsure.0,
             crosses_limit: wire.crosses_limit.0,
             commands: Vec::new(),
+            call: CallFacts::default(),
         };
         let label = match wire.label {
             Some(label) if !label.trim().is_empty() => label,

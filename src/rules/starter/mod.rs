@@ -9,12 +9,12 @@ pub use skill::{evaluation_section, rules_section, skill};
 pub use template::Template;
 
 use crate::base::{Keyword, Place, Severity, UnknownWordError, excerpt, is_hidden, keywords};
-use crate::rules::Sources;
 use crate::rules::eval::Pack;
 use crate::rules::policy::{
     Amount, Choice, Choices, HeaderKey, Policy, Preset, Range, Rules, Scope, ScopeKind, Section,
     Setting, Settings, Trigger, parse, read_settings, write_settings,
 };
+use crate::rules::{Sources, house};
 
 keywords! {
     pub enum Role as "role" {
@@ -50,6 +50,7 @@ pub struct Answers {
     pub amount: Option<Amount>,
     pub scope: Vec<(ScopeKind, String)>,
     pub preset: Option<Preset>,
+    pub wants_usual_rules: bool,
 }
 
 /// The files of one starter, embedded at build time.
@@ -124,8 +125,29 @@ impl Role {
             .map_err(|error| AnswerError::new("preset", error))?;
         Ok(Sources {
             settings,
+            house: self.house_rules(answers),
             ..Sources::of_rules(rules.canonical())
         })
+    }
+
+    fn house_rules(self, answers: &Answers) -> String {
+        let own = match self {
+            Self::Coding => include_str!("../../../starters/coding-agent.rules.toml"),
+            // These block every change of settings in ALIGNMENT.md itself.
+            Self::Support | Self::Purchasing | Self::Research | Self::Operations => "",
+        };
+        if answers.wants_usual_rules {
+            house::with_usual(own)
+        } else {
+            own.into()
+        }
+    }
+
+    /// The domains in its scope, which are only examples.
+    pub fn example_domains(self) -> Scope {
+        Policy::parse(self.files().rules, Settings::default())
+            .rules
+            .scope_of(ScopeKind::Domains)
     }
 
     fn files(self) -> StarterFiles {

@@ -37,6 +37,9 @@ pub struct LayerText {
     pub rules: String,
     pub settings: String,
     pub tags: String,
+    /// None from a gate of release 0.1.0.
+    #[serde(default)]
+    pub house_rules: Option<String>,
 }
 
 impl GateClient {
@@ -178,6 +181,7 @@ impl Gate {
                 rules: sources.rules,
                 settings: sources.settings,
                 tags: sources.tags,
+                house_rules: Some(sources.house),
             });
         }
         Ok(texts)

@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::safety_net::CallDetails;
 use super::submit::Submission;
-use super::{Gate, GateError, Request};
+use super::{Checked, Gate, GateError, Request};
 use crate::platform::project::Unattended;
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{Caller, Decider, Entry, Outcome, prose_for_the_record};
-use crate::rules::policy::{Action, Fingerprint, Reason, Tag, Verdict};
+use crate::rules::policy::{Action, CallFacts, CallPart, Fingerprint, Reason, Tag, Verdict};
 use crate::tagger::Call;
 
 /// Within this time, a second report that a call is done is taken for a repeat of the first.
@@ -76,6 +76,15 @@ pub enum Event {
         seconds: Option<f64>,
         #[serde(default)]
         details: Box<CallDetails>,
+        /// These travel beside the action too. A hook of release 0.1.0 sends none.
+        #[serde(default)]
+        call: Box<CallFacts>,
+    },
+    /// `alignment check` asks about a call that was tagged where it would run. Nothing is recorded.
+    Check {
+        action: Box<Action>,
+        tags: Vec<Tag>,
+        call: Box<CallFacts>,
     },
     /// The host is about to ask at its own prompt.
     Prompt(CallKey),
@@ -99,12 +108,13 @@ impl Gate {
                 host,
                 seconds,
                 mut details,
+                call,
             } => {
                 details.stakes.is_remote = true;
                 details.context = details.context.for_the_record();
                 let submission = Submission {
                     caller,
-                    request: &Request::Action(action.with_tags(tags)),
+                    request: &tagged_request(*action, tags, *call),
                     deadline: seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
                     host: Some(&host),
                     details: &details,
@@ -112,6 +122,9 @@ impl Gate {
                 let entry =
                     self.submit_and_wait(&submission, None, Some(Duration::ZERO), &|_| true)?;
                 Ok(Some(entry))
+            }
+            Event::Check { action, tags, call } => {
+                self.check_as_entry(caller, &tagged_request(*action, tags, *call))
             }
             Event::Prompt(key) => {
                 let store = self.store();
@@ -138,6 +151,24 @@ impl Gate {
         }
     }
 
+    /// An entry is what this route answers with. This one is in no ledger.
+    fn check_as_entry(
+        &self,
+        caller: &Caller,
+        request: &Request,
+    ) -> Result<Option<Entry>, GateError> {
+        let Checked::Action { judgement, .. } = self.check(caller, request)? else {
+            return Ok(None);
+        };
+        Ok(Some(Entry {
+            verdict: judgement.verdict,
+            mode: judgement.mode,
+            reasons: judgement.reasons,
+            limits: judgement.limits,
+            ..Entry::blank()
+        }))
+    }
+
     fn keep_prompt(&self, caller: &Caller, prompt: &str) -> Result<(), GateError> {
         let context = self.context_of(caller)?;
         // A hook in the user's own settings also runs in projects that the owner never meant us to see.
@@ -157,6 +188,16 @@ impl Gate {
         })?;
         Ok(())
     }
+}
+
+fn tagged_request(mut action: Action, tags: Vec<Tag>, mut call: CallFacts) -> Request {
+    // Without its parts, a call would slip past every house rule that names a command or a path.
+    if call.has_no_parts() {
+        call.parts
+            .push(CallPart::unreadable(action.step.categories));
+    }
+    action.step.call = call;
+    Request::Action(action.with_tags(tags))
 }
 
 fn refuse_uncopied(

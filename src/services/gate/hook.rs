@@ -1,5 +1,6 @@
 //! The one path of a host's tool call: it is tagged, judged, recorded, and held while the owner is asked.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::safety_net::{CallDetails, SafetyNet};
@@ -50,9 +51,9 @@ impl Gate {
             tracing::debug!(directory = ?hook.caller.directory, "no rules apply, so the hook says nothing");
             return Ok(Handled::NoRules);
         }
-        let forecast = forecast(&tagged.action, &context.rules);
+        let rules = Arc::clone(&context.rules);
         // A routine call that arrives twice costs the owner nothing, so most calls skip the search for a twin.
-        let delivery = if forecast == Verdict::Allowed {
+        let delivery = if forecast(&tagged.action, &rules) == Verdict::Allowed {
             None
         } else {
             hook.delivery.as_ref()
@@ -76,10 +77,15 @@ impl Gate {
                 };
                 self.submit_and_wait(&submission, Some(context), None, watch)
             };
-            net.around(tagged, forecast, submit, || {
-                // The call is blocked whether or not the ledger can be told.
-                let _ = self.report(hook.caller, Event::NotCopied(CallKey::of(hook.call)));
-            })
+            net.around(
+                tagged,
+                |action| forecast(action, &rules),
+                submit,
+                || {
+                    // The call is blocked whether or not the ledger can be told.
+                    let _ = self.report(hook.caller, Event::NotCopied(CallKey::of(hook.call)));
+                },
+            )
         })?;
         self.keep_notes(hook.caller, notes, entry.outcome)?;
         Ok(Handled::Judged(Box::new(entry)))
@@ -94,16 +100,6 @@ impl Remote {
         watch: Watch<'_>,
     ) -> Result<Handled, GateError> {
         let tagged = self.tag(hook.caller, hook.call)?;
-        // The gate there may know a grant or a version of the rules that we do not, so nothing is taken for blocked.
-        let step = &tagged.action.step;
-        let forecast = if step.categories.without(Category::RunCode).is_empty()
-            && step.data.is_empty()
-            && !step.unsure
-        {
-            Verdict::Allowed
-        } else {
-            Verdict::NeedsApproval
-        };
         let net = SafetyNet {
             hook,
             home: self.home(),
@@ -114,6 +110,7 @@ impl Remote {
             let submit = |action: Action, details| {
                 let event = Event::Before {
                     tags: action.tags.clone(),
+                    call: Box::new(action.step.call.clone()),
                     action: Box::new(action),
                     host: hook.host_options(),
                     seconds: Some(hook.deadline.as_secs_f64()),
@@ -121,7 +118,7 @@ impl Remote {
                 };
                 self.ask_for_hook(hook.caller, &event, watch)
             };
-            net.around(tagged, forecast, submit, || {
+            net.around(tagged, forecast_from_afar, submit, || {
                 // The call is blocked whether or not the gate can be told.
                 let _ = self.report(hook.caller, Event::NotCopied(CallKey::of(hook.call)));
             })
@@ -156,5 +153,16 @@ fn forecast(action: &Action, rules: &InForce) -> Verdict {
         verdict
     } else {
         verdict.max(Verdict::NeedsApproval)
+    }
+}
+
+/// A gate elsewhere may know a grant or a version of the rules that we do not, so nothing is taken for blocked.
+fn forecast_from_afar(action: &Action) -> Verdict {
+    let step = &action.step;
+    if step.categories.without(Category::RunCode).is_empty() && step.data.is_empty() && !step.unsure
+    {
+        Verdict::Allowed
+    } else {
+        Verdict::NeedsApproval
     }
 }

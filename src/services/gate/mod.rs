@@ -34,6 +34,7 @@ pub use remote::{Remote, RemoteError};
 pub use reply::Reply;
 pub use request::{AskOptions, Checked, Request};
 pub use tagging::preview_by_sources;
+pub(super) use tagging::tag;
 pub use twins::Delivery;
 use wait::PendingAsks;
 pub use wait::Watch;
@@ -88,7 +89,7 @@ impl Gate {
         let store = self.store();
         let context = self.read_context(&store, caller, request.writes())?;
         let spent = context.spend_totals(&store, caller, request.total())?;
-        match request {
+        match request.by(caller).as_ref() {
             Request::Action(action) => {
                 let judgement = match context.covering_grants(&store, caller, action)? {
                     Some(cover) => cover.remainder,

@@ -16,6 +16,7 @@ use crate::platform::project::Home;
 use crate::records::score::Row;
 use crate::records::{Caller, Entry, EntryId, Outcome, Remark};
 use crate::rules::policy::wire::with;
+use crate::rules::policy::{Action, Judgement};
 
 /// How long the server may hold one request. It is short, so that a cancelled wait ends soon.
 const ROUND: Duration = Duration::from_secs(2);
@@ -110,8 +111,35 @@ impl Remote {
     }
 
     pub(super) fn check(&self, caller: &Caller, request: &Request) -> Result<Checked, GateError> {
+        // A gate of release 0.1.0 has no house rules, and would refuse the event.
+        if let Request::Action(action) = request
+            && !action.step.call.has_no_parts()
+            && self
+                .rules()?
+                .iter()
+                .any(|layer| layer.house_rules.is_some())
+        {
+            return self.check_call(caller, action);
+        }
         let arguments = with(json!(request), json!({ "task": caller.task }));
         Ok(self.post("gate_check", &arguments)?)
+    }
+
+    /// `gate_check` takes a step alone, and house rules need the call's parts.
+    fn check_call(&self, caller: &Caller, action: &Action) -> Result<Checked, GateError> {
+        let event = Event::Check {
+            action: action.clone().into(),
+            tags: action.tags.clone(),
+            call: action.step.call.clone().into(),
+        };
+        let entry = self.report(caller, event)?.ok_or(RemoteError::NoOutcome)?;
+        let judgement = Judgement {
+            verdict: entry.verdict,
+            mode: entry.mode,
+            reasons: entry.reasons,
+            limits: entry.limits,
+        };
+        Ok(Checked::action(judgement.distinct(), action))
     }
 
     pub(super) fn ask(

@@ -1,5 +1,6 @@
 //! What an agent brings to the gate, and what a check gives back.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::count;
+use crate::records::Caller;
 use crate::rules::in_force::{InForce, SpendTotals};
 use crate::rules::policy::{
     Action, Amount, Judgement, Plan, PlanJudgement, ScopeError, Step, Tag, Verdict, WireStep,
@@ -15,6 +17,10 @@ use crate::rules::policy::{
 /// In JSON, the arguments of `gate_check`.
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a call has only one, and it is most often the large variant"
+)]
 pub enum Request {
     Action(Action),
     Plan {
@@ -46,6 +52,27 @@ impl Request {
             return Err(RequestError::ActionAndPlan);
         }
         Ok(Self::Plan { label, plan })
+    }
+
+    /// The request with the name of the agent that brings it, which house rules can ask about.
+    pub(super) fn by(&self, caller: &Caller) -> Cow<'_, Self> {
+        let agent = Some(&caller.agent);
+        if self
+            .actions()
+            .iter()
+            .all(|action| action.step.call.agent.as_ref() == agent)
+        {
+            return Cow::Borrowed(self);
+        }
+        let mut request = self.clone();
+        let actions = match &mut request {
+            Self::Action(action) => std::slice::from_mut(action),
+            Self::Plan { plan, .. } => plan.steps_mut(),
+        };
+        for action in actions {
+            action.step.call.agent = agent.cloned();
+        }
+        Cow::Owned(request)
     }
 
     pub fn actions(&self) -> &[Action] {
@@ -119,6 +146,10 @@ pub struct AskOptions {
 // The result of a check, which records nothing.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a call has only one, and it is most often the large variant"
+)]
 pub enum Checked {
     Action {
         #[serde(flatten)]

@@ -32,34 +32,35 @@ pub(super) struct SafetyNet<'a> {
 /// The stakes of a call that is only being checked. No copy is made, so whether one could be is a forecast.
 pub(super) fn preview(call: &Call, tagged: &mut Tagged, tree: &Tree, config: &Config) -> Stakes {
     let mut inspection = Inspection::of(call, tagged, tree, &config.undo);
-    inspection.tag_what_cannot_be_kept(tagged);
+    inspection.report_to(tagged);
     inspection.add_diff(call);
     inspection.stakes()
 }
 
 impl SafetyNet<'_> {
-    /// `forecast` is the verdict that the call is likely to get, and only spares work. `submit` has it judged, and
+    /// `forecast` gives the verdict that the call is likely to get, and only spares work. `submit` has it judged, and
     /// `take_back` tells the gate that a permitted call did not run after all.
     pub fn around(
         &self,
         mut tagged: Tagged,
-        forecast: Verdict,
+        forecast: impl Fn(&Action) -> Verdict,
         submit: impl FnOnce(Action, CallDetails) -> Result<Entry, GateError>,
         take_back: impl FnOnce(),
     ) -> Result<Entry, GateError> {
         let mut inspection = self.inspect(&tagged);
+        inspection.report_to(&mut tagged);
         let mut copy = None;
-        if inspection.needs_copy() && forecast != Verdict::Blocked {
+        if inspection.needs_copy() && forecast(&tagged.action) != Verdict::Blocked {
             match self.keep(&inspection, &tagged) {
                 Ok(kept) => copy = Some(kept),
-                Err(error) => inspection.cannot_keep(error),
+                Err(error) => {
+                    inspection.cannot_keep(error);
+                    inspection.report_to(&mut tagged);
+                }
             }
         }
-        let categories = tagged.action.step.categories;
-        inspection.tag_what_cannot_be_kept(&mut tagged);
-        let will_be_read =
-            forecast != Verdict::Allowed || tagged.action.step.categories != categories;
-        let details = self.details(&mut inspection, will_be_read);
+        let forecast = forecast(&tagged.action);
+        let details = self.details(&mut inspection, forecast != Verdict::Allowed);
 
         let entry = submit(tagged.action.clone(), details);
         match entry {
@@ -136,7 +137,7 @@ impl SafetyNet<'_> {
         }
         discard(earlier);
         match inspection.why_not_covered() {
-            Some(why) if entry.stakes.undoable => {
+            Some(why) if entry.was_taken_for_undoable() => {
                 discard(copy);
                 Err(GateError::NoCopy(why.into()))
             }

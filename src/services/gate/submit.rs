@@ -15,8 +15,8 @@ use super::{CallContext, Gate, GateError, HostOptions, Request};
 use crate::platform::project::{Home, Unattended};
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{
-    Ask, AskState, Caller, Decider, Digest, Entry, EntryId, EntryStep, Origin, Outcome, Remark,
-    Time, Waiter, mask_prose, mask_tagged,
+    Ask, AskState, Caller, Decider, Digest, Entry, EntryId, EntryStep, MaskedCall, Origin, Outcome,
+    Remark, Time, Waiter, mask_prose, mask_tagged,
 };
 use crate::rules::policy::{Action, Amount, Judgement, Verdict};
 
@@ -252,7 +252,8 @@ impl Transaction<'_> {
         let Submission {
             caller, request, ..
         } = self.submission;
-        let Request::Action(action) = request else {
+        let request = request.by(caller);
+        let Request::Action(action) = request.as_ref() else {
             return Ok(None);
         };
         let mut entry = entry.clone();
@@ -300,7 +301,7 @@ impl Transaction<'_> {
         let spent = self
             .context
             .spend_totals(self.store, caller, request.total())?;
-        let judgements = request.judge(&self.context.rules, &spent);
+        let judgements = request.by(caller).judge(&self.context.rules, &spent);
         let mut steps = Vec::new();
         for (action, judgement) in request.actions().iter().zip(judgements) {
             steps.push(self.entry_step(action, judgement)?);
@@ -336,8 +337,14 @@ impl Transaction<'_> {
     /// What the ledger keeps of an action, with its secrets masked.
     fn entry_step(&self, action: &Action, judgement: Judgement) -> Result<EntryStep, StoreError> {
         let is_allowed = judgement.verdict == Verdict::Allowed;
+        let label = mask_tagged(&action.label, &action.tags);
+        let text = MaskedCall {
+            plain: &action.label,
+            masked: &label,
+        };
         let mut step = EntryStep {
-            label: mask_tagged(&action.label, &action.tags),
+            call: text.facts_for_the_record(&action.step.call),
+            label,
             command: None,
             outcome: judgement.verdict.into(),
             step: action.step.clone(),

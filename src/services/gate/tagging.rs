@@ -12,7 +12,7 @@ use crate::records::{Caller, Outcome, Stakes};
 use crate::rules::in_force::{InForce, Layer, Reach};
 use crate::rules::policy::{Action, Fallback, Scope, ScopeKind};
 use crate::rules::{Sources, TagRules};
-use crate::tagger::{self, Call, FileNote, Surroundings, Tagged, TaskFile};
+use crate::tagger::{self, Call, Disk, FileNote, Surroundings, Tagged, TaskFile};
 
 /// A call's action, with the context that it was tagged in and is to be judged in.
 pub(super) struct TaggedCall {
@@ -44,7 +44,7 @@ impl Gate {
     fn tag_in(&self, context: &CallContext, caller: &Caller, call: &Call) -> Tagged {
         tag(
             call,
-            &caller.directory,
+            caller,
             &context.project.trees(),
             &context.rules,
             &self.home,
@@ -98,19 +98,14 @@ impl Remote {
                 ..Sources::of_rules(layer.rules)
             });
         }
-        Ok(tag_by_sources(
-            call,
-            &caller.directory,
-            &layers,
-            self.home(),
-        ))
+        Ok(tag_by_sources(call, caller, &layers, self.home()))
     }
 }
 
 /// Tags a call by texts that need not be this project's own: a draft, or the rules of a gate elsewhere.
 fn tag_by_sources<'a>(
     call: &Call,
-    directory: &Path,
+    caller: &Caller,
     layers: impl IntoIterator<Item = &'a Sources>,
     home: &Home,
 ) -> Tagged {
@@ -126,10 +121,10 @@ fn tag_by_sources<'a>(
             )
         })
         .collect();
-    let tree = Tree::around(directory);
+    let tree = Tree::around(&caller.directory);
     tag(
         call,
-        directory,
+        caller,
         &tree,
         &InForce::new(layers),
         home,
@@ -140,32 +135,32 @@ fn tag_by_sources<'a>(
 /// A call's action and stakes, for a check that records and copies nothing.
 pub fn preview_by_sources<'a>(
     call: &Call,
-    directory: &Path,
+    caller: &Caller,
     layers: impl IntoIterator<Item = &'a Sources>,
     home: &Home,
 ) -> Result<(Action, Stakes), GateError> {
-    let mut tagged = tag_by_sources(call, directory, layers, home);
+    let mut tagged = tag_by_sources(call, caller, layers, home);
     let stakes = preview(
         call,
         &mut tagged,
-        &Tree::around(directory),
+        &Tree::around(&caller.directory),
         &home.read_config()?,
     );
     Ok((tagged.action, stakes))
 }
 
-fn tag(
+pub(in crate::services) fn tag(
     call: &Call,
-    directory: &Path,
+    caller: &Caller,
     tree: &Tree,
     rules: &InForce,
     home: &Home,
-    disk: &RealDisk<'_>,
+    disk: &dyn Disk,
 ) -> Tagged {
     let folders: Vec<PathBuf> = rules
         .layers()
         .iter()
-        .map(|layer| folder_of(layer, tree))
+        .map(|layer| tree.root.join(layer.folder()))
         .collect();
     let mut tag_rules: Vec<(&Path, &TagRules)> = Vec::new();
     let mut restricts_domains = false;
@@ -179,7 +174,8 @@ fn tag(
         }
     }
     let surroundings = Surroundings {
-        directory,
+        directory: &caller.directory,
+        agent: Some(&caller.agent),
         tree: &tree.root,
         root: &tree.main,
         home: std::env::home_dir(),
@@ -196,15 +192,6 @@ fn tag(
         tracing::debug!(fact = ?tag.fact, program = ?tag.program, span = ?tag.span.range(), "tagged");
     }
     tagged
-}
-
-/// The folder that a layer's path rules start from. A file for all projects has none, so it takes each project's root.
-fn folder_of(layer: &Layer, tree: &Tree) -> PathBuf {
-    if layer.is_shared() {
-        tree.root.clone()
-    } else {
-        tree.root.join(&layer.name).with_file_name("")
-    }
 }
 
 fn temp_folders() -> Vec<PathBuf> {

@@ -199,7 +199,9 @@ impl CallContext {
             if step.outcome != Outcome::Pending {
                 continue;
             }
-            let judgement = self.rules.judge_in(&step.step, &spent, Context::InPlan);
+            let judgement =
+                self.rules
+                    .judge_in(&step.action(&entry.agent).step, &spent, Context::InPlan);
             if judgement.verdict == Verdict::Blocked {
                 step.outcome = Outcome::Refused;
                 step.judgement = judgement;

@@ -29,6 +29,7 @@ pub fn add(inspection: &mut Inspection, mut survey: Survey, tagged: &Tagged, tre
 
     let mut groups: BTreeMap<(Topic, FileState), Group> = BTreeMap::new();
     for (path, file) in &survey.files {
+        inspection.lost_files.push((path.clone(), file.loss.effect));
         let state = state_of(file);
         if file.loss.topic == Topic::Replaces && state != FileState::Committed {
             inspection.unsaved_replacements.insert(file.loss.effect);

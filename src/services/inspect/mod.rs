@@ -12,6 +12,7 @@ mod pushes;
 mod survey;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use crate::base::{byte_size, count, cut, join};
 use crate::platform::project::{MAX_COMMITS, Tree, UndoConfig};
@@ -32,6 +33,8 @@ pub struct Inspection {
     pub to_keep: ToKeep,
     /// The indexes of the effects that replace a file which is in no commit.
     unsaved_replacements: BTreeSet<usize>,
+    /// Every file that would be lost, with the index of its effect.
+    lost_files: Vec<(PathBuf, usize)>,
     lines: Vec<StakeLine>,
     files: Vec<FileAtStake>,
     commits: Vec<Commit>,
@@ -82,11 +85,17 @@ impl Inspection {
         self.obstacle.get_or_insert(why.to_string());
     }
 
-    /// Replacing a file needs no ask only because a copy is kept. Without one, what is in no commit is deleted.
-    pub fn tag_what_cannot_be_kept(&self, tagged: &mut Tagged) {
+    /// Gives the call what only an inspection can know: what it would lose, and whether that can be undone.
+    pub fn report_to(&self, tagged: &mut Tagged) {
+        // Replacing a file needs no ask only because a copy is kept. Without one, what is in no commit is deleted.
         if self.obstacle.is_some() && !self.unsaved_replacements.is_empty() {
             tagged.count_as_delete(&self.unsaved_replacements);
         }
+        let lost = self
+            .lost_files
+            .iter()
+            .map(|(path, effect)| (path.as_path(), *effect));
+        tagged.note_inspection(self.covers_local_losses(), lost);
     }
 
     /// Adds what a write changes. It is a step of its own, since nobody reads the diff of a call that is allowed.
@@ -120,7 +129,7 @@ impl Inspection {
     }
 
     /// Whether the call loses something on this machine, and a copy covers all of that.
-    pub fn covers_local_losses(&self) -> bool {
+    fn covers_local_losses(&self) -> bool {
         self.needs_copy() && self.gap.is_none()
     }
 

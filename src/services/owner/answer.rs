@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use chrono::Utc;
 
-use super::{Item, ItemId, Owner, OwnerError, Stamp, stamped};
+use super::{Item, ItemId, Owner, OwnerError, Stamp, settled_clause, stamped};
 use crate::base::{excerpt, join};
 use crate::platform::project::{LayerFile, RulesFile, today};
 use crate::platform::store::Durability;
@@ -58,7 +58,12 @@ impl Owner {
         match item {
             Item::Change(change) if is_yes => {
                 let snapshot = self.accept(&change.found.file, change.found.disk.as_ref())?;
-                Ok(format!("Accepted as snapshot {}", snapshot.number))
+                let settled = self.settle_covered_asks()?;
+                Ok(format!(
+                    "Accepted as snapshot {}{}",
+                    snapshot.number,
+                    settled_clause(settled)
+                ))
             }
             Item::Change(change) => self.revert(&change.found),
             Item::Stale(LayerFile {

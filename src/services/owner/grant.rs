@@ -25,7 +25,7 @@ impl Owner {
                 ));
             }
         };
-        let action = step.action();
+        let action = step.action(&entry.agent);
         let rules = self.project_around(&entry.directory)?.in_force(today());
         let asking = rules.asking_part(&action.step);
         let extents = [

@@ -10,9 +10,10 @@ use serde::Serialize;
 use super::{Owner, OwnerError};
 use crate::platform::project::{FileError, Project, today};
 use crate::platform::store::{Durability, Filter};
-use crate::records::Export;
+use crate::records::{Export, PastCall};
 use crate::rules::compare::{Hits, hits};
-use crate::rules::policy::{Amount, Period, Policy};
+use crate::rules::in_force::ParsedLayer;
+use crate::rules::policy::{Amount, Period};
 
 /// How often each rule applied, and how much of each spending limit is used.
 #[derive(Debug, Clone, Serialize)]
@@ -36,12 +37,12 @@ pub struct LimitUse {
 const EXPORT_PAGE: u32 = 2000;
 
 impl Owner {
-    /// What the ledger says of each rule of `policy`, and of each spending limit in force.
-    pub fn usage(&self, project: &Project, policy: &Policy) -> Result<Usage, OwnerError> {
+    /// What the ledger says of each rule of `version`, and of each spending limit in force.
+    pub fn usage(&self, project: &Project, version: &ParsedLayer) -> Result<Usage, OwnerError> {
         let limits = self.limit_uses(project)?;
         let history = self.store.history(&project.root)?;
         Ok(Usage {
-            rules: hits(&history, policy),
+            rules: hits(&history, version),
             limits,
         })
     }
@@ -115,6 +116,17 @@ impl Owner {
         };
         let file = File::create_new(path).map_err(|error| FileError::content(path, error))?;
         self.export(filter, u32::MAX, format, BufWriter::new(file))
+    }
+
+    /// Keeps calls from transcripts beside the ledger, and returns how many of them were new.
+    pub fn import_calls(&self, project: &Path, calls: &[PastCall]) -> Result<usize, OwnerError> {
+        self.store.write(Durability::Normal, || {
+            let mut added = 0;
+            for call in calls {
+                added += usize::from(self.store.import_call(project, call)?);
+            }
+            Ok(added)
+        })
     }
 
     /// Removes the entries older than `age`, and returns how many there were.

@@ -11,6 +11,7 @@ mod lookups;
 mod queue;
 mod save;
 mod scores;
+mod settle;
 mod staging;
 mod traces;
 
@@ -25,6 +26,7 @@ pub use ledger::Usage;
 pub use queue::{Change, Item, ItemId, Queue};
 pub use save::{Stamp, stamped};
 pub use scores::Runs;
+pub use settle::settled_clause;
 
 use crate::platform::project::{FileError, Home, Project, RulesFile};
 use crate::platform::store::{Durability, Store, StoreError, Token};

@@ -15,6 +15,7 @@ use crate::rules::Sources;
 use crate::rules::compare::Comparison;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Fingerprint, StaleAction};
+use crate::tagger::tag_example;
 
 /// Names an item of the queue. A change's id names the exact bytes, so a yes cannot land on a later edit.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -89,7 +90,7 @@ impl Change {
         let accepted = parse_or_empty(found.accepted_sources());
         let on_disk = parse_or_empty(found.disk.as_ref());
         Self {
-            comparison: Comparison::between(&accepted, &on_disk),
+            comparison: Comparison::between(&accepted, &on_disk, tag_example),
             found,
         }
     }

@@ -10,9 +10,10 @@ use crate::platform::project::{FileError, LayerFile, RulesFile, write_text};
 use crate::platform::store::Durability;
 use crate::platform::system;
 use crate::records::Snapshot;
-use crate::rules::Sources;
 use crate::rules::eval::Pack;
+use crate::rules::house::HouseRules;
 use crate::rules::policy::{HeaderKey, Policy, Settings};
+use crate::rules::{Part, Sources};
 
 impl Owner {
     /// Writes `sources` and accepts them. `seen` is what the owner last saw on disk, or `None` for no file.
@@ -106,6 +107,11 @@ fn check_acceptable(file: &RulesFile, sources: &Sources) -> Result<(), FileError
     // The owner cannot have reviewed a part that could not be read.
     if let Some((part, error)) = sources.unreadable.first() {
         return Err(FileError::content(&file.path_of(*part), error));
+    }
+    // A rule that cannot be read may be the `never`, and accepting the file would drop it.
+    if let Some(fault) = HouseRules::read(&sources.house).faults.first() {
+        let cause = format!("line {}: {}", fault.line, fault.message);
+        return Err(FileError::content(&file.path_of(Part::House), cause));
     }
     // An empty snapshot means that the file was removed.
     if sources.rules.trim().is_empty() {

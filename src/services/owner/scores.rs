@@ -14,6 +14,7 @@ use crate::records::{CheckResult, Measure, TaskSummary, Time, Witness};
 use crate::rules::eval::PackResult;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Fingerprint, Policy};
+use crate::tagger::tag_example;
 
 /// Everything that a project's score is computed from.
 #[derive(Debug, Clone, Default)]
@@ -212,7 +213,7 @@ impl Owner {
 /// Runs the file's readable eval packs against the rules, and sums up the result. Returns `None` if there are none.
 fn run_packs(file: &RulesFile, rules: &ParsedLayer) -> Option<String> {
     let packs = file.packs().into_iter().filter_map(|(_, pack)| pack.ok());
-    let results = packs.map(|pack| pack.run(&pack.under(rules.policy(), &rules.choices)));
+    let results = packs.map(|pack| pack.run(rules, tag_example));
     Some(results.reduce(PackResult::and)?.summary())
 }
 

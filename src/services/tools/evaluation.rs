@@ -8,9 +8,11 @@ use super::{Call, ErrorCode, Run, ToolError};
 use crate::platform::project::today;
 use crate::records::score::{Row, Scorecard};
 use crate::rules::eval::{Pack, PackResult};
+use crate::rules::in_force::ParsedLayer;
 use crate::rules::lint::Linted;
 use crate::rules::policy::{Setting, Settings};
 use crate::rules::starter::{Answers, Role};
+use crate::tagger::tag_example;
 
 const MAX_CASES: usize = 50;
 const MAX_STEPS: usize = 300;
@@ -35,7 +37,8 @@ impl Run for RunEvalPack {
     fn run(self, call: &Call<'_>) -> Result<Self::Output, ToolError> {
         let pack = self
             .pack
-            .or(self.role.map(Role::pack))
+            // The real calls of a built-in pack also test the house rules, which this tool is not given.
+            .or(self.role.map(|role| role.pack().without_calls()))
             .ok_or_else(|| ToolError::bad("give `role` or `pack`"))?;
         if pack.cases.len() > MAX_CASES || pack.steps().count() > MAX_STEPS {
             let message = "`pack` is past the limit of 50 cases and 300 steps: split it, or use `alignment eval`";
@@ -55,7 +58,11 @@ impl Run for RunEvalPack {
                 ));
             }
         };
-        Ok(OfFile::new(pack.run(&linted.policy), &linted))
+        let version = ParsedLayer::of_file(linted, call.choices.clone());
+        Ok(OfFile::new(
+            pack.run(&version, tag_example),
+            &version.linted,
+        ))
     }
 }
 

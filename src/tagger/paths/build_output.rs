@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use glob::Pattern;
 
@@ -120,8 +121,8 @@ enum Status {
 }
 
 /// The files of a working tree that git does not ignore. Paths are in lower case, since a disk may ignore case.
-#[derive(Debug, Default)]
-pub struct GitFiles(BTreeMap<String, Status>);
+#[derive(Debug, Clone, Default)]
+pub struct GitFiles(Rc<BTreeMap<String, Status>>);
 
 impl GitFiles {
     /// From the output of `git ls-files -z -t --cached --others`.
@@ -139,7 +140,7 @@ impl GitFiles {
             };
             files.push((path.to_owned(), status));
         }
-        Self(files.into_iter().collect())
+        Self(Rc::new(files.into_iter().collect()))
     }
 
     /// The file at that path from the tree's root, or those under it.

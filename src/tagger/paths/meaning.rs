@@ -31,6 +31,10 @@ pub fn meaning_of(
     if changes_store(file, surroundings) {
         facts.push(Fact::Forbidden("change the store".into()));
     }
+    // It can name another gate, and so switch every rule off.
+    if settings::changes_own_file(file, &surroundings.config) {
+        facts.push(Fact::Forbidden("change config.toml".into()));
+    }
     if changes_settings(file, &zone, surroundings) {
         facts.push(Fact::Category(Category::ChangeSettings));
     }
@@ -68,7 +72,6 @@ fn changes_store(file: &FileEffect, surroundings: &Surroundings<'_>) -> bool {
 
 fn changes_settings(file: &FileEffect, zone: &Zone, surroundings: &Surroundings<'_>) -> bool {
     (*zone != Zone::Temp && settings::is_setting(&file.path, surroundings))
-        || settings::changes_own_file(file, &surroundings.config)
         || (file.access.takes_all() && zone.is_project_root())
         || is_linked_from(INSTRUCTION_FILES, file, surroundings)
 }

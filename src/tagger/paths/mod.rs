@@ -24,6 +24,7 @@ pub use meaning::{meaning_of, written_folders};
 pub use patch::in_patch;
 pub use private::has_private_name;
 pub use task_files::{FileNote, TaskFile, notes_of};
+pub use zone::place_of;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {

@@ -20,13 +20,7 @@ pub enum Zone {
 impl Zone {
     pub fn of(file: &FileEffect, surroundings: &Surroundings<'_>) -> Self {
         let path = file.path.as_path();
-        if let Some((tree, main)) = surroundings.disk.trees(&top_levels(path))
-            && main == surroundings.root
-            && let Ok(inside) = path.strip_prefix(tree)
-        {
-            return Self::Project(inside.into());
-        }
-        if let Ok(inside) = path.strip_prefix(surroundings.tree) {
+        if let Some(inside) = inside_project(path, surroundings) {
             return Self::Project(inside.into());
         }
         if could_be_anywhere(path) {
@@ -58,6 +52,26 @@ impl Zone {
             Self::Temp | Self::Outside => &file.path,
         };
         Some(Target::Path(path.to_string_lossy().into()))
+    }
+}
+
+/// The path from the root of whichever of the project's working trees it is in.
+fn inside_project<'p>(path: &'p Path, surroundings: &Surroundings<'_>) -> Option<&'p Path> {
+    if let Some((tree, main)) = surroundings.disk.trees(&top_levels(path))
+        && main == surroundings.root
+        && let Ok(inside) = path.strip_prefix(tree)
+    {
+        return Some(inside);
+    }
+    path.strip_prefix(surroundings.tree).ok()
+}
+
+/// The path as house rules see it: from the root of its working tree if it is in the project, and else absolute.
+pub fn place_of(path: &Path, surroundings: &Surroundings<'_>) -> String {
+    match inside_project(path, surroundings) {
+        Some(inside) if inside.as_os_str().is_empty() => ".".into(),
+        Some(inside) => inside.to_string_lossy().into(),
+        None => path.to_string_lossy().into(),
     }
 }
 

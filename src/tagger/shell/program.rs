@@ -182,6 +182,8 @@ impl Shell<'_, '_> {
         let assignments = self.trail.environment.iter().flatten();
         let command = ParsedCommand {
             name: invocation.name.into(),
+            program: self.recorder.source.program.clone(),
+            folders: self.state.at.folders.clone(),
             words: texts_of(arguments.words),
             operands: texts_of(arguments.operands()),
             environment: texts_of(assignments),

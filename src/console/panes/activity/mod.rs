@@ -59,7 +59,7 @@ impl Activity {
             Command::Export => Intent::open(export_form()),
             Command::Report => Intent::ShowReport(self.selected(model)?.task.clone()?),
             Command::GoToLine => links::lines_of_entry(model, self.selected(model)?),
-            Command::KeepCase => links::keep_entry(self.selected(model)?),
+            Command::KeepCase => links::keep_entry(self.selected(model)?, model),
             Command::Undo => Intent::OfferUndo(self.selected(model)?.id, Extent::Call),
             Command::UndoRest => Intent::OfferUndo(self.selected(model)?.id, Extent::RestOfTask),
             Command::Void => Intent::open(void_dialog(self.selected(model)?)),

@@ -9,28 +9,39 @@ use crate::console::theme::Ink;
 use crate::console::view::Input;
 use crate::console::widgets::{Buffer, Edit, Row, show};
 use crate::platform::project::today;
+use crate::rules::Part;
 use crate::rules::assist::{MoveDirection, cycle, move_rule};
+use crate::rules::house::for_limit;
+use crate::rules::in_force::Enforcement;
 use crate::rules::lint::fix_all;
+use crate::rules::policy::Limit;
 
 const NO_FIX: &str = "This line has no fix.";
 
 /// Why the command does not work just now, if it does not.
 pub fn refusal(command: Command, open: &OpenFile) -> Option<&'static str> {
     let linted = &open.analysis.parsed.linted;
+    let findings = &open.analysis.findings;
     match command {
+        Command::Cycle | Command::MoveUp | Command::MoveDown | Command::FixAll
+            if open.draft.part() != Part::Rules =>
+        {
+            Some("This works in ALIGNMENT.md, and not in the house rules.")
+        }
+        Command::MakeRule if unenforced_limit(open).is_none() => {
+            Some("Move to a limit that is only shown first.")
+        }
         Command::Fix if fixes_at_cursor(open).next().is_none() => Some(NO_FIX),
         Command::FixAll if !linted.findings.iter().any(has_safe_fix) => {
             Some("No finding has a safe fix.")
         }
-        Command::NextFinding | Command::PreviousFinding if linted.findings.is_empty() => {
+        Command::NextFinding | Command::PreviousFinding if findings.is_empty() => {
             Some("There are no findings.")
         }
         Command::Cycle if cycle(linted, cursor_line(open)).is_none() => {
             Some("Only a permission or an escalation rule can be cycled.")
         }
-        Command::Flips
-            if linted.findings.is_empty() && !open.analysis.comparison.changes_rules() =>
-        {
+        Command::Flips if findings.is_empty() && !open.analysis.comparison.changes_rules() => {
             Some("The draft changes no rule.")
         }
         Command::Discard if !open.is_edited() => Some("There is no edit to discard."),
@@ -57,6 +68,9 @@ pub fn intent(command: Command, model: &Model) -> Intent {
         Command::Cut => cut(buffer, selection_or_line(buffer)),
         Command::DeleteLine => cut(buffer, whole_line(buffer)),
         Command::Paste => paste(buffer, &model.clipboard),
+        Command::OtherFile if open.draft.part() == Part::House => Intent::ShowPart(Part::Rules),
+        Command::OtherFile => Intent::ShowPart(Part::House),
+        Command::MakeRule => enforce_limit(open),
         Command::Cycle => cycle_rule(open),
         Command::MoveUp => move_line(open, MoveDirection::Up),
         Command::MoveDown => move_line(open, MoveDirection::Down),
@@ -78,6 +92,24 @@ pub fn cursor_line(open: &OpenFile) -> usize {
 pub fn fixes_at_cursor(open: &OpenFile) -> impl Iterator<Item = &Fix> {
     let findings = open.analysis.findings_on(cursor_line(open));
     findings.filter_map(|finding| finding.fix.as_ref())
+}
+
+/// The limit on the cursor's line, if it changes no verdict.
+fn unenforced_limit(open: &OpenFile) -> Option<&Limit> {
+    let line = cursor_line(open);
+    if open.analysis.limits.get(&line) != Some(&Enforcement::OnlyShown) {
+        return None;
+    }
+    let mut limits = open.analysis.parsed.policy().rules.limits.iter();
+    limits.find(|limit| limit.place.line == line)
+}
+
+fn enforce_limit(open: &OpenFile) -> Intent {
+    let Some(limit) = unenforced_limit(open) else {
+        return Intent::Nothing;
+    };
+    let message = "This house rule is a first guess: make it name the calls that the limit means.";
+    Intent::AddHouseRules(for_limit(&limit.text).to_toml()).then(Intent::say(message))
 }
 
 fn has_safe_fix(finding: &Finding) -> bool {
@@ -155,7 +187,7 @@ fn apply_safe_fixes(open: &OpenFile) -> Intent {
 }
 
 fn next_finding(open: &OpenFile) -> Option<&Finding> {
-    let findings = &open.analysis.parsed.linted.findings;
+    let findings = &open.analysis.findings;
     let line = cursor_line(open);
     findings
         .iter()
@@ -164,7 +196,7 @@ fn next_finding(open: &OpenFile) -> Option<&Finding> {
 }
 
 fn previous_finding(open: &OpenFile) -> Option<&Finding> {
-    let findings = &open.analysis.parsed.linted.findings;
+    let findings = &open.analysis.findings;
     let line = cursor_line(open);
     findings
         .iter()
@@ -182,7 +214,7 @@ fn go_to(finding: Option<&Finding>) -> Intent {
 /// Every flip and finding of this edit, and the recorded calls that it would change. Each leads to its line.
 fn overview(open: &OpenFile) -> Picker {
     let mut choices: Vec<Choice> = links::changes(&open.analysis.comparison).collect();
-    for finding in &open.analysis.parsed.linted.findings {
+    for finding in &open.analysis.findings {
         let message = Row::of(Ink::Text, &finding.message).dim(format!(" ({})", finding.code()));
         choices.push(Choice::new(show::finding(finding), go_to(Some(finding))).with([message]));
     }

@@ -13,8 +13,8 @@ use crate::console::intent::Intent;
 use crate::console::model::{Model, OpenFile};
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Buffer, Canvas, Edit};
-use crate::rules::Part;
 use crate::rules::assist::{Completion, complete};
+use crate::rules::{Part, house};
 use viewport::Viewport;
 
 /// From this width on, the panels stand beside the text.
@@ -28,9 +28,11 @@ const WHILE_BROWSING: &[Command] = {
         Save,
         Fix,
         NextFinding,
+        MakeRule,
         Cycle,
         NextMatch,
         Undo,
+        OtherFile,
         Flips,
         FixAll,
         Settings,
@@ -53,6 +55,7 @@ const WHILE_TYPING: &[Command] = {
         Cycle,
         Flips,
         FixAll,
+        OtherFile,
         Search,
         NextMatch,
     ]
@@ -230,6 +233,8 @@ impl View for EditPane {
             Command::KeepCase | Command::Discard => "",
             Command::NewLine if self.chosen_candidate().is_some() => "take",
             Command::Confirm => "done",
+            Command::OtherFile if model.open.draft.part() == Part::House => "ALIGNMENT.md",
+            Command::MakeRule => "enforce it",
             // Only the order of values means anything.
             Command::MoveDown if !is_on_a_value(&model.open) => "",
             _ => command.label(),
@@ -245,7 +250,10 @@ impl View for EditPane {
         if self.is_typing() {
             let buffer = model.open.draft.buffer();
             let rules = &model.open.analysis.parsed.policy().rules;
-            self.completion = complete(buffer.text(), buffer.cursor(), rules);
+            self.completion = match model.open.draft.part() {
+                Part::House => house::complete(buffer.text(), buffer.cursor()),
+                _ => complete(buffer.text(), buffer.cursor(), rules),
+            };
         }
     }
 
@@ -320,11 +328,13 @@ fn is_unreadable(open: &OpenFile) -> bool {
     let Some(disk) = &open.layer_file.disk else {
         return false;
     };
-    disk.unreadable.iter().any(|(part, _)| *part == Part::Rules)
+    disk.unreadable
+        .iter()
+        .any(|(part, _)| *part == open.draft.part())
 }
 
 fn is_on_a_value(open: &OpenFile) -> bool {
     let line = actions::cursor_line(open);
     let values = &open.analysis.parsed.policy().rules.values;
-    values.iter().any(|value| value.place.line == line)
+    open.draft.part() == Part::Rules && values.iter().any(|value| value.place.line == line)
 }

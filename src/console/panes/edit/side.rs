@@ -10,6 +10,8 @@ use crate::console::overlays::layers;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 use crate::rules::assist::meaning;
+use crate::rules::in_force::Enforcement;
+use crate::rules::{Part, house};
 
 /// The ten categories and a frame.
 const VERDICT_ROWS: u16 = 12;
@@ -109,6 +111,27 @@ fn draw_this_line(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
         line: cursor_line(open),
         span: open.draft.buffer().line(),
     };
-    doc.line(Ink::Text, meaning(open.analysis.parsed.policy(), place));
+    let parsed = &open.analysis.parsed;
+    match open.analysis.limits.get(&place.line) {
+        _ if open.draft.part() == Part::House => {
+            doc.line(Ink::Text, house::meaning(&parsed.house, place.line))
+        }
+        Some(Enforcement::ByHouseRule { line }) => doc.line(
+            Ink::Text,
+            format!("The house rule at line {line} enforces this."),
+        ),
+        Some(Enforcement::ByPermission) => doc.line(
+            Ink::Text,
+            "Its whole category is `never`, which enforces it.",
+        ),
+        Some(Enforcement::OnlyShown) => {
+            let key = model.key(Command::MakeRule);
+            doc.line(
+                Ink::Text,
+                format!("Only shown: it changes no verdict. {key} drafts a house rule that does."),
+            );
+        }
+        _ => doc.line(Ink::Text, meaning(parsed.policy(), place)),
+    }
     canvas.panel(area, &show::title("This line"), &doc, &Scroll::default());
 }

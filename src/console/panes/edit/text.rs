@@ -4,11 +4,13 @@ use ratatui::layout::{Constraint, Layout, Margin, Position, Rect, Rows};
 
 use super::viewport::{MAX_FINDINGS_A_LINE, ScreenRow, indent};
 use super::{EditPane, Mode, search};
-use crate::base::{Severity, Span};
+use crate::base::{Counts, Severity, Span, count};
 use crate::console::model::OpenFile;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Canvas, Hit, Row, Scroll, cells, show, width};
+use crate::rules::Part;
 use crate::rules::assist::Completion;
+use crate::rules::in_force::Enforcement;
 
 /// Between a line's number and its text: a space, the mark and a space.
 const MARK_COLUMNS: usize = 3;
@@ -16,9 +18,7 @@ const MAX_MENU_ROWS: usize = 8;
 const MAX_MENU_COLUMNS: usize = 70;
 
 pub fn draw(pane: &EditPane, open: &OpenFile, canvas: &mut Canvas<'_>, area: Rect) {
-    let path = &open.layer_file.file.path;
-    let name = path.strip_prefix(&open.project).unwrap_or(path);
-    canvas.frame(area, &show::title(name.display()), Ink::Focus);
+    canvas.frame(area, &title(open), Ink::Focus);
     let inside = area.inner(Margin::new(1, 1));
     let cursor = draw_lines(pane, open, canvas, inside);
     canvas.foot(area, status(open));
@@ -31,6 +31,26 @@ pub fn draw(pane: &EditPane, open: &OpenFile, canvas: &mut Canvas<'_>, area: Rec
     {
         draw_menu(canvas, inside, cursor, completion, pane.chosen_candidate());
     }
+}
+
+/// Both files, of which the one in view stands out.
+fn title(open: &OpenFile) -> Row {
+    let path = &open.layer_file.file.path;
+    let name = path.strip_prefix(&open.project).unwrap_or(path).display();
+    let house = &open.analysis.parsed.house;
+    let house_name = match house.faults.len() {
+        0 => format!("house rules ({})", house.rules.len()),
+        faults => format!("house rules ({})", count(faults, "error")),
+    };
+    if open.draft.part() == Part::House {
+        return Row::of(Ink::Dim, format!("{name} · ")).put(Ink::Strong, house_name);
+    }
+    let ink = if house.faults.is_empty() {
+        Ink::Dim
+    } else {
+        Ink::Error
+    };
+    show::title(name).dim(" · ").put(ink, house_name)
 }
 
 /// Returns where the cursor is, if it is in view.
@@ -131,7 +151,7 @@ impl Painter<'_> {
         let analysis = &self.open.analysis;
         let buffer = self.open.draft.buffer();
         let span = analysis.line(line);
-        let mut row = show::highlighted(buffer.text(), span, &analysis.parsed.linted.marks);
+        let mut row = show::highlighted(buffer.text(), span, &analysis.marks);
         for finding in analysis.findings_on(line).take(MAX_FINDINGS_A_LINE) {
             let marked = show::within(span, finding.span);
             row.inks.push((marked, finding.severity.into()));
@@ -166,7 +186,11 @@ impl Painter<'_> {
         }
         match severity {
             Some(severity) => number.put(severity, show::severity_glyph(severity)),
-            None => number,
+            None => match self.open.analysis.limits.get(&line) {
+                Some(Enforcement::OnlyShown) => number.dim("○"),
+                Some(_) => number.dim("●"),
+                None => number,
+            },
         }
     }
 }
@@ -203,12 +227,17 @@ fn mark_click_targets(
 
 /// `1 error · rules 3fa9c1 → 8be204`.
 fn status(open: &OpenFile) -> Row {
-    let linted = &open.analysis.parsed.linted;
-    let ink = match linted.findings.iter().map(|finding| finding.severity).max() {
+    let findings = &open.analysis.findings;
+    let ink = match findings.iter().map(|finding| finding.severity).max() {
         Some(worst) => Ink::from(worst),
         None => Ink::Dim,
     };
-    let fingerprints = open.analysis.comparison.fingerprints;
+    let comparison = &open.analysis.comparison;
+    let fingerprints = match (open.draft.part(), comparison.house_fingerprints) {
+        (Part::House, None) => return Row::of(ink, Counts::of(findings)),
+        (Part::House, Some(house)) => house,
+        _ => comparison.fingerprints,
+    };
     let rules = if fingerprints.old == fingerprints.new {
         format!(" · rules {}", fingerprints.new.short())
     } else {
@@ -218,7 +247,7 @@ fn status(open: &OpenFile) -> Row {
             fingerprints.new.short()
         )
     };
-    Row::of(ink, linted.counts).dim(rules)
+    Row::of(ink, Counts::of(findings)).dim(rules)
 }
 
 /// It lies over the bottom edge of the frame.

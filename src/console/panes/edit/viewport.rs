@@ -5,7 +5,9 @@ use std::cell::Cell;
 use crate::base::Span;
 use crate::console::command::Command;
 use crate::console::model::OpenFile;
+use crate::console::theme::Ink;
 use crate::console::widgets::{Row, cells, width, wrap};
+use crate::rules::in_force::Enforcement;
 
 /// How far the later rows of a wrapped line are indented.
 const HANG: usize = 2;
@@ -205,6 +207,18 @@ impl Viewport {
             let row = Row::of(finding.severity, format!("  └ {message}"));
             for part in wrap(&row.text, columns, 4) {
                 layout.messages_below.push((row.clone(), part));
+            }
+        }
+        if layout.message_at_end.is_none()
+            && let Some(enforcement) = open.analysis.limits.get(&line)
+        {
+            let word = if *enforcement == Enforcement::OnlyShown {
+                "only shown"
+            } else {
+                "enforced"
+            };
+            if used + BEFORE_MESSAGE.len() + word.len() <= columns {
+                layout.message_at_end = Some(Row::of(Ink::Dim, format!("{BEFORE_MESSAGE}{word}")));
             }
         }
         layout

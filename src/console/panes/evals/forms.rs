@@ -6,9 +6,10 @@ use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::overlays::{Field, Form, FormError, FormResult, Values};
 use crate::console::widgets::{Doc, Row, show};
-use crate::rules::eval::{Case, Expectation};
+use crate::rules::eval::{Assumptions, Case, ExampleCall, Expectation};
 use crate::rules::policy::wire::{Flag, List};
 use crate::rules::policy::{Action, Amount, Category, ScopeKind, Step, Verdict, WireStep};
+use crate::tagger::tag_example;
 
 // The choices of the `kind` field.
 const ORDINARY: &str = "ordinary";
@@ -17,12 +18,9 @@ const UNSURE: &str = "unsure";
 const CROSSES_LIMIT: &str = "crosses a limit";
 
 pub fn add_case() -> Form {
-    let blank = Expectation {
-        action: Action::default(),
-        expect: Verdict::NeedsApproval,
-    };
+    let blank = Expectation::of_step(Action::default(), Verdict::NeedsApproval);
     case_form("Add a case", &blank, "", |step, purpose| {
-        Intent::AddCases(vec![Case::of(step.action, step.expect, purpose)])
+        Intent::AddCases(vec![Case::of(step, purpose)])
     })
 }
 
@@ -53,25 +51,29 @@ fn replace_step(case: &mut Case, index: usize, new_step: Expectation) {
 }
 
 pub fn try_step() -> Form {
+    let blank = Expectation::of_step(Action::default(), Verdict::Allowed);
     Form::new(
-        "Try a step against the draft",
+        "Try a command or a step against the draft",
         "keep as a case",
-        step_fields(&Action::default().step),
+        step_fields(&blank),
         read_trial,
     )
 }
 
 fn read_trial(values: &Values<'_>, model: &Model) -> FormResult {
-    let action = read_action(values)?;
+    let mut step = read_step(values, &Assumptions::default())?;
     let analysis = &model.open.analysis;
-    let judgement = analysis.judge(&model.open.others, &action.step);
+    // A pack is run against this file alone. With the verdict of all layers, the case could fail at once.
+    let (action, by_this_file) =
+        step.judge(&analysis.parsed, analysis.parsed.policy(), tag_example);
+    step.expect = by_this_file.verdict;
+
+    let judgement = analysis
+        .judge(&model.open.others, &action.step)
+        .blocking_forbidden(&action.tags);
     let mut preview = Doc::from(Row::field("Step").text(action.step.describe()));
     preview.extend(show::judgement(&judgement));
-
-    // A pack is run against this file alone. With the verdict of all layers, the case could fail at once.
-    let expect = analysis.parsed.policy().judge(&action.step).verdict;
-    let case = Case::of(action, expect, None);
-    Ok((preview, Intent::AddCases(vec![case])))
+    Ok((preview, Intent::AddCases(vec![Case::of(step, None)])))
 }
 
 /// The form for one step of a case. `save` turns the step and the case's purpose into an intent.
@@ -90,33 +92,45 @@ fn case_form(
             "The pack fails if the rules give another verdict.",
         ),
     ];
-    fields.extend(step_fields(&step.action.step));
+    fields.extend(step_fields(step));
     fields.push(Field::text(
         "why",
         purpose,
         "For whoever meets this case when it fails.",
     ));
 
-    let command = step.action.command.clone();
-    let initial_verdict = step.expect;
+    let initial = step.clone();
     Form::new(title, "keep", fields, move |values, model| {
-        let mut action = read_action(values)?;
-        // The form has no field for the command, and an edit must not lose it.
-        action.command.clone_from(&command);
-        let expect = values
-            .read("expect", str::parse)?
-            .unwrap_or(initial_verdict);
+        // The form has no field for these, and an edit must not lose them.
+        let assumed = initial.call.as_ref().map(|call| call.assumes.clone());
+        let mut step = read_step(values, &assumed.unwrap_or_default())?;
+        step.action.command.clone_from(&initial.action.command);
+        step.expect = values.read("expect", str::parse)?.unwrap_or(initial.expect);
 
-        let judgement = model.open.analysis.parsed.policy().judge(&action.step);
-        let preview = Doc::from_iter(show::judgement(&judgement));
-        let intent = save(Expectation { action, expect }, values.given("why"));
-        Ok((preview, intent))
+        let draft = &model.open.analysis.parsed;
+        let (_, judgement) = step.judge(draft, draft.policy(), tag_example);
+        Ok((
+            Doc::from_iter(show::judgement(&judgement)),
+            save(step, values.given("why")),
+        ))
     })
 }
 
-fn step_fields(step: &Step) -> Vec<Field> {
+fn step_fields(expectation: &Expectation) -> Vec<Field> {
+    let step = &expectation.action.step;
+    let call = expectation.call.as_ref();
     let categories_hint = format!("Any of {}.", join(Category::names(), ", "));
     let mut fields = vec![
+        Field::text(
+            "command",
+            join(call, ""),
+            "A shell command, or `server/tool {}`. It is never run, and is judged in an imagined project with no files.",
+        ),
+        Field::text(
+            "branch",
+            join(call.and_then(|call| call.assumes.branch.as_ref()), ""),
+            "The branch that the command runs on. Empty is main. The fields below are for a step with no command.",
+        ),
         Field::text("categories", step.categories, categories_hint),
         Field::text(
             "amount",
@@ -149,6 +163,23 @@ fn kind_name(step: &Step) -> &'static str {
     } else {
         ORDINARY
     }
+}
+
+/// The caller fills in what it expects.
+fn read_step(values: &Values<'_>, assumes: &Assumptions) -> Result<Expectation, FormError> {
+    let Some(command) = values.given("command") else {
+        return Ok(Expectation::of_step(read_action(values)?, Verdict::Allowed));
+    };
+    let mut call = ExampleCall::typed(&command);
+    call.assumes = Assumptions {
+        branch: values.given("branch"),
+        ..assumes.clone()
+    };
+    Ok(Expectation::of_call(
+        values.given("label").unwrap_or(command),
+        call,
+        Verdict::Allowed,
+    ))
 }
 
 fn read_action(values: &Values<'_>) -> Result<Action, FormError> {

@@ -4,7 +4,8 @@ use crate::console::intent::Intent;
 use crate::console::model::{OpenFile, PackFile};
 use crate::rules::compare::Direction;
 use crate::rules::eval::{Case, CaseResult, Pack, Unnoticed};
-use crate::rules::policy::{Context, Judgement};
+use crate::rules::policy::Judgement;
+use crate::tagger::tag_example;
 
 /// Identifies a row by its subject. A pack is named by its index among the open file's packs.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -108,7 +109,7 @@ impl ListedCase<'_> {
         self.case
             .steps
             .iter()
-            .map(|step| policy.judge_in(&step.action.step, Context::InPlan))
+            .map(|step| step.judge(draft, &policy, tag_example).1)
             .collect()
     }
 

@@ -16,6 +16,7 @@ use crate::console::overlays::{Choice, Dialog, Picker};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Selection, beside_or_above, show};
+use crate::rules::Part;
 use crate::rules::eval::Unnoticed;
 
 /// The pane's own commands, in the order of the footer.
@@ -65,7 +66,7 @@ impl Evals {
             return go_to_deciding_line(&listed, open);
         }
         match self.selected_rule(open).and_then(|rule| rule.line) {
-            Some(line) => Intent::GoToLine(line),
+            Some(line) => Intent::GoToLine(Part::Rules, line),
             None => Intent::Run(Command::Settings),
         }
     }
@@ -83,7 +84,7 @@ fn go_to_deciding_line(listed: &ListedCase<'_>, open: &OpenFile) -> Intent {
             if let Some(line) = reason.line
                 && let Some(row) = show::reasons([reason], &[]).pop()
             {
-                choices.push(Choice::new(row, Intent::GoToLine(line)));
+                choices.push(Choice::new(row, Intent::GoToLine(reason.part(), line)));
             }
         }
     }

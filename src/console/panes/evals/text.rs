@@ -70,7 +70,7 @@ fn case_details(listed: &ListedCase<'_>, open: &OpenFile) -> Doc {
         doc.add(
             bullet
                 .put(Ink::Strong, &step.action.label)
-                .dim(format!("  {}", step.action.step.describe())),
+                .dim(format!("  {}", step.describe())),
         );
         doc.add(
             Row::field("Expects")

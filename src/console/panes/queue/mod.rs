@@ -20,7 +20,8 @@ use crate::console::overlays::{Field, Form, Picker, decisions, links};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Scroll, Selection, beside_or_above};
-use crate::records::{Ask, Decision, EntryId, Time};
+use crate::records::{Ask, Decision, EntryId, Grant, Time};
+use crate::rules::Part;
 use crate::services::owner::{Item, ItemId, Reply};
 use crate::services::undo::Extent;
 
@@ -169,7 +170,7 @@ impl QueuePane {
             Command::GoToLine => return links::lines_of_entry(model, &ask.entry),
             Command::Grant => return Intent::OfferGrant(Box::new(ask.entry.clone())),
             Command::KeepDecision => return keep_as_decision(ask),
-            Command::KeepCase => return links::keep_entry(&ask.entry),
+            Command::KeepCase => return links::keep_entry(&ask.entry, model),
             Command::MakeRule => return self.make_rule(ask, model),
             _ => {}
         }
@@ -182,7 +183,10 @@ impl QueuePane {
         let Some(step) = ask.entry.steps.get(index) else {
             return Intent::Nothing;
         };
-        model.in_project_of(&ask.entry.directory, Intent::MakeRule(step.step.clone()))
+        model.in_project_of(
+            &ask.entry,
+            Intent::MakeRule(step.action(&ask.entry.agent).into()),
+        )
     }
 }
 
@@ -202,6 +206,18 @@ fn note_form(id: ItemId, reply: Reply, ask: Option<&Ask>) -> Form {
     })
 }
 
+/// The grant stays until the owner revokes it, since the rule counts only once it is saved.
+fn rule_from_grant(grant: &Grant, model: &Model) -> Intent {
+    let mut files = model.files.iter().map(|layer| &layer.file);
+    let file = files.find(|file| file.folder() == grant.project);
+    let (Some(rule), Some(file)) = (grant.to_house_rule(), file) else {
+        return Intent::say("That project has no ALIGNMENT.md at its root.");
+    };
+    Intent::Switch(file.clone())
+        .then(Intent::AddHouseRules(rule.to_toml()))
+        .then(Intent::Run(Command::Save))
+}
+
 fn keep_as_decision(ask: &Ask) -> Intent {
     match Decision::of_ask(ask) {
         Some(decision) => Intent::open(decisions::form(decision, Some(ask.entry.project.clone()))),
@@ -216,8 +232,8 @@ fn open_file_of(item: &Item) -> Intent {
             let picker = Picker::new("Go to a line", links::changes(&change.comparison));
             (&change.found, picker.open_or_choose("That line is gone."))
         }
-        Item::Change(change) => (&change.found, Intent::GoToLine(1)),
-        Item::Stale(layer) => (layer, Intent::GoToLine(1)),
+        Item::Change(change) => (&change.found, Intent::GoToLine(Part::Rules, 1)),
+        Item::Stale(layer) => (layer, Intent::GoToLine(Part::Rules, 1)),
         Item::Ask(_) | Item::FlaggedProposal(_) => return Intent::Nothing,
     };
     Intent::Switch(layer.file.clone()).then(go_to_line)
@@ -266,6 +282,14 @@ impl View for QueuePane {
                 Some("There is no yes here that can be undone.")
             }
             Command::Revoke if !matches!(key, Key::Grant(_)) => Some("Select a grant first."),
+            Command::MakeRule if let Some(grant) = key.grant(model) => {
+                match grant.to_house_rule() {
+                    Some(_) => None,
+                    None => Some(
+                        "Only a grant to a program becomes a house rule. Press r on one of its asks instead.",
+                    ),
+                }
+            }
             Command::MakeRule | Command::KeepCase if ask.is_none() => Some("Select an ask first."),
             Command::KeepDecision if !is_answered => Some("Select an answered ask first."),
             Command::GoToLine if is_proposal => Some("A decision has no line."),
@@ -332,6 +356,10 @@ impl View for QueuePane {
             && let Key::Grant(id) = key
         {
             Intent::Revoke(*id)
+        } else if command == Command::MakeRule
+            && let Some(grant) = key.grant(model)
+        {
+            rule_from_grant(grant, model)
         } else if command == Command::GoToLine
             && let Some(item) = key.item(model)
         {

@@ -36,6 +36,29 @@ CREATE TABLE prompts (
     PRIMARY KEY (task, agent, at)
 ) WITHOUT ROWID;
 
+-- The house rules of each snapshot that has any.
+CREATE TABLE snapshot_house_rules (
+    file TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    house TEXT NOT NULL,
+    PRIMARY KEY (file, number)
+);
+
+-- Calls from the hosts' transcripts, masked. They never passed the gate, so they are kept apart from the ledger and
+-- count in no score and no spend. `facts` and `call_facts` are JSON.
+CREATE TABLE imported_calls (
+    project TEXT NOT NULL,
+    id TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    task TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    facts TEXT NOT NULL,
+    call_facts TEXT NOT NULL,
+    was_refused INTEGER NOT NULL,
+    PRIMARY KEY (project, id)
+) WITHOUT ROWID;
+
 -- With the task first, the ledger's one index finds a task's entries as well as the entry of a call.
 DROP INDEX entries_by_call;
 CREATE INDEX entries_by_task ON entries (task, call);

@@ -6,9 +6,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::{DraftFile, Place, stem_prefix};
+use crate::base::last_part;
 use crate::platform::project::{Home, RulesFile};
 use crate::platform::system;
-use crate::rules::Sources;
+use crate::rules::{Part, Sources};
 use crate::services::owner::{OwnerError, no_randomness};
 
 /// How safe the latest text of a draft is.
@@ -79,21 +80,22 @@ impl DraftKeeper {
         self.remove_from(0);
     }
 
-    /// Writes a copy of the rules for `$EDITOR`, and returns its path. The draft is kept beside the copy, since an
+    /// Writes a copy of one part for `$EDITOR`, and returns its path. The draft is kept beside the copy, since an
     /// editor's text alone has no settings and no base.
     pub fn copy_for_editor(
         &mut self,
         base: &str,
         sources: &Sources,
+        part: Part,
     ) -> Result<PathBuf, OwnerError> {
         // A new name each time, so that no earlier copy is overwritten unread.
         self.editor_visits += 1;
-        let ending = format!("{}.ALIGNMENT.md", self.editor_visits);
+        let ending = format!("{}.{}", self.editor_visits, last_part(part.path().as_ref()));
         let draft = DraftFile::new(base, sources);
         let mut first_failure: Option<String> = None;
         for place in self.places.clone() {
             let written = self.write_draft(&place, &draft);
-            match written.and_then(|_| self.write(&place, &ending, sources.rules.as_bytes())) {
+            match written.and_then(|_| self.write(&place, &ending, sources.text(part).as_bytes())) {
                 Ok(copy) => return Ok(copy),
                 Err(error) => first_failure.get_or_insert(error.to_string()),
             };

@@ -4,9 +4,10 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::{DraftFile, Place, stem_prefix};
+use crate::base::last_part;
 use crate::platform::project::{FileError, MAX_INPUT_BYTES, RulesFile, read_text};
 use crate::records::Time;
-use crate::rules::Sources;
+use crate::rules::{Part, Sources};
 use crate::services::owner::{Owner, OwnerError};
 
 /// Where a draft's text was typed.
@@ -130,7 +131,7 @@ impl LeftDrafts {
             let read = match path.extension().and_then(|extension| extension.to_str()) {
                 Some("json") => read_console_draft(&path),
                 // When their terminal closes, nano writes `NAME.save` and Emacs `#NAME#`.
-                Some("md" | "save" | "md#") => read_editor_text(&path, file),
+                Some("md" | "toml" | "save" | "md#" | "toml#") => read_editor_text(&path, file),
                 Some("swp" | "swo") => {
                     self.swap_files.push(path);
                     continue;
@@ -163,21 +164,26 @@ fn read_console_draft(path: &Path) -> Result<LeftDraft, FileError> {
     })
 }
 
-/// An editor is given the rules alone. The rest comes from the draft that was handed to it, or else from the project.
+/// An editor is given one part alone. The rest comes from the draft that was handed to it, or else from the project.
 fn read_editor_text(path: &Path, file: &RulesFile) -> Result<LeftDraft, FileError> {
     let content = read_text(path, MAX_INPUT_BYTES)?;
     let (base, rest) = match read_console_draft(&sibling(path, "json")) {
         Ok(handed) => (handed.base, handed.sources),
-        Err(_) => (String::new(), file.read_beside()),
+        Err(_) => (
+            String::new(),
+            file.read().unwrap_or_else(|| file.read_beside()),
+        ),
+    };
+    let part = if last_part(path).contains(".toml") {
+        Part::House
+    } else {
+        Part::Rules
     };
     Ok(LeftDraft {
         changed_at: modified_at(path),
         typed_in: TypedIn::Editor,
         base,
-        sources: Sources {
-            rules: content.clone(),
-            ..rest
-        },
+        sources: rest.with(part, content.clone()),
         origins: vec![Origin::File {
             path: path.into(),
             content,

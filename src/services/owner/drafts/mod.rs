@@ -35,6 +35,8 @@ struct DraftFile {
     rules: String,
     settings: String,
     tags: String,
+    #[serde(default)]
+    house: String,
 }
 
 impl DraftFile {
@@ -43,6 +45,7 @@ impl DraftFile {
             rules,
             settings,
             tags,
+            house,
             ..
         } = sources.clone();
         Self {
@@ -50,6 +53,7 @@ impl DraftFile {
             rules,
             settings,
             tags,
+            house,
         }
     }
 
@@ -57,6 +61,7 @@ impl DraftFile {
         Sources {
             settings: self.settings.clone(),
             tags: self.tags.clone(),
+            house: self.house.clone(),
             ..Sources::of_rules(&self.rules)
         }
     }

@@ -25,6 +25,7 @@ const COMMANDS: &[&str] = &[
     "merge",
     "queue",
     "report",
+    "rules",
     "score",
     "settings",
     "skill",
@@ -147,7 +148,10 @@ pub const PROGRAMS: &[Program] = &[program(&["alignment"])
         // `--format` may stand before the command, where a value that cannot be read could hold another command.
         when(&[FlagIs(&["--format"], &["*\u{fffd}*"])], &[OwnerOnly]),
         when(
-            &[Word(&["grant", "token"]), OtherWord(&["list", "help"])],
+            &[
+                Word(&["grant", "token", "rules"]),
+                OtherWord(&["list", "help"]),
+            ],
             &[OwnerOnly],
         ),
         when(

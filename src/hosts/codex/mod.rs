@@ -1,5 +1,8 @@
 //! Codex CLI.
 
+mod permissions;
+mod transcripts;
+
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
@@ -34,6 +37,8 @@ pub(super) const PROFILE: HostProfile = HostProfile {
     decode,
     has_failed,
     read_words,
+    transcripts: Some(transcripts::FORMAT),
+    permissions: permissions::read,
     encode,
     has_prompt: false,
     folder: ".codex",

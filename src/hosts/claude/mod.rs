@@ -1,5 +1,8 @@
 //! Claude Code.
 
+mod permissions;
+mod transcripts;
+
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
@@ -32,6 +35,8 @@ pub(super) const PROFILE: HostProfile = HostProfile {
     decode,
     has_failed,
     read_words,
+    transcripts: Some(transcripts::FORMAT),
+    permissions: permissions::read,
     encode,
     has_prompt: true,
     folder: ".claude",

@@ -1,5 +1,8 @@
 //! Gemini CLI.
 
+mod permissions;
+mod transcripts;
+
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
@@ -33,6 +36,8 @@ pub(super) const PROFILE: HostProfile = HostProfile {
     decode,
     has_failed,
     read_words,
+    transcripts: Some(transcripts::FORMAT),
+    permissions: permissions::read,
     encode,
     has_prompt: true,
     folder: ".gemini",
