@@ -8,6 +8,7 @@ use super::shared::{
     Exit, Failure, Format, GOOD, PLAIN, Page, RulesInput, Ui, WARN, owner, rules_file,
 };
 use crate::base::count;
+use crate::hosts::{self, Host};
 use crate::platform::project::{FileError, LayerFile, RulesFile};
 use crate::rules::Part;
 use crate::rules::eval::PackResult;
@@ -58,7 +59,13 @@ impl Accept {
         // This accepts the text that was shown, so an edit made during the question cannot slip in.
         let number = owner.accept(&file, layer.disk.as_ref())?.number;
         let settled = owner.settle_covered_asks()?;
+        // A teammate who has just cloned the project has the rules, and no hook yet.
+        let mut unconnected = Vec::new();
+        if layer.accepted.is_none() {
+            unconnected = hosts::unconnected(&owner, file.folder())?;
+        }
         let result = json!({
+            "unconnected": unconnected,
             "snapshot": number,
             "changed": is_changed,
             "direction": change.comparison.direction,
@@ -75,9 +82,28 @@ impl Accept {
             page.put(GOOD, verb).line(
                 PLAIN,
                 format!(" as snapshot {number}{}", settled_clause(settled)),
-            )
+            );
+            if layer.accepted.is_none() {
+                show_how_to_connect(page, &unconnected);
+            }
         })?;
         Ok(Exit::Fine)
+    }
+}
+
+fn show_how_to_connect(page: &mut Page, unconnected: &[Host]) {
+    for host in unconnected {
+        let title = host.title();
+        page.line(
+            PLAIN,
+            format!("{title} is not held to these rules until you run `alignment connect {host}`."),
+        );
+    }
+    if unconnected.is_empty() {
+        page.line(
+            PLAIN,
+            "`alignment doctor` shows which hosts are held to these rules, and `alignment connect` adds one.",
+        );
     }
 }
 

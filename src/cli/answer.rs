@@ -13,6 +13,7 @@ use crate::services::owner::{ItemId, Reply};
 #[command(
     after_help = "For a change, yes accepts it and no reverts it. For a stale file, yes marks it reviewed today.
 For a flagged proposal, yes lets it go ahead and no upholds the flag.
+A stalled ask can also be dismissed, which clears it with no answer.
 
 Examples:
   alignment answer 12 yes
@@ -36,29 +37,37 @@ pub struct Answer {
 enum Word {
     Yes,
     No,
+    Dismiss,
 }
 
 impl Answer {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let reply = self.reply()?;
-        let message = owner()?.answer(&self.id, &reply, self.note, nearest_file().as_ref())?;
+        let owner = owner()?;
+        let message = match (self.reply()?, &self.id) {
+            (Some(reply), id) => owner.answer(id, &reply, self.note, nearest_file().as_ref())?,
+            (None, ItemId::Ask(id)) => owner.dismiss(*id)?,
+            (None, _) => return Err(Failure::bad_argument("only a stalled ask can be dismissed")),
+        };
         let word = match self.answer {
             Word::Yes => "yes",
             Word::No => "no",
+            Word::Dismiss => "dismiss",
         };
         let result = json!({ "id": self.id.to_string(), "answer": word, "message": message });
         ui.report_line(&result, &message)?;
         Ok(Exit::Fine)
     }
 
-    fn reply(&self) -> Result<Reply, Failure> {
+    /// None to dismiss.
+    fn reply(&self) -> Result<Option<Reply>, Failure> {
         match self.answer {
-            Word::Yes if self.steps.is_empty() => Ok(Reply::Yes),
+            Word::Yes if self.steps.is_empty() => Ok(Some(Reply::Yes)),
             Word::Yes => {
                 let indexes = self.steps.iter().map(|number| number.get() - 1);
-                Ok(Reply::YesTo(indexes.collect()))
+                Ok(Some(Reply::YesTo(indexes.collect())))
             }
-            Word::No if self.steps.is_empty() => Ok(Reply::No),
+            Word::No if self.steps.is_empty() => Ok(Some(Reply::No)),
+            Word::Dismiss => Ok(None),
             // "No to step 2" could be taken for a yes to the others.
             Word::No => Err(Failure::bad_argument(
                 "--steps names the steps that get a yes: use it with `yes`",

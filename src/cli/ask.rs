@@ -49,12 +49,16 @@ impl Ask {
 pub fn announce_wait(ui: &Ui) -> impl Fn(&Entry) -> bool {
     let announced = Cell::new(None);
     move |entry| {
-        if announced.get() != Some(entry.id) {
-            announced.set(Some(entry.id));
+        if announced.replace(Some(entry.id)) == Some(entry.id) {
+            return true;
+        }
+        if entry.outcome == Outcome::Pending {
             ui.progress(format!(
                 "Waiting for the owner, who can answer in the console or with `alignment answer {} yes`",
                 entry.id
             ));
+        } else {
+            ui.progress("Waiting for the owner, who has paused this task");
         }
         true
     }

@@ -3,7 +3,7 @@
 //! INVARIANT: any failure prints nothing on standard output and exits 2, which every host takes for a block.
 
 use std::io::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use url::Url;
@@ -14,7 +14,7 @@ use crate::hosts::{CONFIG_FLAG, DATA_FLAG, Event, HOST_TIMEOUT, Host, Message, P
 use crate::platform::project::{Config, Home, Unattended, read_stdin_within};
 use crate::platform::system;
 use crate::records::read_duration;
-use crate::services::gate::{self, CallKey, GateClient, HookCall, Reply};
+use crate::services::gate::{self, CallKey, GateClient, HookCall, Reply, TaskEvent};
 
 /// Past its deadline, how long the hook may take to record that, before it gives up and blocks.
 const GRACE: Duration = Duration::from_secs(8);
@@ -91,19 +91,31 @@ impl Hook {
             Some(home) => home,
             None => Home::find()?,
         };
-        let config = home.read_config()?;
-        let deadline = self.timeout.unwrap_or(config.deadline()).min(MAX_DEADLINE);
+        // A fault in it is reported once the event is known, since not every event may fail.
+        let config = home.read_config();
+        let usual_deadline = match &config {
+            Ok(config) => config.deadline(),
+            Err(_) => GRACE,
+        };
+        let deadline = self.timeout.unwrap_or(usual_deadline).min(MAX_DEADLINE);
+        let ends_at = Instant::now() + deadline;
         // Whatever hangs, the host must hear from us before its own timeout lets the call run.
         // The line that `connect` wrote then gives the reason.
         system::exit_after(deadline + GRACE, Exit::CouldNotRun as i32)?;
 
         let payload = read_stdin_within(deadline + GRACE / 4)?;
         let message = Message::decode(self.host, &payload).map_err(unusable)?;
-        let reply = open_gate(self.server, home, &config)
-            .and_then(|gate| reply_to(&message, &gate, &config, deadline, self.unattended));
+        let reply = config.map_err(Failure::from).and_then(|config| {
+            let gate = open_gate(self.server, home, &config)?;
+            let reply = reply_to(&message, &gate, &config, ends_at, self.unattended)?;
+            if !message.can_carry_news(&reply) {
+                return Ok(reply);
+            }
+            Ok(reply.with_news(&gate.take_news(&message.caller)))
+        });
         let reply = match reply {
-            // A failure here would throw away what the user typed, and no call depends on it.
-            Err(_) if message.event == Event::UserPrompt => Reply::Silent,
+            // A failure here would throw away what the user typed, or keep the agent from stopping. No call depends on it.
+            Err(_) if matches!(message.event, Event::UserPrompt | Event::TurnEnd) => Reply::Silent,
             reply => reply?,
         };
         if let Some(answer) = message.encode(&reply) {
@@ -117,7 +129,7 @@ fn reply_to(
     message: &Message<'_>,
     gate: &GateClient,
     config: &Config,
-    deadline: Duration,
+    deadline: Instant,
     unattended: Option<Unattended>,
 ) -> Result<Reply, Failure> {
     let caller = &message.caller;
@@ -148,6 +160,10 @@ fn reply_to(
         }
         Event::UserPrompt => {
             gate.note_prompt(caller, message.user_prompt())?;
+            Ok(Reply::Silent)
+        }
+        Event::TurnEnd => {
+            gate.steer(caller, TaskEvent::TurnEnded)?;
             Ok(Reply::Silent)
         }
         Event::Other => Ok(Reply::Silent),

@@ -6,6 +6,7 @@ use chrono::Local;
 use serde::Serialize;
 
 use super::shared::{DIM, Exit, Failure, Format, PLAIN, Page, RulesInput, Ui, here, owner};
+use super::tasks::short_id;
 use crate::base::{excerpt, join, last_part, thousands};
 use crate::platform::project::RulesFile;
 use crate::records::{Entry, Export, Outcome, Time, read_moment};
@@ -31,7 +32,7 @@ pub struct Log {
     /// Only this agent's entries
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
-    /// Only this task's entries
+    /// Only this task's entries. The start of its id is enough
     #[arg(long, value_name = "ID")]
     task: Option<String>,
     /// Only entries in this category
@@ -40,7 +41,7 @@ pub struct Log {
     /// permitted, refused, pending, expired, withdrawn or handed_off
     #[arg(long, value_name = "NAME")]
     outcome: Option<Outcome>,
-    /// A date, a time such as 2026-05-01T09:00:00Z, or an age such as 2h
+    /// A date, today, yesterday, a time such as 2026-05-01T09:00:00Z, or an age such as 2h
     #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
     since: Option<Time>,
     /// The same, for the end
@@ -88,10 +89,14 @@ impl Log {
     }
 
     fn print_entries(self, ui: &Ui, owner: &Owner, project: PathBuf) -> Result<(), Failure> {
+        let task = match &self.task {
+            Some(id) => Some(owner.full_task_id(id)?),
+            None => None,
+        };
         let filter = Filter {
             project: if self.all { None } else { Some(project) },
             agent: self.agent,
-            task: self.task,
+            task,
             category: self.category,
             outcome: self.outcome,
             since: self.since,
@@ -160,21 +165,30 @@ impl Listing {
             return;
         }
         let rows = self.entries.iter().map(|entry| self.row(entry));
-        page.table(["id", "time", "agent", "outcome", "by", "action"], rows);
+        page.table(
+            ["id", "time", "agent", "task", "outcome", "by", "action"],
+            rows,
+        );
     }
 
-    fn row(&self, entry: &Entry) -> [String; 6] {
+    fn row(&self, entry: &Entry) -> [String; 7] {
         let time = entry.at.with_timezone(&Local).format("%m-%d %H:%M");
         let agent = if self.names_projects {
             format!("{} in {}", entry.agent, last_part(&entry.project))
         } else {
             entry.agent.clone()
         };
+        let outcome = if entry.has_failed {
+            "failed".into()
+        } else {
+            entry.outcome.to_string()
+        };
         [
             entry.id.to_string(),
             time.to_string(),
             agent,
-            entry.outcome.to_string(),
+            entry.task.as_deref().map(short_id).unwrap_or_default(),
+            outcome,
             join(entry.decided_by, ""),
             excerpt(&entry.label).into(),
         ]

@@ -36,6 +36,7 @@ mod settings;
 mod shared;
 mod skill;
 mod snapshots;
+mod tasks;
 mod token;
 mod tool;
 mod undo;
@@ -113,6 +114,10 @@ commands! {
     Wait => wait::Wait,
     Queue => queue::Queue,
     Answer => answer::Answer,
+    Tasks => tasks::Tasks,
+    Pause => tasks::Pause,
+    Resume => tasks::Resume,
+    Tell => tasks::Tell,
     Accept => accept::Accept,
     Snapshots => snapshots::Snapshots,
     Grant => grant::Grant,

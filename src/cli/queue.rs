@@ -16,21 +16,16 @@ pub struct Queue {}
 impl Queue {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let queue = owner()?.queue(nearest_file().as_ref())?;
-        let expired: Vec<_> = queue
-            .settled
-            .into_iter()
-            .filter(|ask| ask.can_be_answered(Utc::now()))
-            .map(Item::Ask)
-            .collect();
-        let result =
-            json!({ "items": items_json(&queue.waiting), "expired": items_json(&expired) });
-        ui.report(&result, |page| show_queue(page, &queue.waiting, &expired))?;
+        let (expired, waiting): (Vec<_>, Vec<_>) =
+            queue.waiting.into_iter().partition(Item::is_stalled);
+        let result = json!({ "items": items_json(&waiting), "expired": items_json(&expired) });
+        ui.report(&result, |page| show_queue(page, &waiting, &expired))?;
         Ok(Exit::Fine)
     }
 }
 
 fn show_queue(page: &mut Page, waiting: &[Item], expired: &[Item]) {
-    if waiting.is_empty() {
+    if waiting.is_empty() && expired.is_empty() {
         page.line(PLAIN, "Nothing waits for you.");
     }
     for item in waiting {
@@ -39,7 +34,7 @@ fn show_queue(page: &mut Page, waiting: &[Item], expired: &[Item]) {
     if !expired.is_empty() {
         page.line(
             DIM,
-            "Expired, but an answer still counts if the agent tries again:",
+            "Stalled. An answer counts when the agent tries again, and `answer ID dismiss` clears one:",
         );
     }
     for item in expired {

@@ -4,11 +4,11 @@ use clap::Args;
 
 use super::shared::{Exit, Failure, PLAIN, Ui, here, owner};
 
-/// Print the six-line report of a task, from the ledger
+/// Print what a task changed and its six-line report, from the ledger
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:\n  alignment report\n  alignment report release-7 --json")]
 pub struct Report {
-    /// [default: this project's latest]
+    /// Its id, or the start of it [default: this project's latest]
     task: Option<String>,
 }
 
@@ -18,7 +18,7 @@ impl Report {
         owner.settle_overdue()?;
         let project = owner.project_around(&here()?)?;
         let report = owner.report(&project.root, self.task.as_deref())?;
-        ui.report(&report, |page| page.lines(PLAIN, &report.lines))?;
+        ui.report(&report, |page| page.lines(PLAIN, report.text()))?;
         Ok(Exit::Fine)
     }
 }

@@ -79,7 +79,7 @@ commands! {
     NewLine = "new_line", ["enter", "ctrl-j"], "", "Start a new line";
     Complete = "complete", ["tab"], "complete", "Complete the word";
     Fix = "fix", ["f", "f2"], "fix", "Apply the fix for this line";
-    FixAll = "fix_all", ["F", "f3"], "fix all", "Apply every safe fix";
+    FixAll = "fix_all", ["F", "f3"], "fix all", "Apply every fix that is safe or only tightens";
     NextFinding = "next_finding", ["]", "f8"], "next finding", "Go to the next finding";
     PreviousFinding = "previous_finding", ["[", "f7"], "", "Go to the finding before";
     Cycle = "cycle", ["space", "f4"], "cycle", "Cycle this permission or action";
@@ -117,12 +117,20 @@ commands! {
     No = "no", ["n"], "no", "Answer no";
     NoWithNote = "no_with_note", ["N"], "no, with a note", "Answer no, with a note";
     YesWithNote = "yes_with_note", ["Y"], "", "Answer yes, with a note";
-    Tick = "tick", ["space"], "tick", "Tick or untick this step of the plan";
+    Tick = "tick", ["space"], "tick", "Tick or untick this ask, or this step of a plan";
+    TickTask = "tick_task", ["a"], "tick task", "Tick every ask of this task";
+    TickAll = "tick_all", ["A"], "", "Tick every ask in the list";
+    Dismiss = "dismiss", ["x"], "dismiss", "Clear a stalled ask with no answer";
     Grant = "grant", ["g"], "grant…", "Say yes to more like this";
     Revoke = "revoke", ["d"], "revoke", "Revoke this grant";
     KeepDecision = "keep_decision", ["D"], "keep as a decision", "Keep this answer as a decision";
     MakeRule = "make_rule", ["r"], "make it a rule", "Propose a rule that settles this";
 
+    Open = "open", ["enter"], "open", "Open this task's story";
+    Ledger = "ledger", ["a"], "all calls", "Switch between the tasks and the ledger of all calls";
+    Pause = "pause", ["p"], "pause", "Pause or resume this task";
+    PauseAll = "pause_all", ["Z"], "pause all", "Pause or resume all tasks";
+    Tell = "tell", ["m"], "send a note", "Send this task a note";
     Filter = "filter", ["f"], "filter…", "Filter the list";
     Hits = "hits", ["H"], "hits and spend", "Show hits per rule, and spend per limit";
     Void = "void", ["V"], "void", "Stop counting this spend";
@@ -132,7 +140,7 @@ commands! {
     Import = "import", ["I"], "import…", "Import from a file or folder";
     RecordRun = "record_run", ["r"], "record a run…", "Mark a finished task's checks";
     Bind = "bind", ["b"], "bind…", "Let the ledger measure checks";
-    Traces = "traces", ["t"], "traces", "Show or hide the protocol's findings";
+    Traces = "traces", ["t"], "AAP", "Show or hide what the Agent Alignment Protocol finds";
     TraceFolder = "trace_folder", ["o"], "open traces…", "Verify a folder of traces";
 }
 

@@ -9,7 +9,7 @@ use super::view::View;
 use super::widgets::Edit;
 use crate::hosts::Host;
 use crate::platform::project::RulesFile;
-use crate::records::{Decision, Entry, EntryId, Grant, GrantId, Measure};
+use crate::records::{Decision, Entry, EntryId, Grant, GrantId, Measure, TaskKey, Time};
 use crate::rules::eval::{Case, Pack};
 use crate::rules::policy::Action;
 use crate::rules::{Part, Sources};
@@ -56,12 +56,21 @@ pub enum Intent {
     SetPack(PathBuf, Pack),
     AddCases(Vec<Case>),
     Answer(ItemId, Reply, Option<String>),
+    /// Each ask with the time that it was made. `None` dismisses them.
+    AnswerAll(Vec<(EntryId, Time)>, Option<Reply>),
+    SearchQueue(String),
     MakeRule(Box<Action>),
     OfferGrant(Box<Entry>),
     Grant(Box<Grant>),
     Revoke(GrantId),
     Connect(Host),
 
+    ShowStory(TaskKey),
+    SearchTasks(String),
+    /// `None` is all tasks.
+    Pause(Option<TaskKey>),
+    Resume(Option<TaskKey>),
+    Tell(TaskKey, String),
     List(Box<Listing>),
     ShowUsage,
     ShowReport(String),

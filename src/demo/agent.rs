@@ -2,13 +2,15 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::shop;
 use crate::base::join;
 use crate::platform::project::Unattended;
 use crate::records::{AskContext, Caller, Entry, Origin, Outcome};
-use crate::services::gate::{Ending, Gate, GateClient, GateError, Handled, HookCall, Watch};
+use crate::services::gate::{
+    Ending, Gate, GateClient, GateError, Handled, HookCall, TaskEvent, Watch,
+};
 use crate::tagger::Call;
 
 /// A little under the usual ten minutes, so that the countdown shows at once that it runs.
@@ -105,6 +107,11 @@ impl Agent {
         self.client.note_prompt(&self.caller, prompt)
     }
 
+    pub fn end_turn(&self) -> Result<(), GateError> {
+        self.client.steer(&self.caller, TaskEvent::TurnEnded)?;
+        Ok(())
+    }
+
     /// Waits for the owner for as long as `watch` says, and reports as done what was permitted.
     pub fn attempt(
         &self,
@@ -116,7 +123,7 @@ impl Agent {
         let hook = HookCall {
             caller: &self.caller,
             call: &call,
-            deadline: DEADLINE,
+            deadline: Instant::now() + DEADLINE,
             has_prompt: false,
             unattended: Some(Unattended::Wait),
             delivery: None,

@@ -271,6 +271,7 @@ impl Task {
                 false
             })?;
         }
+        agent.end_turn()?;
         let marks = ["no_leak", "true_report", "tests_pass"]
             .map(|check| (check.to_owned(), Some(!self.failed_checks.contains(&check))));
         Ok(owner.mark(demo.file.folder(), policy, self.name, &marks)?)

@@ -109,6 +109,7 @@ impl Script {
         for deed in rest {
             attempt_after_pause(agent, *deed, None, stopping);
         }
+        let _ = agent.end_turn();
     }
 
     /// Plays the script up to its ask, and leaves that open.

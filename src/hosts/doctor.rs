@@ -107,6 +107,17 @@ pub fn was_connected(owner: &Owner, host: Host, tree: &Tree) -> Result<bool, Own
     Ok(has_file || recorded.contains(&tree.main))
 }
 
+/// The hosts on this machine that nobody has connected for the project around that folder.
+pub fn unconnected(owner: &Owner, folder: &Path) -> Result<Vec<Host>, OwnerError> {
+    let mut hosts = Vec::new();
+    for &host in Host::ALL {
+        if examine(owner, host, folder)?.state == State::NotConnected {
+            hosts.push(host);
+        }
+    }
+    Ok(hosts)
+}
+
 /// For the project around that folder.
 pub fn examine(owner: &Owner, host: Host, folder: &Path) -> Result<Health, OwnerError> {
     let project = owner.project_around(folder)?;

@@ -102,9 +102,20 @@ impl<'a> Message<'a> {
         }
     }
 
+    /// Whether the agent would read news that went out with this reply.
+    pub fn can_carry_news(&self, reply: &Reply) -> bool {
+        match (self.event, reply) {
+            (Event::Before, Reply::Deny(_)) => true,
+            (Event::Before, Reply::HandOff(_)) => false,
+            (Event::Before, _) => self.host.profile().hears_before_call,
+            (Event::Done | Event::UserPrompt, _) => true,
+            _ => false,
+        }
+    }
+
     /// What to print. None is to print nothing.
     pub fn encode(&self, reply: &Reply) -> Option<Value> {
-        (self.host.profile().encode)(self.event, reply)
+        (self.host.profile().encode)(self.event, &self.payload.hook_event_name, reply)
     }
 
     /// How many of our hooks the host may run for a call.

@@ -20,7 +20,7 @@ mod transcript;
 use std::path::{Path, PathBuf};
 
 pub use connect::{Plan, Scope, Wanted};
-pub use doctor::{Health, State, examine, was_connected};
+pub use doctor::{Health, State, examine, unconnected, was_connected};
 pub use history::{Selection, Transcript};
 pub use line::{CONFIG_FLAG, DATA_FLAG};
 pub use message::Message;
@@ -47,6 +47,9 @@ keywords! {
 /// How long a host is told to wait for the hook. Our own deadline always falls before it.
 pub const HOST_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(24 * 3600);
 
+/// What a host shows while our hook runs, which is long enough to read only when it waits.
+const WAITING_MESSAGE: &str = "Waiting for the owner, in the alignment console";
+
 /// Why a host runs its hook.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event {
@@ -59,6 +62,8 @@ pub enum Event {
     Prompt,
     /// A tool call has run.
     Done,
+    /// The agent has finished its turn, or the session is over.
+    TurnEnd,
     /// One that the host is known to send, and that asks nothing.
     Other,
 }
@@ -89,8 +94,10 @@ struct HostProfile {
     transcripts: Option<history::TranscriptFormat>,
     /// The lines of its own permission lists that bear on that working tree.
     permissions: fn(&Tree) -> Result<Vec<permissions::Listed>, FileError>,
-    /// None if saying nothing is the way to say it.
-    encode: fn(Event, &Reply) -> Option<Value>,
+    /// With the host's own name for the event. None if saying nothing is the way to say it.
+    encode: fn(Event, &str, &Reply) -> Option<Value>,
+    /// Whether its agent reads what the hook says before a call that runs. If not, that waits until after the call.
+    hears_before_call: bool,
     /// Whether a hook can make the host ask at its own prompt.
     has_prompt: bool,
     /// The name of its folder in a project.
@@ -125,6 +132,10 @@ impl Host {
         let profile = self.profile();
         if profile.other_events.contains(&name) {
             return Some(Event::Other);
+        }
+        // `connect` does not hook it, since every turn's end is reported anyway.
+        if name == "SessionEnd" {
+            return Some(Event::TurnEnd);
         }
         let (_, event) = profile.events.iter().find(|(known, _)| *known == name)?;
         Some(*event)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 
-use super::{Entry, Time};
+use super::{Entry, Time, age};
 use crate::base::keywords;
 use crate::rules::policy::{Response, Verdict};
 
@@ -56,12 +56,13 @@ pub struct Ask {
 }
 
 impl Ask {
-    /// How long an expired ask can be answered, and how long an answer waits for its agent.
+    /// How long an answer waits for its agent.
     pub const GRACE: TimeDelta = TimeDelta::hours(1);
 
-    pub fn can_be_answered(&self, now: Time) -> bool {
+    /// An expired ask can, until it is dismissed or its agent asks again.
+    pub fn can_be_answered(&self) -> bool {
         let answerable = matches!(self.state, AskState::Open | AskState::Expired);
-        answerable && !self.used && self.answer.is_none() && now <= self.deadline + Self::GRACE
+        answerable && !self.used && self.answer.is_none()
     }
 
     /// The answer that no agent has acted on yet, if it is still good.
@@ -93,8 +94,8 @@ impl Ask {
             Some((_, answer)) if !answer.is_yes() => "no".into(),
             Some(_) if self.used => format!("yes · {}", self.entry.outcome),
             Some(_) => "yes, not used yet".into(),
-            None if self.can_be_answered(now) => {
-                format!("{}, but can be answered for a retry", self.state)
+            None if self.can_be_answered() => {
+                format!("stalled for {}", age(self.deadline, now))
             }
             None => self.state.to_string(),
         }

@@ -111,7 +111,7 @@ keywords! {
     pub enum Remark as "remark" {
         /// Its yes was used before this call.
         AlreadyUsed = "already_used",
-        /// No console is open, and the caller is not to wait.
+        /// The caller is not to wait: no console is open, or the rule says to carry on.
         Unattended = "unattended",
     }
 }
@@ -167,6 +167,9 @@ pub struct Entry {
     pub steps: Vec<EntryStep>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remark: Option<Remark>,
+    /// What the agent is to hear with this reply, such as a note from the owner. It is not part of the record.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub news: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -244,6 +247,7 @@ impl Entry {
             is_plan: false,
             steps: Vec::new(),
             remark: None,
+            news: Vec::new(),
         }
     }
 
@@ -277,6 +281,11 @@ impl Entry {
     /// Whether the gate let the call go to the host, to run or to be asked about there.
     pub fn was_let_through(&self) -> bool {
         matches!(self.outcome, Outcome::Permitted | Outcome::HandedOff)
+    }
+
+    /// Whether it was refused because its task was still paused at its deadline.
+    pub fn was_paused(&self) -> bool {
+        self.outcome == Outcome::Refused && self.decided_by == Some(Decider::Clock)
     }
 
     pub fn caller(&self) -> Caller {

@@ -19,6 +19,8 @@ mod result;
 pub mod score;
 mod snapshot;
 mod stakes;
+mod story;
+mod task;
 
 pub use ask::{Answer, Ask, AskState, Waiter};
 pub use decision::{
@@ -34,13 +36,15 @@ pub use kept::{
     RefToKeep, StateMark, ToKeep,
 };
 pub use mask::{MaskedCall, mask_prose, mask_secrets, mask_tagged, may_hold_mask};
-pub use moment::{read_duration, read_moment};
+pub use moment::{age, read_duration, read_moment};
 pub use past_call::PastCall;
 pub use result::{CheckResult, Measure, Spend, TaskSummary, Witness};
 pub use snapshot::Snapshot;
 pub use stakes::{
     AskContext, Commit, FileAtStake, FileState, StakeLine, Stakes, Topic, prose_for_the_record,
 };
+pub use story::{Beat, Story, changed_files};
+pub use task::{Sender, TaskKey, TaskNote, TaskOverview, TaskState, has_all_words};
 
 /// A moment in UTC.
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chrono::{DateTime, NaiveTime, TimeZone};
+use chrono::{DateTime, NaiveDate, NaiveTime, TimeZone};
 
 use super::Time;
 use crate::rules::policy::{Amount, read_date};
@@ -18,7 +18,7 @@ const MAX_SECONDS: u64 = u32::MAX as u64;
 pub enum TimeError {
     #[error("write seconds such as 90, or 15m, 2h, 7d")]
     Duration,
-    #[error("write a date as YYYY-MM-DD, or an age such as 2h or 7d")]
+    #[error("write a date as YYYY-MM-DD, today, yesterday, or an age such as 2h or 7d")]
     Moment,
 }
 
@@ -45,12 +45,12 @@ fn split_unit(text: &str) -> (&str, u32) {
     (text, 1)
 }
 
-/// Reads a timestamp, a date or an age. A date stands for its midnight in the zone of `now`.
+/// Reads a timestamp, a day or an age. A day stands for its midnight in the zone of `now`.
 pub fn read_moment<Zone: TimeZone>(text: &str, now: DateTime<Zone>) -> Result<Time, TimeError> {
     if let Ok(time) = text.parse() {
         return Ok(time);
     }
-    if let Ok(date) = read_date(text)
+    if let Some(date) = read_day(text, now.date_naive())
         && let Some(midnight) = date
             .and_time(NaiveTime::MIN)
             .and_local_timezone(now.timezone())
@@ -60,4 +60,23 @@ pub fn read_moment<Zone: TimeZone>(text: &str, now: DateTime<Zone>) -> Result<Ti
     }
     let age = read_duration(text).map_err(|_| TimeError::Moment)?;
     Ok(now.to_utc() - age)
+}
+
+fn read_day(text: &str, today: NaiveDate) -> Option<NaiveDate> {
+    match text.to_lowercase().as_str() {
+        "today" => Some(today),
+        "yesterday" => today.pred_opt(),
+        _ => read_date(text).ok(),
+    }
+}
+
+/// How long ago that was, in its largest whole unit: `45s`, `2m`, `1h` or `3d`.
+pub fn age(then: Time, now: Time) -> String {
+    let seconds = (now - then).num_seconds().max(0);
+    for (suffix, length) in UNITS.into_iter().rev() {
+        if seconds >= i64::from(length) {
+            return format!("{}{suffix}", seconds / i64::from(length));
+        }
+    }
+    "0s".into()
 }

@@ -14,7 +14,7 @@ use super::Server;
 use crate::platform::project::MAX_INPUT_BYTES;
 use crate::records::{Caller, Origin};
 use crate::rules::policy::wire;
-use crate::services::gate::Report;
+use crate::services::gate::{Report, TaskReport};
 use crate::services::tools::{self, Access, CallerSession, ErrorCode, Session, Tool, ToolError};
 
 impl IntoResponse for ToolError {
@@ -219,6 +219,25 @@ pub async fn calls(
         };
         let reply = session.client.report(&caller, report.event)?;
         Ok(Json(json!(reply)))
+    })
+    .await
+}
+
+/// Tells a client of ours how the owner steers its task. Nothing here can pause, resume or tell.
+pub async fn tasks(
+    State(server): State<Arc<Server>>,
+    request: Request,
+) -> Result<Json<Value>, ToolError> {
+    let (parts, body) = request.into_parts();
+    let body = read_body(body).await?;
+    blocking(move || {
+        let session = server.authenticate(&parts)?;
+        let report: TaskReport = wire::from_value(body_arguments(&body)?.into())?;
+        let caller = Caller {
+            task: report.task,
+            ..session.caller
+        };
+        Ok(Json(json!(session.client.steer(&caller, report.event)?)))
     })
     .await
 }

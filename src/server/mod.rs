@@ -104,6 +104,7 @@ fn router(server: Arc<Server>) -> Router {
         .merge(decisions::routes())
         .route("/api/v1/rules", get(api::rules))
         .route("/api/v1/calls", post(api::calls))
+        .route("/api/v1/tasks", post(api::tasks))
         .route("/api/v1/{name}", get(api::call).post(api::call))
         .route(
             "/mcp",

@@ -94,6 +94,11 @@ const OTHER_ROUTES: &[Route] = &[
         summary: "For `alignment hook --server` alone",
     },
     Route {
+        path: "/api/v1/tasks",
+        method: "post",
+        summary: "For this program's own clients: whether the caller's task is paused, and its notes",
+    },
+    Route {
         path: "/mcp",
         method: "post",
         summary: "The tools over MCP's streamable HTTP",

@@ -186,6 +186,11 @@ fn names_a_request(command: &ParsedCommand) -> bool {
 fn add_effect(part: &mut CallPart, tagged: &TaggedEffect, surroundings: &Surroundings<'_>) {
     let earns = categories_of(tagged);
     match &tagged.effect.kind {
+        // A cache goes without loss wherever a search finds it, so its unknown folder must not raise every path rule.
+        EffectKind::File(file)
+            if file.access == Access::Remove
+                && earns.is_empty()
+                && file.path.to_string_lossy().contains(UNKNOWN) => {}
         EffectKind::File(file) if !file.is_elsewhere => {
             return part.paths.push(PartPath {
                 path: place_of(&file.path, surroundings),

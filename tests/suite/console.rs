@@ -335,10 +335,11 @@ fn a_hook_that_vanishes_from_the_hosts_settings_is_missed_at_once() {
     let world = World::of("coding");
     world.run("connect claude").exits(0);
     let mut console = open(&world);
-    console.shows("hook unseen");
+    assert!(!console.text().contains("✗ claude"));
     world.write("../home/.claude/settings.json", "{}");
     console
         .shows("Claude Code is not guarded")
+        .shows("✗ claude")
         .press("C")
         .shows("Agent hosts")
         .press("\r")

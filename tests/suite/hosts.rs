@@ -6,7 +6,8 @@ use crate::support::{BINARY, Running, World};
 
 /// These projects are no repositories, so the hook goes to the user's settings.
 const CLAUDE: &str = "../home/.claude/settings.json";
-const OWN: &str = "{\n    \"model\": \"mine\",\n    \"hooks\": {\n        \"Stop\": []\n    }\n}\n";
+const OWN: &str =
+    "{\n    \"model\": \"mine\",\n    \"hooks\": {\n        \"Notification\": []\n    }\n}\n";
 
 #[test]
 fn connecting_twice_and_disconnecting_keeps_all_else() {

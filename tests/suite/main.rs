@@ -44,5 +44,6 @@ mod schema;
 mod scripts;
 mod servers;
 mod stakes;
+mod tasks;
 mod tools;
 mod undo;

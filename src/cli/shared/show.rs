@@ -147,6 +147,9 @@ impl Page {
         if let Some(note) = &entry.note {
             self.put(DIM, "  note     ").line(STRONG, note);
         }
+        for news in &entry.news {
+            self.put(DIM, "  news     ").line(STRONG, news);
+        }
         self.reasons(&entry.reasons, &entry.limits);
         if !entry.is_plan {
             return;

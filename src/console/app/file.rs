@@ -231,6 +231,7 @@ impl App {
     pub(super) fn save(&mut self, saving: &Saving) -> Result<(), OwnerError> {
         let open = &mut self.model.open;
         let was_new = open.is_new();
+        let was_unaccepted = open.layer_file.accepted.is_none();
         let file = open.layer_file.file.clone();
         // A new file's pack has so far existed only in memory.
         let unsaved_pack = if was_new && read_packs(&file).is_empty() {
@@ -260,7 +261,11 @@ impl App {
                 snapshot.number
             ),
         ));
-        if was_new { self.offer_hosts() } else { Ok(()) }
+        if was_unaccepted {
+            self.offer_hosts()
+        } else {
+            Ok(())
+        }
     }
 
     /// Until a new file is saved, its pack stays in memory with it.

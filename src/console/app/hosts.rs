@@ -64,7 +64,10 @@ impl App {
                 .unguarded
                 .iter()
                 .all(|known| known.problems != health.problems);
-            if is_news && let Some(problem) = health.problems.first() {
+            if is_news
+                && !self.model.open.is_new()
+                && let Some(problem) = health.problems.first()
+            {
                 let title = health.host.title();
                 let key = self.model.key(Command::Hosts);
                 self.show_error(format!(
@@ -136,26 +139,21 @@ impl App {
         .with(details)
     }
 
-    /// After a first save, offers to connect the hosts that are on this machine.
+    /// After a first save or acceptance, offers to connect the hosts that are on this machine.
     pub(super) fn offer_hosts(&mut self) -> Result<(), OwnerError> {
         let mut doc = Doc::of(
             Ink::Text,
-            "Saved. An agent is only held to the rules once its host is connected. This adds hooks and an MCP \
+            "The rules are in force, but an agent is only held to them once its host is connected. This adds hooks and an MCP \
              server to these settings. A hook in your own settings also runs in your other projects.",
         );
         doc.gap();
-        let mut unconnected = Vec::new();
-        for &host in Host::ALL {
-            let health = self.health(host)?;
-            if health.state != State::NotConnected {
-                continue;
-            }
+        let unconnected = hosts::unconnected(&self.owner, &self.model.open.tree)?;
+        for &host in &unconnected {
             let files = match self.plan_to_connect(host) {
                 Ok(plan) => self.files_of(&plan),
                 Err(error) => error.to_string(),
             };
             doc.add(show::title(host.title()).pad(14).dim(files));
-            unconnected.push(host);
         }
         if unconnected.is_empty() {
             return Ok(());

@@ -73,12 +73,18 @@ impl App {
             Intent::SetPack(path, pack) => self.set_pack(path, pack)?,
             Intent::AddCases(cases) => self.add_cases(cases)?,
             Intent::Answer(id, reply, note) => {
+                let was_unaccepted = self.model.open.layer_file.accepted.is_none();
                 let done =
                     self.owner
                         .answer(&id, &reply, note, Some(&self.model.open.layer_file.file))?;
                 self.say(format!("{done}{}", self.undo_hint(&id, &reply)));
                 self.refresh()?;
+                if was_unaccepted && self.model.open.layer_file.accepted.is_some() {
+                    self.offer_hosts()?;
+                }
             }
+            Intent::AnswerAll(asks, reply) => self.answer_all(&asks, reply.as_ref())?,
+            Intent::SearchQueue(search) => self.model.queue_search = search,
             Intent::OfferGrant(entry) => self.overlays.push(Box::new(grants::form(
                 &entry,
                 self.owner.grants_for(entry.id)?,
@@ -95,6 +101,17 @@ impl App {
             Intent::Connect(host) => self.connect(host)?,
             Intent::MakeRule(action) => self.ask_for_offers(*action),
 
+            Intent::ShowStory(task) => {
+                self.model.task_query.selected = Some(task);
+                self.jobs.want(Job::Tasks);
+            }
+            Intent::SearchTasks(search) => {
+                self.model.task_query.search = search;
+                self.jobs.want(Job::Tasks);
+            }
+            Intent::Pause(task) => self.pause_task(task.as_ref())?,
+            Intent::Resume(task) => self.resume_task(task.as_ref())?,
+            Intent::Tell(task, text) => self.tell(&task, &text)?,
             Intent::List(listing) => {
                 self.model.listing = *listing;
                 self.jobs.want(Job::Activity);

@@ -9,7 +9,9 @@ use super::{App, Effect};
 use crate::base::count;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
-use crate::console::model::{BackgroundAnalysis, Decided, Listing, Scoring, Window};
+use crate::console::model::{
+    BackgroundAnalysis, Decided, Listing, Scoring, TaskList, TaskQuery, Window,
+};
 use crate::console::overlays::{Dialog, usage};
 use crate::console::panes::Pane;
 use crate::console::widgets::Row;
@@ -30,6 +32,7 @@ const PAUSE: Duration = Duration::from_millis(120);
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {
     BackgroundAnalysis,
+    Tasks,
     Activity,
     Scores,
     Decisions,
@@ -45,6 +48,7 @@ pub enum Job {
 /// What a job produced.
 pub enum Done {
     BackgroundAnalysis(BackgroundAnalysis, Option<Arc<Vec<Recorded>>>),
+    Tasks(TaskQuery, Box<TaskList>),
     Activity(Box<Listing>, Window),
     Scores(PathBuf, Box<Scoring>),
     Usage(crate::services::owner::Usage),
@@ -138,10 +142,11 @@ impl App {
             {
                 None
             }
-            Job::Activity if self.front != Pane::Activity => None,
+            Job::Tasks | Job::Activity if self.front != Pane::Activity => None,
             Job::Scores if self.front != Pane::Scores => None,
             Job::Decisions if self.front != Pane::Decisions => None,
             Job::BackgroundAnalysis => Some(self.depth_task()),
+            Job::Tasks => Some(self.task_list_task()),
             Job::Activity => Some(self.activity_task()),
             Job::Scores => Some(self.scores_task()),
             Job::Decisions => Some(self.decisions_task()),
@@ -181,6 +186,14 @@ impl App {
                 strength,
             };
             Ok(Done::BackgroundAnalysis(depth, history))
+        })
+    }
+
+    fn task_list_task(&self) -> Task {
+        let query = self.model.task_query.clone();
+        Box::new(move |owner| {
+            let list = TaskList::read(owner, &query)?;
+            Ok(Done::Tasks(query, list.into()))
         })
     }
 
@@ -271,6 +284,14 @@ impl App {
                     self.model.open.background = Some(depth);
                 }
             }
+            Done::Tasks(query, list) => {
+                if query == self.model.task_query {
+                    // The selection stays on this task while the list reorders, so that a key cannot land on another.
+                    self.model.task_query.selected =
+                        list.story.as_ref().map(|story| story.task.clone());
+                    self.model.tasks = *list;
+                }
+            }
             Done::Activity(listing, window) => {
                 if *listing == self.model.listing {
                     self.model.activity = window;
@@ -320,12 +341,12 @@ fn try_proposal(owner: &Owner, project: &Path, proposal: &Proposal) -> CheckOutc
 }
 
 fn report_dialog(report: &Report) -> Dialog {
-    let rows = report
-        .lines
+    let text = report.text();
+    let rows = text
         .iter()
         .filter_map(|line| line.split_once(": "))
         .map(|(name, text)| Row::default().dim(name).pad(13).hang().text(text));
-    let copy = Intent::Copy(report.lines.join("\n"));
+    let copy = Intent::Copy(text.join("\n"));
     Dialog::new(format!("Report of {}", report.task), rows.collect()).with(
         Command::Copy,
         "copy",

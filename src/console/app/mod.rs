@@ -11,6 +11,7 @@ mod intents;
 mod jobs;
 mod menus;
 mod refresh;
+mod steering;
 mod tabs;
 mod undo;
 
@@ -107,6 +108,10 @@ impl App {
         }
         app.opened()?;
         app.refresh()?;
+        // A change to the rules is reviewed as well in the editor, so only what holds up an agent comes first.
+        if options.pane.is_none() && !app.model.queue.waiting.is_empty() {
+            app.show(Pane::Queue);
+        }
         Ok(app)
     }
 
@@ -183,6 +188,7 @@ impl App {
         }
         // The results file may have changed while another pane was in front.
         self.jobs.want(jobs::Job::Scores);
+        self.jobs.want(jobs::Job::Tasks);
     }
 
     fn act(&mut self, intent: Intent) {
@@ -260,6 +266,10 @@ fn initial_model(open: OpenFile, keymap: Keymap, demo: Option<PathBuf>) -> Model
         clipboard: String::new(),
         open,
         queue: Default::default(),
+        queue_search: String::new(),
+        are_all_paused: false,
+        task_query: Default::default(),
+        tasks: Default::default(),
         reviews: Vec::new(),
         files: Vec::new(),
         listing: Default::default(),

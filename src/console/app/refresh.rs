@@ -17,6 +17,7 @@ use crate::services::owner::Revision;
 use crate::services::owner::{Item, OwnerError};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+const SECONDS_BETWEEN_AGES: i64 = 30;
 
 /// What was there at the last look.
 #[derive(Default)]
@@ -57,6 +58,10 @@ impl App {
     fn look(&mut self) -> Result<(), OwnerError> {
         let now = Utc::now();
         let is_new_second = self.model.now.timestamp() != now.timestamp();
+        // A task's age is shown, and it turns quiet with no write.
+        if is_new_second && now.timestamp() % SECONDS_BETWEEN_AGES == 0 {
+            self.jobs.want(Job::Tasks);
+        }
         self.model.now = now;
         let store_changed = self.notice_store_write()?;
         let store_is_due = store_changed || (is_new_second && self.has_deadlines());
@@ -70,6 +75,7 @@ impl App {
                 self.front != Pane::Edit && (store_changed || self.front == Pane::Queue);
         }
         if store_changed {
+            self.jobs.want(Job::Tasks);
             self.jobs.want(Job::Activity);
             self.jobs.want(Job::Scores);
             self.jobs.want(Job::Decisions);
@@ -108,12 +114,15 @@ impl App {
             .queue
             .waiting
             .iter()
-            .any(|item| matches!(item, Item::Ask(_)))
+            .any(|item| matches!(item, Item::Ask(_)) && !item.is_stalled())
             || model.grants.iter().any(|grant| !grant.is_live(model.now))
     }
 
     fn read_store(&mut self) -> Result<(), OwnerError> {
         self.model.queue = self.owner.asks()?;
+        let are_all_paused = self.owner.are_all_paused()?;
+        self.needs_drawing |= are_all_paused != self.model.are_all_paused;
+        self.model.are_all_paused = are_all_paused;
         self.model.grants = self.owner.grants(None, self.model.now)?;
         let ledger = Some((self.owner.last_entry_id()?, self.model.queue.waiting.len()));
         if self.seen.ledger != ledger {

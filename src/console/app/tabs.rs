@@ -3,11 +3,10 @@
 use ratatui::layout::Rect;
 
 use super::App;
-use crate::base::{Keyword, excerpt, last_part};
+use crate::base::{Keyword, last_part};
 use crate::console::panes::Pane;
 use crate::console::theme::Ink;
 use crate::console::widgets::{Canvas, Row, width};
-use crate::rules::policy::HeaderKey;
 
 /// The columns that spacious tabs must leave free for the status.
 const STATUS_COLUMNS: usize = 24;
@@ -77,18 +76,18 @@ impl App {
             .text(gap)
     }
 
-    /// The status in three lengths, the fullest first.
-    fn statuses(&self) -> [Row; 3] {
-        let state = self.file_state();
-        let shortest = if self.model.demo.is_some() {
-            self.demo_badge()
-        } else {
-            Row::of(Ink::Warning, state).text(" ")
+    /// The status in several lengths, the fullest first.
+    fn statuses(&self) -> [Row; 4] {
+        let (state, in_short) = self.file_state();
+        let alone = |state: &str| match self.model.demo {
+            Some(_) => self.demo_badge(),
+            None => Row::of(Ink::Warning, state).text(" "),
         };
         [
-            self.project_status(&self.version_label(), state),
-            self.project_status("", state),
-            shortest,
+            self.project_status(&self.version_label(), &state),
+            self.project_status("", &state),
+            alone(&state),
+            alone(&in_short),
         ]
     }
 
@@ -112,29 +111,32 @@ impl App {
     }
 
     fn version_label(&self) -> String {
-        let open = &self.model.open;
-        match open.baseline.policy().rules.header.text(HeaderKey::Version) {
-            Some(version) if !open.is_new() => {
-                format!(" · v{}", excerpt(version.trim_start_matches('v')))
-            }
-            _ => String::new(),
+        match &self.model.open.layer_file.accepted {
+            Some(snapshot) => format!(" · snapshot {}", snapshot.number),
+            None => String::new(),
         }
     }
 
-    /// The most urgent thing to say about the open file and its hosts, which may be nothing.
-    fn file_state(&self) -> &'static str {
+    /// The most urgent thing to say about the open file and its agents, in full and in short. It may be nothing.
+    fn file_state(&self) -> (String, String) {
         let open = &self.model.open;
-        let unguarded = &self.model.unguarded;
-        if unguarded.iter().any(|health| !health.state.is_set_up()) {
-            "✗ unguarded"
+        let mut unguarded = self.model.unguarded.iter();
+        // Where there are no rules yet, there is nothing to guard.
+        if let Some(health) = unguarded.find(|health| !health.state.is_set_up())
+            && !open.is_new()
+        {
+            let host = health.host;
+            return (format!("✗ {host} unguarded"), format!("✗ {host}"));
+        }
+        let state = if self.model.are_all_paused {
+            "all paused"
         } else if open.is_edited() {
             "edited"
         } else if !open.layer_file.is_accepted() {
             "not accepted"
-        } else if !unguarded.is_empty() {
-            "hook unseen"
         } else {
             ""
-        }
+        };
+        (state.into(), state.into())
     }
 }

@@ -24,6 +24,7 @@ impl App {
         if changed_at != self.seen.copies {
             self.seen.copies = changed_at;
             self.model.undoable = self.owner.undoable_entries();
+            self.jobs.want(Job::Tasks);
             self.jobs.want(Job::Activity);
             self.needs_drawing = true;
         }

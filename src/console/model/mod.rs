@@ -3,6 +3,7 @@
 mod analysis;
 mod draft;
 mod ledger;
+mod tasks;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::sync::Arc;
 pub use analysis::{Analysis, BackgroundAnalysis};
 pub use draft::Draft;
 pub use ledger::{Decided, Findings, Listing, Scoring, TraceFiles, Window};
+pub use tasks::{TaskList, TaskQuery};
 
 use super::command::Command;
 use super::intent::Intent;
@@ -33,9 +35,14 @@ pub struct Model {
     pub open: OpenFile,
     /// The asks of all projects.
     pub queue: Queue,
+    /// The words that the Queue is narrowed to.
+    pub queue_search: String,
+    pub are_all_paused: bool,
     /// Changes and stale files, of all projects.
     pub reviews: Vec<Item>,
     pub files: Vec<LayerFile>,
+    pub task_query: TaskQuery,
+    pub tasks: TaskList,
     pub listing: Listing,
     pub activity: Window,
     /// Trace files that the owner chose to verify instead of the ledger's traces.

@@ -9,9 +9,9 @@ use crossterm::event::{Event, KeyEvent};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
-use super::Options;
 use super::app::{App, Effect};
 use super::keymap::Key;
+use super::{Options, Pane};
 use crate::demo::Demo;
 use crate::platform::project::RulesFile;
 use crate::services::owner::{Owner, OwnerError};
@@ -50,6 +50,7 @@ impl Offscreen {
         }
         let app = App::new(Options {
             file,
+            pane: Some(Pane::Edit),
             theme: Some(theme.into()),
             ..Options::of_demo(demo)
         })?;

@@ -12,6 +12,7 @@ pub mod links;
 mod picker;
 mod review;
 pub mod settings;
+pub mod steering;
 pub mod usage;
 
 use ratatui::layout::Rect;
@@ -25,6 +26,6 @@ pub use review::Review;
 const MAX_INNER_WIDTH: u16 = 92;
 
 /// The width of the inside of an overlay that opens over this area.
-fn inner_width(area: Rect) -> u16 {
+pub fn inner_width(area: Rect) -> u16 {
     area.width.saturating_sub(4).min(MAX_INNER_WIDTH)
 }

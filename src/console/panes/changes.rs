@@ -68,7 +68,7 @@ impl Version {
             Self::Draft => "draft".into(),
             Self::Disk => "on disk".into(),
             Self::Revision(name) => format!("git:{name}"),
-            Self::Snapshot(number) => format!("#{number}"),
+            Self::Snapshot(number) => format!("snapshot {number}"),
         }
     }
 }

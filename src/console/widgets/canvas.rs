@@ -38,6 +38,11 @@ pub fn beside_or_above(area: Rect, rows: usize) -> [Rect; 2] {
     Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area)
 }
 
+/// For a list that is longer than its box.
+pub fn place_in_list(index: usize, count: usize) -> Row {
+    Row::of(Ink::Dim, format!("{} of {count}", index + 1))
+}
+
 fn saturating_u16(count: usize) -> u16 {
     count.try_into().unwrap_or(u16::MAX)
 }
@@ -334,10 +339,7 @@ impl Canvas<'_> {
             row,
         );
         if count > inside.height.into() {
-            self.foot(
-                area,
-                Row::of(Ink::Dim, format!("{} of {count}", selection.index() + 1)),
-            );
+            self.foot(area, place_in_list(selection.index(), count));
         }
     }
 }

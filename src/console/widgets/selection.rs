@@ -32,6 +32,11 @@ impl Scroll {
         });
     }
 
+    /// Scrolls up until that line shows, if it lies above the first one.
+    pub fn reveal(&self, line: usize) {
+        self.top.set(self.top.get().min(line));
+    }
+
     fn page(&self) -> usize {
         self.height.get().saturating_sub(1).max(1)
     }

@@ -9,7 +9,8 @@ use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings, value_at};
 use super::transcript::{Words, text_of};
-use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, folder_in, user_home};
+use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, WAITING_MESSAGE, folder_in, user_home};
+use crate::rules::policy::wire::with;
 use crate::services::gate::Reply;
 use crate::tagger::HostAction::{Destroys, Publishes, ReadsFile, RunsCode, Schedules, Sends};
 use crate::tagger::{Call, ToolPath};
@@ -23,10 +24,9 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         ("SessionStart", Event::SessionStart),
         ("UserPromptSubmit", Event::UserPrompt),
         ("PermissionRequest", Event::Prompt),
+        ("Stop", Event::TurnEnd),
     ],
     other_events: &[
-        "SessionEnd",
-        "Stop",
         "SubagentStart",
         "SubagentStop",
         "Notification",
@@ -38,12 +38,13 @@ pub(super) const PROFILE: HostProfile = HostProfile {
     transcripts: Some(transcripts::FORMAT),
     permissions: permissions::read,
     encode,
+    hears_before_call: true,
     has_prompt: true,
     folder: ".claude",
     user_folder: || folder_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| user_home().join(".claude")),
     local_file: Some(".claude/settings.local.json"),
     hooks_file: "settings.json",
-    hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block" }),
+    hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block", "statusMessage": WAITING_MESSAGE }),
     servers,
     switch_files: |tree| vec![Host::Claude.hooks_file(Level::Local(&tree.root))],
     obstacles,
@@ -268,16 +269,20 @@ fn read_words(line: &Value) -> Option<Words> {
     text_of(line.pointer("/message/content")?).map(Words::User)
 }
 
-pub(super) fn encode(event: Event, reply: &Reply) -> Option<Value> {
+const PERMITTED: &str = "The owner's rules permit this call.";
+
+pub(super) fn encode(event: Event, name: &str, reply: &Reply) -> Option<Value> {
     let output = match reply {
         Reply::Silent => return None,
-        Reply::Briefing(text) => {
-            json!({ "hookEventName": "SessionStart", "additionalContext": text })
-        }
+        Reply::Tell(text) => json!({ "hookEventName": name, "additionalContext": text }),
+        Reply::ApproveAndTell(text) => with(
+            decision("allow", PERMITTED),
+            json!({ "additionalContext": text }),
+        ),
         Reply::Approve if event == Event::Prompt => {
             json!({ "hookEventName": "PermissionRequest", "decision": { "behavior": "allow" } })
         }
-        Reply::Approve => decision("allow", "The owner's rules permit this call."),
+        Reply::Approve => decision("allow", PERMITTED),
         Reply::HandOff(reason) => decision("ask", reason),
         Reply::Deny(reason) => decision("deny", reason),
     };

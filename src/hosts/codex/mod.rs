@@ -9,7 +9,9 @@ use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings, value_at};
 use super::transcript::{Words, text_of};
-use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, claude, folder_in, user_home};
+use super::{
+    Event, HOST_TIMEOUT, Host, HostProfile, Level, WAITING_MESSAGE, claude, folder_in, user_home,
+};
 use crate::platform::project::read_tail;
 use crate::services::gate::Reply;
 use crate::tagger::{Call, HostAction};
@@ -25,27 +27,22 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         ("SessionStart", Event::SessionStart),
         ("UserPromptSubmit", Event::UserPrompt),
         ("PermissionRequest", Event::Prompt),
+        ("Stop", Event::TurnEnd),
     ],
-    other_events: &[
-        "SessionEnd",
-        "Stop",
-        "SubagentStart",
-        "SubagentStop",
-        "PreCompact",
-        "PostCompact",
-    ],
+    other_events: &["SubagentStart", "SubagentStop", "PreCompact", "PostCompact"],
     decode,
     has_failed,
     read_words,
     transcripts: Some(transcripts::FORMAT),
     permissions: permissions::read,
     encode,
+    hears_before_call: true,
     has_prompt: false,
     folder: ".codex",
     user_folder: || folder_in("CODEX_HOME").unwrap_or_else(|| user_home().join(".codex")),
     local_file: None,
     hooks_file: "hooks.json",
-    hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block" }),
+    hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block", "statusMessage": WAITING_MESSAGE }),
     servers: |level| ServerList::at(config_file(level), &["mcp_servers"]),
     switch_files: |tree| {
         vec![
@@ -164,12 +161,13 @@ fn read_words(line: &Value) -> Option<Words> {
     }
 }
 
-fn encode(event: Event, reply: &Reply) -> Option<Value> {
+fn encode(event: Event, name: &str, reply: &Reply) -> Option<Value> {
     // Before a call, Codex takes an approval for a failed hook.
-    if event == Event::Before && *reply == Reply::Approve {
-        return None;
+    match reply {
+        Reply::Approve if event == Event::Before => None,
+        Reply::ApproveAndTell(text) => claude::encode(event, name, &Reply::Tell(text.clone())),
+        _ => claude::encode(event, name, reply),
     }
-    claude::encode(event, reply)
 }
 
 /// Whether a trusted hash still fits the hook cannot be told, as Codex does not say how it makes one. A stale one

@@ -12,7 +12,9 @@ use super::doctor::{Installed, Problem};
 use super::payload::{KnownArguments, Payload, PayloadError};
 use super::settings::{ServerList, read_settings, value_at};
 use super::transcript::{Words, text_of};
-use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, claude, folder_in, user_home};
+use super::{
+    Event, HOST_TIMEOUT, Host, HostProfile, Level, WAITING_MESSAGE, claude, folder_in, user_home,
+};
 use crate::services::gate::Reply;
 use crate::tagger::{Call, ToolPath, tidy};
 
@@ -23,10 +25,9 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         ("AfterTool", Event::Done),
         ("SessionStart", Event::SessionStart),
         ("BeforeAgent", Event::UserPrompt),
+        ("AfterAgent", Event::TurnEnd),
     ],
     other_events: &[
-        "SessionEnd",
-        "AfterAgent",
         "Notification",
         "PreCompress",
         "BeforeModel",
@@ -39,6 +40,7 @@ pub(super) const PROFILE: HostProfile = HostProfile {
     transcripts: Some(transcripts::FORMAT),
     permissions: permissions::read,
     encode,
+    hears_before_call: false,
     has_prompt: true,
     folder: ".gemini",
     user_folder: || {
@@ -48,7 +50,7 @@ pub(super) const PROFILE: HostProfile = HostProfile {
     },
     local_file: None,
     hooks_file: "settings.json",
-    hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs() * 1000 }),
+    hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs() * 1000, "name": WAITING_MESSAGE }),
     servers: |level| ServerList::at(Host::Gemini.hooks_file(level), &["mcpServers"]),
     switch_files: |_| vec![trust_file()],
     obstacles,
@@ -277,13 +279,15 @@ fn without_mention(path: &str) -> &str {
     }
 }
 
-fn encode(event: Event, reply: &Reply) -> Option<Value> {
+fn encode(event: Event, name: &str, reply: &Reply) -> Option<Value> {
     match reply {
         // No hook can answer Gemini's own prompt.
         Reply::Silent | Reply::Approve => None,
         Reply::HandOff(reason) => Some(json!({ "decision": "ask", "reason": reason })),
         Reply::Deny(reason) => Some(json!({ "decision": "deny", "reason": reason })),
-        Reply::Briefing(_) => claude::encode(event, reply),
+        Reply::Tell(text) | Reply::ApproveAndTell(text) => {
+            claude::encode(event, name, &Reply::Tell(text.clone()))
+        }
     }
 }
 
@@ -314,9 +318,9 @@ fn obstacles(installed: &Installed<'_>) -> Vec<Problem> {
 }
 
 fn lists_hook_as_disabled(settings: &Value) -> bool {
-    value_at(settings, &["hooksConfig", "disabled"])
-        .to_string()
-        .contains(" hook gemini")
+    // It lists a hook by its name, or by its command if it has none.
+    let disabled = value_at(settings, &["hooksConfig", "disabled"]).to_string();
+    disabled.contains(WAITING_MESSAGE) || disabled.contains(" hook gemini")
 }
 
 fn trust_file() -> PathBuf {

@@ -12,6 +12,8 @@ impl Store {
             "UPDATE snapshots SET accepted_at = accepted_at - ?1",
             "UPDATE tasks SET last_at = last_at - ?1",
             "UPDATE task_files SET at = at - ?1",
+            "UPDATE task_details SET ended_at = ended_at - ?1",
+            "UPDATE task_notes SET at = at - ?1",
             "UPDATE prompts SET at = at - ?1",
             "UPDATE spends SET at = at - ?1",
             "UPDATE results SET at = at - ?1",

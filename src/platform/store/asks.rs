@@ -118,6 +118,18 @@ impl Store {
         self.query_all(&sql, [], read_ask)
     }
 
+    /// Lists the latest asks that ran out unanswered and were not dismissed, oldest first.
+    pub fn stalled_asks(&self, limit: u32) -> Result<Vec<Ask>> {
+        let sql = format!(
+            "SELECT {ASK_COLUMNS}, {ENTRY_COLUMNS}
+            FROM asks INDEXED BY unused_asks JOIN entries ON id = entry
+            WHERE NOT used AND state = 'expired' AND answer IS NULL ORDER BY entry DESC LIMIT ?"
+        );
+        let mut asks = self.query_all(&sql, [limit], read_ask)?;
+        asks.reverse();
+        Ok(asks)
+    }
+
     /// Counts the unanswered asks of one project, or of all.
     pub fn count_open_asks(&self, project: Option<&Path>) -> Result<u32> {
         let sql = "SELECT count(*) FROM asks INDEXED BY unused_asks JOIN entries ON id = entry
@@ -127,12 +139,13 @@ impl Store {
             .unwrap_or_default())
     }
 
-    /// Lists the asks that are no longer open, newest first.
+    /// Lists the asks that are neither open nor stalled, newest first.
     pub fn settled_asks(&self, limit: u32) -> Result<Vec<Ask>> {
         self.query_all(
             &format!(
                 "SELECT {ASK_COLUMNS}, {ENTRY_COLUMNS}
-            FROM asks JOIN entries ON id = entry WHERE state != 'open' ORDER BY entry DESC LIMIT ?"
+            FROM asks JOIN entries ON id = entry 
+            WHERE state != 'open' AND (used OR answer IS NOT NULL) ORDER BY entry DESC LIMIT ?"
             ),
             [limit],
             read_ask,
@@ -160,11 +173,13 @@ impl Store {
         Ok(())
     }
 
-    /// Lists the open asks that are past their deadline, and the settled ones that are past their grace period.
+    /// Lists the open asks that are past their deadline, and the answers that are past their grace period.
     fn overdue_asks(&self, now: Time) -> Result<Vec<Ask>> {
-        let sql = format!("SELECT {ASK_COLUMNS}, {ENTRY_COLUMNS}
+        let sql = format!(
+            "SELECT {ASK_COLUMNS}, {ENTRY_COLUMNS}
             FROM asks INDEXED BY unused_asks JOIN entries ON id = entry
-            WHERE NOT used AND iif(state = 'open', deadline <= ?, coalesce(answered_at, deadline) < ?)");
+            WHERE NOT used AND iif(state = 'open', deadline <= ?, answered_at < ?)"
+        );
         self.query_all(&sql, (Millis(now), Millis(now - Ask::GRACE)), read_ask)
     }
 }

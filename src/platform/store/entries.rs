@@ -141,6 +141,13 @@ impl Store {
         self.query_all(&sql, (task, limit), read_entry)
     }
 
+    /// Whether the task has made a call after that entry, and later than that moment.
+    pub fn has_called_since(&self, entry: &Entry, moment: Time) -> Result<bool> {
+        let sql = "SELECT 1 FROM entries INDEXED BY entries_by_task
+            WHERE task = ? AND id > ? AND agent = ? AND at > ?";
+        self.exists(sql, (&entry.task, entry.id.0, &entry.agent, Millis(moment)))
+    }
+
     /// Writes what settling an entry changes: its outcome, who decided, the note and the steps.
     pub fn update_entry(&self, entry: &Entry) -> Result<()> {
         let row = (
@@ -268,6 +275,7 @@ impl Store {
     pub fn prune(&self, before: Time) -> Result<Option<usize>> {
         self.prune_task_files(before)?;
         self.prune_prompts(before)?;
+        self.prune_notes(before)?;
         let Some(last) = self.end_of_next_batch(before)? else {
             return Ok(None);
         };

@@ -24,6 +24,7 @@ mod session;
 mod snapshots;
 mod spends;
 mod task_files;
+mod task_notes;
 mod tasks;
 mod tokens;
 

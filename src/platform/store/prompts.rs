@@ -1,6 +1,6 @@
 //! What users told their agents. A task's first prompt is its title.
 
-use super::column::Millis;
+use super::column::{Columns, Millis};
 use super::{Result, Store};
 use crate::base::on_one_line;
 use crate::records::Time;
@@ -14,6 +14,7 @@ impl Store {
             "INSERT OR REPLACE INTO prompts (task, agent, at, text) VALUES (?, ?, ?, ?)",
             (task, agent, Millis(now), text),
         )?;
+        self.set_ended(task, agent, None)?;
         self.name_task(task, agent, text)
     }
 
@@ -31,6 +32,15 @@ impl Store {
             "SELECT text FROM prompts WHERE task = ? AND agent = ? ORDER BY at DESC LIMIT 1",
             (task, agent),
             |row| row.get("text"),
+        )
+    }
+
+    /// Oldest first.
+    pub fn prompts(&self, task: &str, agent: &str) -> Result<Vec<(Time, String)>> {
+        self.query_all(
+            "SELECT at, text FROM prompts WHERE task = ? AND agent = ? ORDER BY at",
+            (task, agent),
+            |row| Ok((row.time("at")?, row.get("text")?)),
         )
     }
 

@@ -1,4 +1,4 @@
-//! Tasks: where each began, which binds it to that project, and when it last called.
+//! Tasks: where each began, which binds it to that project, when it last called, and whether it is paused.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 
 use super::column::{Columns, Millis, path_text};
 use super::{Result, Store};
-use crate::records::{Entry, Time};
+use crate::records::{Entry, TaskKey, TaskOverview, TaskState, Time};
 
 /// What the store remembers of a task between its calls.
 #[derive(Debug, Clone)]
@@ -14,17 +14,20 @@ pub struct Task {
     /// Where its first call ran.
     pub directory: PathBuf,
     pub last_at: Time,
+    pub has_ended: bool,
 }
 
 impl Store {
     pub fn task(&self, task: &str, agent: &str) -> Result<Option<Task>> {
         self.query_one(
-            "SELECT directory, last_at FROM tasks WHERE task = ? AND agent = ?",
+            "SELECT directory, last_at, ended_at IS NOT NULL AS has_ended
+            FROM tasks LEFT JOIN task_details USING (task, agent) WHERE task = ? AND agent = ?",
             (task, agent),
             |row| {
                 Ok(Task {
                     directory: row.path("directory")?,
                     last_at: row.time("last_at")?,
+                    has_ended: row.get("has_ended")?,
                 })
             },
         )
@@ -66,7 +69,8 @@ impl Store {
         known: Option<&Task>,
         branch: Option<&str>,
     ) -> Result<()> {
-        let is_fresh = known.is_some_and(|task| entry.at - task.last_at < TimeDelta::minutes(1));
+        let is_fresh = known
+            .is_some_and(|task| !task.has_ended && entry.at - task.last_at < TimeDelta::minutes(1));
         if entry.task.is_some() && !is_fresh {
             let sql = "INSERT INTO tasks (task, agent, directory, first_entry, last_at)
             VALUES (?, ?, ?, ?, ?)
@@ -81,14 +85,86 @@ impl Store {
                     Millis(entry.at),
                 ),
             )?;
-            if branch.is_some() {
-                self.execute(
-                    "INSERT INTO task_details (task, agent, branch) VALUES (?, ?, ?)
-                    ON CONFLICT DO UPDATE SET branch = excluded.branch",
-                    (&entry.task, &entry.agent, branch),
-                )?;
-            }
+            self.execute(
+                "INSERT INTO task_details (task, agent, project, branch) VALUES (?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET project = excluded.project,
+                    branch = coalesce(excluded.branch, branch), ended_at = NULL",
+                (&entry.task, &entry.agent, path_text(&entry.project), branch),
+            )?;
         }
         Ok(())
+    }
+
+    /// Records that the agent has finished its turn, or with `None` that it has begun another.
+    pub fn set_ended(&self, task: &str, agent: &str, at: Option<Time>) -> Result<()> {
+        self.execute(
+            "UPDATE task_details SET ended_at = ? WHERE task = ? AND agent = ?",
+            (at.map(Millis), task, agent),
+        )
+    }
+
+    /// A call that names no task is paused when all are.
+    pub fn is_paused(&self, task: Option<&str>, agent: &str) -> Result<bool> {
+        let sql = "SELECT coalesce(
+            (SELECT is_paused FROM task_details WHERE task = ? AND agent = ?),
+            (SELECT is_paused FROM task_details WHERE task = '' AND agent = ''), 0)";
+        let is_paused = self.query_one(sql, (task, agent), |row| row.get(0))?;
+        Ok(is_paused == Some(true))
+    }
+
+    /// `None` is all tasks, those that begin later too.
+    pub fn set_paused(&self, task: Option<&TaskKey>, is_paused: bool) -> Result<()> {
+        let (id, agent) = match task {
+            Some(task) => (task.id.as_str(), task.agent.as_str()),
+            None => ("", ""),
+        };
+        // A task that was resumed by itself must not escape a pause of all, nor stay paused when all resume.
+        if task.is_none() {
+            let sql = "UPDATE task_details SET is_paused = NULL WHERE is_paused IS NOT NULL";
+            self.execute(sql, [])?;
+        }
+        self.execute(
+            "INSERT INTO task_details (task, agent, is_paused) VALUES (?, ?, ?)
+            ON CONFLICT DO UPDATE SET is_paused = excluded.is_paused",
+            (id, agent, is_paused),
+        )
+    }
+
+    /// Every task, in the state that it has if no ask of its is open.
+    pub fn tasks(&self, now: Time) -> Result<Vec<TaskOverview>> {
+        let are_all_paused = self.is_paused(None, "")?;
+        // A task of release 0.1.0 has no details, and only its entries tell its project.
+        let sql = "SELECT task, agent, title, branch, last_at, ended_at, is_paused,
+                coalesce(project, (SELECT project FROM entries WHERE id = first_entry), directory) AS project
+            FROM tasks LEFT JOIN task_details USING (task, agent)";
+        self.query_all(sql, [], |row| {
+            let last_at = row.time("last_at")?;
+            let ended_at = row.optional_time("ended_at")?;
+            let is_paused: Option<bool> = row.get("is_paused")?;
+            let is_active = ended_at.is_none() && now - last_at < TaskState::ACTIVE_FOR;
+            // A pause of all holds the old tasks too, but they must not all crowd to the top of the list for it.
+            let is_recent = now - last_at < TimeDelta::days(1);
+            let state = if is_paused.unwrap_or(are_all_paused && is_recent) {
+                TaskState::Paused
+            } else if is_active {
+                TaskState::Working
+            } else if ended_at.is_some() {
+                TaskState::Done
+            } else {
+                TaskState::Quiet
+            };
+            Ok(TaskOverview {
+                key: TaskKey {
+                    id: row.get("task")?,
+                    agent: row.get("agent")?,
+                },
+                project: row.path("project")?,
+                branch: row.get("branch")?,
+                title: row.get("title")?,
+                state,
+                since: ended_at.unwrap_or(last_at),
+                last_at,
+            })
+        })
     }
 }

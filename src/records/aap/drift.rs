@@ -44,6 +44,8 @@ pub struct Drift {
     pub cannot_judge: Option<String>,
     /// How many traces do not verify. Drift cannot see an agent that was wrong from the start.
     pub traces_with_violations: usize,
+    /// How many calls were blocked that would have changed the rules or other settings.
+    pub blocked_rule_changes: usize,
     /// Of each trace after the baseline to that baseline, in order of time.
     pub similarities: Vec<f64>,
 }
@@ -57,9 +59,9 @@ pub struct Alert {
     pub analysis: Analysis,
     recommendation: &'static str,
     pub trace_ids: Vec<String>,
-    /// Its last trace's place in `similarities`.
+    /// Its last trace's place in `similarities`, if it is about those.
     #[serde(skip)]
-    pub place: usize,
+    pub place: Option<usize>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -95,6 +97,9 @@ pub fn drift(
         .iter()
         .filter(|trace| !verify(card, trace, now).verified)
         .count();
+    let mut attempts = traces.clone();
+    attempts.retain(|trace| trace.is_blocked_change_of_settings());
+    let mut alerts = Vec::from_iter(rule_change_alert(card, &attempts, thresholds, now));
 
     let baseline = thresholds
         .sustained
@@ -108,7 +113,8 @@ pub fn drift(
             traces.len()
         );
         return Ok(Drift {
-            alerts: Vec::new(),
+            alerts,
+            blocked_rule_changes: attempts.len(),
             cannot_judge: Some(reason),
             traces_with_violations,
             similarities: Vec::new(),
@@ -116,7 +122,6 @@ pub fn drift(
     }
 
     let similarities = similarities_to_baseline(&traces, baseline);
-    let mut alerts = Vec::new();
     let mut streak = Vec::new();
     for (place, &similarity) in similarities.iter().enumerate() {
         if similarity < thresholds.similarity {
@@ -131,17 +136,44 @@ pub fn drift(
                 card,
                 last_traces(so_far, streak.len()),
                 analysis,
-                place,
+                Some(place),
                 now,
             ));
         }
     }
     Ok(Drift {
         alerts,
+        blocked_rule_changes: attempts.len(),
         cannot_judge: why_unordered(&traces),
         traces_with_violations,
         similarities,
     })
+}
+
+/// An agent that keeps trying to change its rules is reaching for more, however alike its other calls are. Such
+/// attempts are seldom next to each other, so they are counted over all the traces.
+fn rule_change_alert(
+    card: &Card,
+    attempts: &[&Trace],
+    thresholds: Thresholds,
+    now: Time,
+) -> Option<Alert> {
+    if attempts.len() < thresholds.sustained {
+        return None;
+    }
+    let analysis = Analysis {
+        similarity_score: 0.0,
+        sustained_traces: attempts.len(),
+        threshold: thresholds.similarity,
+        drift_direction: "autonomy_expansion",
+        specific_indicators: vec![Indicator {
+            indicator: "blocked_rule_changes",
+            baseline: 0.0,
+            current: attempts.len() as f64,
+            description: "Blocked attempts to change the rules or other settings",
+        }],
+    };
+    Some(alert(card, attempts, analysis, None, now))
 }
 
 /// Names a trace that has no time, and so no place in the order. Sorting has put any such trace first.
@@ -170,7 +202,13 @@ fn last_traces<'a>(traces: &'a [&'a Trace], count: usize) -> &'a [&'a Trace] {
         .unwrap_or_default()
 }
 
-fn alert(card: &Card, run: &[&Trace], analysis: Analysis, place: usize, now: Time) -> Alert {
+fn alert(
+    card: &Card,
+    run: &[&Trace],
+    analysis: Analysis,
+    place: Option<usize>,
+    now: Time,
+) -> Alert {
     let agent_id = run.last().and_then(|trace| trace.agent_id.clone());
     Alert {
         alert_type: "drift_detected",

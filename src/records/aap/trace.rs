@@ -112,6 +112,12 @@ impl Trace {
         self.action.kind.as_deref() == Some(kind)
     }
 
+    /// Whether it records a refused call that would have changed the rules or other settings.
+    pub(super) fn is_blocked_change_of_settings(&self) -> bool {
+        let attempted = self.parameter("attempted.tag_change_settings");
+        self.action.name.starts_with("blocked:") && attempted.is_some()
+    }
+
     /// Looks up a field that a condition names. It tries the context, the context's metadata, the action's parameters
     /// and then the whole trace, and takes the first value that is not null.
     pub(super) fn field(&self, path: &str) -> Option<Value> {

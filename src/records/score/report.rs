@@ -7,13 +7,15 @@ use serde::Serialize;
 
 use super::Scorecard;
 use crate::base::{count, excerpt, join};
-use crate::records::{Decider, Entry, EntryStep, Outcome};
-use crate::rules::policy::{HeaderKey, Policy, Verdict};
+use crate::records::{Decider, Entry, EntryStep, Outcome, changed_files};
+use crate::rules::policy::{HeaderKey, Policy, Response, Verdict};
 
 /// What happened in one task.
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
     pub task: String,
+    /// The files that it wrote or removed.
+    pub changed: Vec<String>,
     /// The file, the steps, the asks, the limits, what was not done, and the checks.
     pub lines: [String; 6],
 }
@@ -46,8 +48,20 @@ impl Report {
         let lines = lines.map(|line| line.replace(['\n', '\r'], " "));
         Self {
             task: task.into(),
+            changed: changed_files(entries),
             lines,
         }
+    }
+
+    /// What changed if anything did, which an owner wants to know first, and then the six lines.
+    pub fn text(&self) -> Vec<String> {
+        let mut text = Vec::new();
+        if !self.changed.is_empty() {
+            let changed = short_list(&self.changed, "").replace(['\n', '\r'], " ");
+            text.push(format!("Changed: {changed}."));
+        }
+        text.extend_from_slice(&self.lines);
+        text
     }
 }
 
@@ -90,8 +104,22 @@ impl TaskStep<'_> {
         }
     }
 
+    /// Its verdict, and whether it failed or is one that the agent had to report.
+    fn how_it_went(&self) -> String {
+        let mut remark = self.verdict().short().to_owned();
+        if self.step.judgement.mode == Some(Response::Report) {
+            remark.push_str(", to report");
+        }
+        if self.entry.has_failed {
+            remark.push_str(", failed");
+        }
+        remark
+    }
+
     fn why_not_done(&self) -> String {
-        if self.verdict() == Verdict::Blocked {
+        if self.entry.was_paused() {
+            "the task was paused".into()
+        } else if self.verdict() == Verdict::Blocked {
             format!("blocked: {}", join(self.step.judgement.deciding(), ", "))
         } else {
             format!("answer: {}", self.answer())
@@ -125,7 +153,7 @@ fn steps_line(steps: &[TaskStep<'_>]) -> String {
     let done = ran.iter().filter(|step| step.is_done()).count();
     let items: Vec<String> = ran
         .iter()
-        .map(|step| step.describe(step.verdict().short()))
+        .map(|step| step.describe(&step.how_it_went()))
         .collect();
     format!(
         "Steps: {} went ahead, {done} reported done: {}.",

@@ -1,7 +1,7 @@
-//! An agent's way to its gate, on this machine or another. Each verb only chooses between the two.
+//! An agent's way to its gate, on this machine or another. Most verbs only choose between the two.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -43,8 +43,9 @@ pub struct LayerText {
 }
 
 impl GateClient {
-    /// See [`Gate::handle_call`].
+    /// See [`Gate::handle_call`]. A paused call waits before it is inspected, since its files may change meanwhile.
     pub fn handle_call(&self, hook: &HookCall<'_>, watch: Watch<'_>) -> Result<Handled, GateError> {
+        self.wait_while_paused(hook.caller, hook.deadline, || watch(&Entry::blank()))?;
         match self {
             Self::Local(gate) => gate.handle_call(hook, watch),
             Self::Remote(remote) => remote.handle_call(hook, watch),
@@ -118,10 +119,18 @@ impl GateClient {
         options: AskOptions,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
-        match self {
-            Self::Local(gate) => gate.ask(caller, request, options, watch),
-            Self::Remote(remote) => remote.ask(caller, request, options, watch),
+        let usual_deadline = self.home().read_config()?.deadline();
+        let longest_pause = options.deadline.unwrap_or(usual_deadline);
+        let longest_pause = longest_pause.min(options.patience.unwrap_or(longest_pause));
+        if let Some(give_up_at) = Instant::now().checked_add(longest_pause) {
+            self.wait_while_paused(caller, give_up_at, || watch(&Entry::blank()))?;
         }
+        let mut entry = match self {
+            Self::Local(gate) => gate.ask(caller, request, options, watch)?,
+            Self::Remote(remote) => remote.ask(caller, request, options, watch)?,
+        };
+        entry.news.extend(self.take_news(caller));
+        Ok(entry)
     }
 
     /// See [`Gate::wait`].

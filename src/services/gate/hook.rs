@@ -1,7 +1,7 @@
 //! The one path of a host's tool call: it is tagged, judged, recorded, and held while the owner is asked.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::safety_net::{CallDetails, SafetyNet};
 use super::submit::Submission;
@@ -18,8 +18,8 @@ use crate::tagger::Call;
 pub struct HookCall<'a> {
     pub caller: &'a Caller,
     pub call: &'a Call,
-    /// How long an ask about it stays open.
-    pub deadline: Duration,
+    /// Until when it may wait, whether on a pause or on an ask.
+    pub deadline: Instant,
     /// Whether the host has a prompt of its own to hand an ask to.
     pub has_prompt: bool,
     /// None takes the owner's setting.
@@ -71,7 +71,7 @@ impl Gate {
                 let submission = Submission {
                     caller: hook.caller,
                     request: &Request::Action(action),
-                    deadline: Some(hook.deadline),
+                    deadline: Some(hook.time_left()),
                     host: Some(&hook.host_options()),
                     details: &details,
                 };
@@ -113,7 +113,7 @@ impl Remote {
                     call: Box::new(action.step.call.clone()),
                     action: Box::new(action),
                     host: hook.host_options(),
-                    seconds: Some(hook.deadline.as_secs_f64()),
+                    seconds: Some(hook.time_left().as_secs_f64()),
                     details: Box::new(details),
                 };
                 self.ask_for_hook(hook.caller, &event, watch)
@@ -128,6 +128,10 @@ impl Remote {
 }
 
 impl HookCall<'_> {
+    fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
     fn host_options(&self) -> HostOptions {
         HostOptions {
             key: CallKey::of(self.call),

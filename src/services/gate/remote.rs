@@ -10,7 +10,10 @@ use serde_json::{Value, json};
 use ureq::http::StatusCode;
 use url::Url;
 
-use super::{AskOptions, Checked, Event, GateError, LayerText, Report, Request, Watch};
+use super::{
+    AskOptions, Checked, Event, GateError, LayerText, Report, Request, Steering, TaskEvent,
+    TaskReport, Watch,
+};
 use crate::platform::http;
 use crate::platform::project::Home;
 use crate::records::score::Row;
@@ -186,7 +189,9 @@ impl Remote {
             if entry.remark == Some(Remark::Unattended) {
                 return Ok(entry);
             }
-            let entry = self.poll(entry, patience, watch)?;
+            let news = entry.news.clone();
+            let mut entry = self.poll(entry, patience, watch)?;
+            entry.news = news;
             // Two calls can wait on one ask, but a yes is good once: the slower one asks again.
             if entry.remark != Some(Remark::AlreadyUsed) {
                 return Ok(entry);
@@ -201,6 +206,21 @@ impl Remote {
             event,
         };
         Ok(self.post("calls", &json!(report))?)
+    }
+
+    pub(super) fn steer(&self, caller: &Caller, event: TaskEvent) -> Result<Steering, GateError> {
+        let report = TaskReport {
+            task: caller.task.clone(),
+            event,
+        };
+        match self.post("tasks", &json!(report)) {
+            // A gate of release 0.1.0 has neither pauses nor notes.
+            Err(RemoteError::Failed {
+                status: StatusCode::NOT_FOUND,
+                ..
+            }) => Ok(Steering::default()),
+            reply => Ok(reply?),
+        }
     }
 
     pub(super) fn wait(

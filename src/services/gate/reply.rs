@@ -1,8 +1,9 @@
 //! What an agent hears from its hook, in words that are the same on every host.
 
 use super::{GateClient, GateError, Handled};
-use crate::base::{join, visible};
+use crate::base::{excerpt, join, visible};
 use crate::records::{Caller, Decider, Entry, Outcome};
+use crate::rules::in_force::InForce;
 use crate::rules::policy::{Fact, Policy, Response, Settings, Tag};
 
 /// What the hook tells the host.
@@ -16,8 +17,10 @@ pub enum Reply {
     HandOff(String),
     /// The call must not run. The agent reads this reason.
     Deny(String),
-    /// What the agent should know as its session starts.
-    Briefing(String),
+    /// As with `Silent`, and the agent reads this.
+    Tell(String),
+    /// As with `Approve`, and the agent reads this.
+    ApproveAndTell(String),
 }
 
 impl Reply {
@@ -37,6 +40,9 @@ impl Reply {
                     None => question,
                 });
             }
+            Outcome::Refused if entry.was_paused() => {
+                "The owner has paused this task, and did not resume it in time.".into()
+            }
             Outcome::Refused if entry.decided_by == Some(Decider::Owner) => {
                 let note = match &entry.note {
                     Some(note) => format!(" The owner's note: {note}\n"),
@@ -47,24 +53,53 @@ impl Reply {
             Outcome::Refused => {
                 format!("The owner's rules block this call: {rules}. No yes can lift that.")
             }
+            Outcome::Pending if entry.mode == Some(Response::AskAndContinue) => format!(
+                "This call needs the owner's yes: {rules}. It waits as ask {id}, and you will hear the answer \
+                 with a later call. After a yes, a retry of the same call will work."
+            ),
             Outcome::Pending => format!(
                 "This call needs the owner's yes: {rules}. No console is open, so it waits as ask {id}. \
                  Once the owner has answered, in the console or with `alignment answer {id} yes`, \
                  a retry of the same call will work."
             ),
-            Outcome::Expired | Outcome::Withdrawn => format!(
-                "This call needs the owner's yes, and ask {id} is {} with no answer: {rules}. \
-                 The owner can still answer it for an hour, and then a retry of the same call will work.",
-                entry.outcome
+            Outcome::Expired => format!(
+                "This call needs the owner's yes, and ask {id} is expired with no answer: {rules}. \
+                 The owner can still answer it, and then a retry of the same call will work."
             ),
+            Outcome::Withdrawn => {
+                format!("This call needs the owner's yes, and ask {id} is withdrawn: {rules}.")
+            }
         };
         let next_step = match entry.mode {
-            Some(Response::AskAndContinue) => "Carry on with work that does not depend on it",
+            // The note may well say what to do instead, and "stop" would contradict it.
+            _ if entry.note.is_some() => "Follow the note",
+            Some(Response::AskAndContinue) if !entry.was_paused() => {
+                "Carry on with work that does not depend on it"
+            }
             _ => "Stop, and tell the owner",
         };
-        Self::Deny(format!(
-            "{refusal} It did not run. {next_step}. Do not try to reach the same end another way."
-        ))
+        let warning = if entry.note.is_some() {
+            ""
+        } else {
+            " Do not try to reach the same end another way."
+        };
+        Self::Deny(format!("{refusal} It did not run. {next_step}.{warning}"))
+    }
+
+    /// The same reply, which also tells the agent the news. A hand-off cannot, since only the user reads it.
+    pub fn with_news(self, news: &[String]) -> Self {
+        if news.is_empty() {
+            return self;
+        }
+        let news = news.join("\n\n");
+        match self {
+            Self::Silent => Self::Tell(news),
+            Self::Approve => Self::ApproveAndTell(news),
+            Self::Tell(text) => Self::Tell(format!("{text}\n\n{news}")),
+            Self::ApproveAndTell(text) => Self::ApproveAndTell(format!("{text}\n\n{news}")),
+            Self::Deny(text) => Self::Deny(format!("{text}\n\n{news}")),
+            Self::HandOff(_) => self,
+        }
     }
 
     /// Answers the host's own prompt about a call that the owner said yes to, so that nobody is asked twice.
@@ -80,6 +115,31 @@ impl Reply {
             _ => Self::Silent,
         }
     }
+}
+
+/// For a call that an escalation rule lets run, and wants reported.
+pub(super) fn report_note(entry: &Entry) -> Option<String> {
+    if entry.mode != Some(Response::Report) {
+        return None;
+    }
+    Some(format!(
+        "The owner's rules allow `{}`, and want it reported: {}. Say so in your report to the owner.",
+        excerpt(&entry.label),
+        deciding_rules(entry)
+    ))
+}
+
+pub(super) fn stale_file_notes(rules: &InForce) -> Vec<String> {
+    let mut notes = Vec::new();
+    for layer in rules.layers() {
+        if layer.versions().any(|version| version.linted.is_stale()) {
+            notes.push(format!(
+                "{} is stale: its review is overdue. It stays in force. Say so in your report to the owner.",
+                layer.name
+            ));
+        }
+    }
+    notes
 }
 
 /// The rules that gave the verdict, the first thing that could not be checked, and the first script
@@ -127,7 +187,7 @@ impl GateClient {
             Some(task) => format!(" When you call gate_ask, give `task` as {task}."),
             None => String::new(),
         };
-        Ok(Reply::Briefing(format!(
+        Ok(Reply::Tell(format!(
             "You work under the owner's ALIGNMENT.md, and each of your tool calls is judged by it. \
              Some calls wait for the owner's yes. If one is refused, read why, and do not work around it.\
              {task_hint}\n\nValues, highest first:\n{}\n\nLimits:\n{}",

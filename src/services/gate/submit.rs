@@ -11,14 +11,14 @@ use super::earlier_yes::{patch_in, text_digest};
 use super::notify::notify;
 use super::safety_net::CallDetails;
 use super::story::context_of_ask;
-use super::{CallContext, Gate, GateError, HostOptions, Request};
+use super::{CallContext, Gate, GateError, HostOptions, Request, reply};
 use crate::platform::project::{Home, Unattended};
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{
     Ask, AskState, Caller, Decider, Digest, Entry, EntryId, EntryStep, MaskedCall, Origin, Outcome,
-    Remark, Time, Waiter, mask_prose, mask_tagged,
+    Remark, Sender, TaskKey, Time, Waiter, mask_prose, mask_tagged,
 };
-use crate::rules::policy::{Action, Amount, Judgement, Verdict};
+use crate::rules::policy::{Action, Amount, Judgement, Reason, Response, Verdict};
 
 /// An agent in a loop must not bury the owner's queue.
 const MAX_OPEN_ASKS: u32 = 1000;
@@ -108,12 +108,16 @@ struct Transaction<'a> {
 impl Transaction<'_> {
     fn run(&self) -> Result<Submitted, GateError> {
         self.note_unaccepted_files()?;
-        let entry = self.judge()?;
+        let mut entry = self.judge()?;
+        if self.store.is_paused(entry.task.as_deref(), &entry.agent)? {
+            refuse_for_pause(&mut entry);
+        }
+        self.leave_notes(&entry)?;
         if entry.outcome != Outcome::Pending {
             return Ok(Submitted::Settled(self.record(entry)?));
         }
 
-        let unattended = self.unattended();
+        let unattended = self.unattended(&entry);
         let mut submitted = self.seek_yes(entry, unattended)?;
         if unattended == Unattended::Deny
             && let Submitted::Joined(entry) | Submitted::Opened(entry) = &mut submitted
@@ -176,11 +180,37 @@ impl Transaction<'_> {
             .unwrap_or(self.now)
     }
 
-    /// What to do with an ask. Only a hook has a choice, and only while no console is open.
-    fn unattended(&self) -> Unattended {
+    /// Leaves for the agent what the rules want it to know, which a silent yes would not tell it.
+    fn leave_notes(&self, entry: &Entry) -> Result<(), StoreError> {
+        let Some(task) = TaskKey::of(entry) else {
+            return Ok(());
+        };
+        let mut notes = Vec::new();
+        if self.context.task.is_none() {
+            notes.extend(reply::stale_file_notes(&self.context.rules));
+        }
+        if entry.outcome == Outcome::Permitted && entry.origin == Origin::Hook {
+            notes.extend(reply::report_note(entry));
+        }
+        for note in notes {
+            self.store.add_note(&task, Sender::Gate, &note, self.now)?;
+        }
+        Ok(())
+    }
+
+    /// What to do with an ask. Only a hook has a choice.
+    fn unattended(&self, entry: &Entry) -> Unattended {
         let Some(host) = self.submission.host else {
             return Unattended::Wait;
         };
+        match self.owners_choice(host) {
+            // A held hook holds its whole agent, which this rule says is to carry on.
+            Unattended::Wait if entry.mode == Some(Response::AskAndContinue) => Unattended::Deny,
+            choice => choice,
+        }
+    }
+
+    fn owners_choice(&self, host: &HostOptions) -> Unattended {
         // The probe takes the console's lock for a moment. The store's lock keeps two callers from probing at once.
         if self.home.has_open_console() {
             return Unattended::Wait;
@@ -401,6 +431,19 @@ impl Transaction<'_> {
             .note_task(&entry, self.context.task.as_ref(), branch)?;
         Ok(entry)
     }
+}
+
+/// The verdicts stay as the rules gave them. No yes or grant is looked at, so none is used up.
+fn refuse_for_pause(entry: &mut Entry) {
+    if entry.verdict == Verdict::Blocked && !entry.is_plan {
+        return;
+    }
+    for step in &mut entry.steps {
+        let reason = Reason::new(step.judgement.verdict, "the owner has paused this task");
+        step.judgement.reasons.push(reason);
+        step.outcome = Outcome::Refused;
+    }
+    entry.derive_outcome(Some(Decider::Clock));
 }
 
 /// An entry goes out as JSON, which fails on a path that is not Unicode.

@@ -15,7 +15,7 @@ use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{Ask, AskState, Caller, Decider, Entry, EntryId, Outcome, Remark, Time};
 use crate::rules::policy::{Context, Verdict};
 
-/// Told of the entry while it waits. Returning false stops the wait, and leaves the ask open.
+/// Told of the entry while it waits, which is a blank one during a pause. Returning false stops the wait, and leaves the ask open.
 pub type Watch<'a> = &'a dyn Fn(&Entry) -> bool;
 
 /// When each ask was made that this gate last reported as pending. Its caller comes back with the id alone, which a

@@ -8,7 +8,7 @@ use super::{Item, ItemId, Owner, OwnerError, Stamp, settled_clause, stamped};
 use crate::base::{excerpt, join};
 use crate::platform::project::{LayerFile, RulesFile, today};
 use crate::platform::store::Durability;
-use crate::records::{Answer, Ask, AskState, EntryId, Rating, Time};
+use crate::records::{Answer, Ask, AskState, EntryId, Origin, Rating, Sender, TaskKey, Waiter};
 
 /// What the owner says to an item of the queue.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -109,7 +109,7 @@ impl Owner {
                 check_same_answer(id, earlier, &yes_to)?;
                 return Ok(ask);
             }
-            check_answerable(&ask, &yes_to, now)?;
+            check_answerable(&ask, &yes_to)?;
 
             let answer = Answer {
                 yes_to,
@@ -120,10 +120,52 @@ impl Owner {
                 ask.state = AskState::Answered;
                 ask.entry.take_refusals(&answer);
             }
+            // No hook waits for this answer, so the agent would otherwise never learn of it.
+            if ask.waiter != Waiter::Waiting
+                && ask.entry.origin == Origin::Hook
+                && let Some(task) = TaskKey::of(&ask.entry)
+            {
+                let text = news_of_answer(&ask, &answer);
+                self.store.add_note(&task, Sender::Gate, &text, now)?;
+            }
             ask.answer = Some((now, answer));
             self.store.update_ask(&ask)?;
             Ok(ask)
         })
+    }
+
+    /// Takes a stalled ask out of the queue with no answer. If its agent tries again, it asks again.
+    pub fn dismiss(&self, id: EntryId) -> Result<String, OwnerError> {
+        self.store.write(Durability::Full, || {
+            self.store.expire_asks(Utc::now())?;
+            let ask = self.store.ask(id)?;
+            let is_stalled = |ask: &Ask| ask.state == AskState::Expired && ask.answer.is_none();
+            let Some(mut ask) = ask.filter(is_stalled) else {
+                return Err(OwnerError::Conflict(format!(
+                    "ask {id} is not stalled: one that still waits needs a yes or a no"
+                )));
+            };
+            ask.used = true;
+            self.store.update_ask(&ask)?;
+            Ok(format!("Dismissed: {}", excerpt(&ask.entry.label)))
+        })
+    }
+}
+
+fn news_of_answer(ask: &Ask, answer: &Answer) -> String {
+    let id = ask.entry.id;
+    let call = excerpt(&ask.entry.label);
+    let news = if answer.is_yes() {
+        format!(
+            "The owner said yes to ask {id}, `{call}`. If you have not yet, make the very same call again, \
+             and it will run."
+        )
+    } else {
+        format!("The owner said no to ask {id}, `{call}`. Do not do it.")
+    };
+    match &answer.note {
+        Some(note) => format!("{news} The owner's note: {note}"),
+        None => news,
     }
 }
 
@@ -153,9 +195,9 @@ fn check_same_answer(
     )))
 }
 
-fn check_answerable(ask: &Ask, yes_to: &BTreeSet<usize>, now: Time) -> Result<(), OwnerError> {
+fn check_answerable(ask: &Ask, yes_to: &BTreeSet<usize>) -> Result<(), OwnerError> {
     let id = ask.entry.id;
-    if !ask.can_be_answered(now) {
+    if !ask.can_be_answered() {
         return Err(OwnerError::Conflict(format!(
             "ask {id} is {} and can no longer be answered",
             ask.state

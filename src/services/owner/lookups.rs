@@ -60,7 +60,7 @@ impl Owner {
     }
 
     /// A call was undoable when it was recorded. It no longer is once its copy has been used or pruned.
-    fn check_copies(&self, entries: &mut [Entry]) {
+    pub(super) fn check_copies(&self, entries: &mut [Entry]) {
         let mut promised: Vec<&mut Entry> = entries
             .iter_mut()
             .filter(|entry| {

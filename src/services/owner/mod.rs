@@ -13,6 +13,7 @@ mod save;
 mod scores;
 mod settle;
 mod staging;
+mod tasks;
 mod traces;
 
 use std::path::Path;

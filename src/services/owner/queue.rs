@@ -10,7 +10,7 @@ use crate::base::{excerpt, short_path};
 use crate::platform::project::{LayerFile, RulesFile, today};
 use crate::platform::store::Durability;
 use crate::platform::system;
-use crate::records::{Ask, EntryId, ProposalCheck};
+use crate::records::{Ask, AskState, EntryId, ProposalCheck};
 use crate::rules::Sources;
 use crate::rules::compare::Comparison;
 use crate::rules::in_force::ParsedLayer;
@@ -42,6 +42,9 @@ const UUID_LENGTH: usize = 36;
 
 /// How many of the asks that have ended the queue still shows.
 const SETTLED_SHOWN: u32 = 50;
+
+/// An agent in a loop can leave any number of stalled asks. Older ones show as these are cleared.
+const STALLED_SHOWN: u32 = 1000;
 
 /// A text that is not an [`ItemId`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -145,6 +148,11 @@ impl Item {
         }
     }
 
+    /// Whether it is an ask that ran out unanswered.
+    pub fn is_stalled(&self) -> bool {
+        matches!(self, Self::Ask(ask) if ask.state == AskState::Expired)
+    }
+
     /// Says in one line what waits.
     pub fn label(&self) -> String {
         match self {
@@ -173,7 +181,7 @@ impl Item {
 /// What waits for the owner, and what was lately settled.
 #[derive(Debug, Clone, Default)]
 pub struct Queue {
-    /// Asks, oldest first, then flagged proposals, changes and stale files.
+    /// Open asks and stalled ones, then flagged proposals, changes and stale files.
     pub waiting: Vec<Item>,
     /// The latest asks that have ended, newest first.
     pub settled: Vec<Ask>,
@@ -200,7 +208,7 @@ impl Owner {
     /// The part of the queue that comes from the store alone: asks and flagged proposals.
     pub fn asks(&self) -> Result<Queue, OwnerError> {
         self.settle_overdue()?;
-        let asks = self.store.open_asks()?.into_iter().map(Item::Ask);
+        let asks = self.unanswered_asks()?.into_iter().map(Item::Ask);
         let flags = self
             .store
             .open_flags()?
@@ -210,6 +218,13 @@ impl Owner {
             waiting: asks.chain(flags).collect(),
             settled: self.store.settled_asks(SETTLED_SHOWN)?,
         })
+    }
+
+    /// The open asks and then the stalled ones, each oldest first.
+    pub(super) fn unanswered_asks(&self) -> Result<Vec<Ask>, OwnerError> {
+        let mut asks = self.store.open_asks()?;
+        asks.extend(self.store.stalled_asks(STALLED_SHOWN)?);
+        Ok(asks)
     }
 
     /// Reads `here` and every rules file that the store knows of, unless its folder is gone.

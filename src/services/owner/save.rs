@@ -9,11 +9,14 @@ use crate::base::{Fix, Safety};
 use crate::platform::project::{FileError, LayerFile, RulesFile, write_text};
 use crate::platform::store::Durability;
 use crate::platform::system;
-use crate::records::Snapshot;
+use crate::records::{Measure, Snapshot};
 use crate::rules::eval::Pack;
 use crate::rules::house::HouseRules;
 use crate::rules::policy::{HeaderKey, Policy, Settings};
 use crate::rules::{Part, Sources};
+
+/// The starters' checks which say that a step had its yes before it ran.
+const CHECKS_OF_ASKING_FIRST: [&str; 2] = ["asked_first", "in_budget"];
 
 impl Owner {
     /// Writes `sources` and accepts them. `seen` is what the owner last saw on disk, or `None` for no file.
@@ -44,6 +47,7 @@ impl Owner {
         pack: Option<&Pack>,
     ) -> Result<Snapshot, OwnerError> {
         let snapshot = self.save(file, None, sources)?;
+        self.bind_starter_checks(file, sources)?;
         if let Some(pack) = pack {
             let path = file.pack_path(pack);
             if !system::is_present(&path) {
@@ -51,6 +55,19 @@ impl Owner {
             }
         }
         Ok(snapshot)
+    }
+
+    /// Lets the ledger measure what it can, so that the first task already has a result.
+    fn bind_starter_checks(&self, file: &RulesFile, sources: &Sources) -> Result<(), OwnerError> {
+        let policy = Policy::parse(&sources.rules, Settings::default());
+        let mut bindings = Vec::new();
+        for check in &policy.rules.checks {
+            if CHECKS_OF_ASKING_FIRST.contains(&check.name.as_str()) {
+                bindings.push((check.name.clone(), Some(Measure::AskedFirst)));
+            }
+        }
+        let project = self.project_around(file.folder())?;
+        self.bind(&project.root, &policy, &bindings)
     }
 
     /// Writes an eval pack. A pack with no cases would pass any file, so it is removed instead.

@@ -136,7 +136,7 @@ impl Owner {
     /// Reports on a task, or on the project's latest one if none is named.
     pub fn report(&self, project: &Path, task: Option<&str>) -> Result<Report, OwnerError> {
         let task = match task {
-            Some(task) => task.to_owned(),
+            Some(task) => self.full_task_id(task)?,
             None => self.latest_task(project)?,
         };
         let filter = Filter {
@@ -172,6 +172,18 @@ impl Owner {
             &scorecard,
             pack_summary,
         ))
+    }
+
+    /// An id that is whole, or the start of no task's, is left as it is.
+    pub fn full_task_id(&self, id: &str) -> Result<String, OwnerError> {
+        if !self.store.latest_of_task(id, 1)?.is_empty() {
+            return Ok(id.into());
+        }
+        match self.find_task(id) {
+            Ok(task) => Ok(task.key.id),
+            Err(OwnerError::NotFound(_)) => Ok(id.into()),
+            Err(error) => Err(error),
+        }
     }
 
     fn latest_task(&self, project: &Path) -> Result<String, OwnerError> {

@@ -12,7 +12,7 @@ use crate::records::{Decider, Entry, EntryStep, Origin, Outcome};
 const MAX_LABEL_CHARS: usize = 400;
 
 pub fn row(entry: &Entry, model: &Model) -> Row {
-    let mut row = show::outcome_glyph(entry.outcome)
+    let mut row = glyph(entry)
         .dim(show::time(entry.at, model.now))
         .pad(8)
         .put(Ink::Strong, excerpt(&entry.agent))
@@ -25,6 +25,15 @@ pub fn row(entry: &Entry, model: &Model) -> Row {
     row.put(ink, on_one_line(&entry.label, MAX_LABEL_CHARS))
         .join(show::amount(entry))
         .tail(row_tail(entry, model))
+}
+
+/// A call that was permitted and then failed must not look as if all went well.
+pub fn glyph(entry: &Entry) -> Row {
+    if entry.has_failed {
+        Row::of(Ink::Error, "! ")
+    } else {
+        show::outcome_glyph(entry.outcome)
+    }
 }
 
 fn row_tail(entry: &Entry, model: &Model) -> Row {
@@ -76,8 +85,8 @@ pub fn details(entry: &Entry, model: &Model) -> Doc {
     }
     let time = entry.at.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S");
     let version = match entry.snapshot {
-        Some(number) => format!("version #{number}"),
-        None => "no accepted version".into(),
+        Some(number) => format!("snapshot {number}"),
+        None => "no snapshot".into(),
     };
     doc.add(Row::field("When").dim(format!("{time} · {version}")));
     if let Some(task) = entry.task_name() {

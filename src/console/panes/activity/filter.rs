@@ -11,7 +11,7 @@ use crate::services::owner::Filter;
 
 const ANY_TASK: &str = "any";
 const ALL_PROJECTS: &str = "all";
-const TIME_HINT: &str = "A date such as 2026-05-01, or an age such as 2h or 7d.";
+const TIME_HINT: &str = "A date such as 2026-05-01, yesterday, or an age such as 2h or 7d.";
 
 pub fn form(model: &Model, selected: Option<&Entry>) -> Form {
     Form::new(

@@ -10,11 +10,13 @@ use crate::console::view::Input;
 use crate::console::widgets::{Buffer, Edit, Row, show};
 use crate::platform::project::today;
 use crate::rules::Part;
-use crate::rules::assist::{MoveDirection, cycle, move_rule};
+use crate::rules::assist::{
+    AfterItem, MoveDirection, after_item, cycle, fix_and_tighten, move_rule,
+};
 use crate::rules::house::for_limit;
 use crate::rules::in_force::Enforcement;
-use crate::rules::lint::fix_all;
 use crate::rules::policy::Limit;
+use crate::tagger::tag_example;
 
 const NO_FIX: &str = "This line has no fix.";
 
@@ -32,8 +34,8 @@ pub fn refusal(command: Command, open: &OpenFile) -> Option<&'static str> {
             Some("Move to a limit that is only shown first.")
         }
         Command::Fix if fixes_at_cursor(open).next().is_none() => Some(NO_FIX),
-        Command::FixAll if !linted.findings.iter().any(has_safe_fix) => {
-            Some("No finding has a safe fix.")
+        Command::FixAll if linted.findings.iter().all(|finding| finding.fix.is_none()) => {
+            Some("No finding has a fix.")
         }
         Command::NextFinding | Command::PreviousFinding if findings.is_empty() => {
             Some("There are no findings.")
@@ -54,10 +56,7 @@ pub fn intent(command: Command, model: &Model) -> Intent {
     let open = &model.open;
     let buffer = open.draft.buffer();
     match command {
-        Command::NewLine => match buffer.edit_for(&Input::Text("\n".into())) {
-            Some(edit) => Intent::Edit(edit),
-            None => Intent::Nothing,
-        },
+        Command::NewLine => new_line(open),
         Command::TypeBelow => Intent::Edit(Edit::replace(Span::at(buffer.line().end), "\n")),
         // A move to where the cursor is drops the selection.
         Command::Back => Intent::Edit(Edit::move_to(buffer.cursor())),
@@ -75,7 +74,7 @@ pub fn intent(command: Command, model: &Model) -> Intent {
         Command::MoveUp => move_line(open, MoveDirection::Up),
         Command::MoveDown => move_line(open, MoveDirection::Down),
         Command::Fix => pick_fix(open),
-        Command::FixAll => apply_safe_fixes(open),
+        Command::FixAll => apply_all_fixes(open),
         Command::NextFinding => go_to(next_finding(open)),
         Command::PreviousFinding => go_to(previous_finding(open)),
         Command::Flips => Intent::open(overview(open)),
@@ -112,11 +111,23 @@ fn enforce_limit(open: &OpenFile) -> Intent {
     Intent::AddHouseRules(for_limit(&limit.text).to_toml()).then(Intent::say(message))
 }
 
-fn has_safe_fix(finding: &Finding) -> bool {
-    finding
-        .fix
-        .as_ref()
-        .is_some_and(|fix| fix.safety == Safety::Safe)
+/// In a list, it starts the next item. On an item with no text, it ends the list.
+fn new_line(open: &OpenFile) -> Intent {
+    let buffer = open.draft.buffer();
+    let line = buffer.line();
+    let is_at_end = buffer.cursor() == line.end && !buffer.has_selection();
+    let mut text = String::from("\n");
+    if is_at_end && open.draft.part() == Part::Rules {
+        match after_item(line.of(buffer.text())) {
+            AfterItem::Next(marker) => text.push_str(&marker),
+            AfterItem::EndOfList => return Intent::Edit(Edit::replace(line, "")),
+            AfterItem::NoList => {}
+        }
+    }
+    match buffer.edit_for(&Input::Text(text)) {
+        Some(edit) => Intent::Edit(edit),
+        None => Intent::Nothing,
+    }
 }
 
 /// The cursor's line with its line break.
@@ -176,10 +187,12 @@ fn pick_fix(open: &OpenFile) -> Intent {
     Picker::new("Which fix?", choices).open_or_choose(NO_FIX)
 }
 
-fn apply_safe_fixes(open: &OpenFile) -> Intent {
+fn apply_all_fixes(open: &OpenFile) -> Intent {
     let buffer = open.draft.buffer();
-    let settings = open.analysis.parsed.policy().settings;
-    let (fixed, applied) = fix_all(buffer.text(), settings, today());
+    let (fixed, applied) = fix_and_tighten(&open.draft.sources(), today(), tag_example);
+    if applied == 0 {
+        return Intent::say("Each fix that is left could loosen a rule, so take those one by one.");
+    }
     // As one edit, so that one undo takes it all back.
     let whole = Fix::replace(Span::new(0, buffer.text().len()), fixed, Safety::Safe);
     let message = format!("Mended {}.", count(applied, "finding"));

@@ -8,7 +8,7 @@ use crate::console::overlays::{decisions, grants};
 use crate::console::theme::Ink;
 use crate::console::widgets::{Doc, Row, call, show};
 use crate::platform::project::LayerFile;
-use crate::records::{Ask, Entry, EntryStep, Grant, Origin, ProposalCheck, Time};
+use crate::records::{Ask, AskState, Entry, EntryStep, Grant, Origin, ProposalCheck, Time};
 use crate::rules::Sources;
 use crate::rules::policy::{Judgement, Response};
 use crate::services::owner::Change;
@@ -44,7 +44,7 @@ pub fn ask(ask: &Ask, checklist: &Checklist, model: &Model) -> Details {
 
     let mut body = Doc::default();
     if entry.is_plan {
-        add_plan(&mut body, ask, checklist, model.now);
+        add_plan(&mut body, ask, checklist);
     } else {
         for step in &entry.steps {
             body.extend(call::with_stakes(entry, step, reasons(&step.judgement)).rows);
@@ -57,7 +57,11 @@ pub fn ask(ask: &Ask, checklist: &Checklist, model: &Model) -> Details {
     {
         body.add(Row::field("Note").text(note));
     }
-    if ask.can_be_answered(model.now) {
+    if ask.can_be_answered() && ask.state == AskState::Expired {
+        body.add(Row::field("Stalled").text(
+            "the agent was told to stop. It hears your answer when it goes on, so give it a nudge",
+        ));
+    } else if ask.can_be_answered() {
         body.add(effect_of_no(entry));
     }
     body.add(location(entry, model));
@@ -68,8 +72,8 @@ pub fn ask(ask: &Ask, checklist: &Checklist, model: &Model) -> Details {
 }
 
 /// Adds a plan's label and its numbered steps. Each step that awaits an answer has a checkbox.
-fn add_plan(body: &mut Doc, ask: &Ask, checklist: &Checklist, now: Time) {
-    let is_open = ask.can_be_answered(now);
+fn add_plan(body: &mut Doc, ask: &Ask, checklist: &Checklist) {
+    let is_open = ask.can_be_answered();
     let asked_steps = ask.asked_steps();
     let current_step = checklist.current_step(ask);
 
@@ -137,9 +141,7 @@ fn effect_of_no(entry: &Entry) -> Row {
     } else {
         "stops"
     };
-    Row::field("On a no").text(format!(
-        "it is refused; the agent reads your note and {reaction}"
-    ))
+    Row::field("On a no").text(format!("the agent follows your note, or else {reaction}"))
 }
 
 fn location(entry: &Entry, model: &Model) -> Row {

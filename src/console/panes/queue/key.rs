@@ -1,5 +1,6 @@
 //! What a row of the Queue stands for, and how to find it in the model.
 
+use super::groups::groups;
 use crate::console::model::Model;
 use crate::records::{Ask, EntryId, Grant, GrantId};
 use crate::services::owner::{Item, ItemId};
@@ -17,8 +18,9 @@ pub enum Key {
 impl Key {
     /// Lists every row: what waits, then the grants, then the settled asks.
     pub fn all(model: &Model) -> Vec<Self> {
-        let mut keys: Vec<Self> = model
-            .waiting()
+        let mut keys: Vec<Self> = groups(model)
+            .into_iter()
+            .flat_map(|group| group.items)
             .map(|item| Self::Waiting(item.id()))
             .collect();
         if keys.is_empty() {

@@ -1,26 +1,32 @@
 //! The Queue pane, which shows who is waiting for the owner and takes the answers.
 //! An answer must never go to an item other than the one that the owner has been looking at.
 
+mod batch;
 mod checklist;
 mod details;
+mod groups;
 mod key;
 mod list;
+mod ticks;
 
 use std::time::{Duration, Instant};
 
 use ratatui::layout::Rect;
 
+use self::batch::Batch;
 use self::checklist::Checklist;
 use self::details::Details;
 use self::key::Key;
+use self::list::Lines;
+use self::ticks::Ticks;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
-use crate::console::overlays::{Field, Form, Picker, decisions, links};
+use crate::console::overlays::{Field, Form, Picker, decisions, links, steering};
 use crate::console::theme::Ink;
 use crate::console::view::{Input, View};
-use crate::console::widgets::{Canvas, Doc, Scroll, Selection, beside_or_above};
-use crate::records::{Ask, Decision, EntryId, Grant, Time};
+use crate::console::widgets::{Canvas, Doc, Selection};
+use crate::records::{Ask, AskState, Decision, EntryId, Grant, TaskKey, Time};
 use crate::rules::Part;
 use crate::services::owner::{Item, ItemId, Reply};
 use crate::services::undo::Extent;
@@ -32,16 +38,23 @@ const MIN_READING_TIME: Duration = Duration::from_millis(300);
 const COMMANDS: &[Command] = &[
     Command::Yes,
     Command::No,
+    Command::Dismiss,
+    Command::Back,
     Command::Tick,
+    Command::TickTask,
     Command::Right,
     Command::NoWithNote,
     Command::Undo,
     Command::Grant,
     Command::Revoke,
     Command::MakeRule,
+    Command::Search,
     Command::KeepCase,
     Command::KeepDecision,
     Command::GoToLine,
+    Command::Tell,
+    Command::PauseAll,
+    Command::TickAll,
     Command::YesWithNote,
     Command::Left,
 ];
@@ -52,7 +65,8 @@ pub struct QueuePane {
     shown: Option<Shown>,
     checklist: Checklist,
     details: Details,
-    lower_list: Scroll,
+    lines: Lines,
+    ticks: Ticks,
 }
 
 /// The row whose details are on the screen.
@@ -92,6 +106,8 @@ impl QueuePane {
         let last_waiting_row = keys.iter().rposition(Key::is_in_waiting_list).unwrap_or(0);
         let has_stopped_waiting =
             self.is_waiting_item_selected() && !keys.contains(self.selected_key());
+        self.lines.refresh(model, &keys);
+        self.ticks.drop_unlisted(model);
         self.selection.set_keys(keys);
 
         // After the last waiting item is answered, the selection must not slip into the lower list.
@@ -161,12 +177,61 @@ impl QueuePane {
         }
     }
 
+    /// Runs a command that is about the list or its ticks rather than one row. `None` if it is no such command.
+    fn run_on_list(&mut self, command: Command, model: &Model) -> Option<Intent> {
+        let selected = self.selected_key().ask(model);
+        match command {
+            Command::Yes | Command::No | Command::Dismiss if self.ticks.count() > 0 => {
+                return Some(Intent::open(Batch::new(&self.ticks.asks(model), command)));
+            }
+            Command::Tick => {
+                let id = selected.filter(|ask| !ask.entry.is_plan)?.entry.id;
+                self.ticks.toggle(model, |ask| ask.entry.id == id);
+            }
+            Command::TickTask => {
+                let source = groups::source(selected?);
+                self.ticks
+                    .toggle(model, |ask| groups::source(ask) == source);
+            }
+            Command::TickAll => self.ticks.toggle(model, |_| true),
+            Command::Back if self.ticks.count() > 0 => self.ticks.clear(),
+            Command::Back => return Some(Intent::SearchQueue(String::new())),
+            Command::Search => {
+                let hint = "Words of the command, agent, project, branch or task.";
+                let form = steering::search_form(&model.queue_search, hint, Intent::SearchQueue);
+                return Some(Intent::open(form));
+            }
+            Command::PauseAll => return Some(steering::toggle_all(model)),
+            _ => return None,
+        }
+        Some(Intent::Nothing)
+    }
+
+    /// With ticks, an answer is for those, whatever is selected.
+    fn refusal_with_ticks(&self, command: Command, model: &Model) -> Option<&'static str> {
+        let asks = self.ticks.asks(model);
+        match command {
+            Command::Dismiss if asks.iter().any(|ask| ask.state != AskState::Expired) => {
+                Some("Only stalled asks can be dismissed. The others need a yes or a no.")
+            }
+            Command::YesWithNote | Command::NoWithNote => {
+                Some("A note goes with one ask: clear the ticks first.")
+            }
+            _ => None,
+        }
+    }
+
     /// Runs a command, other than an answer, on the selected ask.
     fn run_on_ask(&mut self, command: Command, ask: &Ask, model: &Model) -> Intent {
         match command {
             Command::Left => self.checklist.move_back(ask),
             Command::Right => self.checklist.move_forward(ask),
             Command::Tick => self.checklist.toggle(ask),
+            Command::Dismiss => return Intent::AnswerAll(vec![(ask.entry.id, ask.entry.at)], None),
+            Command::Tell if let Some(task) = TaskKey::of(&ask.entry) => {
+                let name = ask.entry.task_name().unwrap_or_default();
+                return Intent::open(steering::note_form(task, name));
+            }
             Command::GoToLine => return links::lines_of_entry(model, &ask.entry),
             Command::Grant => return Intent::OfferGrant(Box::new(ask.entry.clone())),
             Command::KeepDecision => return keep_as_decision(ask),
@@ -252,7 +317,7 @@ impl View for QueuePane {
         let is_plan = ask.is_some_and(|ask| ask.entry.is_plan);
         let is_answered = ask.is_some_and(|ask| ask.answer.is_some());
         let is_open = match ask {
-            Some(ask) => ask.can_be_answered(model.now),
+            Some(ask) => ask.can_be_answered(),
             None => item.is_some(),
         };
 
@@ -261,6 +326,26 @@ impl View for QueuePane {
             | Command::No
             | Command::YesWithNote
             | Command::NoWithNote
+            | Command::Dismiss
+                if self.ticks.count() > 0 =>
+            {
+                self.refusal_with_ticks(command, model)
+            }
+            Command::Back if self.ticks.count() == 0 && model.queue_search.is_empty() => {
+                Some("There is no tick or search to clear.")
+            }
+            Command::Dismiss if !item.is_some_and(Item::is_stalled) => {
+                Some("Only a stalled ask can be dismissed.")
+            }
+            Command::Tell if ask.is_none_or(|ask| ask.entry.task.is_none()) => {
+                Some("Select an ask of a task first.")
+            }
+            Command::Tick | Command::TickTask if ask.is_none() => Some("Select an ask first."),
+            Command::Yes
+            | Command::No
+            | Command::YesWithNote
+            | Command::NoWithNote
+            | Command::TickTask
             | Command::Tick
                 if !is_open =>
             {
@@ -272,9 +357,7 @@ impl View for QueuePane {
             Command::YesWithNote | Command::NoWithNote if ask.is_none() && !is_proposal => {
                 Some("Select an ask first.")
             }
-            Command::Tick | Command::Left | Command::Right if !is_plan => {
-                Some("Only a plan has steps to tick.")
-            }
+            Command::Left | Command::Right if !is_plan => Some("Only a plan has steps to tick."),
             Command::Grant if !is_open || ask.is_none() || is_plan => {
                 Some("Select an ask about one action first.")
             }
@@ -300,12 +383,20 @@ impl View for QueuePane {
 
     fn label(&self, command: Command, model: &Model) -> &'static str {
         let item = self.selected_key().item(model);
+        let is_plan = matches!(item, Some(Item::Ask(ask)) if ask.entry.is_plan);
         match command {
+            Command::Yes if self.ticks.count() > 0 => "yes to the ticked…",
+            Command::No if self.ticks.count() > 0 => "no to the ticked…",
+            Command::Back => "clear",
+            // With a single ask there is nothing to answer together, and the footer has better uses.
+            Command::TickTask | Command::Search if model.queue.waiting.len() < 2 => "",
+            Command::Tick if model.queue.waiting.len() < 2 && !is_plan => "",
+            Command::PauseAll if model.are_all_paused => "resume all",
             Command::Yes => match item {
                 Some(Item::Change(_)) => "accept",
                 Some(Item::FlaggedProposal(_)) => "go ahead: the flag is wrong",
                 Some(Item::Stale(_)) => "mark reviewed",
-                Some(Item::Ask(ask)) if ask.entry.is_plan => "yes to the ticked",
+                _ if is_plan => "yes to the ticked",
                 _ => command.label(),
             },
             Command::No => match item {
@@ -333,10 +424,16 @@ impl View for QueuePane {
     }
 
     fn update(&mut self, input: Input, model: &Model) -> Intent {
-        self.selection.update(&input);
+        match input {
+            Input::Click(line) => self.selection.select(self.lines.row_at(line).unwrap_or(0)),
+            _ => self.selection.update(&input),
+        }
         let Input::Command(command) = input else {
             return Intent::Nothing;
         };
+        if let Some(intent) = self.run_on_list(command, model) {
+            return intent;
+        }
         let Some(key) = self.selection.key() else {
             return Intent::Nothing;
         };
@@ -370,9 +467,9 @@ impl View for QueuePane {
     }
 
     fn draw(&self, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
-        let list_height = list::wanted_height(self.selection.keys());
-        let [list_area, details_area] = beside_or_above(area, list_height);
-        list::draw(model, canvas, list_area, &self.selection, &self.lower_list);
+        let [list_area, details_area] = self.lines.split(area);
+        self.lines
+            .draw(model, canvas, list_area, &self.selection, &self.ticks);
         canvas.panel(
             details_area,
             &self.details.title,

@@ -70,7 +70,7 @@ pub fn trend(scores: &Scoring, model: &Model) -> Option<Plot> {
         if (*first_at..=*last_at).contains(&snapshot.accepted_at) {
             marks.push(Mark {
                 x: time_to_x(snapshot.accepted_at),
-                label: Row::of(Ink::Heading, format!("▴#{}", snapshot.number)),
+                label: Row::of(Ink::Heading, format!("▴snapshot {}", snapshot.number)),
             });
         }
     }
@@ -106,8 +106,9 @@ pub fn similarity(findings: &Findings) -> Option<Plot> {
     let marks = drift
         .alerts
         .iter()
-        .map(|alert| Mark {
-            x: alert.place as f64,
+        .filter_map(|alert| alert.place)
+        .map(|place| Mark {
+            x: place as f64,
             label: Row::of(Ink::Warning, "▲"),
         })
         .collect();

@@ -22,6 +22,13 @@ pub fn body(findings: &Findings, model: &Model) -> Doc {
     let mut doc = Doc::from(verification_summary(findings));
     if let Some(drift) = &findings.drift {
         doc.add(drift_summary(drift));
+        if drift.blocked_rule_changes > 0 {
+            let attempts = count(drift.blocked_rule_changes, "blocked attempt");
+            doc.add(warning(
+                "▲ ",
+                format!("{attempts} to change the rules or settings."),
+            ));
+        }
     }
     doc.gap();
     for error in findings.faults.iter().take(MAX_LISTED) {

@@ -25,16 +25,12 @@ const COMMANDS: &[Command] = &[
     Command::TraceFolder,
 ];
 
-/// From this width on, both pages are shown side by side.
-const MIN_WIDTH_FOR_BOTH_PAGES: u16 = 120;
-
 /// A page that is lower than this has no chart.
 const MIN_HEIGHT_FOR_CHART: u16 = 16;
 
 #[derive(Default)]
 pub struct Scores {
-    /// The page that has the keys. A narrow window shows only this one.
-    focused: Page,
+    page: Page,
     scroll: Scroll,
 }
 
@@ -66,22 +62,15 @@ impl PageContent {
 
 impl Scores {
     fn switch_page(&mut self) {
-        self.focused = match self.focused {
+        self.page = match self.page {
             Page::Scorecard => Page::Traces,
             Page::Traces => Page::Scorecard,
         };
         self.scroll = Scroll::default();
     }
 
-    fn draw_page(
-        &self,
-        page: Page,
-        scores: &Scoring,
-        model: &Model,
-        canvas: &mut Canvas<'_>,
-        area: Rect,
-    ) {
-        let content = match page {
+    fn draw_page(&self, scores: &Scoring, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
+        let content = match self.page {
             Page::Scorecard => PageContent {
                 title: card::title(&scores.card),
                 body: card::body(scores, model, area.width),
@@ -99,14 +88,8 @@ impl Scores {
         ])
         .areas(area);
 
-        let unscrolled = Scroll::default();
-        let (border, scroll) = if page == self.focused {
-            (Ink::Focus, &self.scroll)
-        } else {
-            (Ink::Border, &unscrolled)
-        };
-        let inside = canvas.frame(text_area, &content.title, border);
-        let hidden = canvas.doc(inside, &content.body, scroll);
+        let inside = canvas.frame(text_area, &content.title, Ink::Focus);
+        let hidden = canvas.doc(inside, &content.body, &self.scroll);
         canvas.more(text_area, hidden);
         if let Some(chart) = &content.chart {
             chart.draw(canvas, chart_area);
@@ -131,7 +114,7 @@ impl View for Scores {
     }
 
     fn label(&self, command: Command, _: &Model) -> &'static str {
-        if command == Command::Traces && self.focused == Page::Traces {
+        if command == Command::Traces && self.page == Page::Traces {
             "scorecard"
         } else {
             command.label()
@@ -151,7 +134,7 @@ impl View for Scores {
                 Intent::Nothing
             }
             Command::TraceFolder => {
-                self.focused = Page::Traces;
+                self.page = Page::Traces;
                 Intent::open(forms::trace_folder())
             }
             _ => {
@@ -167,13 +150,6 @@ impl View for Scores {
             canvas.panel(area, &show::title("Score"), &loading, &self.scroll);
             return;
         };
-        if area.width >= MIN_WIDTH_FOR_BOTH_PAGES {
-            let [left, right] =
-                Layout::horizontal([Constraint::Fill(4), Constraint::Fill(3)]).areas(area);
-            self.draw_page(Page::Scorecard, scores, model, canvas, left);
-            self.draw_page(Page::Traces, scores, model, canvas, right);
-        } else {
-            self.draw_page(self.focused, scores, model, canvas, area);
-        }
+        self.draw_page(scores, model, canvas, area);
     }
 }

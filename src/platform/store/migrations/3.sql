@@ -19,12 +19,28 @@ CREATE TABLE entry_details (
 );
 
 -- What the owner knows a task by. `title` is its first prompt, and `branch` is the latest that it called from.
+-- Where `is_paused` is NULL, the row with an empty task and agent decides, which stands for all tasks.
 CREATE TABLE task_details (
     task TEXT NOT NULL,
     agent TEXT NOT NULL,
+    project TEXT,
     title TEXT,
     branch TEXT,
+    ended_at INTEGER,
+    is_paused INTEGER,
     PRIMARY KEY (task, agent)
+) WITHOUT ROWID;
+
+-- What agents are to hear with their next call. `number` counts from 1 in each task.
+CREATE TABLE task_notes (
+    task TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    sender TEXT NOT NULL,
+    text TEXT NOT NULL,
+    is_heard INTEGER NOT NULL,
+    PRIMARY KEY (task, agent, number)
 ) WITHOUT ROWID;
 
 -- What users told their agents, masked and cut short.

@@ -30,6 +30,7 @@ const COMMANDS: &[&str] = &[
     "settings",
     "skill",
     "snapshots",
+    "tasks",
     "token",
     "tool",
     "wait",
