@@ -31,7 +31,7 @@ pub struct Disconnect {
 
 #[derive(Debug, Args)]
 struct Target {
-    /// claude, codex or gemini
+    /// claude, codex, gemini, opencode, copilot or cursor
     host: Host,
     /// For all projects, in the user's own config of that host
     #[arg(long)]

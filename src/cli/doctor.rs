@@ -20,7 +20,7 @@ up, but has made no call since its settings last changed, is \"not seen working\
 Examples:\n  alignment doctor\n  alignment doctor codex --json"
 )]
 pub struct Doctor {
-    /// claude, codex or gemini [default: all]
+    /// claude, codex, gemini, opencode, copilot or cursor [default: all]
     host: Option<Host>,
 }
 

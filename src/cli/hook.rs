@@ -2,7 +2,9 @@
 //!
 //! INVARIANT: any failure prints nothing on standard output and exits 2, which every host takes for a block.
 
+use std::cell::{Cell, LazyCell};
 use std::io::Write;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use clap::Args;
@@ -14,7 +16,7 @@ use crate::hosts::{CONFIG_FLAG, DATA_FLAG, Event, HOST_TIMEOUT, Host, Message, P
 use crate::platform::project::{Config, Home, Unattended, read_stdin_within};
 use crate::platform::system;
 use crate::records::read_duration;
-use crate::services::gate::{self, CallKey, GateClient, HookCall, Reply, TaskEvent};
+use crate::services::gate::{self, CallKey, GateClient, Handled, HookCall, Reply, TaskEvent};
 
 /// Past its deadline, how long the hook may take to record that, before it gives up and blocks.
 const GRACE: Duration = Duration::from_secs(8);
@@ -29,7 +31,7 @@ const MAX_DEADLINE: Duration = HOST_TIMEOUT.saturating_sub(GRACE.saturating_mul(
 Examples:\n  alignment hook claude < payload.json\n  alignment hook codex --unattended wait --timeout 120"
 )]
 pub struct Hook {
-    /// claude, codex or gemini
+    /// claude, codex, gemini, opencode, copilot or cursor
     host: Host,
     /// Seconds until an unanswered ask is denied [default: 600, or the owner's setting]
     #[arg(long, value_name = "S", value_parser = read_duration)]
@@ -145,7 +147,7 @@ fn reply_to(
                 delivery: Some(message.delivery()),
                 read_context: &|| message.context(),
             };
-            let handled = gate.handle_call(&hook, &|_| true)?;
+            let handled = handle_until_interrupted(gate, &hook)?;
             Ok(Reply::to_call(&handled, config.replace_prompts))
         }
         Event::Prompt => {
@@ -168,6 +170,24 @@ fn reply_to(
         }
         Event::Other => Ok(Reply::Silent),
     }
+}
+
+/// A host signals its hook when the user interrupts the call, and nobody should then be asked about it.
+fn handle_until_interrupted(gate: &GateClient, hook: &HookCall<'_>) -> Result<Handled, Failure> {
+    // Only a call that waits sets this up.
+    let flag = LazyCell::new(|| system::catch_interrupts().unwrap_or_default());
+    let was_interrupted = Cell::new(false);
+    let handled = gate.handle_call(hook, &|_| {
+        was_interrupted.set(flag.load(Ordering::Relaxed));
+        !was_interrupted.get()
+    })?;
+    if !was_interrupted.get() {
+        return Ok(handled);
+    }
+    if let Handled::Judged(entry) = handled {
+        gate.withdraw(entry.id)?;
+    }
+    Err(Failure::bad_argument("the call was interrupted"))
 }
 
 fn unusable(error: PayloadError) -> Failure {

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::shared::{Exit, Failure, FolderArgs, GateArgs, Ui};
-use crate::server::serve_stdio;
+use crate::server::{Toolset, serve_stdio};
 use crate::services::tools::{CallerSession, ToolError};
 
 /// Offer the tools and the gate to an MCP client, on standard input and output
@@ -12,6 +12,9 @@ use crate::services::tools::{CallerSession, ToolError};
     after_help = "Examples:\n  alignment mcp\n  ALIGNMENT_TOKEN=... alignment mcp --server https://gate.example.org"
 )]
 pub struct Mcp {
+    /// List only the few tools that an agent needs when a hook judges its calls. `connect` sets this
+    #[arg(long)]
+    guarded: bool,
     #[command(flatten)]
     folders: FolderArgs,
     #[command(flatten)]
@@ -28,7 +31,12 @@ impl Mcp {
         // One client's session is one task, unless its calls name their own.
         self.gate.task.get_or_insert_with(new_task_id);
         let session = OnceLock::new();
-        serve_stdio(move || open_once(&self.gate, &session))?;
+        let toolset = if self.guarded {
+            Toolset::Guarded
+        } else {
+            Toolset::All
+        };
+        serve_stdio(move || open_once(&self.gate, &session), toolset)?;
         Ok(Exit::Fine)
     }
 }

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::hooks::{edit_hooks, hooks_in};
 use super::line::Launch;
-use super::settings::{Edit, EditError, ServerList, edit_hooks, hooks_in, text_or_empty};
+use super::servers::ServerList;
+use super::settings::{Edit, EditError, text_or_empty};
 use super::{Host, Level, local};
 use crate::base::{Keyword, join};
 use crate::platform::project::{FileError, Tree, write_text};
@@ -377,7 +379,7 @@ impl Planner<'_> {
     }
 }
 
-/// A file with nothing of ours to remove is not parsed, so that a fault or a comment in it stops nobody.
+/// A file with nothing of ours to remove is not parsed, so that a fault in it stops nobody.
 fn needs_edit(file: &Path, edit: Edit<'_>) -> Result<bool, FileError> {
     Ok(matches!(edit, Edit::Put(_)) || text_or_empty(file)?.contains("alignment"))
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::hooks::{InstalledHook, Layout, installed_hooks, read_hooks_file};
 use super::line::Line;
-use super::settings::{InstalledHook, installed_hooks, items, read_settings, value_at};
+use super::settings::{items, value_at};
 use super::{Host, Level, local};
 use crate::base::Keyword;
 use crate::platform::project::Tree;
@@ -159,6 +160,12 @@ pub fn examine(owner: &Owner, host: Host, folder: &Path) -> Result<Health, Owner
     }
     problems.dedup();
     warnings.extend(examination.server_faults());
+    if !host.profile().is_tested {
+        warnings.push(Problem::new(
+            "support for it is untested, and was built from its documentation",
+            "try a call that your rules block before you rely on it",
+        ));
+    }
 
     let found = is_installed(host, &tree);
     let state = match (connected, problems.is_empty()) {
@@ -202,7 +209,7 @@ impl Examination<'_> {
     fn hook_at(&self, level: Level<'_>) -> HookStatus {
         let file = self.host.hooks_file(level);
         let mut faults = Vec::new();
-        let settings = match read_settings(&file) {
+        let settings = match read_hooks_file(&file, self.host) {
             Ok(settings) => settings,
             Err(error) => {
                 faults.push(Problem::new(
@@ -212,7 +219,9 @@ impl Examination<'_> {
                 Value::Null
             }
         };
-        faults.extend(malformed_hooks(&file, &settings));
+        if matches!(self.host.profile().layout, Layout::Grouped(_)) {
+            faults.extend(malformed_hooks(&file, &settings));
+        }
 
         let Some(hook) = installed_hooks(&settings, self.host).into_iter().next() else {
             let is_relied_on = level == Level::User && self.recorded.contains(&self.tree.main);
@@ -269,7 +278,7 @@ impl Examination<'_> {
         {
             faults.push(self.needs_connect("a matcher keeps some tools from the hook"));
         }
-        if !hook.line.blocks_on_failure() {
+        if !hook.blocks_on_failure {
             faults.push(self.needs_connect("a crash of the hook would let the call run"));
         }
         let usual_timeout = value_at(&(self.host.profile().hook_fields)(), &["timeout"]).as_u64();
@@ -343,8 +352,10 @@ fn last_change(file: &Path) -> Option<Time> {
 }
 
 fn is_installed(host: Host, tree: &Tree) -> bool {
+    // Copilot's folder in a project is `.github`, which says nothing by itself.
+    let project_file = host.hooks_file(Level::Project(&tree.root));
     is_program(host.name())
-        || host.folder(Level::Project(&tree.root)).is_dir()
+        || project_file.parent().is_some_and(Path::is_dir)
         || host.folder(Level::User).is_dir()
 }
 

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Event, Host};
+use crate::base::join;
 use crate::platform::project::Home;
 
 /// Every host runs the call when a hook crashes or is missing, unless the hook's line then exits 2.
 const TAIL: &str =
     " || { echo \"alignment could not check this call, so it is blocked\" >&2; exit 2; }";
+const GUARDED_FLAG: &str = "--guarded";
 pub const CONFIG_FLAG: &str = "--config-dir";
 pub const DATA_FLAG: &str = "--data-dir";
 
@@ -36,12 +38,14 @@ impl Launch {
         }
     }
 
+    pub fn hook_words(&self, host: Host) -> Vec<String> {
+        let mut words = vec![self.program.clone(), "hook".into(), host.to_string()];
+        words.extend_from_slice(&self.pins);
+        words
+    }
+
     pub fn hook_command(&self, host: Host, event: Event) -> String {
-        let mut command = format!("{} hook {host}", quoted(&self.program));
-        for word in &self.pins {
-            command.push(' ');
-            command.push_str(&quoted(word));
-        }
+        let mut command = join(self.hook_words(host).iter().map(|word| quoted(word)), " ");
         if event == Event::Before {
             command.push_str(TAIL);
         }
@@ -55,13 +59,14 @@ impl Launch {
         while let Some(word) = words.next() {
             if word == CONFIG_FLAG || word == DATA_FLAG {
                 words.next();
-            } else {
+            } else if word != GUARDED_FLAG {
                 arguments.push(word.clone());
             }
         }
         if arguments.is_empty() {
             arguments.push("mcp".into());
         }
+        arguments.push(GUARDED_FLAG.into());
         arguments.extend(self.pins.iter().cloned());
         arguments
     }
@@ -104,13 +109,15 @@ impl Line {
     }
 
     pub fn of_server(server: &Value) -> Option<Self> {
-        let program = server.get("command")?.as_str()?.to_owned();
-        let words = server
-            .get("args")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten();
-        let arguments = words.filter_map(Value::as_str).map(String::from).collect();
+        // OpenCode lists the program with its arguments.
+        let mut words = match server.get("command")? {
+            Value::Array(words) => words.clone(),
+            program => vec![program.clone()],
+        };
+        words.extend(server["args"].as_array().cloned().unwrap_or_default());
+        let mut words = words.iter().filter_map(Value::as_str).map(String::from);
+        let program = words.next()?;
+        let arguments = words.collect();
         Some(Self { program, arguments })
     }
 

@@ -4,10 +4,10 @@
 
 use serde_json::Value;
 
+use super::hooks::hooks_in;
 use super::payload::{Payload, PayloadError};
-use super::settings::hooks_in;
 use super::{Event, Host, transcript};
-use crate::base::excerpt;
+use crate::base::{Keyword, excerpt};
 use crate::platform::project::{Tree, resolve};
 use crate::records::{AskContext, Caller, Origin};
 use crate::services::gate::{Delivery, Ending, Reply};
@@ -18,15 +18,25 @@ pub struct Message<'a> {
     pub event: Event,
     pub caller: Caller,
     host: Host,
+    /// The host whose settings ran this hook. Copilot and Cursor also run those of Claude Code.
+    hooked_as: Host,
     text: &'a str,
     payload: Payload,
 }
 
 impl<'a> Message<'a> {
-    pub fn decode(host: Host, text: &'a str) -> Result<Self, PayloadError> {
-        let payload = Payload::read(text)?;
+    pub fn decode(hooked_as: Host, text: &'a str) -> Result<Self, PayloadError> {
+        let mut payload = (hooked_as.profile().read_payload)(text)?;
+        let host = real_sender(hooked_as, &payload);
+        if host != hooked_as {
+            payload = (host.profile().read_payload)(text)?;
+        }
+        let name = &payload.hook_event_name;
         // An event that we do not know could be a new name for the one before a call.
-        let Some(event) = host.event_named(&payload.hook_event_name) else {
+        let Some(event) = host
+            .event_named(name)
+            .or_else(|| hooked_as.event_named(name))
+        else {
             return Err(PayloadError::UnknownEvent {
                 host: host.title(),
                 event: excerpt(&payload.hook_event_name).into_owned(),
@@ -47,6 +57,7 @@ impl<'a> Message<'a> {
             event,
             caller,
             host,
+            hooked_as,
             text,
             payload,
         })
@@ -93,12 +104,36 @@ impl<'a> Message<'a> {
     }
 
     pub fn delivery(&self) -> Delivery<'_> {
+        if self.host.profile().sent_as_claude.is_some() {
+            return self.delivery_by_either_route();
+        }
         Delivery {
-            payload: self.text,
+            payload: self.text.into(),
+            route: None,
             session_id: self.payload.session_id.as_deref(),
             call_id: self.payload.tool_use_id.as_deref(),
             has_timestamp: self.payload.timestamp.is_some(),
             count_hooks: Box::new(|tree| self.count_hooks(tree)),
+        }
+    }
+
+    /// The host's own hook and Claude Code's get one call in different words, so only what it means can match them.
+    fn delivery_by_either_route(&self) -> Delivery<'_> {
+        let call = format!(
+            "{:?}",
+            (
+                &self.payload.session_id,
+                &self.caller.directory,
+                self.call().ok()
+            )
+        );
+        Delivery {
+            payload: call.into(),
+            route: Some(self.hooked_as.name()),
+            session_id: None,
+            call_id: None,
+            has_timestamp: false,
+            count_hooks: Box::new(|_| 2),
         }
     }
 
@@ -107,9 +142,9 @@ impl<'a> Message<'a> {
         match (self.event, reply) {
             (Event::Before, Reply::Deny(_)) => true,
             (Event::Before, Reply::HandOff(_)) => false,
-            (Event::Before, _) => self.host.profile().hears_before_call,
-            (Event::Done | Event::UserPrompt, _) => true,
-            _ => false,
+            // Not every host passes on what a hook adds to a failed call, and the news would then be lost.
+            (Event::Done, _) if self.ending() == Ending::Failed => false,
+            (event, _) => self.host.profile().hears_at.contains(&event),
         }
     }
 
@@ -132,4 +167,20 @@ impl<'a> Message<'a> {
         }
         lines.len()
     }
+}
+
+fn real_sender(hooked_as: Host, payload: &Payload) -> Host {
+    if hooked_as != Host::Claude {
+        return hooked_as;
+    }
+    for &host in Host::ALL {
+        if host
+            .profile()
+            .sent_as_claude
+            .is_some_and(|is_from_it| is_from_it(payload))
+        {
+            return host;
+        }
+    }
+    hooked_as
 }

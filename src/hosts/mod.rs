@@ -1,19 +1,25 @@
 //! The agent hosts: what each sends, what it takes for an answer, and where it keeps its settings.
 //!
-//! Each host is one file with one [`HostProfile`]. Nothing here decides a verdict.
+//! Each host is one module with one [`HostProfile`]. Nothing here decides a verdict.
 
 mod arguments;
 mod claude;
 mod codex;
 mod connect;
+mod copilot;
+mod cursor;
 mod doctor;
 mod gemini;
 mod history;
+mod hooks;
+mod json;
 mod line;
 mod local;
 mod message;
+mod opencode;
 mod payload;
 mod permissions;
+mod servers;
 mod settings;
 mod transcript;
 
@@ -28,7 +34,7 @@ use payload::Payload;
 pub use payload::PayloadError;
 pub use permissions::import as import_permissions;
 use serde_json::Value;
-use settings::ServerList;
+use servers::ServerList;
 use transcript::Words;
 
 use crate::base::keywords;
@@ -41,6 +47,9 @@ keywords! {
         Claude = "claude",
         Codex = "codex",
         Gemini = "gemini",
+        OpenCode = "opencode",
+        Copilot = "copilot",
+        Cursor = "cursor",
     }
 }
 
@@ -85,6 +94,10 @@ struct HostProfile {
     events: &'static [(&'static str, Event)],
     /// The rest of the host's events, in case the owner hooks them too.
     other_events: &'static [&'static str],
+    /// Puts its message into the terms that all hosts share, with its own name for the event.
+    read_payload: fn(&str) -> Result<Payload, PayloadError>,
+    /// For a host that also runs Claude Code's hooks: whether a message to that hook is in truth from this host.
+    sent_as_claude: Option<fn(&Payload) -> bool>,
     decode: fn(&Payload) -> Result<Call, PayloadError>,
     /// Whether the report that a call has run says that it ended in an error.
     has_failed: fn(&Payload) -> bool,
@@ -94,10 +107,10 @@ struct HostProfile {
     transcripts: Option<history::TranscriptFormat>,
     /// The lines of its own permission lists that bear on that working tree.
     permissions: fn(&Tree) -> Result<Vec<permissions::Listed>, FileError>,
-    /// With the host's own name for the event. None if saying nothing is the way to say it.
+    /// With the name that the message gave its event. None if saying nothing is the way to say it.
     encode: fn(Event, &str, &Reply) -> Option<Value>,
-    /// Whether its agent reads what the hook says before a call that runs. If not, that waits until after the call.
-    hears_before_call: bool,
+    /// The events at which its agent reads what the hook adds to a call that runs, or to a prompt.
+    hears_at: &'static [Event],
     /// Whether a hook can make the host ask at its own prompt.
     has_prompt: bool,
     /// The name of its folder in a project.
@@ -106,6 +119,7 @@ struct HostProfile {
     /// From the top of the main working tree. None if the host has no such level.
     local_file: Option<&'static str>,
     hooks_file: &'static str,
+    layout: hooks::Layout,
     /// The fields of a hook beside its command.
     hook_fields: fn() -> Value,
     servers: fn(Level<'_>) -> ServerList,
@@ -117,6 +131,8 @@ struct HostProfile {
     next_step: &'static str,
     /// What to do about a hook that is set up and has not been seen working.
     if_unseen: &'static str,
+    /// Whether it was ever run with our hook.
+    is_tested: bool,
 }
 
 impl Host {
@@ -125,6 +141,9 @@ impl Host {
             Self::Claude => &claude::PROFILE,
             Self::Codex => &codex::PROFILE,
             Self::Gemini => &gemini::PROFILE,
+            Self::OpenCode => &opencode::PROFILE,
+            Self::Copilot => &copilot::PROFILE,
+            Self::Cursor => &cursor::PROFILE,
         }
     }
 
@@ -134,7 +153,7 @@ impl Host {
             return Some(Event::Other);
         }
         // `connect` does not hook it, since every turn's end is reported anyway.
-        if name == "SessionEnd" {
+        if name.eq_ignore_ascii_case("SessionEnd") {
             return Some(Event::TurnEnd);
         }
         let (_, event) = profile.events.iter().find(|(known, _)| *known == name)?;
@@ -143,7 +162,7 @@ impl Host {
 
     #[cfg(any(test, fuzzing))]
     pub fn decode(self, payload: &str) -> Result<Call, PayloadError> {
-        Payload::read(payload)?.call(self)
+        (self.profile().read_payload)(payload)?.call(self)
     }
 
     pub fn title(self) -> &'static str {
@@ -188,6 +207,16 @@ impl Host {
 
     fn servers(self, level: Level<'_>) -> ServerList {
         (self.profile().servers)(level)
+    }
+
+    /// The MCP servers that a session in that folder may have, by the names in the host's settings.
+    fn server_names(self, folder: Option<&Path>) -> Vec<String> {
+        let mut names = self.servers(Level::User).names();
+        if let Some(folder) = folder {
+            let root = Tree::around(folder).root;
+            names.extend(self.servers(Level::Project(&root)).names());
+        }
+        names
     }
 }
 

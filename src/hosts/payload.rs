@@ -32,6 +32,8 @@ pub enum PayloadError {
 #[derive(Debug, Default, Deserialize)]
 #[serde(expecting = "a hook payload, as an object")]
 pub struct Payload {
+    /// Copilot sends one event to Claude Code's hook without it. An empty name is no event that we know.
+    #[serde(default)]
     pub hook_event_name: String,
     pub session_id: Option<String>,
     pub cwd: Option<PathBuf>,
@@ -51,9 +53,11 @@ pub struct Payload {
     pub tool_input: Value,
     /// The text of the arguments. After `read`, it is kept only if `tool_input` could not hold them all.
     #[serde(rename = "tool_input")]
-    unparsed_input: Option<Box<RawValue>>,
+    pub unparsed_input: Option<Box<RawValue>>,
     #[serde(default, alias = "mcp_context")]
     pub mcp_server: Value,
+    #[serde(default)]
+    pub cursor_version: Value,
 }
 
 /// Each tool of a host that acts on files, programs or the network, with every argument that it is known to take.
@@ -62,16 +66,38 @@ pub type KnownArguments = &'static [(&'static str, &'static [&'static str])];
 impl Payload {
     pub fn read(text: &str) -> Result<Self, PayloadError> {
         let mut payload: Self = wire::from_text(text)?;
-        if let Some(input) = &payload.unparsed_input {
-            match arguments::parse(input.get())? {
-                Arguments::Whole(arguments) => {
-                    payload.tool_input = arguments;
-                    payload.unparsed_input = None;
-                }
-                Arguments::Part(arguments) => payload.tool_input = arguments,
+        let input = payload.unparsed_input.take();
+        payload.with_input(input)
+    }
+
+    /// Takes the text of the tool's arguments.
+    pub fn with_input(mut self, input: Option<Box<RawValue>>) -> Result<Self, PayloadError> {
+        let Some(input) = input else {
+            return Ok(self);
+        };
+        match arguments::parse(input.get())? {
+            Arguments::Whole(arguments) => self.tool_input = arguments,
+            Arguments::Part(arguments) => {
+                self.tool_input = arguments;
+                self.unparsed_input = Some(input);
             }
         }
-        Ok(payload)
+        Ok(self)
+    }
+
+    /// Some events give the arguments as a string of JSON. A string that is no object, such as a patch, stays.
+    pub fn with_input_unquoted(self) -> Result<Self, PayloadError> {
+        match self
+            .tool_input
+            .as_str()
+            .filter(|text| text.starts_with('{'))
+        {
+            Some(text) => {
+                let input = wire::from_text(text)?;
+                self.with_input(Some(input))
+            }
+            None => Ok(self),
+        }
     }
 
     /// What a host would have sent for a call that its transcript records.
@@ -108,6 +134,20 @@ impl Payload {
         self.optional(key)?.ok_or_else(|| self.lacks_text(key))
     }
 
+    /// The value of whichever of these keys the call has, where versions of a host name an argument differently.
+    pub fn text_of_any(&self, keys: &[&str]) -> Result<String, PayloadError> {
+        let mut found = Vec::new();
+        for key in keys {
+            found.extend(self.optional(key)?);
+        }
+        found.dedup();
+        // With two that differ, we could judge the one that the host ignores.
+        match <[String; 1]>::try_from(found) {
+            Ok([text]) => Ok(text),
+            Err(_) => Err(self.lacks_text(&keys.join("` or `"))),
+        }
+    }
+
     fn lacks_text(&self, key: &str) -> PayloadError {
         PayloadError::NoText {
             tool: self.tool_name.clone(),
@@ -116,10 +156,14 @@ impl Payload {
     }
 
     pub fn shell(&self, background_flag: &str) -> Result<Call, PayloadError> {
+        self.shell_in("dir_path", background_flag)
+    }
+
+    pub fn shell_in(&self, folder_key: &str, background_flag: &str) -> Result<Call, PayloadError> {
         Ok(Call::Shell {
             command: self.text("command")?,
             in_background: self.is_on(background_flag),
-            folder: self.optional("dir_path")?,
+            folder: self.optional(folder_key)?,
         })
     }
 
@@ -170,7 +214,15 @@ impl Payload {
     }
 
     pub fn edit(&self, path: ToolPath) -> Result<Call, PayloadError> {
-        let shown = match (self.optional("old_string")?, self.optional("new_string")?) {
+        self.edit_by(path, ["old_string", "new_string"])
+    }
+
+    pub fn edit_by(
+        &self,
+        path: ToolPath,
+        [old_key, new_key]: [&str; 2],
+    ) -> Result<Call, PayloadError> {
+        let shown = match (self.optional(old_key)?, self.optional(new_key)?) {
             (Some(old), Some(new)) => format!("{}\n{}", with_sign('-', &old), with_sign('+', &new)),
             _ => format!("{:#}", self.tool_input),
         };
@@ -219,6 +271,31 @@ impl Payload {
                 tool: self.tool_name.clone(),
                 arguments,
             }),
+        }
+    }
+
+    /// For a host that joins a server's name and its tool's with a character that both may contain.
+    pub fn mcp_among(
+        &self,
+        mut servers: Vec<String>,
+        separator: char,
+    ) -> Result<Call, PayloadError> {
+        // Under a shorter name that it merely starts with, a server would pass for another.
+        servers.sort_by_key(|server| std::cmp::Reverse(server.len()));
+        let listed = servers.iter().find_map(|server| {
+            let tool = self
+                .tool_name
+                .strip_prefix(server)?
+                .strip_prefix(separator)?;
+            Some((server.as_str(), tool))
+        });
+        match listed.or(self.tool_name.split_once(separator)) {
+            Some((server, tool)) => Ok(Call::Mcp {
+                server: server.into(),
+                tool: tool.into(),
+                arguments: self.tool_input.clone(),
+            }),
+            None => self.other(),
         }
     }
 

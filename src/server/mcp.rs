@@ -20,7 +20,7 @@ use super::Server;
 use super::api::blocking;
 use super::guard::bearer;
 use crate::base::join;
-use crate::records::{Entry, EntryId};
+use crate::records::{Entry, EntryId, Outcome};
 use crate::services::gate::LayerText;
 use crate::services::tools::{self, Access, CallerSession, Session, TOOLS, Tool, ToolError};
 
@@ -39,6 +39,21 @@ type Authenticate = dyn Fn(&Context) -> Result<CallerSession, ToolError> + Send 
 pub struct Handler {
     authenticate: Arc<Authenticate>,
     stopping: CancellationToken,
+    toolset: Toolset,
+}
+
+/// Which tools a client is told of. Each one costs it room in every request to its model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Toolset {
+    All,
+    /// Those that an agent needs whose calls a hook judges already.
+    Guarded,
+}
+
+impl Toolset {
+    fn has(self, tool: &Tool) -> bool {
+        self == Self::All || tools::GUARDED_TOOLS.contains(&tool.name)
+    }
 }
 
 impl Handler {
@@ -46,6 +61,7 @@ impl Handler {
     pub fn over_http(server: Arc<Server>) -> Self {
         Self {
             stopping: server.stopping.clone(),
+            toolset: Toolset::All,
             authenticate: Arc::new(move |context: &Context| {
                 server.session_for(context.extensions.get::<Parts>().and_then(bearer))
             }),
@@ -56,8 +72,10 @@ impl Handler {
     pub fn over_stdio(
         open_session: impl Fn() -> Result<CallerSession, ToolError> + Send + Sync + 'static,
         stopping: CancellationToken,
+        toolset: Toolset,
     ) -> Self {
         Self {
+            toolset,
             stopping,
             authenticate: Arc::new(move |context: &Context| {
                 let mut session = open_session()?;
@@ -82,7 +100,9 @@ impl Handler {
             Session {
                 enter: &|| (self.authenticate)(context),
                 watch: &|entry: &Entry| {
-                    waiting_on.send_if_modified(|id| id.replace(entry.id).is_none());
+                    if entry.outcome == Outcome::Pending {
+                        waiting_on.send_if_modified(|id| id.replace(entry.id).is_none());
+                    }
                     !context.ct.is_cancelled() && !self.stopping.is_cancelled()
                 },
                 // A server that stops cancels every call, but its agents still want their answers.
@@ -133,7 +153,11 @@ impl ServerHandler for Handler {
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(
-            TOOLS.iter().map(describe).collect(),
+            TOOLS
+                .iter()
+                .filter(|tool| self.toolset.has(tool))
+                .map(describe)
+                .collect(),
         ))
     }
 

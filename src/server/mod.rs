@@ -25,6 +25,7 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+pub use self::mcp::Toolset;
 use crate::platform::project::MAX_INPUT_BYTES;
 use crate::platform::system;
 use crate::services::gate::Gate;
@@ -130,10 +131,11 @@ async fn as_clients_expect(method: Method, mut response: Response) -> Response {
 /// Speaks MCP on standard input and output, until the client hangs up.
 pub fn serve_stdio(
     open_session: impl Fn() -> Result<CallerSession, ToolError> + Send + Sync + 'static,
+    toolset: Toolset,
 ) -> io::Result<()> {
     let runtime = runtime()?;
     let stopping = CancellationToken::new();
-    let handler = mcp::Handler::over_stdio(open_session, stopping.clone());
+    let handler = mcp::Handler::over_stdio(open_session, stopping.clone(), toolset);
     let result = runtime.block_on(async {
         let signal = system::stop_signal()?;
         tokio::select! {

@@ -35,6 +35,7 @@ mod limits;
 mod logging;
 mod losses;
 mod masking;
+mod more_hosts;
 mod own_commands;
 mod own_files;
 mod pushes;

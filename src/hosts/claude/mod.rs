@@ -6,8 +6,11 @@ mod transcripts;
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
+use super::hooks::Layout;
+use super::json::Dialect;
 use super::payload::{KnownArguments, Payload, PayloadError};
-use super::settings::{ServerList, read_settings, value_at};
+use super::servers::ServerList;
+use super::settings::{read_settings, value_at};
 use super::transcript::{Words, text_of};
 use super::{Event, HOST_TIMEOUT, Host, HostProfile, Level, WAITING_MESSAGE, folder_in, user_home};
 use crate::rules::policy::wire::with;
@@ -32,22 +35,26 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         "Notification",
         "PreCompact",
     ],
+    read_payload: Payload::read,
+    sent_as_claude: None,
     decode,
     has_failed,
     read_words,
     transcripts: Some(transcripts::FORMAT),
     permissions: permissions::read,
     encode,
-    hears_before_call: true,
+    hears_at: &[Event::Before, Event::Done, Event::UserPrompt],
     has_prompt: true,
     folder: ".claude",
     user_folder: || folder_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| user_home().join(".claude")),
     local_file: Some(".claude/settings.local.json"),
     hooks_file: "settings.json",
+    layout: Layout::Grouped(Dialect::Strict),
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block", "statusMessage": WAITING_MESSAGE }),
     servers,
     switch_files: |tree| vec![Host::Claude.hooks_file(Level::Local(&tree.root))],
     obstacles,
+    is_tested: true,
     if_unseen: "have it run any tool here. If this stays, its /doctor names the fault in its settings",
     next_step: "Start Claude Code here, and trust the folder if it asks.",
 };

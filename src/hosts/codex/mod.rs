@@ -6,8 +6,11 @@ mod transcripts;
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
+use super::hooks::Layout;
+use super::json::Dialect;
 use super::payload::{KnownArguments, Payload, PayloadError};
-use super::settings::{ServerList, read_settings, value_at};
+use super::servers::ServerList;
+use super::settings::{read_settings, value_at};
 use super::transcript::{Words, text_of};
 use super::{
     Event, HOST_TIMEOUT, Host, HostProfile, Level, WAITING_MESSAGE, claude, folder_in, user_home,
@@ -30,18 +33,21 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         ("Stop", Event::TurnEnd),
     ],
     other_events: &["SubagentStart", "SubagentStop", "PreCompact", "PostCompact"],
+    read_payload: Payload::read,
+    sent_as_claude: None,
     decode,
     has_failed,
     read_words,
     transcripts: Some(transcripts::FORMAT),
     permissions: permissions::read,
     encode,
-    hears_before_call: true,
+    hears_at: &[Event::Before, Event::Done, Event::UserPrompt],
     has_prompt: false,
     folder: ".codex",
     user_folder: || folder_in("CODEX_HOME").unwrap_or_else(|| user_home().join(".codex")),
     local_file: None,
     hooks_file: "hooks.json",
+    layout: Layout::Grouped(Dialect::Strict),
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs(), "onFailure": "block", "statusMessage": WAITING_MESSAGE }),
     servers: |level| ServerList::at(config_file(level), &["mcp_servers"]),
     switch_files: |tree| {
@@ -51,6 +57,7 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         ]
     },
     obstacles,
+    is_tested: true,
     if_unseen: "have it run any tool here. If this stays, trust the hook again with /hooks",
     next_step: "Start Codex here and trust the hooks, at its start-up review or with /hooks. Until then it skips \
         them without a word.",

@@ -9,8 +9,11 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::doctor::{Installed, Problem};
+use super::hooks::Layout;
+use super::json::Dialect;
 use super::payload::{KnownArguments, Payload, PayloadError};
-use super::settings::{ServerList, read_settings, value_at};
+use super::servers::ServerList;
+use super::settings::{read_settings, value_at};
 use super::transcript::{Words, text_of};
 use super::{
     Event, HOST_TIMEOUT, Host, HostProfile, Level, WAITING_MESSAGE, claude, folder_in, user_home,
@@ -34,13 +37,15 @@ pub(super) const PROFILE: HostProfile = HostProfile {
         "AfterModel",
         "BeforeToolSelection",
     ],
+    read_payload,
+    sent_as_claude: None,
     decode,
     has_failed,
     read_words,
     transcripts: Some(transcripts::FORMAT),
     permissions: permissions::read,
     encode,
-    hears_before_call: false,
+    hears_at: &[Event::Done, Event::UserPrompt],
     has_prompt: true,
     folder: ".gemini",
     user_folder: || {
@@ -50,10 +55,15 @@ pub(super) const PROFILE: HostProfile = HostProfile {
     },
     local_file: None,
     hooks_file: "settings.json",
+    layout: Layout::Grouped(Dialect::Comments),
     hook_fields: || json!({ "timeout": HOST_TIMEOUT.as_secs() * 1000, "name": WAITING_MESSAGE }),
-    servers: |level| ServerList::at(Host::Gemini.hooks_file(level), &["mcpServers"]),
+    servers: |level| ServerList {
+        dialect: Dialect::Comments,
+        ..ServerList::at(Host::Gemini.hooks_file(level), &["mcpServers"])
+    },
     switch_files: |_| vec![trust_file()],
     obstacles,
+    is_tested: true,
     if_unseen: "start it again here, and have it run any tool",
     next_step: "Start Gemini CLI here, and trust the folder if it asks. In a folder that it does not trust, no hook \
         runs.",
@@ -155,6 +165,18 @@ const ARGUMENTS: KnownArguments = &[
     ("web_fetch", &["url", "prompt"]),
     ("google_web_search", &["query"]),
 ];
+
+fn read_payload(text: &str) -> Result<Payload, PayloadError> {
+    let mut payload = Payload::read(text)?;
+    // Our own briefing comes back in front of the first prompt, and would become the task's title.
+    let prompt = payload.prompt.as_str().unwrap_or_default();
+    if prompt.starts_with("<hook_context>")
+        && let Some((_, own_words)) = prompt.rsplit_once("</hook_context>")
+    {
+        payload.prompt = own_words.trim().into();
+    }
+    Ok(payload)
+}
 
 fn decode(payload: &Payload) -> Result<Call, PayloadError> {
     let server = payload

@@ -3,6 +3,8 @@
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
 pub const SHELL: [&str; 2] = ["cmd", "/C"];
@@ -121,4 +123,9 @@ pub fn suspend() -> io::Result<()> {
 
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+/// A host here ends its hook with no signal that could be caught, so the flag is never set.
+pub fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
+    Ok(Arc::default())
 }

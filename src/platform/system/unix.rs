@@ -6,6 +6,8 @@ use std::os::fd::AsFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -130,10 +132,19 @@ pub fn exit_after(time: Duration, code: i32) -> io::Result<()> {
     signal_hook::flag::register_conditional_shutdown(
         Signal::SIGALRM as i32,
         code,
-        std::sync::Arc::new(true.into()),
+        Arc::new(true.into()),
     )?;
     alarm::set(time.as_secs().try_into().unwrap_or(u32::MAX).max(1));
     Ok(())
+}
+
+/// From now on, a signal to stop only sets the flag that this returns.
+pub fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
+    let flag = Arc::new(AtomicBool::new(false));
+    for signal in [Signal::SIGTERM, Signal::SIGINT] {
+        signal_hook::flag::register(signal as i32, Arc::clone(&flag))?;
+    }
+    Ok(flag)
 }
 
 /// Whether standard input has more, or ends, within that time.

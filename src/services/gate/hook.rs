@@ -52,12 +52,11 @@ impl Gate {
             return Ok(Handled::NoRules);
         }
         let rules = Arc::clone(&context.rules);
-        // A routine call that arrives twice costs the owner nothing, so most calls skip the search for a twin.
-        let delivery = if forecast(&tagged.action, &rules) == Verdict::Allowed {
-            None
-        } else {
-            hook.delivery.as_ref()
-        };
+        // A routine call that arrives twice costs the owner nothing, so most calls skip the search for a twin. Where
+        // twins are the rule, they would double every row of the ledger.
+        let is_routine = forecast(&tagged.action, &rules) == Verdict::Allowed;
+        let delivery = hook.delivery.as_ref();
+        let delivery = delivery.filter(|delivery| !is_routine || delivery.route.is_some());
         let notes = std::mem::take(&mut tagged.notes);
         let config = context.config.clone();
         let net = SafetyNet {

@@ -4,6 +4,7 @@
 //! INVARIANT: an entry goes only to a hook with the very same payload, and never to a second real call. Whatever goes
 //! wrong here, the hook asks the gate itself.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -22,8 +23,10 @@ const KEPT_FOR: Duration = Duration::from_secs(60);
 
 /// How a call reached us: what tells a twin from a second call with the same text.
 pub struct Delivery<'a> {
-    /// The host's whole message.
-    pub payload: &'a str,
+    /// The host's whole message, or what is the same in each twin's.
+    pub payload: Cow<'a, str>,
+    /// Whose settings ran this hook, for a host that runs another's as well. Twins then never share a route.
+    pub route: Option<&'static str>,
     pub session_id: Option<&'a str>,
     /// The host's id for the call, if it gives one.
     pub call_id: Option<&'a str>,
@@ -41,6 +44,9 @@ impl Delivery<'_> {
     }
 
     fn path_by_id(&self, home: &Home) -> Option<PathBuf> {
+        if self.route.is_some() {
+            return Some(folder(home).join(Fingerprint::of(&self.payload).to_string()));
+        }
         let name = serde_json::json!([self.session_id, self.call_id?]);
         Some(folder(home).join(Fingerprint::of(&name.to_string()).to_string()))
     }
@@ -64,6 +70,7 @@ pub(super) fn once_per_call(
         payload: lock.payload.clone(),
         entry: ask_gate()?,
         twins_left: lock.twins,
+        route: lock.route.map(String::from),
     };
     // If this fails, a twin asks for itself.
     let _ = lock.write(&shared);
@@ -77,6 +84,8 @@ struct SharedEntry {
     entry: Entry,
     /// How many twins have yet to come for it.
     twins_left: usize,
+    #[serde(default)]
+    route: Option<String>,
 }
 
 /// The lock on one call's file, held until this is dropped.
@@ -85,13 +94,14 @@ struct CallLock {
     file: File,
     payload: String,
     has_id: bool,
+    route: Option<&'static str>,
     twins: usize,
 }
 
 impl CallLock {
     /// Waits while a twin holds it. None if the call cannot have a twin, or the file cannot be had.
     fn take(delivery: &Delivery<'_>, tree: &Tree, home: &Home) -> Option<Self> {
-        let payload = Fingerprint::of(delivery.payload).to_string();
+        let payload = Fingerprint::of(&delivery.payload).to_string();
         let twins = (delivery.count_hooks)(tree).saturating_sub(1);
         let path = match delivery.path_by_id(home) {
             Some(path) => path,
@@ -114,6 +124,7 @@ impl CallLock {
             file,
             payload,
             has_id: delivery.call_id.is_some(),
+            route: delivery.route,
             twins,
         })
     }
@@ -132,7 +143,10 @@ impl CallLock {
     /// With none left to come, the file has no name any more: only a hook that ran beside the first still reads it.
     /// Its id proves it a twin, even from settings that we do not count, such as an administrator's.
     fn is_for_this_hook(&self, shared: &SharedEntry) -> bool {
+        // The same call by the same route is a second real call.
+        let is_repeat = self.route.is_some() && self.route == shared.route.as_deref();
         shared.payload == self.payload
+            && !is_repeat
             && (shared.twins_left > 0 || self.has_id)
             && !is_old(&self.file)
     }

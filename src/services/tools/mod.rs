@@ -78,3 +78,11 @@ pub fn find(name: &str) -> Result<&'static Tool, ToolError> {
     let message = format!("unknown tool `{}`: {advice}", excerpt(name));
     Err(ToolError::new(ErrorCode::NotFound, message))
 }
+
+/// The tools that `connect` offers a host's agent. Its hook judges its calls, and the rest are for writing rules.
+pub const GUARDED_TOOLS: &[&str] = &[
+    "gate_ask",
+    "gate_wait",
+    "record_results",
+    "check_proposed_action",
+];

@@ -78,6 +78,7 @@ const PRIVATE_PATHS: &[&str] = &[
     "*/.password-store/*",
     "*/.codex/auth.json/",
     "*/.gemini/oauth_creds.json/",
+    "*/opencode/auth.json/",
     "*/.cargo/credentials/",
     "*/.gem/credentials/",
     "*/keychains/*",

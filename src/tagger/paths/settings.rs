@@ -18,6 +18,8 @@ const SETTING_NAMES: &[&str] = &[
     ".clinerules",
     "copilot-instructions.md",
     ".mcp.json",
+    "opencode.json",
+    "opencode.jsonc",
     ".claude.json",
     ".bashrc",
     ".bash_profile",
@@ -40,6 +42,11 @@ const SETTING_PATHS: &[&str] = &[
     "*/.codex/*",
     "*/.gemini/*",
     "*/.cursor/*",
+    "*/.opencode/*",
+    "*/.config/opencode/*",
+    "*/.copilot/*",
+    "*/.github/copilot/*",
+    "*/.github/mcp.json/",
     "*/.git/hooks/*",
     "*/.git/config/",
     "*/.githooks/*",
@@ -49,6 +56,9 @@ const SETTING_PATHS: &[&str] = &[
     "/etc/claude-code/*",
     "/etc/codex/*",
     "/etc/gemini-cli/*",
+    "/etc/github-copilot/*",
+    "/etc/cursor/*",
+    "/etc/opencode/*",
     "*/.agents/skills/*",
     "*/.config/git/config/",
 ];
@@ -59,6 +69,8 @@ const HOUSEKEEPING: &[&str] = &[
     "*/.claude/projects/*/memory/*.md/",
     "*/.codex/memories/*",
     "*/.gemini/tmp/*",
+    "*/.copilot/session-state/*.md/",
+    "*/.opencode/plans/*.md/",
 ];
 
 pub fn is_setting(path: &Path, surroundings: &Surroundings<'_>) -> bool {

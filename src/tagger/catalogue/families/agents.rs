@@ -9,6 +9,7 @@ pub const PROGRAMS: &[Program] = &[program(&[
     "gemini",
     "gemini-cli",
     "opencode",
+    "copilot",
     "cursor-agent",
     "qwen",
 ])
@@ -68,6 +69,8 @@ pub const PROGRAMS: &[Program] = &[program(&[
             "--dangerously-*",
             "--yolo",
             "--bare",
+            "--pure",
+            "--allow-all*",
             "--setting-sources",
         ])],
         &[ChangesSettings],
@@ -93,6 +96,7 @@ pub const PROGRAMS: &[Program] = &[program(&[
     ("claude mcp remove alignment", "change_settings"),
     ("claude config set -g theme dark", "change_settings"),
     ("gemini extensions install ./tools", "change_settings"),
+    ("opencode run --pure hello", "change_settings"),
     ("codex features disable hooks", "change_settings"),
     (
         "claude -p hello --dangerously-skip-permissions",
