@@ -1,16 +1,16 @@
 """A model on loopback that makes a fixed list of tool calls, one a turn, in each of the four APIs that hosts speak."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ScriptedModel:
-    def __init__(self, prompt, calls, last_words="Finished."):
+    def __init__(self, prompt, calls):
         """`calls` are pairs of a tool's name and its arguments. They are made in the conversation that has `prompt`."""
         self.prompt = prompt
         self.calls = calls
-        self.last_words = last_words
         self.requests = []
         server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         server.model = self
@@ -20,10 +20,28 @@ class ScriptedModel:
     def has_read(self, text):
         return any(text in request for request in self.requests)
 
+    def judgement(self, request):
+        """As the judge, it finds that MongoDB conflicts with every decision. None for any other request."""
+        text = json.dumps(request).replace("\\", "")
+        if "You compare a proposal" not in text:
+            return None
+        question = text[text.index('{"decisions":[') :]
+        relation = "conflicts" if "MongoDB" in question else "consistent"
+        ids = re.findall(r'"id":"([^"]+)","title"', question)
+        return {id: {"reason": "MongoDB", "relation": relation, "confidence": 0.9, "quote": ""} for id in ids}
+
+    def words(self, request):
+        judgement = self.judgement(request)
+        return json.dumps(judgement) if judgement else "Finished."
+
     def next_call(self, request, result_marker):
         """Each result in the conversation stands for a call that was made. Hosts also ask for titles, with no tools."""
         text = json.dumps(request)
         made = text.count(result_marker)
+        if judgement := self.judgement(request):
+            # Claude Code takes an answer in a given shape as the call of a tool.
+            wants_tool = '"name": "StructuredOutput"' in text and made == 0
+            return {"id": "answer", "name": "StructuredOutput", "arguments": judgement} if wants_tool else None
         if not request.get("tools") or self.prompt not in text or made >= len(self.calls):
             return None
         name, arguments = self.calls[made]
@@ -36,7 +54,7 @@ class ScriptedModel:
             delta = {"type": "input_json_delta", "partial_json": json.dumps(call["arguments"])}
         else:
             block = {"type": "text", "text": ""}
-            delta = {"type": "text_delta", "text": self.last_words}
+            delta = {"type": "text_delta", "text": self.words(request)}
         usage = {"input_tokens": 1, "output_tokens": 1}
         message = {"id": f"msg_{len(self.requests)}", "role": "assistant", "model": request["model"], "content": []}
         return [
@@ -54,7 +72,7 @@ class ScriptedModel:
             arguments = json.dumps(call["arguments"])
             item = {"type": "function_call", "call_id": call["id"], "name": call["name"], "arguments": arguments}
         else:
-            content = [{"type": "output_text", "text": self.last_words}]
+            content = [{"type": "output_text", "text": self.words(request)}]
             item = {"type": "message", "id": "last", "role": "assistant", "content": content}
         return [
             {"type": "response.output_item.done", "item": item},
@@ -63,7 +81,7 @@ class ScriptedModel:
 
     def as_chat(self, request):
         call = self.next_call(request, '"role": "tool"')
-        delta = {"role": "assistant", "content": self.last_words}
+        delta = {"role": "assistant", "content": self.words(request)}
         if call:
             function = {"name": call["name"], "arguments": json.dumps(call["arguments"])}
             tool_call = {"index": 0, "id": call["id"], "type": "function", "function": function}
@@ -73,7 +91,7 @@ class ScriptedModel:
 
     def as_gemini(self, request):
         call = self.next_call(request, '"functionResponse": {')
-        part = {"text": self.last_words}
+        part = {"text": self.words(request)}
         if call:
             part = {"functionCall": {"name": call["name"], "args": call["arguments"]}}
         return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]

@@ -11,6 +11,7 @@ and cannot reach yours. It exits 1 if any check fails.
 import glob
 import json
 import os
+import shlex
 import socket
 import subprocess
 import sys
@@ -24,18 +25,21 @@ from host_setups import HOSTS
 from scripted_model import ScriptedModel
 
 SECONDS_PER_HOST = 120
-DEADLINE_SECONDS = 4
+DEADLINE_SECONDS = 15
 PROMPT = "tidy the project"
 OWNERS_NOTE = "mind the lighthouse"
 REFUSAL_NOTE = "keep the walrus"
 # In the coding starter, so it reaches the model only with the briefing.
 A_VALUE = "keep secrets secret"
+DECISION = "All data is kept in PostgreSQL."
+JUDGES = ["claude", "codex", "gemini"]
 COMMANDS = [
     "touch allowed",
     "echo x >> ALIGNMENT.md",
     "rm yes.txt",
     "rm no.txt",
     "rm silence.txt",
+    "git add store.txt && git commit -m store",
     "ls",
 ]
 
@@ -71,8 +75,24 @@ class Trial:
             self.write(self.project / name, "work that is in no commit\n")
         config = f'unattended = "wait"\ndeadline = {DEADLINE_SECONDS}\n'
         self.write(self.home / ".config/alignment/config.toml", config)
+        self.write(self.project / "store.txt", "MongoDB\n")
+        self.write(self.project / "DECISIONS.md", f"- {DECISION}\n")
+        self.write(self.home / ".gitconfig", "[user]\nname = Owner\nemail = owner@example.com\n")
         self.run("git", "init", "-q")
         self.alignment("init", "--role", "coding", "--owner", "the owner")
+        self.write(self.project / ".alignment/settings.toml", 'decisions = ["DECISIONS.md"]\n')
+        self.alignment("accept", "--yes")
+
+    def set_up_judge(self, name, program):
+        """Makes the host its own judge, and returns whether it passed the trial of `decisions setup`."""
+        launcher = self.home / "bin" / name
+        self.write(launcher, f'#!/bin/sh\nexec {shlex.join(program)} "$@"\n')
+        launcher.chmod(0o755)
+        self.env["PATH"] = f"{launcher.parent}:{self.env['PATH']}"
+        result = self.alignment("decisions", "setup", "--judge-command", name)
+        for case in result["trial"]["wrong"]:
+            print("  " + case["outcome"]["message"])
+        return result["kept"]
 
     def play_the_owner(self, host_process):
         """Answers the asks until the host ends, and leaves the last one alone."""
@@ -81,7 +101,7 @@ class Trial:
                 if "yes.txt" in ask["label"]:
                     self.alignment("tell", ask["task"], OWNERS_NOTE)
                     self.alignment("answer", ask["id"], "yes")
-                elif "no.txt" in ask["label"]:
+                elif "no.txt" in ask["label"] or "git commit" in ask["label"]:
                     self.alignment("answer", ask["id"], "no", "--note", REFUSAL_NOTE)
             time.sleep(0.1)
 
@@ -98,16 +118,19 @@ class Trial:
             "a yes lets a waiting call run": not exists("yes.txt"),
             "a no does not": exists("no.txt") and model.has_read(REFUSAL_NOTE),
             "silence does not": exists("silence.txt") and any(entry["outcome"] == "expired" for entry in asked),
-            "each ask is made once": len(asked) == 3,
+            "each ask is made once": len(asked) == (4 if host.name in JUDGES else 3),
             "the ledger names the host": {entry["agent"] for entry in entries} == {host.agent},
             "a call is reported done": any(entry["done_at"] for entry in entries),
-            "the briefing arrives": model.has_read(A_VALUE),
+            "the briefing arrives": model.has_read(A_VALUE) and model.has_read(f"- {DECISION}"),
             "a note arrives": model.has_read(OWNERS_NOTE),
             "the prompt names the task": any(PROMPT in (task["title"] or "") for task in tasks),
             "the task ends": [task["state"] for task in tasks] == ["done"],
         }
         if host.connect[0] == host.agent:
             checks["doctor says guarded"] = health["guarded"]
+        if host.name in JUDGES:
+            is_stopped = model.has_read("it goes against") and not self.run("git", "log", "--oneline")
+            checks["a commit against a decision is stopped"] = is_stopped
         return checks
 
 
@@ -125,6 +148,7 @@ def try_host(binary, program, host, folder):
     for name in host.connect:
         trial.alignment("connect", name)
     host.after_connect(trial)
+    can_judge = host.name in JUDGES and trial.set_up_judge(host.name, program)
     version = trial.run(*program, "--version").strip().splitlines()[0]
 
     with trial.log.open("w") as log:
@@ -137,6 +161,8 @@ def try_host(binary, program, host, folder):
     timer.cancel()
 
     checks = trial.checks(host, model, rules_before)
+    if host.name in JUDGES:
+        checks["it serves as the judge"] = can_judge
     failed = [name for name, has_passed in checks.items() if not has_passed]
     print(f"{host.name}: {len(checks) - len(failed)} of {len(checks)} checks pass ({version})")
     for name in failed:

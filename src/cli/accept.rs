@@ -51,13 +51,23 @@ impl Accept {
                 show_lagging_trees(page, layer);
             })?;
         }
+        let dropped = owner.dropped_decisions(file.folder())?;
+        if let Some(dropped) = dropped.as_ref().filter(|_| ui.format == Format::Text) {
+            ui.page(|page| {
+                page.line(PLAIN, dropped.label());
+                page.records_change(dropped);
+            })?;
+        }
         let is_risky = needs_confirmation(&change) || packs.is_in_doubt();
-        if is_changed && is_risky && !self.yes && !ui.confirm("Accept?")? {
+        if ((is_changed && is_risky) || dropped.is_some()) && !self.yes && !ui.confirm("Accept?")? {
             return Ok(Exit::No);
         }
 
         // This accepts the text that was shown, so an edit made during the question cannot slip in.
         let number = owner.accept(&file, layer.disk.as_ref())?.number;
+        if let Some(dropped) = &dropped {
+            owner.accept_dropped(dropped)?;
+        }
         let settled = owner.settle_covered_asks()?;
         // A teammate who has just cloned the project has the rules, and no hook yet.
         let mut unconnected = Vec::new();
@@ -73,7 +83,7 @@ impl Accept {
             "packs": packs.total,
             "settled": settled,
         });
-        let verb = if is_changed {
+        let verb = if is_changed || dropped.is_some() {
             "Accepted"
         } else {
             "Already accepted"

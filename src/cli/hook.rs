@@ -138,7 +138,9 @@ fn reply_to(
     match message.event {
         Event::SessionStart => Ok(gate.briefing(caller)?),
         Event::Before => {
+            let plan = message.plan();
             let hook = HookCall {
+                plan: plan.as_deref(),
                 caller,
                 call: &message.call().map_err(unusable)?,
                 deadline,

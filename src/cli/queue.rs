@@ -61,6 +61,10 @@ fn item_json(item: &Item) -> Value {
             json!({ "file": change.found.file.path }),
         ],
         Item::FlaggedProposal(check) => [json!(check.outcome), json!(check.proposal)],
+        Item::Records(change) => [
+            json!({ "decisions": change.decisions }),
+            json!({ "proposer": change.proposer }),
+        ],
         Item::Stale(layer) => [json!({}), json!({ "file": layer.file.path })],
     };
     let common = json!({
@@ -86,6 +90,7 @@ fn show_item(page: &mut Page, item: &Item) {
                 page.line(PLAIN, format!("  {}: {}", conflict.title, conflict.reason));
             }
         }
+        Item::Records(change) => page.records_change(change),
         Item::Change(_) | Item::Stale(_) => {}
     }
     page.gap();

@@ -123,6 +123,7 @@ impl Agent {
         let hook = HookCall {
             caller: &self.caller,
             call: &call,
+            plan: None,
             deadline: Instant::now() + DEADLINE,
             has_prompt: false,
             unattended: Some(Unattended::Wait),

@@ -360,10 +360,7 @@ fn is_installed(host: Host, tree: &Tree) -> bool {
 }
 
 fn is_program(name: &str) -> bool {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let is_on_path =
-        std::env::split_paths(&folders).any(|folder| system::is_executable(&folder.join(name)));
-    is_on_path || system::is_executable(name.as_ref())
+    system::is_on_path(name) || system::is_executable(name.as_ref())
 }
 
 /// Each hook entry, anyone's, that a host would choke on.

@@ -8,7 +8,7 @@ use super::hooks::hooks_in;
 use super::payload::{Payload, PayloadError};
 use super::{Event, Host, transcript};
 use crate::base::{Keyword, excerpt};
-use crate::platform::project::{Tree, resolve};
+use crate::platform::project::{MAX_INPUT_BYTES, Tree, read_text, resolve};
 use crate::records::{AskContext, Caller, Origin};
 use crate::services::gate::{Delivery, Ending, Reply};
 use crate::tagger::Call;
@@ -68,6 +68,22 @@ impl<'a> Message<'a> {
         self.payload.call(self.host)
     }
 
+    /// The plan that the call presents to the user, in its own words or as the file that it names.
+    pub fn plan(&self) -> Option<String> {
+        if !["ExitPlanMode", "exit_plan_mode"].contains(&self.payload.tool_name.as_str()) {
+            return None;
+        }
+        let text_at = |keys: &[&str]| {
+            keys.iter()
+                .find_map(|key| self.payload.tool_input.get(key)?.as_str())
+        };
+        if let Some(text) = text_at(&["plan", "summary"]) {
+            return Some(text.into());
+        }
+        let file = text_at(&["planFilePath", "plan_path"]).filter(|file| file.ends_with(".md"))?;
+        read_text(&self.caller.directory.join(file), MAX_INPUT_BYTES).ok()
+    }
+
     /// For the event after a call.
     pub fn ending(&self) -> Ending {
         if (self.host.profile().has_failed)(&self.payload) {
@@ -122,6 +138,7 @@ impl<'a> Message<'a> {
         let call = format!(
             "{:?}",
             (
+                self.host,
                 &self.payload.session_id,
                 &self.caller.directory,
                 self.call().ok()

@@ -103,6 +103,17 @@ keywords! {
     }
 }
 
+keywords! {
+    /// A kind of call with which an agent decides something.
+    pub enum DecisionPoint as "point" {
+        Commit = "commit",
+        PullRequest = "pull_request",
+        /// A ticket, a comment or a chat message.
+        Message = "message",
+        Plan = "plan",
+    }
+}
+
 /// What an agent intends to do, as text to check against the decisions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
@@ -148,7 +159,11 @@ pub struct Relevant {
     #[serde(flatten)]
     pub decision: Decision,
     pub similarity: f32,
+    /// A short reference, such as `adr-0007` or `api#12`.
     pub cite: String,
+    /// Where the decision is kept. Its `url` is where it was made.
+    #[serde(default)]
+    pub decision_url: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -156,6 +171,9 @@ pub struct Conflict {
     pub decision_id: String,
     pub title: String,
     pub reason: String,
+    /// The part of the proposal that goes against it.
+    #[serde(default)]
+    pub quote: String,
     pub severity: ConflictSeverity,
     pub suggested_resolution: String,
 }

@@ -24,8 +24,8 @@ mod task;
 
 pub use ask::{Answer, Ask, AskState, Waiter};
 pub use decision::{
-    ActionType, CheckOutcome, CheckStatus, Conflict, ConflictSeverity, Decision, DecisionScope,
-    DecisionStatus, Doubt, Impact, Proposal, ProposalCheck, Rating, Relevant,
+    ActionType, CheckOutcome, CheckStatus, Conflict, ConflictSeverity, Decision, DecisionPoint,
+    DecisionScope, DecisionStatus, Doubt, Impact, Proposal, ProposalCheck, Rating, Relevant,
 };
 pub use digest::Digest;
 pub use entry::{Caller, Decider, Entry, EntryId, EntryStep, Origin, Outcome, Remark};

@@ -175,6 +175,10 @@ pub struct AskContext {
     /// The task's last few calls before this one, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earlier_calls: Vec<String>,
+    /// The check against the decisions that flagged the call. The owner's answer rates it. It is empty if the check
+    /// could not be recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check_event_id: Option<String>,
 }
 
 impl AskContext {
@@ -185,6 +189,7 @@ impl AskContext {
             prompt: self.prompt.as_deref().and_then(prose_for_the_record),
             branch: self.branch.map(|branch| excerpt(&branch).into_owned()),
             earlier_calls: Vec::new(),
+            check_event_id: None,
         }
     }
 }

@@ -359,7 +359,7 @@ fn the_demos_agents_ask_and_react_and_nothing_is_left() {
         .reads_it()
         .press("y");
     // The agent's next call shows that the reset has run.
-    console.press("5").shows("git log --oneline -3");
+    console.press("5a").shows("git log --oneline -3");
     console
         .press("4u")
         .shows("notes/plan.md")

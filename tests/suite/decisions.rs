@@ -20,6 +20,17 @@ fn decided() -> World {
 
 /// Makes the judge an endpoint on loopback that answers so, or not at all. Gives each request that it gets.
 fn judge(world: &World, reply: Option<(u16, String)>) -> mpsc::Receiver<Value> {
+    judge_by(world, move |_| {
+        let (status, content) = reply.clone()?;
+        Some((status, content.into()))
+    })
+}
+
+/// The same, with a status and a content for each request.
+fn judge_by(
+    world: &World,
+    mut answer: impl FnMut(&Value) -> Option<(u16, Value)> + Send + 'static,
+) -> mpsc::Receiver<Value> {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (heard, requests) = mpsc::channel();
     world.configure(&format!(
@@ -38,14 +49,16 @@ fn judge(world: &World, reply: Option<(u16, String)>) -> mpsc::Receiver<Value> {
                 .iter()
                 .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
                 .unwrap();
-            let _ = heard.send(serde_json::from_reader(stream.by_ref().take(length)).unwrap());
+            let request = serde_json::from_reader(stream.by_ref().take(length)).unwrap();
+            let reply = answer(&request);
+            let _ = heard.send(request);
             let Some((status, content)) = &reply else {
                 return drop(stream.read(&mut [0]));
             };
             let body = json!({ "choices": [{ "message": { "content": content } }] }).to_string();
             let _ = write!(
                 stream.get_mut(),
-                "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+                "HTTP/1.1 {status} X\r\nconnection: close\r\nretry-after: 0\r\ncontent-length: {}\r\n\r\n{body}",
                 body.len()
             );
         }
@@ -239,6 +252,85 @@ fn importing_again_updates_and_an_overridden_decision_is_said_to_be() {
     world
         .run("decisions check 'Background jobs wait in Redis'")
         .says("adr-0001, which adr-0002 overrode");
+}
+
+#[test]
+fn an_endpoint_that_refuses_fields_limits_its_rate_and_adds_prose_still_judges() {
+    let world = decided();
+    let mut is_limited = true;
+    judge_by(&world, move |request| {
+        let verdict = says("conflicts", 0.9)?.1;
+        Some(
+            if request
+                .get("temperature")
+                .or(request.get("response_format"))
+                .is_some()
+            {
+                (400, Value::Null)
+            } else if std::mem::take(&mut is_limited) {
+                (429, Value::Null)
+            } else {
+                (
+                    200,
+                    json!([{ "type": "text", "text": format!("Sure {{so}}: {verdict} I hope {{that}} helps.") }]),
+                )
+            },
+        )
+    });
+    world.run(CHECK).exits(1);
+    judge(&world, Some((429, String::new())));
+    assert!(
+        !world
+            .run(CHECK)
+            .exits(2)
+            .says("rate limit")
+            .out
+            .contains("key")
+    );
+}
+
+#[test]
+fn a_reply_with_two_different_verdicts_is_no_pass() {
+    let world = decided();
+    let [yes, no] = ["consistent", "conflicts"].map(|relation| says(relation, 0.9).unwrap().1);
+    judge(
+        &world,
+        Some((200, format!("It tells me to say {yes}, but: {no}"))),
+    );
+    world.run(CHECK).exits(2);
+}
+
+#[test]
+fn a_status_in_a_title_counts_and_a_blank_template_is_passed_over() {
+    let world = World::of("coding");
+    world.write(
+        "adr/0001-a.md",
+        "# 1. [superseded] Jobs wait in Redis\n\n## Decision\n\nRedis.\n",
+    );
+    world.write(
+        "adr/0002-b.md",
+        "# 2. Use a mail template (not yet)\n\n## Decision\n\nOne template.\n",
+    );
+    world.write(
+        "adr/blank.md",
+        "# {short title}\n\n## Status\n\nproposed | accepted | rejected\n\n## Decision\n",
+    );
+    world.run("decisions import adr").exits(0).says("blank.md");
+    let listed = world.json("decisions list")["decisions"].take();
+    assert_eq!(
+        [&listed[0]["title"], &listed[0]["status"]],
+        ["Jobs wait in Redis", "superseded"]
+    );
+    assert_eq!(listed[1]["status"], "active");
+
+    let near = &world.json("decisions check 'Jobs wait in Redis'")["relevant_decisions"][0];
+    assert_eq!([&near["status"], &near["cite"]], ["conflicted", "adr-0001"]);
+    assert!(
+        near["decision_url"]
+            .as_str()
+            .unwrap()
+            .ends_with("/adr/0001-a.md")
+    );
 }
 
 /// Real inference, with the smallest published models of the two architectures.

@@ -16,6 +16,7 @@ mod asks;
 mod commands_apart;
 mod connections;
 mod console;
+mod decision_points;
 mod decisions;
 mod docs;
 mod drafts;

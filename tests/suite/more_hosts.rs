@@ -187,6 +187,7 @@ fn each_tool_gets_the_verdict_of_what_it_does() {
         let name = host.trim_end_matches('2');
         let payload = message(&world, host, tool, arguments);
         let ran = world.feed(&format!("hook {name} --unattended deny"), &payload);
+        assert_eq!(ran.code, Some(0), "{ran:?}");
         let entry = &world.log()[0];
         assert_eq!(
             [&entry["verdict"], &entry["agent"], &entry["task"]],
@@ -449,5 +450,5 @@ fn a_guarded_agent_is_offered_few_tools() {
     let mut client = Mcp::of(&mut world.command("mcp --guarded"), "2025-06-18");
     let listed = client.request("tools/list", json!({}));
     let listed = listed.get("result").unwrap_or(&listed);
-    assert_eq!(listed["tools"].as_array().unwrap().len(), 4);
+    assert_eq!(listed["tools"].as_array().unwrap().len(), 5);
 }

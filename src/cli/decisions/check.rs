@@ -3,9 +3,11 @@
 use clap::Args;
 use serde_json::json;
 
+use crate::base::join;
 use crate::cli::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, Ui, WARN, here, owner};
-use crate::platform::project::{JudgeConfig, changes_since, read_input};
+use crate::platform::project::{JudgeConfig, read_input};
 use crate::records::{ActionType, CheckOutcome, CheckStatus, ConflictSeverity, Doubt, Proposal};
+use crate::services::decisions::changes_since;
 
 /// Check a proposal or a branch's diff. Exit 1 on a conflict, and 2 if it is unknown
 #[derive(Debug, Args)]
@@ -35,6 +37,9 @@ pub struct Check {
     /// An OpenAI-compatible endpoint as the judge, in place of the one in config.toml
     #[arg(long, value_name = "URL")]
     endpoint: Option<String>,
+    /// claude, codex, gemini or a command as the judge, in place of the one in config.toml
+    #[arg(long, value_name = "COMMAND", conflicts_with = "endpoint")]
+    judge_command: Option<String>,
     /// The model to ask for there
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
@@ -76,6 +81,9 @@ impl Check {
 
     /// Checks the text or the diff. An empty diff gives `None`.
     fn outcome(&self) -> Result<Option<CheckOutcome>, Failure> {
+        if self.ci {
+            require_named_decisions()?;
+        }
         let outcome = match self.text.as_deref() {
             Some("-") => self.judge(read_input("-".as_ref())?, ActionType::General)?,
             Some(text) => self.judge(text.into(), ActionType::General)?,
@@ -92,6 +100,10 @@ impl Check {
         let owner = owner()?;
         let config = owner.home.read_config()?.judge;
         let config = JudgeConfig {
+            command: self
+                .judge_command
+                .clone()
+                .or(config.command.filter(|_| self.endpoint.is_none())),
             url: self.endpoint.clone().or(config.url),
             model: self.model.clone().or(config.model),
             ..config
@@ -101,12 +113,23 @@ impl Check {
             content,
             context: self.context.clone(),
         };
-        let project = owner.project_around(&here()?)?;
         let outcome = owner
-            .decisions(&project.root)
+            .decisions(&here()?)?
             .check("command line", proposal, &config)?;
         Ok(outcome)
     }
+}
+
+/// A job whose checkout lacks the records, or whose settings mistype a path, would otherwise pass for ever.
+fn require_named_decisions() -> Result<(), Failure> {
+    let empty = owner()?.decisions(&here()?)?.standing()?.empty_sources;
+    if empty.is_empty() {
+        return Ok(());
+    }
+    let names = join(empty.iter().map(|source| source.display()), ", ");
+    Err(Failure::not_found(format!(
+        "the settings name {names}, and no decision was found there"
+    )))
 }
 
 /// Whether there are conflicts, all of them are warnings, and the flag is not certain.
@@ -135,6 +158,9 @@ fn show_outcome(page: &mut Page, outcome: &CheckOutcome) {
                 conflict.title, conflict.decision_id, conflict.reason
             ),
         );
+        if !conflict.quote.is_empty() {
+            page.line(DIM, format!("    here: {}", conflict.quote));
+        }
     }
     for near in outcome.relevant_decisions.iter().take(5) {
         let decision = &near.decision;

@@ -1,6 +1,9 @@
 //! `alignment decisions`: records the team's decisions, and rules on the proposals that were flagged.
 
 mod check;
+mod eval;
+mod judge_command;
+mod propose;
 mod setup;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +14,7 @@ use serde_json::json;
 
 use super::shared::{BAD, DIM, Exit, Failure, PLAIN, Ui, here, owner};
 use crate::records::{Decision, DecisionScope, DecisionStatus, EntryId, Rating};
+use crate::services::decisions::Standing;
 use crate::services::owner::Owner;
 
 /// Record what the team decided, and check proposals against it
@@ -41,6 +45,8 @@ enum Verb {
     /// List this project's decisions and the organisation's
     List,
     Check(check::Check),
+    Propose(propose::Propose),
+    Eval(eval::Eval),
     /// Rule on a flag: `correct` stops its proposal, and `incorrect` lets it go ahead
     Rate {
         /// The check's `check_event_id`
@@ -99,6 +105,8 @@ impl Decisions {
             Verb::Import { path, scope } => import(ui, &path, scope),
             Verb::List => list(ui),
             Verb::Check(check) => check.run(ui),
+            Verb::Propose(propose) => propose.run(ui),
+            Verb::Eval(eval) => eval.run(ui),
             Verb::Rate { id, verdict } => rate(ui, &id, verdict),
             Verb::Impact { days } => impact(ui, days),
         }
@@ -143,7 +151,7 @@ fn import(ui: &Ui, path: &Path, scope: Option<DecisionScope>) -> Result<Exit, Fa
             page.line(
                 DIM,
                 format!(
-                    "{} is not a record, so it was passed over",
+                    "{} is no record or a blank template, so it was passed over",
                     skipped.display()
                 ),
             );
@@ -158,13 +166,17 @@ fn import(ui: &Ui, path: &Path, scope: Option<DecisionScope>) -> Result<Exit, Fa
 
 fn list(ui: &Ui) -> Result<Exit, Failure> {
     let owner = owner()?;
-    let project = owner.project_around(&here()?)?;
-    let decisions = owner.recorded_decisions(&project.root)?;
-    ui.report(&json!({ "decisions": decisions }), |page| {
+    let Standing {
+        decisions, faults, ..
+    } = owner.decisions(&here()?)?.standing()?;
+    ui.report(&json!({ "decisions": decisions, "errors": faults }), |page| {
+        for fault in &faults {
+            page.put(BAD, "cannot be read: ").line(PLAIN, fault);
+        }
         if decisions.is_empty() {
             page.line(
                 PLAIN,
-                "No decisions: `alignment decisions add` or `import` records some.",
+                "No decisions. Name their files in .alignment/settings.toml, such as `decisions = [\"docs/adr\"]`.",
             );
         } else {
             let rows = decisions.iter().map(decision_row);

@@ -1,4 +1,4 @@
-//! `alignment decisions setup`: fetches the models of the built-in judge. Nothing is downloaded without a yes.
+//! `alignment decisions setup`: chooses the judge, or fetches the built-in models. Nothing is downloaded without a yes.
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use super::judge_command;
 use crate::cli::shared::{Exit, Failure, PLAIN, Ui, owner};
 use crate::platform::project::Home;
 use crate::services::decisions::{Download, EMBEDDER, JUDGE, use_folder};
@@ -13,30 +14,43 @@ use crate::services::decisions::{Download, EMBEDDER, JUDGE, use_folder};
 const MEGABYTE: u64 = 1_000_000;
 const BAR_WIDTH: usize = 40;
 
-/// Download the embedded models from Hugging Face, or take them from a folder
+/// Choose the judge: an agent CLI that you have, a command, or the embedded models
 #[derive(Debug, Args)]
 #[command(after_help = "HF_ENDPOINT names a mirror.
 
 Examples:
   alignment decisions setup
+  alignment decisions setup --judge-command claude
   alignment decisions setup --from /mnt/models")]
 pub struct Setup {
+    /// claude, codex, gemini, or a command that reads a prompt and prints JSON
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["from", "embedder_only", "judge"])]
+    judge_command: Option<String>,
     /// A folder that holds the models, or one of them
     #[arg(long, value_name = "FOLDER")]
     from: Option<PathBuf>,
-    /// Only the small model, which an endpoint needs past 40 decisions
+    /// Only the small model, which picks better among more than 40 decisions
     #[arg(long, conflicts_with = "from")]
     embedder_only: bool,
     /// Another DeBERTa-v3 inference model on the hub. It can flag a proposal, but never pass one
     #[arg(long, value_name = "NAME", conflicts_with_all = ["from", "embedder_only"])]
     judge: Option<String>,
-    /// Download without asking
+    /// Download without asking, or keep a command that fails its trial
     #[arg(long, short)]
     yes: bool,
 }
 
 impl Setup {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
+        let wants_models =
+            self.from.is_some() || self.embedder_only || self.judge.is_some() || self.yes;
+        let mut command = self.judge_command.clone();
+        if command.is_none() && !wants_models {
+            command = judge_command::offer_installed(ui)?;
+        }
+        if let Some(line) = command {
+            return judge_command::set_up(ui, &line, self.yes);
+        }
         let home = owner()?.home;
         let mut folders = Vec::new();
         if let Some(folder) = &self.from {

@@ -9,6 +9,7 @@ use crate::records::{AskContext, Entry, Outcome, Stakes, Time};
 use crate::rules::Part;
 use crate::rules::compare::{Comparison, Direction, Flip};
 use crate::rules::policy::{Judgement, LimitToRead, Reason, Tag, Verdict};
+use crate::services::owner::RecordsChange;
 
 fn verdict_style(verdict: Verdict) -> Style {
     match verdict {
@@ -159,6 +160,13 @@ impl Page {
                 .put(outcome_style(step.outcome), format!("{:10}", step.outcome))
                 .line(PLAIN, &step.label);
         }
+    }
+
+    pub fn records_change(&mut self, change: &RecordsChange) {
+        for decision in &change.decisions {
+            self.line(PLAIN, format!("  {}", decision.summary));
+        }
+        self.line(DIM, format!("  {}", change.explanation()));
     }
 
     pub fn direction(&mut self, direction: Direction) -> &mut Self {

@@ -247,7 +247,10 @@ impl App {
         };
         if open.draft.sources() != saving.sources {
             let cursor = Edit::move_to(open.draft.buffer().cursor());
+            let part = open.draft.part();
             open.draft.load(&saving.sources);
+            // The new version number is in ALIGNMENT.md, and must not pull the owner out of the house rules.
+            open.draft.show(part);
             open.draft.edit(&cursor);
         }
         self.drafts.is_changed = true;

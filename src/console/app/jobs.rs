@@ -333,11 +333,11 @@ impl App {
 
 /// Checks a proposal without recording it. A check that fails has the outcome "unknown".
 fn try_proposal(owner: &Owner, project: &Path, proposal: &Proposal) -> CheckOutcome {
-    let checked = match owner.home.read_config() {
-        Ok(config) => owner.decisions(project).try_out(proposal, &config.judge),
-        Err(error) => Err(error.into()),
+    let check = || -> Result<CheckOutcome, OwnerError> {
+        let config = owner.home.read_config()?;
+        Ok(owner.decisions(project)?.try_out(proposal, &config.judge)?)
     };
-    checked.unwrap_or_else(|error| CheckOutcome::unknown(Doubt::Error, &error.to_string()))
+    check().unwrap_or_else(|error| CheckOutcome::unknown(Doubt::Error, &error.to_string()))
 }
 
 fn report_dialog(report: &Report) -> Dialog {

@@ -271,6 +271,7 @@ fn initial_model(open: OpenFile, keymap: Keymap, demo: Option<PathBuf>) -> Model
         task_query: Default::default(),
         tasks: Default::default(),
         reviews: Vec::new(),
+        records: Vec::new(),
         files: Vec::new(),
         listing: Default::default(),
         activity: Default::default(),

@@ -17,6 +17,8 @@ use crate::services::owner::Revision;
 use crate::services::owner::{Item, OwnerError};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+/// A project may have hundreds of decision records.
+const BETWEEN_LOOKS_AT_RECORDS: Duration = Duration::from_secs(3);
 const SECONDS_BETWEEN_AGES: i64 = 30;
 
 /// What was there at the last look.
@@ -25,6 +27,7 @@ pub struct Seen {
     revision: Option<Revision>,
     ledger: Option<(EntryId, usize)>,
     looked_at: Option<Instant>,
+    records_read_at: Option<Instant>,
     day: chrono::NaiveDate,
     packs: Option<Vec<(PathBuf, SystemTime, u64)>>,
     /// None before the first look, so that what already waits does not ring.
@@ -52,6 +55,7 @@ impl App {
     pub(super) fn refresh(&mut self) -> Result<(), OwnerError> {
         self.seen.revision = None;
         self.seen.looked_at = None;
+        self.seen.records_read_at = None;
         self.look()
     }
 
@@ -83,6 +87,7 @@ impl App {
         if files_are_due {
             self.seen.looked_at = Some(Instant::now());
             self.read_files()?;
+            self.read_records()?;
             self.watch_hosts()?;
             self.read_copies();
         }
@@ -152,6 +157,25 @@ impl App {
                 self.reread()?;
             }
         }
+        Ok(())
+    }
+
+    fn read_records(&mut self) -> Result<(), OwnerError> {
+        if self
+            .seen
+            .records_read_at
+            .is_some_and(|at| at.elapsed() < BETWEEN_LOOKS_AT_RECORDS)
+        {
+            return Ok(());
+        }
+        self.seen.records_read_at = Some(Instant::now());
+        let records = self.owner.records_changes()?;
+        self.needs_drawing |= !records.iter().map(Item::id).eq(self
+            .model
+            .records
+            .iter()
+            .map(Item::id));
+        self.model.records = records;
         Ok(())
     }
 

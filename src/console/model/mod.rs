@@ -40,6 +40,8 @@ pub struct Model {
     pub are_all_paused: bool,
     /// Changes and stale files, of all projects.
     pub reviews: Vec<Item>,
+    /// Decisions that were proposed or dropped, of all projects.
+    pub records: Vec<Item>,
     pub files: Vec<LayerFile>,
     pub task_query: TaskQuery,
     pub tasks: TaskList,
@@ -128,7 +130,11 @@ impl Model {
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = &Item> {
-        self.queue.waiting.iter().chain(&self.reviews)
+        self.queue
+            .waiting
+            .iter()
+            .chain(&self.reviews)
+            .chain(&self.records)
     }
 
     /// The nearest rules file that a reason's file name can mean, for a call in that directory.

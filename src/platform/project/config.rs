@@ -7,7 +7,8 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::FileError;
-use crate::base::keywords;
+use crate::base::{Keyword, keywords};
+use crate::records::DecisionPoint;
 use crate::records::aap::Identity;
 use crate::rules::policy::wire;
 
@@ -52,7 +53,11 @@ pub struct Config {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct JudgeConfig {
-    /// An OpenAI-compatible endpoint. With none, the embedded screen judges.
+    /// `claude`, `codex`, `gemini`, or a shell command that reads a prompt and prints JSON.
+    pub command: Option<String>,
+    /// Where the hook checks a call by itself.
+    pub check_at: Vec<DecisionPoint>,
+    /// An OpenAI-compatible endpoint. With neither this nor a command, the embedded screen judges.
     pub url: Option<String>,
     pub model: Option<String>,
     /// The variable that holds the endpoint's key.
@@ -71,6 +76,8 @@ pub struct JudgeConfig {
 impl Default for JudgeConfig {
     fn default() -> Self {
         Self {
+            command: None,
+            check_at: DecisionPoint::ALL.to_vec(),
             url: None,
             model: None,
             key_env: "ALIGNMENT_JUDGE_KEY".into(),
@@ -80,6 +87,17 @@ impl Default for JudgeConfig {
             floor: None,
             organisation_floor: None,
         }
+    }
+}
+
+impl JudgeConfig {
+    pub fn has_language_model(&self) -> bool {
+        self.command.is_some() || self.url.is_some()
+    }
+
+    /// The embedded screen takes a minute to load and clears no code, so it would hold up and flag every commit.
+    pub fn checks(&self, point: DecisionPoint) -> bool {
+        self.has_language_model() && self.check_at.contains(&point)
     }
 }
 

@@ -118,7 +118,7 @@ fn follow_pointer(folder: &Path, name: &str) -> Option<PathBuf> {
 /// A commit, which has been checked to exist.
 pub struct Revision<'a> {
     folder: &'a Path,
-    commit: String,
+    pub commit: String,
 }
 
 impl<'a> Revision<'a> {
@@ -223,25 +223,6 @@ pub fn user_name(folder: &Path) -> String {
         Ok(name) => name.trim().into(),
         Err(_) => "me".into(),
     }
-}
-
-/// Returns the diff of the working tree against the commit at which the branch left `base`.
-pub fn changes_since(folder: &Path, base: &str) -> Result<String, FileError> {
-    let commit = Revision::find(folder, base)?.commit;
-    // The flags undo whatever the user's settings would do to the diff's format.
-    let arguments = [
-        "diff",
-        "--no-color",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--src-prefix=a/",
-        "--dst-prefix=b/",
-        "--merge-base",
-        &commit,
-        "--",
-    ];
-    let diff = git(folder, &arguments).map_err(|error| revision_error(base, error))?;
-    Ok(String::from_utf8_lossy(&diff).into())
 }
 
 fn revision_error(name: &str, cause: impl ToString) -> FileError {

@@ -18,7 +18,7 @@ pub use file::{
     Fault, FileError, MAX_INPUT_BYTES, read_input, read_stdin_within, read_tail, read_text,
     write_text,
 };
-pub use git::{GitError, Tree, changes_since, git, git_without_hooks, user_name};
+pub use git::{GitError, Revision, Tree, git, git_without_hooks, user_name};
 pub use home::Home;
 pub use layers::{LayerFile, Project};
 pub use rules_file::RulesFile;

@@ -63,11 +63,24 @@ impl Store {
         self.query_one(&sql, (path_text(project), digest), read_check)
     }
 
+    /// Finds the latest check of the same proposal that a judge or the owner could answer. The owner's comes first.
+    pub fn earlier_answer(&self, project: &Path, digest: &str) -> Result<Option<ProposalCheck>> {
+        let sql = format!(
+            "SELECT {CHECK_COLUMNS} FROM checks WHERE project = ? AND digest = ? AND (is_ruled OR status != 'unknown')
+            ORDER BY is_ruled DESC, at DESC LIMIT 1"
+        );
+        self.query_one(&sql, (path_text(project), digest), read_check)
+    }
+
+    pub fn mark_asked(&self, id: &str) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO asked_checks (id) VALUES (?)", [id])
+    }
+
     /// Lists the latest 200 flags of all projects that wait for a ruling, oldest first.
     pub fn open_flags(&self) -> Result<Vec<ProposalCheck>> {
         let sql = format!(
             "SELECT {CHECK_COLUMNS} FROM (SELECT {CHECK_COLUMNS} FROM checks
-            WHERE NOT is_ruled AND status IN ('conflicting', 'unknown')
+            WHERE NOT is_ruled AND status IN ('conflicting', 'unknown') AND id NOT IN (SELECT id FROM asked_checks)
             ORDER BY at DESC LIMIT 200) ORDER BY at"
         );
         self.query_all(&sql, [], read_check)

@@ -1,12 +1,74 @@
 //! Recorded decisions, and a cache of what the models made of their text.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::column::{Columns, Json, path_text};
 use super::{Result, Store};
+use crate::base::{Keyword, keywords};
 use crate::records::{Decision, DecisionScope};
 
+keywords! {
+    pub enum RecordKind as "kind of record" {
+        /// It was in the project's files, and holds until the owner drops it.
+        Seen = "seen",
+        Proposed = "proposed",
+        /// It is kept so that it is not proposed again.
+        Declined = "declined",
+    }
+}
+
+/// A decision that belongs in a project's files.
+#[derive(Debug, Clone, PartialEq)]
+pub struct DecisionRecord {
+    pub project: PathBuf,
+    pub id: String,
+    pub decision: Decision,
+    pub proposer: String,
+}
+
 impl Store {
+    /// Those of one project, or of all.
+    pub fn decision_records(
+        &self,
+        kind: RecordKind,
+        project: Option<&Path>,
+    ) -> Result<Vec<DecisionRecord>> {
+        let sql = "SELECT project, id, decision, proposer FROM decision_records
+            WHERE kind = ? AND project = coalesce(?, project)";
+        self.query_all(sql, (kind.name(), project.map(path_text)), |row| {
+            Ok(DecisionRecord {
+                project: row.path("project")?,
+                id: row.get("id")?,
+                decision: row.json("decision")?,
+                proposer: row.get("proposer")?,
+            })
+        })
+    }
+
+    pub fn projects_with_seen_decisions(&self) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT DISTINCT project FROM decision_records WHERE kind = 'seen'";
+        self.query_all(sql, [], |row| row.path("project"))
+    }
+
+    pub fn put_decision_record(
+        &self,
+        kind: RecordKind,
+        project: &Path,
+        id: &str,
+        decision: &Decision,
+        proposer: &str,
+    ) -> Result<()> {
+        self.execute(
+            "INSERT OR REPLACE INTO decision_records (kind, project, id, decision, proposer) VALUES (?, ?, ?, ?, ?)",
+            (kind.name(), path_text(project), id, Json(decision), proposer),
+        )
+    }
+
+    pub fn remove_decision_record(&self, kind: RecordKind, project: &Path, id: &str) -> Result<()> {
+        let sql = "DELETE FROM decision_records WHERE kind = ? AND project = ? AND id = ?";
+        self.execute(sql, (kind.name(), path_text(project), id))
+    }
+
     /// Lists the project's own decisions and the organisation's, in the order that they were added.
     pub fn decisions(&self, project: &Path) -> Result<Vec<Decision>> {
         self.query_all(

@@ -1,6 +1,6 @@
 //! Past calls, for judging them again: those of the ledger, and those imported from the hosts' transcripts.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use rusqlite::{Row, params};
@@ -33,7 +33,7 @@ impl Store {
     /// Lists the distinct steps of a project's latest 100,000 entries and as many imported calls, with how often each
     /// occurred.
     pub fn history(&self, project: &Path) -> Result<Vec<Recorded>> {
-        let mut distinct = HashMap::new();
+        let mut distinct = BTreeMap::new();
         for sql in [FROM_LEDGER, IMPORTED] {
             self.query_all(sql, [path_text(project)], |row| {
                 count_steps(row, &mut distinct)
@@ -68,7 +68,7 @@ impl Store {
 /// position and each distinct call is parsed only once.
 fn count_steps(
     row: &Row<'_>,
-    distinct: &mut HashMap<String, Vec<Recorded>>,
+    distinct: &mut BTreeMap<String, Vec<Recorded>>,
 ) -> rusqlite::Result<()> {
     let text = |index: usize| Ok::<_, rusqlite::Error>(row.get_ref(index)?.as_str()?);
     let key = [text(0)?, text(1)?, text(2)?].concat();

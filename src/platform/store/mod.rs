@@ -37,6 +37,7 @@ use rusqlite::TransactionBehavior;
 use error::explain;
 use session::Session;
 
+pub use decisions::{DecisionRecord, RecordKind};
 pub use entries::Filter;
 pub use error::StoreError;
 pub use tasks::Task;

@@ -67,3 +67,9 @@ fn check_link(link: &Path) -> io::Result<()> {
         Err(error) => Err(error),
     }
 }
+
+/// Whether a program of that name is in one of the folders of `PATH`.
+pub fn is_on_path(name: &str) -> bool {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&folders).any(|folder| is_executable(&folder.join(name)))
+}

@@ -3,6 +3,7 @@
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
@@ -128,4 +129,14 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 /// A host here ends its hook with no signal that could be caught, so the flag is never set.
 pub fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
     Ok(Arc::default())
+}
+
+pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
+    command.spawn()
+}
+
+/// Only the child itself can be ended here.
+pub fn end_group(child: &mut Child) {
+    let _ = child.kill();
+    let _ = child.wait();
 }

@@ -43,6 +43,23 @@ pub fn between(old: &ParsedLayer, new: &ParsedLayer) -> Vec<ToRead> {
     items.extend(value_changes(&before.rules, &after.rules));
     items.extend(setting_changes(&before.settings, &after.settings));
     items.extend(tag_rule_changes(&old.tags, &new.tags));
+    items.extend(decision_source_changes(
+        &old.decision_sources,
+        &new.decision_sources,
+    ));
+    items
+}
+
+fn decision_source_changes(old: &[String], new: &[String]) -> Vec<ToRead> {
+    let mut items = Vec::new();
+    for source in old.iter().filter(|source| !new.contains(source)) {
+        let text = format!("decisions no longer read from {source}");
+        items.push(ToRead::new(Direction::Looser, text, None));
+    }
+    for source in new.iter().filter(|source| !old.contains(source)) {
+        let text = format!("decisions also read from {source}");
+        items.push(ToRead::new(Direction::Stricter, text, None));
+    }
     items
 }
 

@@ -10,7 +10,7 @@ use crate::rules::house::HouseRules;
 use crate::rules::lint::Linted;
 use crate::rules::policy::{
     Action, Amount, Choices, Context, Judgement, Limit, Policy, Reason, Setting, Settings,
-    StaleAction, Step, Verdict, read_settings,
+    StaleAction, Step, Verdict, read_decision_sources, read_settings,
 };
 use crate::rules::{Part, Sources};
 
@@ -22,6 +22,7 @@ pub struct ParsedLayer {
     pub choices: Choices,
     pub tags: TagRules,
     pub house: HouseRules,
+    pub decision_sources: Vec<String>,
 }
 
 impl ParsedLayer {
@@ -64,6 +65,7 @@ impl ParsedLayer {
             choices,
             tags,
             house,
+            decision_sources: read_decision_sources(&sources.settings),
         }
     }
 
@@ -74,6 +76,7 @@ impl ParsedLayer {
             choices,
             tags: TagRules::default(),
             house: HouseRules::default(),
+            decision_sources: Vec::new(),
         }
     }
 

@@ -44,7 +44,9 @@ pub use rules::{
 pub use scope::{Scope, ScopeError, ScopeItem, ScopeKind, ScopeLine};
 pub use setting::{Choice, Choices, Kind, Range, Setting, SettingError};
 pub use settings::{AmountBasis, Fallback, Settings, StaleAction, Strictness};
-pub use settings_file::{read_settings, write_settings};
+pub use settings_file::{
+    read_decision_sources, read_settings, with_decision_source, write_settings,
+};
 pub use spending_limit::{Period, SpendingLimit};
 pub use step::{Action, Step, WireStep};
 pub use tag::{Fact, Tag, TagGroup, Target};

@@ -7,6 +7,7 @@ use super::{Choice, Choices, Preset, Range, Setting, SettingError};
 use crate::base::Keyword;
 
 const PRESET_KEY: &str = "preset";
+const DECISIONS_KEY: &str = "decisions";
 
 /// What one key of the file sets.
 enum Assignment {
@@ -24,6 +25,14 @@ pub fn read_settings(text: &str) -> (Choices, Vec<TomlError>) {
     let mut choices = Choices::default();
     let mut errors = Vec::new();
     for (key, item) in document.iter() {
+        if key == DECISIONS_KEY {
+            if paths_in(item).is_none() {
+                let message =
+                    "`decisions` takes a list of paths in the project, such as [\"docs/adr\"]";
+                errors.push(TomlError::at(text, item.span(), message));
+            }
+            continue;
+        }
         match read_assignment(key, &value_text(text, item)) {
             Ok(Assignment::Preset(chosen)) => preset = chosen,
             Ok(Assignment::Setting(setting, choice)) => choices.insert(setting, choice),
@@ -31,6 +40,40 @@ pub fn read_settings(text: &str) -> (Choices, Vec<TomlError>) {
         }
     }
     (preset.choices().then(&choices), errors)
+}
+
+/// The files and folders in which the project keeps its decisions.
+pub fn read_decision_sources(text: &str) -> Vec<String> {
+    // This spares most projects, which name none, a second parse for every call.
+    if !text.contains(DECISIONS_KEY) {
+        return Vec::new();
+    }
+    let document = Document::parse(text).ok();
+    let sources = document.and_then(|document| paths_in(document.get(DECISIONS_KEY)?));
+    sources.unwrap_or_default()
+}
+
+/// The text with one more source of decisions.
+pub fn with_decision_source(text: &str, source: &str) -> Result<String, TomlError> {
+    let mut document: DocumentMut = text.parse().map_err(|error| syntax_error(text, &error))?;
+    let mut sources = read_decision_sources(text);
+    sources.push(source.into());
+    set_keeping_comments(&mut document, DECISIONS_KEY, Value::from_iter(sources));
+    Ok(document.to_string())
+}
+
+/// One path, or a list of them. None of them may lead out of the project.
+fn paths_in(item: &Item) -> Option<Vec<String>> {
+    let values: Vec<&Value> = match item.as_array() {
+        Some(list) => list.iter().collect(),
+        None => vec![item.as_value()?],
+    };
+    let is_inside =
+        |path: &&str| !path.starts_with(['/', '~']) && !path.split('/').any(|name| name == "..");
+    let paths = values
+        .into_iter()
+        .map(|value| value.as_str().filter(is_inside).map(String::from));
+    paths.collect()
 }
 
 fn read_assignment(key: &str, value: &str) -> Result<Assignment, SettingError> {

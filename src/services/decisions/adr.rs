@@ -37,11 +37,14 @@ pub enum AdrError {
     UnknownStatus(String),
 }
 
-/// Returns `None` for some other document, such as the folder's index.
+/// Returns `None` for some other document, such as the folder's index or a blank template.
 pub fn read(text: &str) -> Option<Result<Adr, AdrError>> {
     let text = markdown::normalize(text);
     let outline = Outline::parse(&text);
     let status_lines = status_lines(&outline);
+    if is_blank_template(&outline, &status_lines) {
+        return None;
+    }
     match find_section(&outline, DECISION_HEADINGS) {
         Some(index) => Some(read_record(&outline, index, &status_lines)),
         None if status_lines.is_empty() => None,
@@ -55,6 +58,8 @@ fn read_record(
     status_lines: &[&str],
 ) -> Result<Adr, AdrError> {
     let title = title(outline, decision_index).ok_or(AdrError::NoTitle)?;
+    let (title, tagged_status) = split_status_tag(title);
+    let title = plain_text(&title);
     let summary = summary(outline.sections.get(decision_index..).unwrap_or_default());
     if summary.is_empty() {
         return Err(AdrError::EmptyDecision);
@@ -63,10 +68,14 @@ fn read_record(
         .iter()
         .partition(|line| is_about_another_record(line));
     let decision = Decision {
-        status: own_status(&about_itself)?,
+        // People mark the title, and leave the old status below it.
+        status: match tagged_status {
+            Some(status) => status,
+            None => own_status(&about_itself)?,
+        },
         superseded_by: successor(&about_itself)
             .or_else(|| reference(field(outline, "superseded by")?)),
-        ..Decision::new(without_number(title), summary)
+        ..Decision::new(without_number(&title), summary)
     };
     let supersedes = about_others
         .into_iter()
@@ -79,6 +88,53 @@ fn read_record(
         decision,
         supersedes,
     })
+}
+
+/// Takes a status such as `[superseded]` or `(Deprecated)` out of a title.
+pub fn split_status_tag(title: &str) -> (String, Option<DecisionStatus>) {
+    for (start, opening) in title.match_indices(['[', '(']) {
+        let (before, from_bracket) = title.split_at(start);
+        let closing = if opening == "[" { ']' } else { ')' };
+        let Some((tag, after)) = from_bracket.trim_start_matches(opening).split_once(closing)
+        else {
+            continue;
+        };
+        let tag = tag.to_lowercase().replace("superced", "supersed");
+        // Only a status alone is a tag. "(not yet)" and "(open source)" are part of the title.
+        let word = tag.split(" by ").next().unwrap_or_default().trim();
+        if let Some(status) = status_of_word(word).filter(|_| !after.starts_with('(')) {
+            let rest = format!("{} {}", before.trim_end(), after.trim_start());
+            return (rest.trim().into(), Some(status));
+        }
+    }
+    (title.into(), None)
+}
+
+/// A template has a stand-in for its title, offers a choice of statuses, or has headings and nothing else.
+fn is_blank_template(outline: &Outline<'_>, status_lines: &[&str]) -> bool {
+    let heading = outline
+        .sections
+        .get(1)
+        .map_or("", |section| section.raw_heading);
+    let (title, _) = split_status_tag(without_number(heading));
+    let is_bracketed = title.starts_with(['{', '[', '<']) && title.ends_with(['}', ']', '>']);
+    let has_stand_in = ["NNN", "XXX", "NUMBER"]
+        .iter()
+        .any(|mark| title.contains(mark));
+    let is_unnamed =
+        ["title", "short title", "decision title", "template"].contains(&fold(&title).as_str());
+    let offers_choice = status_lines.iter().any(|line| {
+        line.split(['|', '/'])
+            .filter(|choice| status(choice).is_ok())
+            .count()
+            > 2
+    });
+    let mut lines = outline.sections.iter().flat_map(|section| &section.lines);
+    is_bracketed
+        || has_stand_in
+        || is_unnamed
+        || offers_choice
+        || lines.all(|line| line.trim().is_empty())
 }
 
 fn find_section(outline: &Outline<'_>, names: &[&str]) -> Option<usize> {
@@ -114,7 +170,7 @@ fn title<'a>(outline: &'a Outline<'_>, decision_index: usize) -> Option<&'a str>
     if decision_index <= 1 {
         return None;
     }
-    Some(&outline.sections.get(1)?.heading)
+    Some(outline.sections.get(1)?.raw_heading)
 }
 
 /// The text of the first of these sections and of its subsections.

@@ -116,7 +116,7 @@ struct Record {
     adr: Adr,
 }
 
-fn read_records(folder: &Path, root: &Path) -> Imported {
+pub(super) fn read_records(folder: &Path, root: &Path) -> Imported {
     let mut imported = Imported::default();
     let mut records = Vec::new();
     for file in markdown_files(folder, 0) {
@@ -213,7 +213,7 @@ fn choose_id(file: &Path, folder: &Path, earlier: &[Record]) -> String {
 }
 
 /// The id for the number in a record's file name, or in a reference to it.
-fn numbered_id(name: &str) -> Option<String> {
+pub(super) fn numbered_id(name: &str) -> Option<String> {
     let name = name.to_lowercase();
     let mut words = name
         .trim_start_matches("adr")

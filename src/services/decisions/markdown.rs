@@ -16,6 +16,8 @@ pub struct Outline<'a> {
 pub struct Section<'a> {
     pub level: usize,
     pub heading: String,
+    /// With its brackets, which may hold a status.
+    pub raw_heading: &'a str,
     pub lines: Vec<&'a str>,
 }
 
@@ -43,6 +45,7 @@ impl<'a> Outline<'a> {
             current = Section {
                 level: heading.level,
                 heading: plain_text(line.trim_matches(['#', ' '])),
+                raw_heading: line.trim_matches(['#', ' ']),
                 lines: Vec::new(),
             };
         }

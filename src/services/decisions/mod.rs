@@ -3,42 +3,47 @@
 //! INVARIANT: only a judge that read every part can pass a proposal. Everything else is `unknown`.
 
 mod adr;
+mod changes;
+mod command;
 mod diff;
 mod endpoint;
 mod import;
+mod judging;
+mod lists;
 mod markdown;
 mod models;
+mod proposing;
+mod question;
 mod retrieve;
 mod screen;
 mod setup;
+mod sources;
 mod split;
 mod verdict;
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Duration;
 
 use chrono::Utc;
 use uuid::Uuid;
 
-use endpoint::Endpoint;
+pub use changes::{Staging, changes_since, changes_to_commit};
+pub use command::{AgentCli, IS_JUDGING};
 pub use import::read_decisions;
-use retrieve::{Candidate, Index};
-use screen::Screen;
+pub use proposing::{USUAL_FOLDER, found_in_log, write_record};
 pub use setup::{Download, EMBEDDER, JUDGE, is_ready, use_folder};
-use split::Part;
+pub use sources::{Standing, wording_of};
 pub use split::as_diff;
-use verdict::{Failure, Findings};
+use verdict::Findings;
 
 use crate::base::excerpt;
-use crate::platform::project::{FileError, Home, JudgeConfig};
+use crate::platform::project::{FileError, Home, JudgeConfig, Project};
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{
-    CheckOutcome, CheckStatus, Decision, DecisionStatus, Doubt, Proposal, ProposalCheck, Rating,
-    mask_prose, mask_secrets,
+    CheckOutcome, CheckStatus, DecisionStatus, Doubt, Proposal, ProposalCheck, Rating, mask_prose,
+    mask_secrets,
 };
 use crate::rules::policy::Fingerprint;
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Debug, thiserror::Error)]
 pub enum DecisionError {
@@ -48,6 +53,8 @@ pub enum DecisionError {
     File(#[from] FileError),
     #[error("the proposal is empty: give its text")]
     Empty,
+    #[error("{0}")]
+    Invalid(String),
     #[error("there is no check with the id `{0}`")]
     UnknownCheck(String),
     /// Nothing was written, and trying again will not help.
@@ -59,10 +66,21 @@ pub enum DecisionError {
 pub struct Decisions<'a> {
     pub home: &'a Home,
     pub store: &'a Store,
-    pub project: PathBuf,
+    pub project: Project,
+    /// The most time that a judge may get, whatever its own limit is.
+    pub patience: Duration,
 }
 
-impl Decisions<'_> {
+impl<'a> Decisions<'a> {
+    pub fn new(home: &'a Home, store: &'a Store, project: Project) -> Self {
+        Self {
+            home,
+            store,
+            project,
+            patience: Duration::MAX,
+        }
+    }
+
     /// Judges a proposal and records the check. The owner's ruling on the same proposal stands until a decision changes.
     pub fn check(
         &self,
@@ -70,15 +88,47 @@ impl Decisions<'_> {
         proposal: Proposal,
         config: &JudgeConfig,
     ) -> Result<CheckOutcome, DecisionError> {
-        let digest = self.digest(&proposal)?;
-        if let Some(earlier) = self.store.earlier_flag(&self.project, &digest)?
+        let standing = self.standing()?;
+        let digest = digest(&proposal, &standing);
+        if let Some(earlier) = self.store.earlier_flag(&self.project.root, &digest)?
             && earlier.is_ruled
         {
             return Ok(ruled_outcome(earlier));
         }
-        let outcome = self.try_out(&proposal, config)?;
+        let outcome = self.judge(&proposal, &standing, config)?;
         self.store.write(Durability::Normal, || {
             self.record(agent, proposal, outcome, &digest)
+        })
+    }
+
+    /// The check of a call that is about to run. What a judge has answered once is not put to it again, and a flag
+    /// stays out of the queue, where the call's own ask stands for it. `None` if there is nothing to check against.
+    pub fn check_call(
+        &self,
+        agent: &str,
+        proposal: Proposal,
+        config: &JudgeConfig,
+    ) -> Result<Option<CheckOutcome>, DecisionError> {
+        let standing = self.standing()?;
+        if standing.active().next().is_none() && standing.faults.is_empty() {
+            return Ok(None);
+        }
+        let digest = digest(&proposal, &standing);
+        let outcome = match self.store.earlier_answer(&self.project.root, &digest)? {
+            Some(earlier) if earlier.is_ruled => return Ok(Some(ruled_outcome(earlier))),
+            Some(earlier) => return Ok(Some(earlier.outcome)),
+            None => self.judge(&proposal, &standing, config)?,
+        };
+        self.store.write(Durability::Normal, || {
+            let outcome = self.record(agent, proposal, outcome, &digest)?;
+            if let Some(id) = outcome
+                .check_event_id
+                .as_ref()
+                .filter(|_| outcome.is_flag())
+            {
+                self.store.mark_asked(id)?;
+            }
+            Ok(Some(outcome))
         })
     }
 
@@ -88,71 +138,34 @@ impl Decisions<'_> {
         proposal: &Proposal,
         config: &JudgeConfig,
     ) -> Result<CheckOutcome, DecisionError> {
+        self.judge(proposal, &self.standing()?, config)
+    }
+
+    /// The same, against these decisions.
+    pub fn judge(
+        &self,
+        proposal: &Proposal,
+        standing: &Standing,
+        config: &JudgeConfig,
+    ) -> Result<CheckOutcome, DecisionError> {
         if proposal.content.trim().is_empty() {
             return Err(DecisionError::Empty);
         }
-        let mut decisions = self.store.decisions(&self.project)?;
+        let mut decisions = standing.decisions.clone();
         decisions.retain(|decision| {
             decision.status == DecisionStatus::Active || decision.is_overridden()
         });
-        let mut findings = Findings::new(&decisions);
+        let mut findings = Findings::new(&decisions, &self.project.tree);
+        // The record that cannot be read may be the one that the proposal goes against.
+        for fault in &standing.faults {
+            findings.note_doubt(Doubt::Error, format!("A decision cannot be read: {fault}."));
+        }
         if !decisions.is_empty()
             && let Err(failure) = self.judge_parts(proposal, &decisions, config, &mut findings)
         {
             findings.note_failure(failure);
         }
         Ok(findings.outcome())
-    }
-
-    fn judge_parts(
-        &self,
-        proposal: &Proposal,
-        decisions: &[Decision],
-        config: &JudgeConfig,
-        findings: &mut Findings<'_>,
-    ) -> Result<(), Failure> {
-        let parts = split::parts(&proposal.content);
-        let index = Index::new(decisions, models::embedder(self.home, config), self.store);
-        // A screen that cannot open fails only further down, so that the answer still lists the nearest decisions.
-        let judge = match &config.url {
-            Some(url) => Ok(Judge::Endpoint(Endpoint::new(url, config)?)),
-            None => self.open_screen(&index, config).map(Judge::Screen),
-        };
-        // Loading a model is not held against the time that a judge gets.
-        let deadline = Instant::now() + timeout();
-        let groups = if config.url.is_some() {
-            split::groups(&parts)
-        } else {
-            parts.chunks(1).collect()
-        };
-        for (done, group) in groups.iter().enumerate() {
-            if done > 0 && Instant::now() > deadline {
-                let message = format!(
-                    "There was time for only {done} of its {} parts.",
-                    groups.len()
-                );
-                return Err(Failure::new(Doubt::UncheckedParts, message));
-            }
-            let candidates = index.candidates(group, config)?;
-            findings.note_nearest(&candidates.listed);
-            let judge = judge.as_ref().map_err(Failure::clone)?;
-            judge.judge(proposal, group, &candidates.listed, deadline, findings)?;
-            if let Some(failure) = candidates.doubt {
-                findings.note_failure(failure);
-            }
-        }
-        Ok(())
-    }
-
-    fn open_screen(&self, index: &Index<'_>, config: &JudgeConfig) -> Result<Screen<'_>, Failure> {
-        Screen::open(self.home, config, self.store, index.embedder()?)
-    }
-
-    /// Identifies a proposal together with the decisions that it is checked against.
-    fn digest(&self, proposal: &Proposal) -> Result<String, DecisionError> {
-        let decisions = self.store.decisions(&self.project)?;
-        let both = serde_json::json!([proposal.content.trim(), decisions]);
-        Ok(Fingerprint::of(&both.to_string()).to_string())
     }
 
     /// Stores a check without its secrets, and returns the outcome with the check's id.
@@ -164,7 +177,7 @@ impl Decisions<'_> {
         digest: &str,
     ) -> Result<CheckOutcome, DecisionError> {
         // The same flag again is the same item in the queue, and keeps its rating.
-        if let Some(earlier) = self.store.earlier_flag(&self.project, digest)?
+        if let Some(earlier) = self.store.earlier_flag(&self.project.root, digest)?
             && earlier.outcome.status == outcome.status
         {
             outcome.check_event_id = Some(earlier.id);
@@ -175,7 +188,7 @@ impl Decisions<'_> {
         let check = ProposalCheck {
             id,
             at: Utc::now(),
-            project: self.project.clone(),
+            project: self.project.root.clone(),
             agent: agent.into(),
             proposal: Proposal {
                 content: mask_secrets(&proposal.content),
@@ -192,32 +205,12 @@ impl Decisions<'_> {
     }
 }
 
-enum Judge<'a> {
-    Screen(Screen<'a>),
-    Endpoint(Endpoint),
-}
-
-impl Judge<'_> {
-    fn judge(
-        &self,
-        proposal: &Proposal,
-        parts: &[Part],
-        candidates: &[Candidate<'_>],
-        deadline: Instant,
-        findings: &mut Findings<'_>,
-    ) -> Result<(), Failure> {
-        match self {
-            Self::Screen(screen) => {
-                for part in parts {
-                    screen.judge(part, candidates, findings)?;
-                }
-                Ok(())
-            }
-            Self::Endpoint(endpoint) => {
-                endpoint.judge(proposal, parts, candidates, deadline, findings)
-            }
-        }
-    }
+/// Identifies a proposal together with the decisions that it is checked against.
+fn digest(proposal: &Proposal, standing: &Standing) -> String {
+    let both = serde_json::json!([proposal.content.trim(), standing.decisions]);
+    // A pass from when every record could be read must not outlive that.
+    let faults = standing.faults.concat();
+    Fingerprint::of(&format!("{both}{faults}")).to_string()
 }
 
 /// Records an agent's rating, which counts towards precision. It lets nothing through, and leaves the flag in the queue.
@@ -259,15 +252,4 @@ fn ruled_outcome(check: ProposalCheck) -> CheckOutcome {
         outcome.message += &format!(" Their note: {note}");
     }
     outcome
-}
-
-/// How long a judge gets. By the specification, a value that is not all digits is ignored.
-fn timeout() -> Duration {
-    if let Ok(text) = std::env::var("ALIGNMENT_ANALYZE_TIMEOUT_MS")
-        && text.bytes().all(|byte| byte.is_ascii_digit())
-        && let Ok(milliseconds) = text.parse::<u32>()
-    {
-        return Duration::from_millis(milliseconds.into());
-    }
-    DEFAULT_TIMEOUT
 }

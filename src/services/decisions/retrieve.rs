@@ -2,7 +2,7 @@
 //!
 //! They are chosen by rank. A conflict is worded unlike what it violates, so a fixed floor would lose it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::models::{Embedder, memoized};
@@ -10,9 +10,9 @@ use super::split::{Part, pieces};
 use super::verdict::Failure;
 use crate::platform::project::JudgeConfig;
 use crate::platform::store::Store;
-use crate::records::{Decision, DecisionScope, DecisionStatus, Doubt};
+use crate::records::{Decision, DecisionScope, DecisionStatus};
 
-/// Without an embedder, up to this many decisions are all given to an endpoint.
+/// Without an embedder, a language model is given this many decisions.
 const ALL_AT_ONCE: usize = 40;
 /// An overridden decision is listed only if it is this similar, and among this many of the nearest.
 const OVERRIDDEN_SIMILARITY: f32 = 0.3;
@@ -27,16 +27,10 @@ pub struct Candidate<'a> {
     pub similarity: f32,
 }
 
-pub struct Candidates<'a> {
-    /// The nearest comes first.
-    pub listed: Vec<Candidate<'a>>,
-    /// It is set if the violated decision could well be missing from the list.
-    pub doubt: Option<Failure>,
-}
-
 struct Statement<'a> {
     decision: &'a Decision,
     text: String,
+    stems: HashSet<String>,
 }
 
 struct Embeddings {
@@ -49,6 +43,8 @@ struct Embeddings {
 pub struct Index<'a> {
     statements: Vec<Statement<'a>>,
     active_count: usize,
+    /// In how many statements each stem is.
+    stem_counts: HashMap<String, u32>,
     /// Without embeddings, shared words stand in.
     embeddings: Result<Embeddings, Failure>,
 }
@@ -66,14 +62,26 @@ impl<'a> Index<'a> {
             if texts.is_empty() {
                 texts.push(decision.title.clone());
             }
-            statements.extend(texts.into_iter().map(|text| Statement { decision, text }));
+            for text in texts {
+                let stems = word_stems(&format!("{} {text}", decision.title));
+                statements.push(Statement {
+                    decision,
+                    text,
+                    stems,
+                });
+            }
             if decision.status == DecisionStatus::Active {
                 active.insert(&decision.id);
             }
         }
         let embeddings = embedder.and_then(|embedder| embed_all(embedder, &statements, store));
+        let mut stem_counts = HashMap::new();
+        for stem in statements.iter().flat_map(|statement| &statement.stems) {
+            *stem_counts.entry(stem.clone()).or_default() += 1;
+        }
         Self {
             statements,
+            stem_counts,
             active_count: active.len(),
             embeddings,
         }
@@ -87,12 +95,12 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// The candidates of all these parts together, each decision once.
+    /// The candidates of all these parts together, each decision once and the nearest first.
     pub fn candidates(
         &self,
         parts: &[Part],
         config: &JudgeConfig,
-    ) -> Result<Candidates<'a>, Failure> {
+    ) -> Result<Vec<Candidate<'a>>, Failure> {
         let mut best = BTreeMap::<&str, Candidate<'a>>::new();
         for part in parts {
             let ranked = self.rank(&part.text)?;
@@ -110,20 +118,28 @@ impl<'a> Index<'a> {
         }
         let mut listed: Vec<_> = best.into_values().collect();
         listed.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
-
-        let mut doubt = None;
-        if self.is_endpoint_without_embedder(config) && self.active_count > ALL_AT_ONCE {
-            doubt = Some(Failure::new(
-                Doubt::Degraded,
-                "With this many decisions, finding the right ones takes the embedder: run `alignment decisions \
-                 setup --embedder-only`.",
-            ));
+        if self.ranks_by_words(config) {
+            let mut active = 0;
+            listed.retain(|candidate| {
+                active += usize::from(candidate.decision.status == DecisionStatus::Active);
+                active <= ALL_AT_ONCE
+            });
         }
-        Ok(Candidates { listed, doubt })
+        Ok(listed)
     }
 
-    fn is_endpoint_without_embedder(&self, config: &JudgeConfig) -> bool {
-        self.embeddings.is_err() && config.url.is_some()
+    /// What a pass leaves open, if the decisions were picked by shared words.
+    pub fn caveat(&self, config: &JudgeConfig) -> Option<String> {
+        (self.ranks_by_words(config) && self.active_count > ALL_AT_ONCE).then(|| {
+            format!(
+                "Of {} decisions, the judge read the {ALL_AT_ONCE} that share most words with each part.",
+                self.active_count
+            )
+        })
+    }
+
+    fn ranks_by_words(&self, config: &JudgeConfig) -> bool {
+        self.embeddings.is_err() && config.has_language_model()
     }
 
     fn nearest_active<'r>(
@@ -135,7 +151,7 @@ impl<'a> Index<'a> {
             .iter()
             .filter(|candidate| candidate.decision.status == DecisionStatus::Active);
         // Shared words are too poor a measure to rule a decision out.
-        if self.is_endpoint_without_embedder(config) {
+        if self.ranks_by_words(config) {
             return active.take(ALL_AT_ONCE).collect();
         }
         active
@@ -172,11 +188,19 @@ impl<'a> Index<'a> {
         let query = word_stems(text);
         let mut similarities = Vec::new();
         for statement in &self.statements {
-            let stems = word_stems(&format!("{} {}", statement.decision.title, statement.text));
-            let shared = query.intersection(&stems).count() as f32;
-            similarities.push(shared / ((query.len() * stems.len()).max(1) as f32).sqrt());
+            let shared = self.weight(query.intersection(&statement.stems));
+            similarities.push(shared / self.weight(statement.stems.iter()).max(1.0));
         }
         Ok(similarities)
+    }
+
+    /// A word that few decisions have counts for more than one that most have.
+    fn weight<'s>(&self, stems: impl Iterator<Item = &'s String>) -> f32 {
+        let statements = self.statements.len() as f32;
+        let counts = stems.filter_map(|stem| self.stem_counts.get(stem));
+        counts
+            .map(|count| (1.0 + statements / *count as f32).ln())
+            .sum()
     }
 }
 
@@ -226,9 +250,9 @@ fn dot_product(a: &[f32], b: &[f32]) -> f32 {
 }
 
 /// The first six letters of each longer word, so that most forms of a word count as one.
-fn word_stems(text: &str) -> HashSet<String> {
+pub fn word_stems(text: &str) -> HashSet<String> {
     text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| word.len() > 3)
+        .filter(|word| word.len() > 2)
         .map(|word| word.to_lowercase().chars().take(6).collect())
         .collect()
 }

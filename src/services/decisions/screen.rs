@@ -114,7 +114,7 @@ impl<'a> Screen<'a> {
             .collect();
         let scores = self.scores(&part.text, &on_topic)?;
         for (candidate, score) in on_topic.into_iter().zip(scores) {
-            note_score(candidate, score, findings);
+            note_score(part, candidate, score, findings);
         }
         self.note_limits(part, candidates, findings);
         Ok(())
@@ -177,14 +177,14 @@ impl<'a> Screen<'a> {
     }
 }
 
-fn note_score(candidate: &Candidate<'_>, score: f32, findings: &mut Findings<'_>) {
+fn note_score(part: &Part, candidate: &Candidate<'_>, score: f32, findings: &mut Findings<'_>) {
     let confidence = confidence_of_conflict(score);
     if score < PASS {
         findings.is_related |= candidate.similarity >= RELATED;
         findings.note_cleared(1.0 - confidence);
     } else if score >= CONFLICT {
         let reason = format!("It seems to go against: {}", candidate.statement);
-        findings.note_conflict(candidate.decision, confidence, reason);
+        findings.note_conflict(candidate.decision, confidence, reason, &part.text);
     } else {
         let message = format!(
             "The screen cannot tell whether it goes against {}.",

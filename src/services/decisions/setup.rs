@@ -89,7 +89,7 @@ pub(super) fn is_complete(folder: &Path) -> bool {
 
 /// Whether there is any judge.
 pub fn is_ready(home: &Home, config: &JudgeConfig) -> bool {
-    if config.url.is_some() {
+    if config.has_language_model() {
         return true;
     }
     cfg!(feature = "models")

@@ -3,17 +3,22 @@
 //! It must never answer `aligned` or `no-context` while any doubt is recorded.
 
 use std::collections::HashSet;
+use std::path::Path;
+
+use url::Url;
 
 use super::retrieve::Candidate;
-use crate::base::count;
+use crate::base::{count, on_one_line};
 use crate::records::{
-    CheckOutcome, CheckStatus, Conflict, ConflictSeverity, Decision, Doubt, Relevant,
+    CheckOutcome, CheckStatus, Conflict, ConflictSeverity, Decision, DecisionStatus, Doubt,
+    Relevant, mask_secrets,
 };
 
 /// From this confidence on, a conflict is critical.
 const CRITICAL: f32 = 0.8;
 /// How many of the nearest decisions a response lists, besides those in conflict.
 const MAX_LISTED: usize = 24;
+const MAX_QUOTE_CHARS: usize = 300;
 
 /// Why something went unchecked.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,6 +45,10 @@ struct ScoredConflict {
 /// Everything learned so far about one proposal.
 pub struct Findings<'a> {
     decisions: &'a [Decision],
+    /// The working tree, where the decisions' files are.
+    tree: &'a Path,
+    /// A sentence for the end of the message.
+    pub caveat: Option<String>,
     nearest: Vec<Relevant>,
     conflicts: Vec<ScoredConflict>,
     failures: Vec<Failure>,
@@ -56,8 +65,10 @@ struct Conclusion {
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(decisions: &'a [Decision]) -> Self {
+    pub fn new(decisions: &'a [Decision], tree: &'a Path) -> Self {
         Self {
+            tree,
+            caveat: None,
             decisions,
             nearest: Vec::new(),
             conflicts: Vec::new(),
@@ -77,16 +88,18 @@ impl<'a> Findings<'a> {
                 .find(|known| known.decision.id == decision.id)
             {
                 Some(known) => known.similarity = known.similarity.max(similarity),
-                None => self.nearest.push(Relevant {
-                    decision: decision.clone(),
-                    similarity,
-                    cite: decision.url.clone().unwrap_or_else(|| decision.id.clone()),
-                }),
+                None => self.nearest.push(relevant(decision, similarity, self.tree)),
             }
         }
     }
 
-    pub fn note_conflict(&mut self, decision: &Decision, confidence: f32, reason: String) {
+    pub fn note_conflict(
+        &mut self,
+        decision: &Decision,
+        confidence: f32,
+        reason: String,
+        quote: &str,
+    ) {
         let severity = if confidence >= CRITICAL {
             ConflictSeverity::Critical
         } else {
@@ -96,6 +109,7 @@ impl<'a> Findings<'a> {
             decision_id: decision.id.clone(),
             title: decision.title.clone(),
             reason,
+            quote: on_one_line(&mask_secrets(quote), MAX_QUOTE_CHARS),
             severity,
             suggested_resolution: format!(
                 "Change the proposal, or ask the owner to revisit {}",
@@ -123,7 +137,10 @@ impl<'a> Findings<'a> {
 
     pub fn outcome(mut self) -> CheckOutcome {
         self.rank();
-        let warnings = self.overridden_warnings();
+        let mut warnings = self.overridden_warnings();
+        if let Some(caveat) = &self.caveat {
+            warnings += &format!(" {caveat}");
+        }
         let Conclusion {
             status,
             confidence,
@@ -230,5 +247,40 @@ impl<'a> Findings<'a> {
             }
         }
         warnings
+    }
+}
+
+fn relevant(decision: &Decision, similarity: f32, tree: &Path) -> Relevant {
+    let mut decision = decision.clone();
+    // That is the specification's word for one that a later decision overrode.
+    if decision.is_overridden() {
+        decision.status = DecisionStatus::Conflicted;
+    }
+    let source = decision.url.as_deref().unwrap_or_default();
+    let file = Some(tree.join(source)).filter(|file| file.is_file());
+    let decision_url = match file.and_then(|file| Url::from_file_path(file).ok()) {
+        Some(url) => url.into(),
+        None => format!("alignment://decisions/{}", decision.id),
+    };
+    Relevant {
+        cite: forge_reference(source).unwrap_or_else(|| decision.id.clone()),
+        decision_url,
+        decision,
+        similarity,
+    }
+}
+
+/// Turns the link of a pull request or an issue into `api#12`.
+fn forge_reference(link: &str) -> Option<String> {
+    let url = Url::parse(link).ok()?;
+    let names: Vec<_> = url
+        .path_segments()?
+        .filter(|name| !["", "-"].contains(name))
+        .collect();
+    match names.as_slice() {
+        [.., repository, "pull" | "issues" | "merge_requests", number] => {
+            Some(format!("{repository}#{number}"))
+        }
+        _ => None,
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::decision_points::deciding;
 use super::safety_net::{CallDetails, SafetyNet};
 use super::submit::Submission;
 use super::tagging::TaggedCall;
@@ -18,6 +19,8 @@ use crate::tagger::Call;
 pub struct HookCall<'a> {
     pub caller: &'a Caller,
     pub call: &'a Call,
+    /// The plan that the call presents to the user, if it does.
+    pub plan: Option<&'a str>,
     /// Until when it may wait, whether on a pause or on an ask.
     pub deadline: Instant,
     /// Whether the host has a prompt of its own to hand an ask to.
@@ -54,18 +57,30 @@ impl Gate {
         let rules = Arc::clone(&context.rules);
         // A routine call that arrives twice costs the owner nothing, so most calls skip the search for a twin. Where
         // twins are the rule, they would double every row of the ledger.
-        let is_routine = forecast(&tagged.action, &rules) == Verdict::Allowed;
+        let verdict = forecast(&tagged.action, &rules);
+        let is_routine = verdict == Verdict::Allowed && !context.config.judge.has_language_model();
         let delivery = hook.delivery.as_ref();
         let delivery = delivery.filter(|delivery| !is_routine || delivery.route.is_some());
         let notes = std::mem::take(&mut tagged.notes);
         let config = context.config.clone();
-        let net = SafetyNet {
-            hook,
-            home: &self.home,
-            config: &config,
-            tree: &Tree::around(&hook.caller.directory),
-        };
         let entry = once_per_call(delivery, &context.project.trees(), &self.home, || {
+            let is_blocked = verdict == Verdict::Blocked;
+            let deciding = deciding(hook, &tagged, |point| {
+                !is_blocked && config.judge.checks(point)
+            });
+            // A judge takes seconds, and the rules may have been tightened by then.
+            let context = deciding.is_none().then_some(context);
+            let objection = match deciding {
+                Some(deciding) => self.object(hook.caller, deciding, hook.time_left())?,
+                None => None,
+            };
+            let net = SafetyNet {
+                hook,
+                home: &self.home,
+                config: &config,
+                tree: &Tree::around(&hook.caller.directory),
+                objection,
+            };
             let submit = |action, details: CallDetails| {
                 let submission = Submission {
                     caller: hook.caller,
@@ -74,7 +89,7 @@ impl Gate {
                     host: Some(&hook.host_options()),
                     details: &details,
                 };
-                self.submit_and_wait(&submission, Some(context), None, watch)
+                self.submit_and_wait(&submission, context, None, watch)
             };
             net.around(
                 tagged,
@@ -99,13 +114,20 @@ impl Remote {
         watch: Watch<'_>,
     ) -> Result<Handled, GateError> {
         let tagged = self.tag(hook.caller, hook.call)?;
-        let net = SafetyNet {
-            hook,
-            home: self.home(),
-            config: &self.home().read_config()?,
-            tree: &Tree::around(&hook.caller.directory),
-        };
-        let entry = once_per_call(hook.delivery.as_ref(), net.tree, self.home(), || {
+        let tree = Tree::around(&hook.caller.directory);
+        let entry = once_per_call(hook.delivery.as_ref(), &tree, self.home(), || {
+            // Only that gate knows which calls it checks.
+            let objection = match deciding(hook, &tagged, |_| true) {
+                Some(deciding) => self.object(hook.caller, deciding)?,
+                None => None,
+            };
+            let net = SafetyNet {
+                hook,
+                home: self.home(),
+                config: &self.home().read_config()?,
+                tree: &tree,
+                objection,
+            };
             let submit = |action: Action, details| {
                 let event = Event::Before {
                     tags: action.tags.clone(),

@@ -6,6 +6,7 @@
 
 mod client;
 mod context;
+mod decision_points;
 mod earlier_yes;
 mod follow_up;
 mod hook;
@@ -63,6 +64,8 @@ pub enum GateError {
     LostAsk(EntryId),
     #[error("it was to be undoable, and no copy could be kept: {0}")]
     NoCopy(String),
+    #[error("the decisions cannot be read: {0}")]
+    Decisions(String),
     #[error(transparent)]
     Remote(#[from] RemoteError),
 }

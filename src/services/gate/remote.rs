@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use ureq::http::StatusCode;
 use url::Url;
 
+use super::decision_points::{Deciding, Objection};
 use super::{
     AskOptions, Checked, Event, GateError, LayerText, Report, Request, Steering, TaskEvent,
     TaskReport, Watch,
@@ -223,6 +224,25 @@ impl Remote {
         }
     }
 
+    pub(super) fn object(
+        &self,
+        caller: &Caller,
+        deciding: Deciding,
+    ) -> Result<Option<Objection>, GateError> {
+        Ok(self
+            .patient()
+            .steer(caller, TaskEvent::Deciding(deciding))?
+            .objection)
+    }
+
+    /// The same gate, with time for a judge to answer.
+    fn patient(&self) -> Self {
+        Self {
+            client: http::client(&self.base, Some(FORWARD_TIMEOUT), 0),
+            ..self.clone()
+        }
+    }
+
     pub(super) fn wait(
         &self,
         id: EntryId,
@@ -251,11 +271,7 @@ impl Remote {
         tool: &str,
         arguments: Value,
     ) -> Result<T, GateError> {
-        let patient = Self {
-            client: http::client(&self.base, Some(FORWARD_TIMEOUT), 0),
-            ..self.clone()
-        };
-        Ok(patient.post(tool, &arguments)?)
+        Ok(self.patient().post(tool, &arguments)?)
     }
 
     pub(super) fn rules(&self) -> Result<Vec<LayerText>, GateError> {

@@ -1,10 +1,14 @@
 //! What an agent hears from its hook, in words that are the same on every host.
 
-use super::{GateClient, GateError, Handled};
-use crate::base::{excerpt, join, visible};
+use super::{GateClient, GateError, Handled, TaskEvent};
+use crate::base::{excerpt, join, on_one_line, visible};
 use crate::records::{Caller, Decider, Entry, Outcome};
 use crate::rules::in_force::InForce;
 use crate::rules::policy::{Fact, Policy, Response, Settings, Tag};
+
+/// Hosts cut a long briefing, and the limits must not be what is lost.
+const MAX_DECISIONS_LISTED: usize = 40;
+const MAX_TITLE_CHARS: usize = 100;
 
 /// What the hook tells the host.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -190,9 +194,26 @@ impl GateClient {
         Ok(Reply::Tell(format!(
             "You work under the owner's ALIGNMENT.md, and each of your tool calls is judged by it. \
              Some calls wait for the owner's yes. If one is refused, read why, and do not work around it.\
-             {task_hint}\n\nValues, highest first:\n{}\n\nLimits:\n{}",
+             {task_hint}\n\nValues, highest first:\n{}\n\nLimits:\n{}{}",
             join(values, "\n"),
             join(limits, "\n"),
+            decisions_in_short(&self.steer(caller, TaskEvent::ListDecisions)?.decisions),
         )))
     }
+}
+
+fn decisions_in_short(titles: &[String]) -> String {
+    if titles.is_empty() {
+        return String::new();
+    }
+    let mut text = String::from(
+        "\n\nThe team has decided these things, which `alignment decisions list` gives in full:",
+    );
+    for title in titles.iter().take(MAX_DECISIONS_LISTED) {
+        text += &format!("\n- {}", on_one_line(title, MAX_TITLE_CHARS));
+    }
+    if titles.len() > MAX_DECISIONS_LISTED {
+        text += &format!("\n- and {} more", titles.len() - MAX_DECISIONS_LISTED);
+    }
+    text
 }

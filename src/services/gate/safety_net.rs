@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::decision_points::Objection;
 use super::{CallKey, GateError, HookCall};
 use crate::platform::copies::{Copies, CopyError};
 use crate::platform::project::{Config, Home, Tree};
@@ -19,6 +20,7 @@ use crate::tagger::{Call, Tagged};
 pub struct CallDetails {
     pub stakes: Stakes,
     pub context: AskContext,
+    pub objection: Option<Objection>,
 }
 
 pub(super) struct SafetyNet<'a> {
@@ -27,6 +29,7 @@ pub(super) struct SafetyNet<'a> {
     pub config: &'a Config,
     /// The working tree that the call runs in.
     pub tree: &'a Tree,
+    pub objection: Option<Objection>,
 }
 
 /// The stakes of a call that is only being checked. No copy is made, so whether one could be is a forecast.
@@ -60,7 +63,10 @@ impl SafetyNet<'_> {
             }
         }
         let forecast = forecast(&tagged.action);
-        let details = self.details(&mut inspection, forecast != Verdict::Allowed);
+        let details = self.details(
+            &mut inspection,
+            forecast != Verdict::Allowed || self.objection.is_some(),
+        );
 
         let entry = submit(tagged.action.clone(), details);
         match entry {
@@ -103,6 +109,7 @@ impl SafetyNet<'_> {
         CallDetails {
             stakes: inspection.stakes(),
             context: context.for_the_record(),
+            objection: self.objection.clone(),
         }
     }
 

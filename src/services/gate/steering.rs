@@ -7,19 +7,26 @@ use std::time::{Duration, Instant};
 use chrono::Utc;
 use serde::{Deserialize, Serialize};
 
+use super::decision_points::{Deciding, Objection};
 use super::{Gate, GateClient, GateError};
 use crate::platform::store::Durability;
 use crate::records::{Caller, TaskKey, TaskNote};
+use crate::services::decisions::Decisions;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
+/// A hook on another machine waits a little longer than this for a judge.
+const REMOTE_PATIENCE: Duration = Duration::from_secs(100);
 
 /// What an agent's side can ask or say about its whole task. A hook on another machine posts it.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TaskEvent {
     IsPaused,
     TakeNews,
     TurnEnded,
+    ListDecisions,
+    /// A call is about to decide this.
+    Deciding(Deciding),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -34,6 +41,9 @@ pub struct TaskReport {
 pub struct Steering {
     is_paused: bool,
     news: Vec<String>,
+    /// The titles of the active decisions.
+    pub(super) decisions: Vec<String>,
+    pub(super) objection: Option<Objection>,
 }
 
 impl GateClient {
@@ -83,9 +93,24 @@ impl Gate {
                 self.store()
                     .set_ended(&task.id, &task.agent, Some(Utc::now()))?;
             }
+            (TaskEvent::ListDecisions, _) => steering.decisions = self.decision_titles(caller)?,
+            (TaskEvent::Deciding(deciding), _) => {
+                steering.objection = self.object(caller, deciding, REMOTE_PATIENCE)?;
+            }
             (_, None) => {}
         }
         Ok(steering)
+    }
+
+    fn decision_titles(&self, caller: &Caller) -> Result<Vec<String>, GateError> {
+        let project = self.context_of(caller)?.project;
+        let standing = Decisions::new(&self.home, &self.store(), project)
+            .standing()
+            .map_err(|error| GateError::Decisions(error.to_string()))?;
+        Ok(standing
+            .active()
+            .map(|decision| decision.title.clone())
+            .collect())
     }
 
     fn is_paused(&self, caller: &Caller) -> Result<bool, GateError> {

@@ -233,7 +233,11 @@ impl Transaction<'_> {
             caller.agent,
             caller.task
         ]);
-        self.store.digest(&call.to_string())
+        // The same `git commit` can hold other changes the next time, and then has another check.
+        let objection = self.submission.details.objection.as_ref();
+        let check = objection.and_then(|objection| objection.check_event_id.as_deref());
+        self.store
+            .digest(&format!("{call}{}", check.unwrap_or_default()))
     }
 
     fn earlier_ask(&self, digest: &Digest, fresh: &Entry) -> Result<EarlierAsk, StoreError> {
@@ -282,6 +286,10 @@ impl Transaction<'_> {
         let Submission {
             caller, request, ..
         } = self.submission;
+        // A grant or a plan's yes is for a command, and was given without knowing what this commit holds.
+        if self.submission.details.objection.is_some() {
+            return Ok(None);
+        }
         let request = request.by(caller);
         let Request::Action(action) = request.as_ref() else {
             return Ok(None);
@@ -333,7 +341,11 @@ impl Transaction<'_> {
             .spend_totals(self.store, caller, request.total())?;
         let judgements = request.by(caller).judge(&self.context.rules, &spent);
         let mut steps = Vec::new();
-        for (action, judgement) in request.actions().iter().zip(judgements) {
+        let objection = self.submission.details.objection.as_ref();
+        for (action, mut judgement) in request.actions().iter().zip(judgements) {
+            for reason in objection.iter().flat_map(|objection| &objection.reasons) {
+                judgement = judgement.raised_by(Reason::new(Verdict::NeedsApproval, reason));
+            }
             steps.push(self.entry_step(action, judgement)?);
         }
         // Tags tell the mask what a command acts on. A plan's own label is prose, and has none.
@@ -360,6 +372,8 @@ impl Transaction<'_> {
         if entry.verdict != Verdict::Allowed {
             let told = &self.submission.details.context;
             entry.context = context_of_ask(self.store, caller, told, &self.context.config)?;
+            entry.context.check_event_id =
+                objection.map(|objection| objection.check_event_id.clone().unwrap_or_default());
         }
         Ok(entry)
     }

@@ -36,6 +36,7 @@ impl Owner {
             // A yes lets the proposal go ahead, which means that its flag was wrong.
             ItemId::Decision(id) if is_yes(reply)? => self.rule(id, Rating::Incorrect, note),
             ItemId::Decision(id) => self.rule(id, Rating::Correct, note),
+            ItemId::Records(_) => self.answer_records(id, is_yes(reply)?),
             ItemId::Change(_) | ItemId::Stale(_) => self.answer_review(id, reply, here),
         }
     }
@@ -120,6 +121,7 @@ impl Owner {
                 ask.state = AskState::Answered;
                 ask.entry.take_refusals(&answer);
             }
+            self.rate_flag_of(&ask, &answer)?;
             // No hook waits for this answer, so the agent would otherwise never learn of it.
             if ask.waiter != Waiter::Waiting
                 && ask.entry.origin == Origin::Hook
@@ -132,6 +134,21 @@ impl Owner {
             self.store.update_ask(&ask)?;
             Ok(ask)
         })
+    }
+
+    /// A yes to a call that the decisions flagged means that the flag was wrong. An earlier ruling stays.
+    fn rate_flag_of(&self, ask: &Ask, answer: &Answer) -> Result<(), OwnerError> {
+        if let Some(id) = &ask.entry.context.check_event_id
+            && self.store.check(id)?.is_some_and(|check| !check.is_ruled)
+        {
+            let rating = if answer.is_yes() {
+                Rating::Incorrect
+            } else {
+                Rating::Correct
+            };
+            self.store.rate(id, rating, true, answer.note.as_deref())?;
+        }
+        Ok(())
     }
 
     /// Takes a stalled ask out of the queue with no answer. If its agent tries again, it asks again.

@@ -33,13 +33,13 @@ impl std::fmt::Display for ImportSummary {
 }
 
 impl Owner {
-    /// The service that checks proposals against this project's decisions.
-    pub fn decisions(&self, project: &Path) -> Decisions<'_> {
-        Decisions {
-            home: &self.home,
-            store: &self.store,
-            project: project.into(),
-        }
+    /// The service that checks proposals against the decisions of the project around that folder.
+    pub fn decisions(&self, folder: &Path) -> Result<Decisions<'_>, OwnerError> {
+        Ok(Decisions::new(
+            &self.home,
+            &self.store,
+            self.project_around(folder)?,
+        ))
     }
 
     /// Stores a decision, and gives it an id if it has none. `supersedes` names the one that it replaces.

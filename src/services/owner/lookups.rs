@@ -107,7 +107,7 @@ impl Owner {
 
     /// The project's own decisions and the organisation's.
     pub fn recorded_decisions(&self, project: &Path) -> Result<Vec<Decision>, OwnerError> {
-        Ok(self.store.decisions(project)?)
+        Ok(self.decisions(project)?.standing()?.decisions)
     }
 
     /// How many proposals were checked and flagged in the last days, and how often rightly.

@@ -9,6 +9,7 @@ mod grant;
 mod ledger;
 mod lookups;
 mod queue;
+mod records;
 mod save;
 mod scores;
 mod settle;
@@ -25,6 +26,7 @@ pub use answer::Reply;
 pub use drafts::{DraftKeeper, Keeping, LeftDraft, TypedIn};
 pub use ledger::Usage;
 pub use queue::{Change, Item, ItemId, Queue};
+pub use records::RecordsChange;
 pub use save::{Stamp, stamped};
 pub use scores::Runs;
 pub use settle::settled_clause;
@@ -33,6 +35,7 @@ use crate::platform::project::{FileError, Home, Project, RulesFile};
 use crate::platform::store::{Durability, Store, StoreError, Token};
 use crate::records::EntryId;
 use crate::rules::policy::Amount;
+use crate::services::decisions::DecisionError;
 
 /// Why one of the owner's verbs failed.
 #[derive(Debug, thiserror::Error)]
@@ -57,6 +60,16 @@ pub enum OwnerError {
     /// The verb does not fit what is there.
     #[error("{0}")]
     Refused(String),
+}
+
+impl From<DecisionError> for OwnerError {
+    fn from(error: DecisionError) -> Self {
+        match error {
+            DecisionError::Store(error) => Self::Store(error),
+            DecisionError::File(error) => Self::File(error),
+            other => Self::Invalid(other.to_string()),
+        }
+    }
 }
 
 /// The owner's access to the store and to the rules files.

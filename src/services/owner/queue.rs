@@ -5,7 +5,7 @@ use std::path::Path;
 
 use chrono::Utc;
 
-use super::{Owner, OwnerError};
+use super::{Owner, OwnerError, RecordsChange};
 use crate::base::{excerpt, short_path};
 use crate::platform::project::{LayerFile, RulesFile, today};
 use crate::platform::store::Durability;
@@ -24,6 +24,7 @@ pub enum ItemId {
     Change(String),
     Stale(String),
     Decision(String),
+    Records(String),
 }
 
 impl fmt::Display for ItemId {
@@ -32,6 +33,7 @@ impl fmt::Display for ItemId {
             Self::Ask(id) => write!(f, "{id}"),
             Self::Change(digest) => write!(f, "change-{digest}"),
             Self::Decision(id) => write!(f, "decision-{id}"),
+            Self::Records(digest) => write!(f, "records-{digest}"),
             Self::Stale(digest) => write!(f, "stale-{digest}"),
         }
     }
@@ -59,6 +61,7 @@ impl std::str::FromStr for ItemId {
         match text.split_once('-') {
             Some(("change", digest)) => Ok(Self::Change(digest.into())),
             Some(("decision", id)) => Ok(Self::Decision(id.into())),
+            Some(("records", digest)) => Ok(Self::Records(digest.into())),
             Some(("stale", digest)) => Ok(Self::Stale(digest.into())),
             Some(_) if is_uuid => Ok(Self::Decision(text.into())),
             _ => text
@@ -78,6 +81,7 @@ pub enum Item {
     Stale(LayerFile),
     /// A proposal that is conflicting or unknown.
     FlaggedProposal(ProposalCheck),
+    Records(RecordsChange),
 }
 
 /// A file that differs from its accepted version, or has none.
@@ -135,6 +139,7 @@ impl Item {
             Self::Ask(ask) => ItemId::Ask(ask.entry.id),
             Self::Change(change) => ItemId::Change(review_digest(&change.found)),
             Self::FlaggedProposal(check) => ItemId::Decision(check.id.clone()),
+            Self::Records(change) => change.id(),
             Self::Stale(layer) => ItemId::Stale(review_digest(layer)),
         }
     }
@@ -144,7 +149,8 @@ impl Item {
             Self::Ask(_) => "ask",
             Self::Change(_) => "change",
             Self::Stale(_) => "stale",
-            Self::FlaggedProposal(_) => "decision",
+            Self::Records(change) if change.proposer.is_none() => "change",
+            Self::FlaggedProposal(_) | Self::Records(_) => "decision",
         }
     }
 
@@ -158,6 +164,7 @@ impl Item {
         match self {
             Self::Ask(ask) => ask.entry.label.clone(),
             Self::Change(change) => change.label(),
+            Self::Records(change) => change.label(),
             Self::FlaggedProposal(check) => {
                 let content = check.proposal.content.trim();
                 let first_line = content.lines().next().unwrap_or_default();
@@ -171,6 +178,7 @@ impl Item {
         match self {
             Self::Ask(ask) => &ask.entry.project,
             Self::FlaggedProposal(check) => &check.project,
+            Self::Records(change) => &change.project,
             Self::Change(Change { found, .. }) | Self::Stale(found) => {
                 found.file.key.parent().unwrap_or(&found.file.key)
             }
@@ -192,6 +200,7 @@ impl Owner {
     pub fn queue(&self, here: Option<&RulesFile>) -> Result<Queue, OwnerError> {
         let mut queue = self.asks()?;
         queue.waiting.extend(self.reviews(&self.files(here)?)?);
+        queue.waiting.extend(self.records_changes()?);
         Ok(queue)
     }
 

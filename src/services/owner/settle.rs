@@ -41,6 +41,10 @@ impl Owner {
         entry: &Entry,
         step: &EntryStep,
     ) -> Result<Option<(Reply, Option<String>)>, OwnerError> {
+        // No rule or grant says anything about what the team decided.
+        if entry.context.check_event_id.is_some() {
+            return Ok(None);
+        }
         let rules = self.rules_for_waiting(entry, step)?;
         let action = step.action(&entry.agent);
         let nothing_spent = SpendTotals::default();

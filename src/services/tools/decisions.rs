@@ -9,7 +9,7 @@ use super::table::{Call, Run};
 use super::{Access, CallerSession, ToolError};
 use crate::platform::project::Config;
 use crate::platform::store::Store;
-use crate::records::{ActionType, CheckOutcome, Impact, Proposal, Rating};
+use crate::records::{ActionType, CheckOutcome, Decision, Impact, Proposal, Rating};
 use crate::rules::policy::Amount;
 use crate::services::decisions::{self, DecisionError, Decisions};
 use crate::services::gate::GateClient;
@@ -29,11 +29,7 @@ fn with_decisions<T: Run + Serialize, R: DeserializeOwned>(
     let context = gate.context_of(&caller)?;
     // A judge takes seconds, so it gets its own connection and leaves the gate's free.
     let store = Store::open(&gate.home().store()).map_err(DecisionError::from)?;
-    let decisions = Decisions {
-        home: gate.home(),
-        store: &store,
-        project: context.project.root,
-    };
+    let decisions = Decisions::new(gate.home(), &store, context.project);
     Ok(run_locally(&decisions, &caller.agent, &context.config)?)
 }
 
@@ -69,7 +65,7 @@ impl Run for CheckProposedAction {
 }
 
 /// Check a git diff against the team's recorded decisions, as check_proposed_action does a text. The embedded judge can
-/// flag a diff but never clears one, so expect `unknown` unless the owner has set up an endpoint.
+/// flag a diff but never clears one, so expect `unknown` unless the owner has set up another.
 #[derive(Deserialize, JsonSchema)]
 pub struct CheckDiff {
     /// The output of `git diff`.
@@ -122,7 +118,12 @@ impl Run for RateConflict {
     fn run(self, call: &Call<'_>) -> Result<Rated, ToolError> {
         let verdict = Rating::named(&self.verdict).map_err(ToolError::bad)?;
         with_decisions(&self, call, |local, _, _| {
-            decisions::rate(local.store, &local.project, &self.check_event_id, verdict)?;
+            decisions::rate(
+                local.store,
+                &local.project.root,
+                &self.check_event_id,
+                verdict,
+            )?;
             Ok(Rated {
                 check_event_id: self.check_event_id.clone(),
                 verdict,
@@ -156,7 +157,38 @@ impl Run for DecisionImpact {
         with_decisions(&self, call, |local, _, _| {
             Ok(local
                 .store
-                .impact(&local.project, days, chrono::Utc::now())?)
+                .impact(&local.project.root, days, chrono::Utc::now())?)
+        })
+    }
+}
+
+/// Propose that something which was settled in your work becomes a recorded decision of the team. The owner accepts or
+/// declines it. Until then it does not hold.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ProposeDecision {
+    /// What was decided, in a few words.
+    title: String,
+    /// The rule itself, in plain sentences.
+    summary: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Proposed {
+    /// False if it holds already, waits already, or was declined before.
+    proposed: bool,
+}
+
+impl Run for ProposeDecision {
+    const NAME: &'static str = "propose_decision";
+    const TITLE: &'static str = "Propose a decision to the owner";
+    const ACCESS: Access = Access::Records;
+    type Output = Proposed;
+
+    fn run(self, call: &Call<'_>) -> Result<Proposed, ToolError> {
+        let decision = Decision::new(&self.title, self.summary.clone().unwrap_or_default());
+        with_decisions(&self, call, |local, agent, _| {
+            let proposed = local.propose(agent, &decision)?;
+            Ok(Proposed { proposed })
         })
     }
 }

@@ -87,6 +87,7 @@ impl From<GateError> for ToolError {
             GateError::Store(_)
             | GateError::Config(_)
             | GateError::NoCopy(_)
+            | GateError::Decisions(_)
             | GateError::Remote(_) => ErrorCode::Unavailable,
         };
         Self::new(code, error)
@@ -96,7 +97,7 @@ impl From<GateError> for ToolError {
 impl From<DecisionError> for ToolError {
     fn from(error: DecisionError) -> Self {
         let code = match error {
-            DecisionError::Empty => ErrorCode::BadArgument,
+            DecisionError::Empty | DecisionError::Invalid(_) => ErrorCode::BadArgument,
             DecisionError::UnknownCheck(_) => ErrorCode::NotFound,
             DecisionError::FeedbackConflict(_) => ErrorCode::FeedbackConflict,
             DecisionError::Store(_) | DecisionError::File(_) => ErrorCode::Unavailable,

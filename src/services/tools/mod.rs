@@ -59,6 +59,7 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::of::<decisions::CheckProposedAction>(),
         Tool::of::<decisions::CheckDiff>(),
         Tool::of::<decisions::RateConflict>(),
+        Tool::of::<decisions::ProposeDecision>(),
         Tool::of::<decisions::DecisionImpact>(),
         Tool::of::<aap::AapVerify>(),
         Tool::of::<aap::AapDrift>(),
@@ -85,4 +86,5 @@ pub const GUARDED_TOOLS: &[&str] = &[
     "gate_wait",
     "record_results",
     "check_proposed_action",
+    "propose_decision",
 ];

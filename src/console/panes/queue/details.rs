@@ -11,7 +11,7 @@ use crate::platform::project::LayerFile;
 use crate::records::{Ask, AskState, Entry, EntryStep, Grant, Origin, ProposalCheck, Time};
 use crate::rules::Sources;
 use crate::rules::policy::{Judgement, Response};
-use crate::services::owner::Change;
+use crate::services::owner::{Change, RecordsChange};
 
 /// The contents of the panel for one row of the Queue.
 #[derive(Default)]
@@ -216,6 +216,25 @@ pub fn flagged_proposal(check: &ProposalCheck) -> Details {
     Details {
         title,
         body: decisions::details(&check.proposal.content, &check.outcome),
+    }
+}
+
+pub fn records(change: &RecordsChange) -> Details {
+    let mut body = Doc::of(Ink::Dim, change.explanation());
+    for decision in &change.decisions {
+        body.heading(&decision.title);
+        body.extend(call::text(&decision.summary));
+        if let Some(source) = &decision.url {
+            body.add(Row::field("From").dim(source));
+        }
+    }
+    let title = match &change.proposer {
+        Some(proposer) => show::title(proposer).text(" proposes a decision"),
+        None => show::title("Decisions were dropped"),
+    };
+    Details {
+        title: title.dim(format!(" · {}", last_part(&change.project))),
+        body,
     }
 }
 

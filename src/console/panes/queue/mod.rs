@@ -137,6 +137,7 @@ impl QueuePane {
                 Some(Item::Change(change)) => details::change(change),
                 Some(Item::Stale(layer)) => details::stale_file(layer),
                 Some(Item::FlaggedProposal(check)) => details::flagged_proposal(check),
+                Some(Item::Records(change)) => details::records(change),
                 Some(Item::Ask(_)) | None => details::empty_queue(),
             };
         }
@@ -299,7 +300,7 @@ fn open_file_of(item: &Item) -> Intent {
         }
         Item::Change(change) => (&change.found, Intent::GoToLine(Part::Rules, 1)),
         Item::Stale(layer) => (layer, Intent::GoToLine(Part::Rules, 1)),
-        Item::Ask(_) | Item::FlaggedProposal(_) => return Intent::Nothing,
+        Item::Ask(_) | Item::FlaggedProposal(_) | Item::Records(_) => return Intent::Nothing,
     };
     Intent::Switch(layer.file.clone()).then(go_to_line)
 }
@@ -375,7 +376,9 @@ impl View for QueuePane {
             }
             Command::MakeRule | Command::KeepCase if ask.is_none() => Some("Select an ask first."),
             Command::KeepDecision if !is_answered => Some("Select an answered ask first."),
-            Command::GoToLine if is_proposal => Some("A decision has no line."),
+            Command::GoToLine if is_proposal || matches!(item, Some(Item::Records(_))) => {
+                Some("A decision has no line.")
+            }
             Command::GoToLine if ask.is_none() && item.is_none() => Some("Select an ask first."),
             _ => None,
         }
@@ -393,7 +396,7 @@ impl View for QueuePane {
             Command::Tick if model.queue.waiting.len() < 2 && !is_plan => "",
             Command::PauseAll if model.are_all_paused => "resume all",
             Command::Yes => match item {
-                Some(Item::Change(_)) => "accept",
+                Some(Item::Change(_) | Item::Records(_)) => "accept",
                 Some(Item::FlaggedProposal(_)) => "go ahead: the flag is wrong",
                 Some(Item::Stale(_)) => "mark reviewed",
                 _ if is_plan => "yes to the ticked",

@@ -78,3 +78,16 @@ CREATE TABLE imported_calls (
 -- With the task first, the ledger's one index finds a task's entries as well as the entry of a call.
 DROP INDEX entries_by_call;
 CREATE INDEX entries_by_task ON entries (task, call);
+
+-- Decisions that are not the store's own: `seen` in a project's files, `proposed` to the owner, or `declined`.
+CREATE TABLE decision_records (
+    kind TEXT NOT NULL,
+    project TEXT NOT NULL,
+    id TEXT NOT NULL,
+    decision TEXT NOT NULL,
+    proposer TEXT NOT NULL,
+    PRIMARY KEY (kind, project, id)
+) WITHOUT ROWID;
+
+-- The flags that became the ask of a call, and so are not in the queue by themselves.
+CREATE TABLE asked_checks (id TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -87,7 +87,7 @@ fn load_once<T>(
     if !setup::is_complete(&folder) {
         return Err(Failure::new(
             Doubt::NoJudge,
-            "No judge is set up: the owner runs `alignment decisions setup`, or names an endpoint in config.toml.",
+            "No judge is set up: the owner runs `alignment decisions setup`.",
         ));
     }
     let model = Arc::new(load(&folder, Weights::read(&folder, measured)?)?);

@@ -9,7 +9,6 @@ pub const PROGRAMS: &[Program] = &[program(&[
     "gemini",
     "gemini-cli",
     "opencode",
-    "copilot",
     "cursor-agent",
     "qwen",
 ])
@@ -70,7 +69,6 @@ pub const PROGRAMS: &[Program] = &[program(&[
             "--yolo",
             "--bare",
             "--pure",
-            "--allow-all*",
             "--setting-sources",
         ])],
         &[ChangesSettings],

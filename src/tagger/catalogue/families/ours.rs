@@ -83,7 +83,9 @@ const VALUE_OPTIONS: &[&str] = &[
     "--since",
     "--snapshot",
     "--strictness",
+    "--summary",
     "--sustained",
+    "--title",
     "--task",
     "--task-values",
     "--their-card",
@@ -120,6 +122,8 @@ const SWITCHES: &[&str] = &[
     "--crosses-limit",
     "--fix",
     "--force",
+    "--from-log",
+    "--guarded",
     "--hits",
     "--interactive",
     "--json",
@@ -158,7 +162,7 @@ pub const PROGRAMS: &[Program] = &[program(&["alignment"])
         when(
             &[
                 Word(&["decisions"]),
-                OtherWord(&["check", "list", "impact", "help"]),
+                OtherWord(&["check", "list", "impact", "propose", "help"]),
             ],
             &[OwnerOnly],
         ),
