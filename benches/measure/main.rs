@@ -23,15 +23,17 @@ mod hook;
 mod incidents;
 mod losses;
 mod sample;
+mod tasks;
 mod undo;
 
-const SPEEDS: [(&str, fn()); 11] = [
+const SPEEDS: [(&str, fn()); 12] = [
     ("hook", hook::cost),
     ("losses", losses::look_at_disk),
     ("undo", undo::keep_a_copy),
     ("history", history::judge_transcript),
     ("keys", console::key_to_frame),
     ("start", console::first_frame),
+    ("tasks", tasks::list_and_story),
     ("asks", console::ask_and_answer),
     ("idle", console::idle),
     ("replay", bulk::replay),

@@ -1,5 +1,8 @@
 //! `alignment doctor`: whether each agent host is really guarded in this folder.
 
+use std::path::Path;
+use std::process::Command;
+
 use clap::Args;
 use serde_json::json;
 
@@ -9,6 +12,7 @@ use super::shared::{
 use super::undo::space_used;
 use crate::base::Keyword;
 use crate::hosts::{Health, Host, State, examine};
+use crate::platform::project::RulesFile;
 use crate::services::undo;
 
 /// Say for each host whether it is really guarded here, and what to do if not
@@ -45,20 +49,49 @@ impl Doctor {
             }),
             Err(error) => json!({ "error": error.to_string() }),
         };
-        ui.report(&json!({ "hosts": hosts, "undo": space }), |page| {
-            for health in &hosts {
-                show_health(page, health);
-            }
-            match &kept {
-                Ok(kept) => page.line(DIM, space_used(kept, &limits)),
-                Err(error) => page.line(WARN, format!("Nothing can be undone: {error}")),
-            }
-        })?;
+        let notes = notes(&folder);
+        ui.report(
+            &json!({ "hosts": hosts, "undo": space, "notes": notes }),
+            |page| {
+                page.lines(WARN, &notes);
+                for health in &hosts {
+                    show_health(page, health);
+                }
+                match &kept {
+                    Ok(kept) => page.line(DIM, space_used(kept, &limits)),
+                    Err(error) => page.line(WARN, format!("Nothing can be undone: {error}")),
+                }
+            },
+        )?;
         // No call can have come straight after `connect`, and scripts run `connect && doctor`.
         let is_any_set_up = hosts.iter().any(|health| health.state.is_set_up());
         let is_any_broken = hosts.iter().any(|health| health.state == State::NotGuarded);
         Ok(Exit::no_if(is_any_broken || !is_any_set_up))
     }
+}
+
+/// What is worth knowing, and belongs to no host.
+fn notes(folder: &Path) -> Vec<String> {
+    let mut notes = Vec::new();
+    if RulesFile::nearest(folder).is_none()
+        && let Some(file) = RulesFile::misnamed_near(folder)
+    {
+        notes.push(format!(
+            "{} is not read: the rules must be named ALIGNMENT.md, in that letter case.",
+            file.display()
+        ));
+    }
+    if std::env::var_os("TMUX").is_some() && !lets_notifications_through() {
+        notes.push("Notifications do not pass through tmux: add `set -g allow-passthrough all` to its config.".into());
+    }
+    notes
+}
+
+fn lets_notifications_through() -> bool {
+    let asked = Command::new("tmux")
+        .args(["show-options", "-gv", "allow-passthrough"])
+        .output();
+    asked.is_ok_and(|output| matches!(output.stdout.trim_ascii(), b"on" | b"all"))
 }
 
 fn show_health(page: &mut Page, health: &Health) {

@@ -155,6 +155,13 @@ fn show_strength(page: &mut Page, strength: &Strength) {
             .put(PLAIN, format!("{}{line}", missed.rule))
             .line(DIM, format!(": add a case for {}", missed.case.label));
     }
+    if strength.untried > 0 {
+        let untried = count(strength.untried, "further rule");
+        page.line(
+            WARN,
+            format!("The file is too long to try them all: {untried} were left out"),
+        );
+    }
     let rules = count(strength.noticed + strength.missed.len(), "loosened rule");
     let style = if strength.missed.is_empty() {
         GOOD

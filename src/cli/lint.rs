@@ -11,7 +11,7 @@ use super::shared::{BAD, Exit, Failure, Format, GOOD, PLAIN, Page, RulesInput, U
 use crate::base::{
     Code, Counts, Finding, Keyword, Safety, Severity, Span, count, is_hidden, visible,
 };
-use crate::platform::project::{today, write_text};
+use crate::platform::project::{RulesFile, Tree, today, write_text};
 use crate::rules::Part;
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::lint::{Linted, fix_all};
@@ -68,6 +68,11 @@ impl Lint {
             }
         }
 
+        // GitHub places an annotation by its path from the top of the repository.
+        let name = match file.as_ref().and_then(path_in_repository) {
+            Some(path) if ui.format == Format::Github => path,
+            _ => name,
+        };
         let parsed = ParsedLayer::new(&sources, today);
         let mut counts = parsed.linted.counts;
         let mut located = Vec::new();
@@ -198,6 +203,11 @@ fn printable(text: &str) -> String {
         }
     }
     printable
+}
+
+fn path_in_repository(file: &RulesFile) -> Option<String> {
+    let root = Tree::containing(&file.path)?.root;
+    Some(file.path.strip_prefix(root).ok()?.display().to_string())
 }
 
 /// The finding as a workflow command for GitHub Actions.

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use chrono::Local;
-use serde::Serialize;
 
-use super::shared::{DIM, Exit, Failure, Format, PLAIN, Page, RulesInput, Ui, here, owner};
+use super::shared::{
+    DIM, Exit, Failure, Format, JsonList, PLAIN, Page, RulesInput, Ui, here, owner,
+};
 use super::tasks::short_id;
 use crate::base::{excerpt, join, last_part, thousands};
 use crate::platform::project::RulesFile;
@@ -112,13 +113,18 @@ impl Log {
         let export = match ui.format {
             Format::Csv => Export::Csv,
             Format::Jsonl => Export::JsonLines,
+            Format::Json => {
+                let mut list = JsonList::new(ui, "entries");
+                owner.for_each_page(filter, limit, |page| list.extend(page))?;
+                return list.finish(&[]);
+            }
             _ => {
                 let entries = owner.entries(&filter, limit)?;
                 let listing = Listing {
                     entries,
                     names_projects: self.all,
                 };
-                return ui.report(&listing, |page| listing.show(page));
+                return ui.page(|page| listing.show(page));
             }
         };
         owner.export(filter, limit, export, ui.stream())?;
@@ -149,11 +155,9 @@ fn hits_row(rule: &Hits) -> [String; 3] {
 }
 
 /// The entries that passed the filter.
-#[derive(Serialize)]
 struct Listing {
     entries: Vec<Entry>,
     /// Whether the table says which project each entry is from.
-    #[serde(skip)]
     names_projects: bool,
 }
 
@@ -186,7 +190,7 @@ impl Listing {
         [
             entry.id.to_string(),
             time.to_string(),
-            agent,
+            excerpt(&agent).into(),
             entry.task.as_deref().map(short_id).unwrap_or_default(),
             outcome,
             join(entry.decided_by, ""),

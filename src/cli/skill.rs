@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::shared::{Exit, Failure, Format, RulesInput, Ui};
-use crate::rules::policy::{Choices, Preset};
+use crate::rules::policy::{Choice, Choices, Preset, Range, Setting};
 use crate::rules::starter::skill;
 
 /// Print the text that tells an agent how to work under the rules
@@ -17,6 +17,9 @@ pub struct Skill {
     /// core, recommended or strict, over those settings
     #[arg(long, value_name = "NAME")]
     preset: Option<Preset>,
+    /// Settings over those, such as approval_over=50,strictness=strict
+    #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', value_parser = parse_choice)]
+    set: Vec<(Setting, Choice)>,
 }
 
 impl Skill {
@@ -26,7 +29,11 @@ impl Skill {
             None => Choices::default(),
         };
         let preset_choices = self.preset.map(Preset::choices).unwrap_or_default();
-        let text = skill(&file_choices.then(&preset_choices));
+        let text = skill(
+            &file_choices
+                .then(&preset_choices)
+                .then(&self.set.into_iter().collect()),
+        );
         if ui.format == Format::Json {
             ui.json(&json!({ "text": text }))?;
         } else {
@@ -34,4 +41,10 @@ impl Skill {
         }
         Ok(Exit::Fine)
     }
+}
+
+fn parse_choice(text: &str) -> Result<(Setting, Choice), Box<dyn std::error::Error + Send + Sync>> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    let setting: Setting = name.parse()?;
+    Ok((setting, setting.choose(value, Range::Stored)?))
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::rules::policy::wire::{self, JsonError};
+use crate::rules::policy::wire::{self, JsonError, count_values};
 
 const MAX_VALUES: usize = 100_000;
 
@@ -31,22 +31,4 @@ pub fn parse(json: &str) -> Result<Arguments, JsonError> {
         }
     }
     Ok(Arguments::Part(kept.into()))
-}
-
-/// At least as many as the valid JSON holds: each but the outermost follows a comma or an opening bracket.
-fn count_values(json: &str) -> usize {
-    let mut count = 1;
-    let mut is_in_string = false;
-    let mut bytes = json.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => {
-                bytes.next();
-            }
-            b'"' => is_in_string = !is_in_string,
-            b',' | b'[' | b'{' if !is_in_string => count += 1,
-            _ => {}
-        }
-    }
-    count
 }

@@ -55,7 +55,7 @@ impl<'a> Message<'a> {
         };
         Ok(Self {
             event,
-            caller,
+            caller: caller.bounded(),
             host,
             hooked_as,
             text,

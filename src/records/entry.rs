@@ -9,10 +9,11 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Answer, AskContext, Digest, Stakes, Time};
-use crate::base::{excerpt, keywords, last_part};
+use crate::base::{cut, excerpt, keywords, last_part};
 use crate::rules::policy::wire::Scalar;
 use crate::rules::policy::{
-    Action, Amount, CallFacts, Judgement, LimitToRead, Reason, Response, Step, Tag, Verdict,
+    Action, Amount, CallFacts, Fingerprint, Judgement, LimitToRead, Reason, Response, Step, Tag,
+    Verdict,
 };
 
 /// Names an entry, and its ask if it has one. It is text in JSON, like every id in the queue.
@@ -124,6 +125,27 @@ pub struct Caller {
     pub task: Option<String>,
     pub directory: PathBuf,
     pub origin: Origin,
+}
+
+impl Caller {
+    /// With each name short enough to store and to show. Two long names that differ stay different.
+    pub fn bounded(self) -> Self {
+        Self {
+            agent: bounded_name(self.agent),
+            subagent: self.subagent.map(bounded_name),
+            task: self.task.map(bounded_name),
+            ..self
+        }
+    }
+}
+
+fn bounded_name(name: String) -> String {
+    const MAX_CHARS: usize = 200;
+    const KEPT_CHARS: usize = 160;
+    if name.chars().count() <= MAX_CHARS {
+        return name;
+    }
+    format!("{}{:.16}", cut(&name, KEPT_CHARS), Fingerprint::of(&name))
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -110,15 +110,11 @@ fn session_or_authenticate(
     }
 }
 
+/// The guard has read it already, within its limits.
 async fn read_body(body: Body) -> Result<Bytes, ToolError> {
     axum::body::to_bytes(body, MAX_INPUT_BYTES)
         .await
-        .map_err(|_| {
-            ToolError::new(
-                ErrorCode::TooLarge,
-                "the request is cut short, or larger than the limit of 16 MiB",
-            )
-        })
+        .map_err(ToolError::bad)
 }
 
 fn request_arguments(
@@ -216,7 +212,8 @@ pub async fn calls(
             subagent: report.subagent,
             origin: Origin::Hook,
             ..session.caller
-        };
+        }
+        .bounded();
         let reply = session.client.report(&caller, report.event)?;
         Ok(Json(json!(reply)))
     })
@@ -236,7 +233,8 @@ pub async fn tasks(
         let caller = Caller {
             task: report.task,
             ..session.caller
-        };
+        }
+        .bounded();
         Ok(Json(json!(session.client.steer(&caller, report.event)?)))
     })
     .await

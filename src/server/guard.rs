@@ -1,9 +1,11 @@
-//! The checks that every request passes first: its Host, its Origin and its token.
+//! The checks that every request passes first: its Host, its Origin, its token and its size.
 //!
 //! They must never let in a web page, or anyone off this machine who has no token.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use axum::body::{Body, Bytes, HttpBody, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::http::request::Parts;
@@ -13,15 +15,23 @@ use url::{Host, Url};
 
 use super::Server;
 use crate::platform::http::is_loopback;
+use crate::platform::project::MAX_INPUT_BYTES;
 use crate::records::{Caller, Origin};
+use crate::rules::policy::wire::count_values;
 use crate::services::gate::GateClient;
-use crate::services::tools::{CallerSession, ErrorCode, FORMAT_VERSION, ToolError};
+use crate::services::tools::{self, Access, CallerSession, ErrorCode, FORMAT_VERSION, ToolError};
+
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+/// A body up to this size costs so little that its token is checked only once, by its route.
+const SMALL_BODY_BYTES: usize = 64 << 10;
+/// A parsed value takes fifty times the room of its text.
+const MAX_VALUES: usize = 1_000_000;
 
 /// Refuses a request or passes it on, and adds the headers that every response has.
 pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
     let (parts, body) = request.into_parts();
-    let mut response = match server.admit(&parts).await {
-        Ok(()) => next.run(Request::from_parts(parts, body)).await,
+    let mut response = match server.admit_with_body(&parts, body).await {
+        Ok(body) => next.run(Request::from_parts(parts, body.into())).await,
         Err(refusal) => refusal.into_response(),
     };
     let headers = response.headers_mut();
@@ -84,7 +94,54 @@ fn unauthorized(cause: &str) -> ToolError {
     )
 }
 
+/// The tools that only read a text need no token on loopback, and MCP asks for one tool by tool.
+fn needs_token(path: &str) -> bool {
+    match path.strip_prefix("/api/v1/") {
+        Some(name) => !tools::find(name).is_ok_and(|tool| tool.access == Access::Open),
+        None => path != "/mcp",
+    }
+}
+
+fn too_large(cause: &str) -> ToolError {
+    ToolError::new(ErrorCode::TooLarge, format!("the request {cause}"))
+}
+
 impl Server {
+    /// A stranger is refused before a long body is read.
+    async fn admit_with_body(
+        self: &Arc<Self>,
+        parts: &Parts,
+        body: Body,
+    ) -> Result<Bytes, ToolError> {
+        self.admit(parts).await?;
+        let is_small = body
+            .size_hint()
+            .upper()
+            .is_some_and(|size| size <= SMALL_BODY_BYTES as u64);
+        if !is_small && needs_token(parts.uri.path()) {
+            self.require_token(parts).await?;
+        }
+        let read = tokio::time::timeout(BODY_TIMEOUT, to_bytes(body, MAX_INPUT_BYTES)).await;
+        let Ok(Ok(body)) = read else {
+            return Err(too_large(
+                "is cut short, or larger than the limit of 16 MiB",
+            ));
+        };
+        if !is_small && count_values(&String::from_utf8_lossy(&body)) > MAX_VALUES {
+            return Err(too_large(
+                "holds more than 1,000,000 values: send it in parts",
+            ));
+        }
+        Ok(body)
+    }
+
+    async fn require_token(self: &Arc<Self>, parts: &Parts) -> Result<(), ToolError> {
+        let server = self.clone();
+        let secret = bearer(parts).map(String::from);
+        super::api::blocking(move || server.session_for(secret.as_deref())).await?;
+        Ok(())
+    }
+
     async fn admit(self: &Arc<Self>, parts: &Parts) -> Result<(), ToolError> {
         // A web page can point a name of its own at this machine, which is DNS rebinding.
         let Some(host) = requested_host(parts).filter(|host| self.answers_to(host)) else {
@@ -103,9 +160,7 @@ impl Server {
         // A request through a proxy arrives on loopback, but can come from anywhere.
         let is_local = self.is_loopback && is_loopback(&host) && !is_proxied(parts);
         if !is_local {
-            let server = self.clone();
-            let secret = bearer(parts).map(String::from);
-            super::api::blocking(move || server.session_for(secret.as_deref())).await?;
+            self.require_token(parts).await?;
         }
         Ok(())
     }
@@ -145,7 +200,7 @@ impl Server {
         };
         Ok(CallerSession {
             client: GateClient::Local(self.gate.clone()),
-            caller,
+            caller: caller.bounded(),
             by_token: true,
         })
     }

@@ -81,6 +81,7 @@ impl Handler {
                 let mut session = open_session()?;
                 if let Some(client) = context.client_info() {
                     session.caller.agent = client.name;
+                    session.caller = session.caller.bounded();
                 }
                 Ok(session)
             }),

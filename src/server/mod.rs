@@ -3,6 +3,7 @@
 //! INVARIANT: nothing here can answer, accept or grant, and nothing reads a path that a caller names.
 
 mod api;
+mod connections;
 mod decisions;
 mod documents;
 mod guard;
@@ -74,8 +75,8 @@ async fn serve_until_signal(
     let listener = TcpListener::from_std(listener)?;
     let signal = system::stop_signal()?;
     let stopping = server.stopping.clone();
-    let serving = axum::serve(listener, router(server.into()))
-        .with_graceful_shutdown(stopping.clone().cancelled_owned());
+    system::allow_many_open_files();
+    let serving = connections::serve(listener, router(server.into()), stopping.clone());
     ready();
     let stopped = async {
         signal.await;
@@ -84,7 +85,7 @@ async fn serve_until_signal(
         tokio::time::sleep(Duration::from_secs(2)).await;
     };
     tokio::select! {
-        result = serving.into_future() => result,
+        () = serving => Ok(()),
         () = stopped => Ok(()),
     }
 }

@@ -13,6 +13,7 @@ mod support;
 mod aap;
 mod architecture;
 mod asks;
+mod bounds;
 mod commands_apart;
 mod connections;
 mod console;

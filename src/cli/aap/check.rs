@@ -9,8 +9,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::base::{count, join};
-use crate::cli::shared::{BAD, DIM, Exit, Failure, GOOD, PLAIN, Page, RulesInput, Ui, WARN};
-use crate::platform::project::{FileError, map_traces, read_card};
+use crate::cli::shared::{
+    BAD, DIM, Exit, Failure, Format, GOOD, JsonList, PLAIN, Page, RulesInput, Ui, WARN,
+};
+use crate::platform::project::{FileError, map_traces, map_traces_in_batches, read_card};
 use crate::records::aap::{self, Card, Thresholds, Verification};
 use crate::rules::policy::wire::{self, List};
 
@@ -57,27 +59,6 @@ struct NamedVerification {
     verification: Verification,
 }
 
-/// The result of `aap verify`.
-#[derive(Default, Serialize)]
-struct VerifyReport {
-    verified: bool,
-    results: Vec<NamedVerification>,
-    unreadable: Vec<Unreadable>,
-}
-
-impl VerifyReport {
-    fn total(&self) -> usize {
-        self.results.len() + self.unreadable.len()
-    }
-
-    fn passed(&self) -> usize {
-        self.results
-            .iter()
-            .filter(|result| result.verification.verified)
-            .count()
-    }
-}
-
 /// Verify traces against a card, and exit 1 on a violation or an unreadable trace
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
@@ -108,52 +89,82 @@ impl Verify {
                 "No valid trace can meet the card's trigger `{condition}`"
             ));
         }
-        let report = self.verify_all(&card)?;
+        let mut list = JsonList::new(ui, "results");
+        let mut unreadable = Vec::new();
+        let mut read = 0;
+        let mut passed = 0;
+        let now = Utc::now();
+        let verify = |name: String, trace| {
+            let trace = name_failure(name.clone(), trace)?;
+            let verification = aap::verify(&card, &trace, now);
+            Ok(NamedVerification { name, verification })
+        };
+        let paths = [self.trace.as_slice(), &self.traces].concat();
+        // A mistyped second path must fail before half of a result is printed.
+        for path in paths
+            .iter()
+            .filter(|path| paths.len() > 1 && path.as_os_str() != "-")
+        {
+            path.metadata()
+                .map_err(|error| Failure::not_found(format!("{}: {error}", path.display())))?;
+        }
+        for path in &paths {
+            map_traces_in_batches(path, verify, |batch| {
+                let mut results = Vec::new();
+                for result in batch {
+                    match result {
+                        Ok(verification) => results.push(verification),
+                        Err(failure) => unreadable.push(failure),
+                    }
+                }
+                read += results.len();
+                passed += results
+                    .iter()
+                    .filter(|result| result.verification.verified)
+                    .count();
+                self.print_results(ui, &mut list, &results)
+            })?;
+        }
+        let total = read + unreadable.len();
         // An empty folder would otherwise count as all traces verified.
-        if report.total() == 0 {
+        if total == 0 {
             return Err(Failure::not_found(
                 "there are no traces there, so nothing is verified",
             ));
         }
-        ui.report(&report, |page| self.show_report(page, &report))?;
-        Ok(Exit::no_if(!report.verified))
-    }
-
-    fn verify_all(&self, card: &Card) -> Result<VerifyReport, FileError> {
-        let now = Utc::now();
-        let mut report = VerifyReport::default();
-        for path in self.trace.iter().chain(&self.traces) {
-            let results = map_traces(path, |name, trace| {
-                let trace = name_failure(name.clone(), trace)?;
-                Ok(NamedVerification {
-                    name,
-                    verification: aap::verify(card, &trace, now),
-                })
+        if ui.format == Format::Json {
+            list.finish(&[
+                ("unreadable", json!(unreadable)),
+                ("verified", json!(passed == total)),
+            ])?;
+        } else {
+            ui.page(|page| {
+                show_unreadable(page, &unreadable);
+                let style = if passed == total { GOOD } else { BAD };
+                page.put(
+                    style,
+                    format!("{passed} of {} verified. ", count(total, "trace")),
+                )
+                .line(DIM, "That means consistent with the card, not safe.");
             })?;
-            for result in results {
-                match result {
-                    Ok(verification) => report.results.push(verification),
-                    Err(unreadable) => report.unreadable.push(unreadable),
-                }
-            }
         }
-        report.verified = report.passed() == report.total();
-        Ok(report)
+        Ok(Exit::no_if(passed != total))
     }
 
-    fn show_report(&self, page: &mut Page, report: &VerifyReport) {
-        for result in &report.results {
-            self.show_verification(page, &result.name, &result.verification);
+    fn print_results(
+        &self,
+        ui: &Ui,
+        list: &mut JsonList<'_>,
+        results: &[NamedVerification],
+    ) -> Result<(), Failure> {
+        if ui.format == Format::Json {
+            return list.extend(results);
         }
-        show_unreadable(page, &report.unreadable);
-        let style = if report.verified { GOOD } else { BAD };
-        let summary = format!(
-            "{} of {} verified. ",
-            report.passed(),
-            count(report.total(), "trace")
-        );
-        page.put(style, summary)
-            .line(DIM, "That means consistent with the card, not safe.");
+        ui.page(|page| {
+            for result in results {
+                self.show_verification(page, &result.name, &result.verification);
+            }
+        })
     }
 
     fn show_verification(&self, page: &mut Page, name: &str, verification: &Verification) {

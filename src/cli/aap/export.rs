@@ -1,5 +1,6 @@
 //! The commands that write cards and traces. A card is never made from rules that have errors.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use chrono::Utc;
@@ -7,9 +8,12 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use crate::base::count;
-use crate::cli::shared::{Exit, Failure, Format, RulesInput, Ui, find_home, owner, rules_file};
+use crate::cli::shared::{
+    Exit, Failure, Format, JsonList, RulesInput, Ui, find_home, owner, rules_file,
+};
 use crate::platform::project::{today, write_text};
 use crate::platform::system::is_present;
+use crate::records::EntryId;
 use crate::records::aap::{Export, Identity, Shape, a2a_block, first_card};
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::Fingerprint;
@@ -164,7 +168,7 @@ fn parse_alias(text: &str) -> Result<(String, String), Failure> {
 pub struct Card {
     /// [default: the nearest ALIGNMENT.md]
     file: Option<PathBuf>,
-    /// legacy, which every verifier reads, or unified
+    /// legacy, which every verifier reads, or unified, which the reference's 2.0.0 model loads
     #[arg(long, default_value = "legacy")]
     shape: Shape,
     /// As the keys to add to an A2A agent card
@@ -213,6 +217,9 @@ impl Card {
     }
 }
 
+/// A trace takes some 20 KB while it is in memory.
+const ENTRIES_PER_PAGE: u32 = 300;
+
 /// Print this project's ledger as AP-Traces, one a line
 #[derive(Debug, Args)]
 #[command(
@@ -231,41 +238,53 @@ pub struct Traces {
 
 impl Traces {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
-        let filter = Filter {
-            task: self.task,
+        let owner = owner()?;
+        let file = rules_file(None)?;
+        let identity = self.naming.identity()?;
+        let mut filter = Filter {
+            task: self.task.clone(),
             snapshot: self.naming.snapshot,
+            after: Some(EntryId::default()),
             ..Filter::default()
         };
-        let ledger = owner()?.traces(
-            &rules_file(None)?,
-            &self.naming.identity()?,
-            &filter,
-            u32::MAX,
-        )?;
-        if ledger.cards.len() > 1 {
+        let mut list = JsonList::new(ui, "traces");
+        let mut cards = BTreeSet::new();
+        let mut written = 0;
+        while filter.after.is_some() {
+            let page = owner.traces(&file, &identity, &filter, ENTRIES_PER_PAGE)?;
+            match &self.output {
+                Some(folder) => write_traces(folder, &page.traces)?,
+                None if ui.format == Format::Json => list.extend(&page.traces)?,
+                None => ui.raw(
+                    &page
+                        .traces
+                        .iter()
+                        .map(|trace| format!("{trace}\n"))
+                        .collect::<String>(),
+                )?,
+            }
+            written += page.traces.len();
+            cards.extend(page.cards.into_keys());
+            filter.after = page.last;
+        }
+        if cards.len() > 1 {
             ui.progress(format!(
                 "These were judged by {}, and each names its own card: --snapshot N picks one, here and for `aap card`",
-                count(ledger.cards.len(), "version")
+                count(cards.len(), "version")
             ));
         }
         if let Some(folder) = &self.output {
-            write_traces(ui, folder, &ledger.traces)?;
+            let summary = format!("Wrote {} to {}", count(written, "trace"), folder.display());
+            ui.report_line(&json!({ "written": written, "output": folder }), summary)?;
         } else if ui.format == Format::Json {
-            ui.json(&json!({ "traces": ledger.traces }))?;
-        } else {
-            let lines: String = ledger
-                .traces
-                .iter()
-                .map(|trace| format!("{trace}\n"))
-                .collect();
-            ui.raw(&lines)?;
+            list.finish(&[])?;
         }
         Ok(Exit::Fine)
     }
 }
 
 /// Writes each trace to a file that is named after its id.
-fn write_traces(ui: &Ui, folder: &Path, traces: &[Value]) -> Result<(), Failure> {
+fn write_traces(folder: &Path, traces: &[Value]) -> Result<(), Failure> {
     std::fs::create_dir_all(folder)?;
     for trace in traces {
         let id = trace
@@ -274,7 +293,5 @@ fn write_traces(ui: &Ui, folder: &Path, traces: &[Value]) -> Result<(), Failure>
             .unwrap_or_default();
         std::fs::write(folder.join(format!("{id}.json")), format!("{trace:#}\n"))?;
     }
-    let written = traces.len();
-    let summary = format!("Wrote {} to {}", count(written, "trace"), folder.display());
-    ui.report_line(&json!({ "written": written, "output": folder }), summary)
+    Ok(())
 }

@@ -162,7 +162,8 @@ impl GateArgs {
             task: self.task.clone().filter(|task| !task.is_empty()),
             directory: here()?,
             origin: Origin::SelfReported,
-        })
+        }
+        .bounded())
     }
 
     /// The gate and the caller, for a tool that needs them.

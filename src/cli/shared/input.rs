@@ -40,9 +40,19 @@ pub fn rules_file(path: Option<&Path>) -> Result<RulesFile, Failure> {
     if let Some(path) = path {
         return Ok(RulesFile::at(path));
     }
-    nearest_file().ok_or_else(|| Failure::not_found(
-        "there is no ALIGNMENT.md here or above: run `alignment` or `alignment init` to write one"
-    ))
+    if let Some(file) = nearest_file() {
+        return Ok(file);
+    }
+    let next_step = match RulesFile::misnamed_near(&here()?) {
+        Some(file) => format!(
+            "if {} holds your rules, rename it, since letter case counts",
+            file.display()
+        ),
+        None => "run `alignment` or `alignment init` to write one".into(),
+    };
+    Err(Failure::not_found(format!(
+        "there is no ALIGNMENT.md here or above: {next_step}"
+    )))
 }
 
 /// The file that was named, or else the nearest, or else where a new one would go.

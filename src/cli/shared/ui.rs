@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::{BAD, DIM, Failure, PLAIN, Page};
 use crate::base::one_of;
@@ -173,6 +174,54 @@ impl Ui {
         }
         print_to_stderr(|page| page.put(BAD, "error: ").line(PLAIN, error));
         Exit::CouldNotRun
+    }
+}
+
+/// Prints a JSON object whose first key is a list that is too long to hold.
+pub struct JsonList<'a> {
+    ui: &'a Ui,
+    key: &'static str,
+    is_begun: bool,
+}
+
+impl<'a> JsonList<'a> {
+    pub fn new(ui: &'a Ui, key: &'static str) -> Self {
+        Self {
+            ui,
+            key,
+            is_begun: false,
+        }
+    }
+
+    /// Nothing is printed before the first item, so that an early failure is the only JSON.
+    pub fn extend<T: Serialize>(&mut self, items: &[T]) -> Result<(), Failure> {
+        let mut text = String::new();
+        for item in items {
+            if std::mem::replace(&mut self.is_begun, true) {
+                text.push_str(",\n    ");
+            } else {
+                text += &format!("{{\n  \"{}\": [\n    ", self.key);
+            }
+            let json = serde_json::to_string_pretty(item).map_err(Failure::unavailable)?;
+            text += &json.replace('\n', "\n    ");
+        }
+        self.ui.raw(&text)
+    }
+
+    /// `rest` are the object's other keys, with their values.
+    pub fn finish(self, rest: &[(&str, Value)]) -> Result<(), Failure> {
+        let mut text = if self.is_begun {
+            "\n  ]".into()
+        } else {
+            format!("{{\n  \"{}\": []", self.key)
+        };
+        for (key, value) in rest {
+            text += &format!(
+                ",\n  \"{key}\": {}",
+                format!("{value:#}").replace('\n', "\n  ")
+            );
+        }
+        self.ui.raw(&(text + "\n}\n"))
     }
 }
 

@@ -33,8 +33,8 @@ use super::terminal::{Aside, Signal};
 use super::theme::{Ink, Theme};
 use super::view::{Input, View};
 use super::widgets::Hit;
-use crate::base::Keyword;
-use crate::platform::project::{Config, FileError, Home, user_name};
+use crate::base::{Keyword, last_part};
+use crate::platform::project::{Config, FileError, Home, RulesFile, user_name};
 use crate::services::owner::{Owner, OwnerError};
 
 /// What only the event loop can do.
@@ -105,6 +105,13 @@ impl App {
             app.show_error(format!("Using the defaults: {}", faults.join("; ")));
         } else if app.model.demo.is_some() {
             app.introduce_demo();
+        } else if app.model.open.is_new()
+            && let Some(file) = RulesFile::misnamed_near(app.model.open.layer_file.file.folder())
+        {
+            app.say(format!(
+                "{} is not read. If it holds your rules, rename it ALIGNMENT.md.",
+                last_part(&file)
+            ));
         }
         app.opened()?;
         app.refresh()?;

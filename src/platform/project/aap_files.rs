@@ -1,5 +1,7 @@
 //! AAP cards and traces on disk. A card's reference to a URL is never fetched.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -12,6 +14,9 @@ use crate::rules::policy::wire;
 
 /// The most that one file of traces may hold.
 const MAX_TRACES_BYTES: usize = 1 << 30;
+
+const LONG_FILE_BYTES: u64 = 1 << 20;
+const BATCH: usize = 4096;
 
 const TRACE_SUFFIXES: &[&str] = &[".json", ".jsonl", ".ndjson"];
 
@@ -40,18 +45,76 @@ pub fn map_traces<T: Send>(
     path: &Path,
     each: impl Fn(String, Result<Trace, String>) -> T + Sync,
 ) -> Result<Vec<T>, FileError> {
-    if !path.is_dir() {
-        let text = read_large(path, MAX_TRACES_BYTES)?;
-        return Ok(map_text(&last_part(path), &text, &each));
+    let mut results = Vec::new();
+    map_traces_in_batches::<T, FileError>(path, each, |batch| {
+        results.extend(batch);
+        Ok(())
+    })?;
+    Ok(results)
+}
+
+/// The same, with the results handed to `take` a batch at a time. A folder and JSON Lines are never held whole.
+pub fn map_traces_in_batches<T: Send, E: From<FileError>>(
+    path: &Path,
+    each: impl Fn(String, Result<Trace, String>) -> T + Sync,
+    mut take: impl FnMut(Vec<T>) -> Result<(), E>,
+) -> Result<(), E> {
+    if path.is_dir() {
+        for files in list_trace_files(path)?.chunks(BATCH) {
+            take(map_side_by_side(path, files, &each)?)?;
+        }
+        return Ok(());
     }
-    let files = list_trace_files(path)?;
+    let Some(lines) = open_long_json_lines(path) else {
+        let text = read_large(path, MAX_TRACES_BYTES)?;
+        return take(map_text(&last_part(path), &text, &each));
+    };
+    let mut batch = Vec::new();
+    for (index, line) in lines.split(b'\n').enumerate() {
+        let line = line.map_err(|error| FileError::content(path, error))?;
+        let line = String::from_utf8_lossy(&line);
+        if !line.trim().is_empty() {
+            let trace = wire::from_text(&line).and_then(Trace::read);
+            let name = format!("{}:{}", last_part(path), index + 1);
+            batch.push(each(name, trace.map_err(|error| error.to_string())));
+        }
+        if batch.len() == BATCH {
+            take(std::mem::take(&mut batch))?;
+        }
+    }
+    take(batch)
+}
+
+/// None for a file that is small enough to read whole, or whose first line is no JSON object.
+fn open_long_json_lines(path: &Path) -> Option<BufReader<File>> {
+    path.metadata()
+        .ok()
+        .filter(|about| about.is_file() && about.len() > LONG_FILE_BYTES)?;
+    let mut file = BufReader::new(File::open(path).ok()?);
+    let mut first_line = String::new();
+    file.by_ref()
+        .take(LONG_FILE_BYTES)
+        .read_line(&mut first_line)
+        .ok()?;
+    wire::from_text::<Value>(&first_line)
+        .ok()
+        .filter(Value::is_object)?;
+    file.rewind().ok()?;
+    Some(file)
+}
+
+fn map_side_by_side<T: Send>(
+    path: &Path,
+    files: &[TraceFile],
+    each: &(impl Fn(String, Result<Trace, String>) -> T + Sync),
+) -> Result<Vec<T>, FileError> {
     // Most of the time goes on opening files, which every core can do.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let files_per_thread = files.len().div_ceil(cores).max(MIN_FILES_PER_THREAD);
     std::thread::scope(|scope| {
         let mut threads = Vec::new();
         for chunk in files.chunks(files_per_thread) {
-            threads.push(scope.spawn(|| map_files(chunk, &each)));
+            threads.push(scope.spawn(|| map_files(chunk, each)));
         }
         let mut results = Vec::new();
         for thread in threads {

@@ -66,8 +66,12 @@ impl Project {
         config: &Config,
         store: &Store,
     ) -> Result<Self, StoreError> {
-        let project_files = files_above(folder, store)?;
+        let mut project_files = files_above(folder, store)?;
         let tree = project_tree(folder, &project_files);
+        // Only an accepted file stands in for one among the skills, or an agent could write one to be rid of that.
+        if project_files.iter().all(|layer| layer.accepted.is_none()) {
+            project_files.extend(file_among_skills(&tree, store)?);
+        }
         let mut project = Self {
             root: tree.main,
             tree: tree.root,
@@ -159,6 +163,22 @@ fn files_above(folder: &Path, store: &Store) -> Result<Vec<LayerFile>, StoreErro
         }
     }
     Ok(files)
+}
+
+/// The first rules file among the project's skills, or else among the user's.
+fn file_among_skills(tree: &Tree, store: &Store) -> Result<Option<LayerFile>, StoreError> {
+    let roots = [Some(tree.root.clone()), std::env::home_dir()];
+    for path in roots
+        .iter()
+        .flatten()
+        .flat_map(|root| RulesFile::among_skills(root))
+    {
+        let layer = LayerFile::read(RulesFile::at(&path), Reach::Project, store)?;
+        if layer.exists() {
+            return Ok(Some(layer));
+        }
+    }
+    Ok(None)
 }
 
 /// Finds the working tree of the project that these files make up.

@@ -11,7 +11,7 @@ mod repository;
 mod rules_file;
 mod work_tree;
 
-pub use aap_files::{map_traces, read_card};
+pub use aap_files::{map_traces, map_traces_in_batches, read_card};
 pub use config::{Config, JudgeConfig, Unattended, UndoConfig};
 pub use disk::{RealDisk, resolve};
 pub use file::{

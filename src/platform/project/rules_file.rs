@@ -12,6 +12,13 @@ use crate::rules::policy::MAX_FILE_BYTES;
 use crate::rules::{Part, Sources};
 
 const PACKS_FOLDER: &str = ".alignment/evals";
+/// Where agents keep their skills, in a project or in the home folder. The format lets the rules lie there too.
+const SKILLS_FOLDERS: [&str; 4] = [
+    ".agents/skills",
+    ".claude/skills",
+    ".codex/skills",
+    ".gemini/skills",
+];
 
 /// Where a rules file is, or would be.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,7 +48,7 @@ impl RulesFile {
         Self { path, key }
     }
 
-    /// Finds the closest rules file at or above the folder, within its repository.
+    /// Finds the closest rules file at or above the folder within its repository, or else in the project's skills.
     pub fn nearest(folder: &Path) -> Option<Self> {
         let tree = Tree::containing(folder);
         for ancestor in folder.ancestors() {
@@ -55,7 +62,30 @@ impl RulesFile {
                 return Some(Self::at(&path));
             }
         }
-        None
+        let root = tree.map_or_else(|| folder.into(), |tree| tree.root);
+        let mut among_skills = Self::among_skills(&root).into_iter();
+        among_skills
+            .find(|path| system::is_present(path))
+            .map(|path| Self::at(&path))
+    }
+
+    /// Where a rules file could lie among the skills under that folder.
+    pub(super) fn among_skills(root: &Path) -> [PathBuf; 4] {
+        SKILLS_FOLDERS.map(|folder| root.join(folder).join(Part::Rules.path()))
+    }
+
+    /// A file in the folder or at its repository's root that has the right name in the wrong letter case.
+    pub fn misnamed_near(folder: &Path) -> Option<PathBuf> {
+        let folders = [folder.to_owned(), Tree::around(folder).root];
+        let mut files = folders
+            .into_iter()
+            .flat_map(std::fs::read_dir)
+            .flatten()
+            .flatten();
+        let name = Part::Rules.path();
+        let found = files
+            .find(|file| file.file_name().eq_ignore_ascii_case(name) && file.file_name() != name);
+        found.map(|file| file.path())
     }
 
     /// Finds the closest rules file, or else where a first one belongs: at the root of the repository.

@@ -77,6 +77,9 @@ impl Store {
     /// Past 4 MiB SQLite would make a checkpoint of its own, which the mark would know nothing of.
     const MAX_LOG_BYTES: u64 = 3 << 20;
 
+    /// Every hook waits while the file is rewritten.
+    const MAX_BYTES_TO_COPY: u32 = 200 << 20;
+
     /// Opens the store, and creates it if there is nothing at the path.
     pub fn open(path: &Path) -> Result<Self> {
         let session = match Session::open(path) {
@@ -147,6 +150,19 @@ impl Store {
         }
         let _view = session.begin(TransactionBehavior::Deferred)?;
         work()
+    }
+
+    /// Gives the disk back the room of what was removed, if that is most of the file and the rest is quick to copy.
+    pub fn shrink(&self) -> Result<()> {
+        let sql = "SELECT freelist_count * 2 > page_count AND (page_count - freelist_count) * page_size < ?
+            FROM pragma_freelist_count, pragma_page_count, pragma_page_size";
+        if self.query_one(sql, [Self::MAX_BYTES_TO_COPY], |row| row.get(0))? != Some(true) {
+            return Ok(());
+        }
+        // The mark must know of every checkpoint, so SQLite may not make one of its own after this long write.
+        self.query_one("PRAGMA wal_autocheckpoint = 0", [], |_| Ok(()))?;
+        self.execute("VACUUM", [])?;
+        self.write(Durability::Full, || Ok(()))
     }
 
     /// Returns a value to compare with a later one, to learn whether anything has changed.

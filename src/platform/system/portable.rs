@@ -140,3 +140,6 @@ pub fn end_group(child: &mut Child) {
     let _ = child.kill();
     let _ = child.wait();
 }
+
+/// There is no such limit here.
+pub fn allow_many_open_files() {}

@@ -13,6 +13,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::resource::{Resource, getrlimit, rlim_t, setrlimit};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, alarm};
 use tokio::signal::unix::{SignalKind, signal};
@@ -189,4 +190,13 @@ pub fn end_group(child: &mut Child) {
         let _ = nix::sys::signal::killpg(Pid::from_raw(group), Signal::SIGKILL);
     }
     let _ = child.wait();
+}
+
+/// The usual limit of 1,024 is lower than the number of agents that may wait. If it cannot be raised, it stays.
+pub fn allow_many_open_files() {
+    // macOS refuses a limit over this, whatever it says that the most is.
+    const ENOUGH: rlim_t = 10_240;
+    if let Ok((now, most)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, most.min(ENOUGH).max(now), most);
+    }
 }

@@ -1,6 +1,7 @@
 //! How much a pack would notice: each rule is loosened in turn, and some case should fail.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -20,7 +21,12 @@ pub struct Strength {
     /// How many can be loosened alone without flipping any step, as another rule says the same.
     pub redundant: usize,
     pub missed: Vec<Unnoticed>,
+    /// How many were not tried, in a file with very many.
+    pub untried: usize,
 }
+
+/// Each try copies the rules and judges every probe, so all of a huge file would take its length squared.
+const MAX_TRIED: usize = 200;
 
 /// A rule that could be loosened with the pack still passing.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -47,8 +53,22 @@ impl Strength {
     /// The cases that it suggests are written for `policy`.
     fn measure(policy: &Policy, trials: &[Trial<'_>]) -> Self {
         let mut strength = Self::default();
-        for loosening in Loosening::all(policy) {
-            if trials.iter().any(|trial| trial.notices(&loosening)) {
+        let loosenings = Loosening::all(policy);
+        let mut copies = HashMap::<String, usize>::new();
+        for loosening in &loosenings {
+            *copies.entry(loosening.rule.clone()).or_default() += 1;
+        }
+        let mut tried = 0;
+        for loosening in loosenings {
+            // Its twin keeps every verdict as it is.
+            if copies.get(&loosening.rule) > Some(&1) {
+                strength.redundant += 1;
+                continue;
+            }
+            tried += 1;
+            if tried > MAX_TRIED && loosening.line.is_some() {
+                strength.untried += 1;
+            } else if trials.iter().any(|trial| trial.notices(&loosening)) {
                 strength.noticed += 1;
             } else if let Some(case) = loosening.guarding_case(policy) {
                 strength.missed.push(Unnoticed {

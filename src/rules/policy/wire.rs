@@ -131,6 +131,24 @@ pub fn from_text<T: DeserializeOwned>(text: &str) -> Result<T, JsonError> {
     Ok(value)
 }
 
+/// At least as many values as the valid JSON holds: each but the outermost follows a comma or an opening bracket.
+pub fn count_values(json: &str) -> usize {
+    let mut count = 1;
+    let mut is_in_string = false;
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => {
+                bytes.next();
+            }
+            b'"' => is_in_string = !is_in_string,
+            b',' | b'[' | b'{' if !is_in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
+
 /// Reads a value that is already parsed.
 pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T, JsonError> {
     Ok(serde_path_to_error::deserialize(value)?)

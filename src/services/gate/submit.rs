@@ -12,6 +12,7 @@ use super::notify::notify;
 use super::safety_net::CallDetails;
 use super::story::context_of_ask;
 use super::{CallContext, Gate, GateError, HostOptions, Request, reply};
+use crate::base::cut;
 use crate::platform::project::{Home, Unattended};
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{
@@ -22,6 +23,7 @@ use crate::rules::policy::{Action, Amount, Judgement, Reason, Response, Verdict}
 
 /// An agent in a loop must not bury the owner's queue.
 const MAX_OPEN_ASKS: u32 = 1000;
+const MAX_LABEL_CHARS: usize = 64_000;
 /// There is no daemon, so one call in this many prunes the ledger.
 const PRUNE_EVERY: i64 = 1000;
 
@@ -369,7 +371,17 @@ impl Transaction<'_> {
             ..Entry::blank()
         };
         entry.derive_outcome(Some(Decider::Rule));
-        if entry.verdict != Verdict::Allowed {
+        // The owner must see the whole of what they say yes to. No other text is worth megabytes of the ledger.
+        if entry.verdict == Verdict::Allowed {
+            entry.label = cut(&entry.label, MAX_LABEL_CHARS).into_owned();
+            for step in &mut entry.steps {
+                step.label = cut(&step.label, MAX_LABEL_CHARS).into_owned();
+                step.command = step
+                    .command
+                    .as_deref()
+                    .map(|command| cut(command, MAX_LABEL_CHARS).into_owned());
+            }
+        } else {
             let told = &self.submission.details.context;
             entry.context = context_of_ask(self.store, caller, told, &self.context.config)?;
             entry.context.check_event_id =

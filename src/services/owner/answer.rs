@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use chrono::Utc;
 
 use super::{Item, ItemId, Owner, OwnerError, Stamp, settled_clause, stamped};
-use crate::base::{excerpt, join};
+use crate::base::{cut, excerpt, join};
 use crate::platform::project::{LayerFile, RulesFile, today};
 use crate::platform::store::Durability;
 use crate::records::{Answer, Ask, AskState, EntryId, Origin, Rating, Sender, TaskKey, Waiter};
+
+const MAX_NOTE_CHARS: usize = 10_000;
 
 /// What the owner says to an item of the queue.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -114,7 +116,9 @@ impl Owner {
 
             let answer = Answer {
                 yes_to,
-                note: note.filter(|note| !note.trim().is_empty()),
+                note: note
+                    .filter(|note| !note.trim().is_empty())
+                    .map(|note| cut(&note, MAX_NOTE_CHARS).into_owned()),
             };
             // An expired ask stays expired. Its answer only waits for the agent's retry.
             if ask.state == AskState::Open {

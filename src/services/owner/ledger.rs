@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
+use std::time::Instant;
 
 use chrono::{TimeDelta, Utc};
 use serde::Serialize;
@@ -10,7 +11,7 @@ use serde::Serialize;
 use super::{Owner, OwnerError};
 use crate::platform::project::{FileError, Project, today};
 use crate::platform::store::{Durability, Filter};
-use crate::records::{Export, PastCall};
+use crate::records::{Entry, Export, PastCall};
 use crate::rules::compare::{Hits, hits};
 use crate::rules::in_force::ParsedLayer;
 use crate::rules::policy::{Amount, Period};
@@ -34,7 +35,7 @@ pub struct LimitUse {
 }
 
 /// How many entries an export holds in memory at once.
-const EXPORT_PAGE: u32 = 2000;
+const EXPORT_PAGE: u32 = 500;
 
 impl Owner {
     /// What the ledger says of each rule of `version`, and of each spending limit in force.
@@ -81,25 +82,37 @@ impl Owner {
         Ok(uses)
     }
 
-    /// Writes up to `limit` entries, a page at a time, and returns how many it wrote.
-    pub fn export(
+    /// Gives up to `limit` entries to `take` a page at a time, newest first. Returns how many there were.
+    pub fn for_each_page<E: From<OwnerError>>(
         &self,
         mut filter: Filter,
+        limit: u32,
+        mut take: impl FnMut(&[Entry]) -> Result<(), E>,
+    ) -> Result<u32, E> {
+        let mut taken = 0;
+        loop {
+            let page = self.entries(&filter, (limit - taken).min(EXPORT_PAGE))?;
+            let Some(last) = page.last() else {
+                return Ok(taken);
+            };
+            take(&page)?;
+            filter.before = Some(last.id);
+            taken += page.len() as u32;
+        }
+    }
+
+    /// Writes up to `limit` entries, and returns how many it wrote.
+    pub fn export(
+        &self,
+        filter: Filter,
         limit: u32,
         format: Export,
         mut out: impl Write,
     ) -> Result<u32, OwnerError> {
-        let mut written = 0;
         out.write_all(format.header().as_bytes())?;
-        loop {
-            let page = self.entries(&filter, (limit - written).min(EXPORT_PAGE))?;
-            let Some(last) = page.last() else {
-                break;
-            };
-            out.write_all(format.rows(&page)?.as_bytes())?;
-            filter.before = Some(last.id);
-            written += page.len() as u32;
-        }
+        let written = self.for_each_page::<OwnerError>(filter, limit, |page| {
+            Ok(out.write_all(format.rows(page)?.as_bytes())?)
+        })?;
         out.flush()?;
         Ok(written)
     }
@@ -133,13 +146,17 @@ impl Owner {
     pub fn prune(&self, age: TimeDelta) -> Result<usize, OwnerError> {
         let cutoff = Utc::now() - age;
         let mut removed = 0;
-        // Each round holds the store only briefly, so that agents can go on meanwhile.
+        let mut began = Instant::now();
         while let Some(count) = self
             .store
             .write(Durability::Normal, || self.store.prune(cutoff))?
         {
             removed += count;
+            // A hook that finds the store busy tries again later, and must then find it free more often than not.
+            std::thread::sleep(began.elapsed() * 2);
+            began = Instant::now();
         }
+        self.store.shrink()?;
         Ok(removed)
     }
 }

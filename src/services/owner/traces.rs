@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Owner, OwnerError};
 use crate::platform::project::{RulesFile, today};
 use crate::platform::store::Filter;
+use crate::records::EntryId;
 use crate::records::aap::{Export, Identity, Shape};
 use crate::rules::in_force::ParsedLayer;
 
@@ -18,10 +19,12 @@ pub struct Ledger {
     pub cards: BTreeMap<String, Value>,
     /// The traces, oldest first.
     pub traces: Vec<Value>,
+    /// The newest entry that was read, from which the next page goes on.
+    pub last: Option<EntryId>,
 }
 
 impl Owner {
-    /// Exports the project's latest `limit` entries that the filter lets through.
+    /// Exports the project's latest `limit` entries that the filter lets through, or with `filter.after` the next ones.
     pub fn traces(
         &self,
         file: &RulesFile,
@@ -44,7 +47,10 @@ impl Owner {
         let mut ledger = Ledger::default();
         // A card's id is a hash of all its rules, so it is computed once for each snapshot.
         let mut card_ids = BTreeMap::new();
-        for entry in self.store.entries(&filter, limit)?.iter().rev() {
+        let mut entries = self.store.entries(&filter, limit)?;
+        entries.sort_by_key(|entry| entry.id);
+        for entry in &entries {
+            ledger.last = Some(entry.id);
             let rules = entry
                 .snapshot
                 .and_then(|number| accepted.get(&number))

@@ -34,6 +34,7 @@ impl CallerSession {
             && !task.is_empty()
         {
             session.caller.task = Some(task);
+            session.caller = session.caller.bounded();
         }
         Ok(session)
     }

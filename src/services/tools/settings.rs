@@ -62,7 +62,7 @@ pub struct Built {
     toml: String,
     /// The path of the whole skill text on a running server.
     skill_url: String,
-    install: &'static str,
+    install: String,
 }
 
 impl Run for BuildSettings {
@@ -100,7 +100,10 @@ impl Run for BuildSettings {
             },
             toml: write_settings("", &settings).map_err(ToolError::bad)?,
             skill_url: format!("/skill.md?{query}"),
-            install: "alignment skill > SKILL.md",
+            install: format!(
+                "alignment skill --set {} > SKILL.md",
+                shell_words::quote(&query.replace('&', ","))
+            ),
             sections,
             settings,
         })

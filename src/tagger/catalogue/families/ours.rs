@@ -79,6 +79,7 @@ const VALUE_OPTIONS: &[&str] = &[
     "--role",
     "--search",
     "--server",
+    "--set",
     "--shape",
     "--since",
     "--snapshot",
