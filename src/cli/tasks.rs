@@ -103,22 +103,23 @@ struct Which {
 impl Which {
     fn set_paused(self, ui: &Ui, is_paused: bool) -> Result<Exit, Failure> {
         let owner = owner()?;
-        let task = match &self.task {
-            Some(id) => Some(owner.find_task(id)?),
-            None => None,
+        let tasks = match &self.task {
+            Some(id) => owner.find_tasks(id)?,
+            None => Vec::new(),
         };
-        let key = task.as_ref().map(|task| &task.key);
-        owner.set_paused(key, is_paused)?;
-        let name = match &task {
-            Some(task) => excerpt(task.name()).into_owned(),
-            None => "all tasks".into(),
-        };
+        for task in &tasks {
+            owner.set_paused(Some(&task.key), is_paused)?;
+        }
+        if self.all {
+            owner.set_paused(None, is_paused)?;
+        }
+        let name = excerpt(tasks.first().map_or("all tasks", TaskOverview::name));
         let message = if is_paused {
             format!("Paused: {name}. The next call waits until you resume.")
         } else {
             format!("Resumed: {name}.")
         };
-        let result = json!({ "task": key.map(|key| &key.id), "paused": is_paused });
+        let result = json!({ "task": tasks.first().map(|task| &task.key.id), "paused": is_paused });
         ui.report_line(&result, &message)?;
         Ok(Exit::Fine)
     }
@@ -167,15 +168,17 @@ pub struct Tell {
 impl Tell {
     pub fn run(self, ui: &Ui) -> Result<Exit, Failure> {
         let owner = owner()?;
-        let task = owner.find_task(&self.task)?;
+        let tasks = owner.find_tasks(&self.task)?;
         let text = self.text.join(" ");
-        owner.tell(&task.key, &text)?;
-        let message = format!(
-            "{} reads it with its next call in: {}",
-            excerpt(&task.key.agent),
-            excerpt(task.name())
-        );
-        ui.report_line(&json!({ "task": task.key.id, "text": text }), &message)?;
+        for task in &tasks {
+            owner.tell(&task.key, &text)?;
+        }
+        let name = excerpt(tasks.first().map_or("", TaskOverview::name));
+        let result = json!({ "task": tasks.first().map(|task| &task.key.id), "text": text });
+        ui.report_line(
+            &result,
+            format!("The agent reads it with its next call in: {name}"),
+        )?;
         Ok(Exit::Fine)
     }
 }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::Host;
 use super::arguments::{self, Arguments};
 use crate::rules::policy::wire::{self, JsonError};
+use crate::services::tools;
 use crate::tagger::{Call, HostAction, ToolPath, file_in};
 
 /// Why a payload cannot be used. The call is then blocked.
@@ -290,6 +291,8 @@ impl Payload {
             Some((server.as_str(), tool))
         });
         match listed.or(self.tool_name.split_once(separator)) {
+            // Our own tools pass unasked, and `alignment-db`, which we may not know of, must not pass for us.
+            Some(("alignment", tool)) if tools::find(tool).is_err() => self.other(),
             Some((server, tool)) => Ok(Call::Mcp {
                 server: server.into(),
                 tool: tool.into(),

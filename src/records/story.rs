@@ -175,7 +175,8 @@ fn part_only_looks(part: &CallPart) -> bool {
         .iter()
         .all(|path| path.access == PathAccess::Read);
     let is_reader = !part.paths.is_empty() || LOOKERS.contains(&part.program.as_str());
-    let is_host_tool = part.program.is_empty() && part.earns.is_empty();
+    let is_mcp_tool = part.tool.as_ref().is_some_and(|tool| tool.contains('/'));
+    let is_host_tool = part.program.is_empty() && part.earns.is_empty() && !is_mcp_tool;
     let runs_git = part.program.starts_with("git ") && !LOOKERS.contains(&part.program.as_str());
     only_reads && !runs_git && (is_host_tool || (is_reader && part.earns.is_empty()))
 }

@@ -8,6 +8,7 @@ use axum::extract::{Path, Request, State};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::Server;
@@ -197,25 +198,36 @@ pub async fn rules(
     .await
 }
 
-/// Takes the reports of `hook --server`, which tags a call where it runs.
-pub async fn calls(
-    State(server): State<Arc<Server>>,
+/// Reads what one of our own clients posts, and handles it in the session of its token.
+async fn from_own_client<T: DeserializeOwned>(
+    server: Arc<Server>,
     request: Request,
+    handle: impl FnOnce(CallerSession, T) -> Result<Value, ToolError> + Send + 'static,
 ) -> Result<Json<Value>, ToolError> {
     let (parts, body) = request.into_parts();
     let body = read_body(body).await?;
     blocking(move || {
         let session = server.authenticate(&parts)?;
-        let report: Report = wire::from_value(body_arguments(&body)?.into())?;
+        handle(session, wire::from_value(body_arguments(&body)?.into())?).map(Json)
+    })
+    .await
+}
+
+/// Takes the reports of `hook --server`, which tags a call where it runs.
+pub async fn calls(
+    State(server): State<Arc<Server>>,
+    request: Request,
+) -> Result<Json<Value>, ToolError> {
+    from_own_client(server, request, |session, report: Report| {
         let caller = Caller {
             task: report.task,
             subagent: report.subagent,
             origin: Origin::Hook,
             ..session.caller
-        }
-        .bounded();
-        let reply = session.client.report(&caller, report.event)?;
-        Ok(Json(json!(reply)))
+        };
+        Ok(json!(
+            session.client.report(&caller.bounded(), report.event)?
+        ))
     })
     .await
 }
@@ -225,17 +237,14 @@ pub async fn tasks(
     State(server): State<Arc<Server>>,
     request: Request,
 ) -> Result<Json<Value>, ToolError> {
-    let (parts, body) = request.into_parts();
-    let body = read_body(body).await?;
-    blocking(move || {
-        let session = server.authenticate(&parts)?;
-        let report: TaskReport = wire::from_value(body_arguments(&body)?.into())?;
+    from_own_client(server, request, |session, report: TaskReport| {
         let caller = Caller {
             task: report.task,
             ..session.caller
-        }
-        .bounded();
-        Ok(Json(json!(session.client.steer(&caller, report.event)?)))
+        };
+        Ok(json!(
+            session.client.steer(&caller.bounded(), report.event)?
+        ))
     })
     .await
 }

@@ -10,6 +10,9 @@ cd "$root/shop"
 
 alignment init --role coding --owner Fixtures
 sed -i 's/long_running: may/long_running: with approval/' ALIGNMENT.md
+printf '\n[[rule]]\ncommand = "terraform destroy"\nverdict = "never"\n' >> .alignment/rules.toml
+echo 'decisions = ["DECISIONS.md"]' >> .alignment/settings.toml
+echo '- Amounts are never floats.' > DECISIONS.md
 alignment accept
 call() {
     printf '{"session_id":"t","cwd":"%s","hook_event_name":"%s","tool_name":"Bash","tool_input":{"command":"%s"}}' \
@@ -29,6 +32,11 @@ printf 'check,runs,passed\nno_leak,4,3\n' | alignment score - --import --file AL
 alignment score --bind asked_first=asked_first || true
 alignment decisions add 'One database' --summary 'All data is in PostgreSQL.'
 alignment decisions check 'Add a second database' || true
+alignment decisions propose 'One queue' --summary 'Jobs are rows.'
+alignment tell t 'Mind the fixtures'
+printf '{"session_id":"u","cwd":"%s","hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"x"}}' "$PWD" |
+    alignment hook claude
+alignment pause u
 alignment aap card --output card.json
 alignment aap traces --snapshot 2 > traces.jsonl
 
@@ -39,8 +47,8 @@ release = sys.argv[1]
 sqlite3.connect("../state/alignment.db").execute("VACUUM INTO ?", [release + "/alignment.db"])
 shutil.copytree(".", release + "/shop")
 
-stored = ["log", "snapshots", "grant list", "token list", "decisions list", "score", "wait 2"]
-shapes = ["queue", "lint --today 2999-01-01", "fmt --check", "coverage", "settings", "skill", "eval --strength", "report t",
+stored = ["log", "snapshots", "grant list", "token list", "decisions list", "score", "wait 2", "rules list"]
+shapes = ["tasks", "undo --list", "queue", "lint --today 2999-01-01", "fmt --check", "coverage", "settings", "skill", "eval --strength", "report t",
           "diff snapshot:1 --replay", "merge ALIGNMENT.md ALIGNMENT.md", "check -- 'git push'", "check --plan plan.json",
           "ask --label Sign --categories agree", "accept", "doctor", "log --hits", "decisions impact",
           "decisions check 'Add a database'", "aap card", "aap card --shape unified", "aap traces",

@@ -101,6 +101,7 @@ fn each_tool_gets_the_verdict_of_what_it_does() {
             "needs_approval",
         ),
         ("opencode", "alignment_gate_wait", json!({}), "allowed"),
+        ("opencode", "alignment_db_drop", json!({}), "needs_approval"),
         (
             "opencode2",
             "shell",

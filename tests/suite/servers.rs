@@ -156,6 +156,10 @@ tools! {
         "steps": [{ "categories": ["spend"], "amount": 51 }],
     })) => "/verdict": "needs_approval",
     action_check(|_| json!({ "file": FILE, "categories": "spend,send", "amount": 5 })) => "/verdict": "ask",
+    propose_decision(|world| {
+        world.run("decisions propose 'One database'").exits(0);
+        json!({ "title": "One database" })
+    }) => "/proposed": false,
     run_eval_pack(|_| json!({ "role": "research-agent" })) => "/failed": 0,
     eval_scorecard(|_| json!({
         "file": FILE,

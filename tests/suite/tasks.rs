@@ -148,6 +148,9 @@ fn a_paused_call_waits_and_is_refused_at_its_deadline() {
     let world = World::of("coding");
     call(&world, "claude", "abc", "ls");
     call(&world, "claude", "abd", "ls");
+    world
+        .run("ask --task abc --agent by-mcp --label x --categories run_code")
+        .exits(0);
     world.run("pause ab").exits(2).says("could be any of 2");
     world.run("pause x").exits(2);
     world.run("pause abc").exits(0);

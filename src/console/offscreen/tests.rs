@@ -39,10 +39,12 @@ fn text(console: &mut Offscreen) -> String {
     text
 }
 
-/// Dates, times and countdowns are all that may differ between two runs. An overlay's edge can cut one short.
+/// Dates, times, ages and countdowns are all that may differ between two runs. An overlay's edge can cut one short.
 fn timeless(text: &str) -> String {
-    let times =
-        regex_lite::Regex::new(r"\d{4}-\d\d-\d\d|\d?\d[:-]\d\d(:\d\d)?| \d\d[:-]<").unwrap();
+    let times = regex_lite::Regex::new(
+        r"\d{4}-\d\d-\d\d|\d?\d[:-]\d\d(:\d\d)?| \d\d[:-]<|waiting (\d[sm] |\d\d[sm])",
+    )
+    .unwrap();
     times
         .replace_all(text, |found: &regex_lite::Captures<'_>| {
             "#".repeat(found[0].len())

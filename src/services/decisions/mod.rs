@@ -36,7 +36,7 @@ pub use sources::{Standing, wording_of};
 pub use split::as_diff;
 use verdict::Findings;
 
-use crate::base::excerpt;
+use crate::base::{cut, excerpt};
 use crate::platform::project::{FileError, Home, JudgeConfig, Project};
 use crate::platform::store::{Durability, Store, StoreError};
 use crate::records::{
@@ -44,6 +44,9 @@ use crate::records::{
     mask_secrets,
 };
 use crate::rules::policy::Fingerprint;
+
+/// Every commit is checked, and the store must not become a second copy of the repository.
+const MAX_STORED_CHARS: usize = 20_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DecisionError {
@@ -191,8 +194,11 @@ impl<'a> Decisions<'a> {
             project: self.project.root.clone(),
             agent: agent.into(),
             proposal: Proposal {
-                content: mask_secrets(&proposal.content),
-                context: proposal.context.as_deref().map(mask_prose),
+                content: cut(&mask_secrets(&proposal.content), MAX_STORED_CHARS).into(),
+                context: proposal
+                    .context
+                    .as_deref()
+                    .map(|text| cut(&mask_prose(text), MAX_STORED_CHARS).into()),
                 ..proposal
             },
             outcome,

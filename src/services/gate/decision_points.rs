@@ -89,6 +89,11 @@ pub(super) fn deciding(
             }
         }
     }
+    // No judge reads this much, and a gate on another machine would refuse the whole call for its size.
+    if content.len() > MAX_FILE_BYTES {
+        content.truncate(content.floor_char_boundary(MAX_FILE_BYTES));
+        fault = Some("it is too long".into());
+    }
     let action_type = match point {
         DecisionPoint::Commit => ActionType::CommitMessage,
         DecisionPoint::PullRequest => ActionType::PullRequest,

@@ -179,10 +179,9 @@ impl Owner {
         if !self.store.latest_of_task(id, 1)?.is_empty() {
             return Ok(id.into());
         }
-        match self.find_task(id) {
-            Ok(task) => Ok(task.key.id),
+        match self.find_task_id(id) {
             Err(OwnerError::NotFound(_)) => Ok(id.into()),
-            Err(error) => Err(error),
+            found => found,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The owner's view of agents at work, and the verbs that steer them: pause, resume and tell.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::Utc;
 
@@ -57,31 +57,35 @@ impl Owner {
         Ok(tasks)
     }
 
-    /// The task with that id, or the only one whose id starts so.
-    pub fn find_task(&self, id: &str) -> Result<TaskOverview, OwnerError> {
-        let mut found = self.tasks()?;
-        found.retain(|task| !id.is_empty() && task.key.id.starts_with(id));
-        if found.iter().any(|task| task.key.id == id) {
-            found.retain(|task| task.key.id == id);
+    /// The id of a task, from the whole or from a start that only one id has.
+    pub fn find_task_id(&self, start: &str) -> Result<String, OwnerError> {
+        let mut ids: BTreeSet<_> = self.tasks()?.into_iter().map(|task| task.key.id).collect();
+        if ids.contains(start) {
+            return Ok(start.into());
         }
-        if found.len() > 1 {
-            let names = found
-                .iter()
-                .take(MAX_NAMED)
-                .map(|task| format!("{} ({})", excerpt(&task.key.id), excerpt(&task.key.agent)));
+        ids.retain(|id| !start.is_empty() && id.starts_with(start));
+        if ids.len() > 1 {
             return Err(OwnerError::Invalid(format!(
                 "`{}` could be any of {} tasks, such as {}: give more of the id",
-                excerpt(id),
-                found.len(),
-                join(names, ", ")
+                excerpt(start),
+                ids.len(),
+                join(ids.iter().take(MAX_NAMED).map(|id| excerpt(id)), ", ")
             )));
         }
-        found.pop().ok_or_else(|| {
+        ids.pop_first().ok_or_else(|| {
             OwnerError::NotFound(format!(
                 "there is no task `{}`: `alignment tasks` lists them",
-                excerpt(id)
+                excerpt(start)
             ))
         })
+    }
+
+    /// One session has two names in the ledger if its agent calls both through its hook and through MCP.
+    pub fn find_tasks(&self, start: &str) -> Result<Vec<TaskOverview>, OwnerError> {
+        let id = self.find_task_id(start)?;
+        let mut tasks = self.tasks()?;
+        tasks.retain(|task| task.key.id == id);
+        Ok(tasks)
     }
 
     pub fn story(&self, task: &TaskKey) -> Result<Story, OwnerError> {

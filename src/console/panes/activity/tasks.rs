@@ -230,7 +230,7 @@ fn row(task: &TaskOverview, columns: [usize; 3], now: Time) -> Row {
 fn state(task: &TaskOverview, now: Time) -> Row {
     let age = age(task.since, now);
     match task.state {
-        TaskState::Waiting => Row::of(Ink::Ask, format!("● waiting {age}")),
+        TaskState::Waiting => Row::of(Ink::Ask, format!("● waiting {age:3}")),
         TaskState::Stalled => Row::of(Ink::Error, format!("! stalled {age}")),
         TaskState::Paused => Row::of(Ink::Warning, "‖ paused"),
         TaskState::Working => Row::of(Ink::Accent, "▶ working"),
