@@ -78,7 +78,7 @@ pub fn first_frame() {
         spread(&starts, 95)
     );
     let mut console = Terminal::console(&world, &["open", "--pane", "activity"]);
-    console.shows("· 1000000 ·");
+    console.shows("Tasks").press("a").shows("· 1000000 ·");
     let mut jumps = Vec::new();
     for _ in 0..20 {
         jumps.push(timed(|| console.press("G").shows("· 1 ·")));

@@ -72,7 +72,7 @@ pub fn with_lines(lines: usize) -> World {
 /// 200 different real entries, copied until there are that many.
 pub fn fill_ledger(world: &World, entries: usize) {
     for n in 0..200 {
-        let category = ["run_code", "long_running", "agree", "change_settings"][n % 4];
+        let category = ["run_code", "long_running", "agree", "agree"][n % 4];
         world.run(&format!(
             "ask --task t{n} --label 'step {n}' --categories {category} --domain site{n}.example --no-wait"
         ));

@@ -25,8 +25,9 @@ pub struct Strength {
     pub untried: usize,
 }
 
-/// Each try copies the rules and judges every probe, so all of a huge file would take its length squared.
-const MAX_TRIED: usize = 200;
+/// A try judges a probe for every rule by all the rules, so it costs the square of their number. This much in all
+/// takes about a second, and covers a file of 300 rules.
+const MAX_WORK: usize = 30_000_000;
 
 /// A rule that could be loosened with the pack still passing.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -58,6 +59,7 @@ impl Strength {
         for loosening in &loosenings {
             *copies.entry(loosening.rule.clone()).or_default() += 1;
         }
+        let max_tried = (MAX_WORK / loosenings.len().max(1).pow(2)).max(1);
         let mut tried = 0;
         for loosening in loosenings {
             // Its twin keeps every verdict as it is.
@@ -66,7 +68,7 @@ impl Strength {
                 continue;
             }
             tried += 1;
-            if tried > MAX_TRIED && loosening.line.is_some() {
+            if tried > max_tried {
                 strength.untried += 1;
             } else if trials.iter().any(|trial| trial.notices(&loosening)) {
                 strength.noticed += 1;
