@@ -41,12 +41,15 @@ fn text(console: &mut Offscreen) -> String {
 
 /// Dates, times, ages and countdowns are all that may differ between two runs. An overlay's edge can cut one short.
 fn timeless(text: &str) -> String {
-    let times = regex_lite::Regex::new(
-        r"\d{4}-\d\d-\d\d|\d?\d[:-]\d\d(:\d\d)?| \d\d[:-]<|waiting (\d[sm] |\d\d[sm])",
-    )
-    .unwrap();
+    let ages = regex_lite::Regex::new(r"waiting (\d[sm] ?|\d\d[sm])").unwrap();
+    // A picture gives the width of each run of text, which grows with an age.
+    let widths = regex_lite::Regex::new(r#" textLength="\d+""#).unwrap();
+    let times =
+        regex_lite::Regex::new(r"\d{4}-\d\d-\d\d|\d?\d[:-]\d\d(:\d\d)?| \d\d[:-]<").unwrap();
+    let text = ages.replace_all(text, "waiting ###");
+    let text = widths.replace_all(&text, "");
     times
-        .replace_all(text, |found: &regex_lite::Captures<'_>| {
+        .replace_all(&text, |found: &regex_lite::Captures<'_>| {
             "#".repeat(found[0].len())
         })
         .into()
