@@ -39,6 +39,9 @@ use crate::services::owner::OwnerError;
 /// The size of the pictures in the manual, in cells.
 pub const PICTURE_SIZE: Size = Size::new(112, 32);
 
+/// How long the thread that reads keys is given to stop, before another program gets the terminal.
+const READER_STOPS_WITHIN: Duration = Duration::from_millis(50);
+
 #[derive(Debug, Clone)]
 pub struct Options {
     pub home: Home,
@@ -114,7 +117,9 @@ async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io:
                 Effect::StepAside(aside) => {
                     // The reader would go on taking keys from whoever has the terminal next.
                     drop(events);
-                    // That leaves it a wake-up, which would later swallow the news of a key.
+                    // Its thread cannot be joined. If we took its wake-up first, it would hold the keyboard until the next key.
+                    std::thread::sleep(READER_STOPS_WITHIN);
+                    // A wake-up that it did not need would later swallow the news of a key.
                     crossterm::event::poll(Duration::ZERO)?;
                     let result = terminal.step_aside(&aside)?;
                     events = EventStream::new();
