@@ -49,7 +49,7 @@ mod properties;
 pub use base::UnknownWordError;
 pub use base::{Finding, Severity};
 #[doc(hidden)]
-pub use cli::run;
+pub use cli::{run, run_hook};
 pub use rules::lint::lint;
 pub use rules::policy::{
     Amount, AmountError, Category, Judgement, Policy, Reason, SettingError, Settings, Step, Verdict,

@@ -26,7 +26,7 @@ jobs:
       - run: cargo build --release --locked
       - name: Check that the binary runs and is the tagged version
         run: test "$(target/release/alignment --version)" = "alignment ${GITHUB_REF_NAME#v}"
-      - run: tar -czf "$ARCHIVE" LICENSE -C target/release alignment
+      - run: tar -czf "$ARCHIVE" LICENSE -C target/release alignment alignment-hook
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}

@@ -7,7 +7,7 @@ use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 
 use crate::sample::{fill_ledger, peak_memory, with_lines};
-use crate::support::{Running, World};
+use crate::support::{HOOK_BINARY, Running, World};
 
 const COMMAND: &str = "cargo test --workspace 2>&1 | tail -20 && git status --short";
 
@@ -66,18 +66,23 @@ pub fn cost() {
         // By turns, so that both meet the same machine.
         let mut nothing = 0.0;
         let mut hook = 0.0;
+        let mut whole = 0.0;
         for _ in 0..20 {
             nothing += cpu_of(&world, &mut world.program("/bin/true"), 100) / 20.0;
-            hook += cpu_of(&world, &mut world.command("hook claude"), 100) / 20.0;
+            hook += cpu_of(&world, world.program(HOOK_BINARY).arg("claude"), 100) / 20.0;
+            whole += cpu_of(&world, &mut world.command("hook claude"), 100) / 20.0;
         }
         println!(
-            "  {name}: {:.1} x /bin/true ({hook:.0} and {nothing:.0} µs of CPU)",
-            hook / nothing
+            "  {name}: {:.1} x /bin/true ({hook:.0} and {nothing:.0} µs of CPU), and {:.1} x as `alignment hook`",
+            hook / nothing,
+            whole / nothing
         );
 
         if name == "a new ledger" {
             let mut waiting = Running::new(
-                &mut world.command("hook claude --unattended wait"),
+                world
+                    .program(HOOK_BINARY)
+                    .args(["claude", "--unattended", "wait"]),
                 world.shell_call("claude", "git push"),
             );
             world.item("git push");

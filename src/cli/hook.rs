@@ -3,16 +3,19 @@
 //! INVARIANT: any failure prints nothing on standard output and exits 2, which every host takes for a block.
 
 use std::cell::{Cell, LazyCell};
+use std::ffi::OsString;
 use std::io::Write;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use clap::Args;
+use clap::{Args, Parser};
 use url::Url;
 
 use super::shared::{Exit, Failure, FolderArgs, Ui, open_gate};
 use crate::base::visible;
-use crate::hosts::{CONFIG_FLAG, DATA_FLAG, Event, HOST_TIMEOUT, Host, Message, PayloadError};
+use crate::hosts::{
+    CONFIG_FLAG, DATA_FLAG, Event, HOOK_PROGRAM, HOST_TIMEOUT, Host, Message, PayloadError,
+};
 use crate::platform::project::{Config, Home, Unattended, read_stdin_within};
 use crate::platform::system;
 use crate::records::read_duration;
@@ -23,7 +26,7 @@ const GRACE: Duration = Duration::from_secs(8);
 /// Our deadline must fall well before the host's, at which a host may run the call.
 const MAX_DEADLINE: Duration = HOST_TIMEOUT.saturating_sub(GRACE.saturating_mul(10));
 
-/// Judge one tool call of an agent host. This is what `connect` makes a host run
+/// Judge one tool call of an agent host. `connect` makes a host run this, as the smaller program `alignment-hook`
 #[derive(Debug, Args)]
 #[command(
     after_help = "It reads the host's payload on standard input. Any failure exits 2, which blocks the call.
@@ -46,17 +49,25 @@ pub struct Hook {
     folders: FolderArgs,
 }
 
+/// The command line of `alignment-hook`, which is that of `alignment hook`.
+#[derive(Parser)]
+#[command(name = HOOK_PROGRAM, version, about = "Judge one tool call of an agent host", long_about = None)]
+struct HookProgram {
+    #[command(flatten)]
+    hook: Hook,
+}
+
 impl Hook {
-    /// The line that `connect` writes is run for every tool call, and building the whole parser would cost it a tenth
-    /// more.
-    pub fn as_connected() -> Option<Self> {
+    /// Reads the arguments of `alignment-hook`.
+    pub fn from_arguments() -> Self {
         let words: Vec<_> = std::env::args_os().skip(1).collect();
-        let [command, host, flags @ ..] = words.as_slice() else {
-            return None;
-        };
-        if command != "hook" {
-            return None;
-        }
+        Self::as_connected(&words).unwrap_or_else(|| HookProgram::parse().hook)
+    }
+
+    /// Reads the arguments that `connect` writes, and no others. They come with every tool call, and building the
+    /// whole parser would cost each a tenth more.
+    pub fn as_connected(words: &[OsString]) -> Option<Self> {
+        let (host, flags) = words.split_first()?;
         let folders = match flags {
             [] => FolderArgs::default(),
             [config_flag, config, data_flag, data]
@@ -80,10 +91,14 @@ impl Hook {
     }
 
     pub fn run(self, _: &Ui) -> Result<Exit, Failure> {
+        Ok(self.answer_or_block())
+    }
+
+    pub fn answer_or_block(self) -> Exit {
         // A panic exits 101, on which some hosts run the call.
         std::panic::set_hook(Box::new(|panic| block(&panic.to_string())));
         match self.answer() {
-            Ok(()) => Ok(Exit::Fine),
+            Ok(()) => Exit::Fine,
             Err(Failure(error)) => block(&error.message),
         }
     }

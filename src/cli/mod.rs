@@ -154,7 +154,12 @@ impl Command {
 impl Cli {
     /// Reads the arguments. A connected hook skips the parser, because it runs for every tool call.
     fn from_arguments() -> Self {
-        match hook::Hook::as_connected() {
+        let words: Vec<_> = std::env::args_os().skip(1).collect();
+        let connected_hook = match words.split_first() {
+            Some((command, rest)) if command == "hook" => hook::Hook::as_connected(rest),
+            _ => None,
+        };
+        match connected_hook {
             Some(hook) => Self {
                 command: Some(Command::Hook(hook)),
                 json: false,
@@ -190,4 +195,10 @@ pub fn run() -> ExitCode {
         Ok(exit) => exit.into(),
         Err(failure) => ui.fail(&failure).into(),
     }
+}
+
+/// The whole of `alignment-hook`. It is public only for that program's `main`.
+pub fn run_hook() -> ExitCode {
+    crate::platform::logging::start();
+    hook::Hook::from_arguments().answer_or_block().into()
 }

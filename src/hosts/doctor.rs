@@ -293,6 +293,11 @@ impl Examination<'_> {
         if !is_program(&line.program) {
             faults
                 .push(self.needs_connect(format!("{name}'s program {} is missing", line.program)));
+        } else if line.runs_outdated_hook() {
+            faults.push(self.needs_connect(format!(
+                "{name}'s program {} is from another release",
+                line.program
+            )));
         }
         if let Some(home) = line.home()
             && !home.is_same_as(&self.owner.home)

@@ -1,6 +1,7 @@
 //! The command lines by which a host starts us: the hook's, and the MCP server's.
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
@@ -14,10 +15,14 @@ const TAIL: &str =
 const GUARDED_FLAG: &str = "--guarded";
 pub const CONFIG_FLAG: &str = "--config-dir";
 pub const DATA_FLAG: &str = "--data-dir";
+/// The small program that does what `alignment hook` does, and is installed beside `alignment`.
+pub const HOOK_PROGRAM: &str = "alignment-hook";
 
 /// How a host is to start this program.
 pub(super) struct Launch {
     pub program: String,
+    /// The words that stand before the host's name in the hook's line.
+    hook: Vec<String>,
     /// The flags that name the owner's folders. Empty if those are the usual ones.
     pins: Vec<String>,
 }
@@ -32,14 +37,24 @@ impl Launch {
                 pins.push(folder.to_string_lossy().into_owned());
             }
         }
+        let hook_program = hook_program_beside(program);
+        let program = program.to_string_lossy().into_owned();
+        // Whoever copied `alignment` alone may have no small program, or still that of another release.
+        let hook = if is_of_this_release(&hook_program) {
+            vec![hook_program.to_string_lossy().into_owned()]
+        } else {
+            vec![program.clone(), "hook".into()]
+        };
         Self {
-            program: program.to_string_lossy().into_owned(),
+            program,
+            hook,
             pins,
         }
     }
 
     pub fn hook_words(&self, host: Host) -> Vec<String> {
-        let mut words = vec![self.program.clone(), "hook".into(), host.to_string()];
+        let mut words = self.hook.clone();
+        words.push(host.to_string());
         words.extend_from_slice(&self.pins);
         words
     }
@@ -72,6 +87,25 @@ impl Launch {
     }
 }
 
+fn hook_program_beside(program: &Path) -> PathBuf {
+    program.with_file_name(format!("{HOOK_PROGRAM}{}", std::env::consts::EXE_SUFFIX))
+}
+
+fn is_of_this_release(hook_program: &Path) -> bool {
+    let expected = format!("{HOOK_PROGRAM} {}", env!("CARGO_PKG_VERSION"));
+    let output = Command::new(hook_program)
+        .arg("--version")
+        .stdin(Stdio::null())
+        .output();
+    output.is_ok_and(|output| output.stdout.trim_ascii() == expected.as_bytes())
+}
+
+fn is_hook_program(word: &str) -> bool {
+    Path::new(word)
+        .file_stem()
+        .is_some_and(|name| name == HOOK_PROGRAM)
+}
+
 fn quoted(word: &str) -> String {
     if word
         .chars()
@@ -98,9 +132,11 @@ impl Line {
         }
         let words = shell_words::split(command).ok()?;
         let host = host.to_string();
-        let start = words.windows(3).position(
-            |run| matches!(run, [_, command, name] if command == "hook" && *name == host),
-        )?;
+        let start = (0..words.len()).find(|start| match words.get(*start..) {
+            Some([program, name, ..]) if is_hook_program(program) => *name == host,
+            Some([_, command, name, ..]) => command == "hook" && *name == host,
+            _ => false,
+        })?;
         let (program, arguments) = words.get(start..)?.split_first()?;
         Some(Self {
             program: program.clone(),
@@ -124,6 +160,16 @@ impl Line {
     /// Such a line works on no teammate's machine, so it does not belong in a file that git can see.
     pub fn names_this_machine(&self) -> bool {
         Path::new(&self.program).is_absolute()
+    }
+
+    /// Whether it runs the small program beside this one, and an upgrade has left that behind.
+    pub fn runs_outdated_hook(&self) -> bool {
+        let Ok(this_program) = std::env::current_exe() else {
+            return false;
+        };
+        // Only our own neighbour is run, since a repository's settings can name any program.
+        let hook_program = hook_program_beside(&this_program);
+        hook_program == Path::new(&self.program) && !is_of_this_release(&hook_program)
     }
 
     pub fn blocks_on_failure(&self) -> bool {

@@ -28,7 +28,7 @@ use std::path::{Path, PathBuf};
 pub use connect::{Plan, Scope, Wanted};
 pub use doctor::{Health, State, examine, unconnected, was_connected};
 pub use history::{Selection, Transcript};
-pub use line::{CONFIG_FLAG, DATA_FLAG};
+pub use line::{CONFIG_FLAG, DATA_FLAG, HOOK_PROGRAM};
 pub use message::Message;
 use payload::Payload;
 pub use payload::PayloadError;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Running, World};
+use crate::support::{BINARY, HOOK_BINARY, Running, World};
 
 /// These projects are no repositories, so the hook goes to the user's settings.
 const CLAUDE: &str = "../home/.claude/settings.json";
@@ -25,7 +25,7 @@ fn connecting_twice_and_disconnecting_keeps_all_else() {
         world
             .run(&format!("connect {host}"))
             .exits(0)
-            .says(&format!("{BINARY} hook {host}"));
+            .says(&format!("{HOOK_BINARY} {host}"));
         world
             .run(&format!("connect {host}"))
             .exits(0)
@@ -61,7 +61,7 @@ fn a_missing_program_blocks_the_call_and_the_doctor_says_so() {
     world
         .run("doctor claude")
         .exits(1)
-        .says("/gone/alignment is missing");
+        .says("/gone/alignment-hook is missing");
     let settings: Value = serde_json::from_str(&world.read(CLAUDE)).unwrap();
     let line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
         .as_str()
@@ -69,6 +69,55 @@ fn a_missing_program_blocks_the_call_and_the_doctor_says_so() {
     Running::new(world.program("sh").args(["-c", line]), "")
         .finish()
         .exits(2);
+}
+
+#[test]
+fn the_small_hook_program_answers_as_the_whole_one_does() {
+    let world = World::of("coding");
+    for (command, decision) in [
+        ("ls", ""),
+        ("git push", "ask"),
+        ("alignment-hook claude", "deny"),
+    ] {
+        let call = world.shell_call("claude", command);
+        let small = Running::new(world.program(HOOK_BINARY).arg("claude"), &call).finish();
+        assert_eq!(small.decision(), decision, "{command}");
+        assert_eq!(
+            world.feed("hook claude", &call).decision(),
+            decision,
+            "{command}"
+        );
+    }
+    let call = world.shell_call("claude", "git push");
+    let with_option = ["claude", "--unattended", "deny"];
+    let ran = Running::new(world.program(HOOK_BINARY).args(with_option), &call).finish();
+    assert_eq!(ran.decision(), "deny");
+    for arguments in [&[][..], &["nohost"], &["claude", "--no-option"]] {
+        let ran = Running::new(world.program(HOOK_BINARY).args(arguments), &call).finish();
+        assert_eq!(ran.exits(2).out, "");
+    }
+}
+
+#[test]
+fn a_hook_program_of_another_release_is_reported_and_not_used() {
+    let world = World::of("coding");
+    let install = format!("mkdir ../bin; cp '{BINARY}' '{HOOK_BINARY}' ../bin");
+    world.shell(&install).exits(0);
+    world
+        .shell("../bin/alignment connect claude")
+        .says("bin/alignment-hook claude");
+    world.write(
+        "../bin/alignment-hook",
+        "#!/bin/sh\necho alignment-hook 0.0.1\n",
+    );
+    world
+        .shell("../bin/alignment doctor claude")
+        .exits(1)
+        .says("alignment-hook is from another release");
+
+    world.shell("../bin/alignment connect claude").exits(0);
+    assert!(world.read(CLAUDE).contains("bin/alignment hook claude"));
+    assert!(!world.read(CLAUDE).contains("alignment-hook"));
 }
 
 #[test]

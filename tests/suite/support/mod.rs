@@ -6,4 +6,4 @@ mod world;
 
 pub use server::{Mcp, Server};
 pub use terminal::Terminal;
-pub use world::{BINARY, Ran, Running, World, eventually, wait_until};
+pub use world::{BINARY, HOOK_BINARY, Ran, Running, World, eventually, wait_until};

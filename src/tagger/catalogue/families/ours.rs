@@ -141,7 +141,14 @@ const SWITCHES: &[&str] = &[
     "--yes",
 ];
 
-pub const PROGRAMS: &[Program] = &[program(&["alignment"])
+pub const PROGRAMS: &[Program] = &[MAIN_PROGRAM, HOOK_PROGRAM];
+
+/// An agent that fed the hook could pose as its host.
+const HOOK_PROGRAM: Program = program(&["alignment-hook"])
+    .rules(&[always(&[Ours, Blind, OwnerOnly])])
+    .examples(&[("alignment-hook claude", "forbidden")]);
+
+const MAIN_PROGRAM: Program = program(&["alignment"])
     .value_options(VALUE_OPTIONS)
     .rules(&[
         always(&[Ours, Blind]),
@@ -239,4 +246,4 @@ pub const PROGRAMS: &[Program] = &[program(&["alignment"])
             "export ALIGNMENT_HOME=/tmp/mine; alignment queue",
             "forbidden",
         ),
-    ])];
+    ]);
