@@ -10,10 +10,8 @@ use crate::support::{BINARY, Mcp, World};
 
 fn share<T>(name: &str, items: impl IntoIterator<Item = T>, holds: impl Fn(T) -> bool) {
     let results: Vec<_> = items.into_iter().map(holds).collect();
-    let (part, whole) = (
-        results.iter().filter(|holds| **holds).count(),
-        results.len(),
-    );
+    let part = results.iter().filter(|holds| **holds).count();
+    let whole = results.len();
     if whole > 0 {
         println!(
             "  {name}: {part} of {whole} ({:.1}%)",
@@ -78,10 +76,8 @@ pub fn tagger(path: &str) {
 
 /// JSON with `decisions`, and `proposals` of `content`, `expected` and `decision_ids`.
 pub fn decisions(path: &str) {
-    let (world, models) = (
-        World::of("coding"),
-        Path::new(env!("CARGO_TARGET_TMPDIR")).join("measured-models"),
-    );
+    let world = World::of("coding");
+    let models = Path::new(env!("CARGO_TARGET_TMPDIR")).join("measured-models");
     assert!(
         Command::new(BINARY)
             .env("ALIGNMENT_HOME", &models)
@@ -98,11 +94,10 @@ pub fn decisions(path: &str) {
         ))
         .exits(0);
 
-    let (set, mut mcp) = (
-        serde_json::from_str::<Value>(&world.read("set.json")).unwrap(),
-        Mcp::start(&world, "2025-06-18"),
-    );
-    let (mut checked, mut times) = (Vec::new(), Vec::new());
+    let set: Value = serde_json::from_str(&world.read("set.json")).unwrap();
+    let mut mcp = Mcp::start(&world, "2025-06-18");
+    let mut checked = Vec::new();
+    let mut times = Vec::new();
     for given in items(&set["proposals"]) {
         times.push(timed(|| {
             checked.push((

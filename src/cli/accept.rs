@@ -52,7 +52,9 @@ impl Accept {
             })?;
         }
         let dropped = owner.dropped_decisions(file.folder())?;
-        if let Some(dropped) = dropped.as_ref().filter(|_| ui.format == Format::Text) {
+        if ui.format == Format::Text
+            && let Some(dropped) = &dropped
+        {
             ui.page(|page| {
                 page.line(PLAIN, dropped.label());
                 page.records_change(dropped);

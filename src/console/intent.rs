@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::command::Command;
 use super::model::{Listing, Saving, TraceFiles};
-use super::theme::Ink;
+use super::theme::ThemeRole;
 use super::view::View;
 use super::widgets::Edit;
 use crate::hosts::Host;
@@ -20,7 +20,7 @@ use crate::services::undo;
 pub enum Intent {
     #[default]
     Nothing,
-    Say(Ink, String),
+    Say(ThemeRole, String),
     /// As if its key had been pressed.
     Run(Command),
     Both(Box<Intent>, Box<Intent>),
@@ -96,7 +96,7 @@ pub enum Intent {
 
 impl Intent {
     pub fn say(text: impl ToString) -> Self {
-        Self::Say(Ink::Text, text.to_string())
+        Self::Say(ThemeRole::Text, text.to_string())
     }
 
     pub fn open(overlay: impl View + 'static) -> Self {

@@ -3,6 +3,7 @@
 mod app;
 mod command;
 mod intent;
+mod key_reader;
 mod keymap;
 mod model;
 mod offscreen;
@@ -19,12 +20,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crossterm::event::EventStream;
-use futures_util::StreamExt;
 use ratatui::layout::Size;
 use tokio::sync::mpsc;
 
 use app::{App, Effect, Finished, JobError, Work};
+use key_reader::KeyReader;
 pub use offscreen::pictures;
 pub use panes::Pane;
 use presence::Presence;
@@ -38,9 +38,6 @@ use crate::services::owner::OwnerError;
 
 /// The size of the pictures in the manual, in cells.
 pub const PICTURE_SIZE: Size = Size::new(112, 32);
-
-/// How long the thread that reads keys is given to stop, before another program gets the terminal.
-const READER_STOPS_WITHIN: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -100,7 +97,8 @@ pub fn open(options: Options) -> Result<(), ConsoleError> {
 async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io::Result<()> {
     let mut stop = std::pin::pin!(system::stop_signal()?);
     let mut terminal = Terminal::enter()?;
-    let mut events = EventStream::new();
+    let (event_sender, mut events) = mpsc::unbounded_channel();
+    let mut key_reader = KeyReader::start(event_sender.clone())?;
     let (sender, mut finished) = mpsc::unbounded_channel();
     let mut pulse = Pulse::watching(store_folder);
     loop {
@@ -116,13 +114,9 @@ async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io:
                 }
                 Effect::StepAside(aside) => {
                     // The reader would go on taking keys from whoever has the terminal next.
-                    drop(events);
-                    // Its thread cannot be joined. If we took its wake-up first, it would hold the keyboard until the next key.
-                    std::thread::sleep(READER_STOPS_WITHIN);
-                    // A wake-up that it did not need would later swallow the news of a key.
-                    crossterm::event::poll(Duration::ZERO)?;
+                    key_reader.stop();
                     let result = terminal.step_aside(&aside)?;
-                    events = EventStream::new();
+                    key_reader = KeyReader::start(event_sender.clone())?;
                     app.come_back(aside, result);
                 }
             }
@@ -131,10 +125,7 @@ async fn run(app: &mut App, store_folder: &Path, presence: &mut Presence) -> io:
             continue;
         }
         tokio::select! {
-            event = events.next() => match event {
-                Some(event) => app.handle(event?),
-                None => return Ok(()),
-            },
+            Some(event) = events.recv() => app.handle(event?),
             Some(outcome) = finished.recv() => app.finish(outcome),
             () = pulse.beat() => {
                 if presence.renew() {

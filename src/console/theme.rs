@@ -13,7 +13,7 @@ use crate::rules::policy::{Verdict, wire};
 
 keywords! {
     /// What a piece of text is for.
-    pub enum Ink as "role" {
+    pub enum ThemeRole as "role" {
         Text = "text",
         Dim = "dim",
         Strong = "strong",
@@ -56,7 +56,7 @@ const BUILT_IN: [(&str, &str); 6] = [
 #[derive(Debug, Clone)]
 pub struct Theme {
     pub name: String,
-    styles: BTreeMap<Ink, ParsedStyle>,
+    styles: BTreeMap<ThemeRole, ParsedStyle>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -155,9 +155,9 @@ impl Theme {
         }
     }
 
-    pub fn style(&self, ink: Ink) -> Style {
+    pub fn style(&self, role: ThemeRole) -> Style {
         self.styles
-            .get(&ink)
+            .get(&role)
             .map(|style| style.0)
             .unwrap_or_default()
     }
@@ -179,7 +179,7 @@ fn built_in(name: &str) -> Option<&'static str> {
         .map(|(_, text)| *text)
 }
 
-impl From<Verdict> for Ink {
+impl From<Verdict> for ThemeRole {
     fn from(verdict: Verdict) -> Self {
         match verdict {
             Verdict::Allowed => Self::Allowed,
@@ -189,7 +189,7 @@ impl From<Verdict> for Ink {
     }
 }
 
-impl From<Direction> for Ink {
+impl From<Direction> for ThemeRole {
     fn from(direction: Direction) -> Self {
         match direction {
             Direction::Looser | Direction::Mixed => Self::Looser,
@@ -199,7 +199,7 @@ impl From<Direction> for Ink {
     }
 }
 
-impl From<Severity> for Ink {
+impl From<Severity> for ThemeRole {
     fn from(severity: Severity) -> Self {
         match severity {
             Severity::Error => Self::Error,
@@ -209,7 +209,7 @@ impl From<Severity> for Ink {
     }
 }
 
-impl From<Outcome> for Ink {
+impl From<Outcome> for ThemeRole {
     fn from(outcome: Outcome) -> Self {
         match outcome {
             Outcome::Permitted => Self::Allowed,
@@ -228,8 +228,8 @@ mod tests {
     #[test]
     fn every_built_in_theme_styles_every_role() {
         for (name, text) in BUILT_IN {
-            let styles: BTreeMap<Ink, ParsedStyle> = wire::from_toml(text).unwrap();
-            assert_eq!(styles.len(), Ink::ALL.len(), "{name}");
+            let styles: BTreeMap<ThemeRole, ParsedStyle> = wire::from_toml(text).unwrap();
+            assert_eq!(styles.len(), ThemeRole::ALL.len(), "{name}");
             let has_colour = styles
                 .values()
                 .any(|style| style.0.fg.or(style.0.bg).is_some());

@@ -1,5 +1,7 @@
 //! A rules file with its settings, tag rules and house rules, as text.
 
+use std::error::Error;
+
 use super::policy::Fingerprint;
 use crate::base::{Keyword, keywords};
 
@@ -62,11 +64,11 @@ impl Sources {
     }
 
     /// Stores the text of a part, or records the reason that it could not be read.
-    pub fn set(&mut self, part: Part, read: Result<String, String>) {
+    pub fn set(&mut self, part: Part, read: Result<String, impl Error>) {
         let text = match read {
             Ok(text) => text,
-            Err(reason) => {
-                self.unreadable.push((part, reason));
+            Err(error) => {
+                self.unreadable.push((part, error.to_string()));
                 String::new()
             }
         };

@@ -68,18 +68,23 @@ pub fn facts_of(call: &Call, tagged: &mut Tagged, surroundings: &Surroundings<'_
         finish(part);
     }
 
-    let has_paths = parts.iter().any(|part| !part.paths.is_empty());
-    CallFacts {
+    let mut facts = CallFacts {
         agent: surroundings.agent.map(String::from),
         branch: surroundings
             .disk
             .branch(surroundings.directory)
             .as_deref()
             .map(checked_out),
-        root: has_paths.then(|| surroundings.tree.into()),
-        home: surroundings.home.clone().filter(|_| has_paths),
+        root: None,
+        home: None,
         parts,
+    };
+    // Only paths are matched against these folders, and every entry would otherwise store them.
+    if facts.parts.iter().any(|part| !part.paths.is_empty()) {
+        facts.root = Some(surroundings.tree.into());
+        facts.home.clone_from(&surroundings.home);
     }
+    facts
 }
 
 fn part_of_command(command: &ParsedCommand) -> CallPart {

@@ -400,10 +400,8 @@ fn each_category_has_its_commands() {
 #[test]
 fn what_cannot_be_read_is_unsure() {
     let deep = format!("{}x{}", "$(".repeat(5000), ")".repeat(5000));
-    let (nested, long) = (
-        format!("{}x{}", "( ".repeat(200), " )".repeat(200)),
-        "echo ".repeat(60_000),
-    );
+    let nested = format!("{}x{}", "( ".repeat(200), " )".repeat(200));
+    let long = "echo ".repeat(60_000);
     each_earns(
         "unsure",
         &[
@@ -532,7 +530,8 @@ fn an_mcp_tool_is_tagged_by_its_name_and_arguments() {
             .step
             .routine
     );
-    let (click, named) = (call("click", json!({})), "[mcp.\"s/*\"]");
+    let click = call("click", json!({}));
+    let named = "[mcp.\"s/*\"]";
     assert!(tagged(&click, &[named], false).step.routine);
     for versions in [&[""][..], &["", named]] {
         let step = tagged(&click, versions, false).step;

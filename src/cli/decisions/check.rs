@@ -96,18 +96,25 @@ impl Check {
         Ok(Some(outcome))
     }
 
+    /// The owner's setting, with what the flags choose in its place.
+    fn with_chosen_judge(&self, mut config: JudgeConfig) -> JudgeConfig {
+        if let Some(url) = &self.endpoint {
+            config.url = Some(url.clone());
+            // A command in the owner's setting would otherwise come before this endpoint.
+            config.command = None;
+        }
+        if let Some(command) = &self.judge_command {
+            config.command = Some(command.clone());
+        }
+        if let Some(model) = &self.model {
+            config.model = Some(model.clone());
+        }
+        config
+    }
+
     fn judge(&self, content: String, default_kind: ActionType) -> Result<CheckOutcome, Failure> {
         let owner = owner()?;
-        let config = owner.home.read_config()?.judge;
-        let config = JudgeConfig {
-            command: self
-                .judge_command
-                .clone()
-                .or(config.command.filter(|_| self.endpoint.is_none())),
-            url: self.endpoint.clone().or(config.url),
-            model: self.model.clone().or(config.model),
-            ..config
-        };
+        let config = self.with_chosen_judge(owner.home.read_config()?.judge);
         let proposal = Proposal {
             action_type: self.kind.unwrap_or(default_kind),
             content,

@@ -92,9 +92,8 @@ impl RulesInput {
             _ => full_path,
         };
         match read_input(path_to_read) {
-            Ok(text) => sources.set(Part::Rules, Ok(text)),
             Err(error) if error.is_missing() => return Err(error.into()),
-            Err(error) => sources.set(Part::Rules, Err(error.fault.to_string())),
+            read => sources.set(Part::Rules, read.map_err(|error| error.fault)),
         }
         Ok(Self {
             name: short_name(full_path, path),

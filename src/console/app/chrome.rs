@@ -6,7 +6,7 @@ use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use super::App;
 use crate::console::command::Command;
 use crate::console::panes::Pane;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Canvas, Doc, Hit, Row, Scroll, width};
 use crate::services::owner::Keeping;
 
@@ -62,18 +62,18 @@ impl App {
                 let text = format!(
                     "The draft is kept only in {folder}, which a restart may empty. Still trying its usual folder: {why}"
                 );
-                Row::of(Ink::Warning, " ! ")
+                Row::of(ThemeRole::Warning, " ! ")
                     .hang()
-                    .put(Ink::Warning, text)
+                    .put(ThemeRole::Warning, text)
                     .into()
             }
             Keeping::Nowhere { why } => {
                 let text = format!(
                     "The draft is not kept, so leave this console open. Still trying: {why}"
                 );
-                Row::of(Ink::Error, " ✗ ")
+                Row::of(ThemeRole::Error, " ✗ ")
                     .hang()
-                    .put(Ink::Error, text)
+                    .put(ThemeRole::Error, text)
                     .into()
             }
         }
@@ -81,13 +81,20 @@ impl App {
 
     /// Draws the message over the bottom edge of the pane.
     fn draw_message(&self, canvas: &mut Canvas<'_>, body: Rect) {
-        let Some((ink, text)) = &self.message else {
+        let Some((role, text)) = &self.message else {
             return;
         };
         let doc = Doc::from(
-            Row::of(Ink::Accent, if *ink == Ink::Error { " ✗ " } else { " » " })
-                .hang()
-                .put(*ink, text),
+            Row::of(
+                ThemeRole::Accent,
+                if *role == ThemeRole::Error {
+                    " ✗ "
+                } else {
+                    " » "
+                },
+            )
+            .hang()
+            .put(*role, text),
         );
         let height = doc.lines(body.width.saturating_sub(1)).len().min(6) as u16;
         let [_, area] =
@@ -108,9 +115,9 @@ impl App {
         let mut rest = area.inner(Margin::new(1, 0));
         if self.overlays.is_empty() && self.front == Pane::Edit && !self.model.open.is_blank() {
             let mode = if self.view().is_typing() {
-                Row::of(Ink::Badge, " TYPING ")
+                Row::of(ThemeRole::Badge, " TYPING ")
             } else {
-                Row::of(Ink::Dim, "BROWSING")
+                Row::of(ThemeRole::Dim, "BROWSING")
             };
             rest = canvas.line(rest, &mode.text("  "));
         }
@@ -143,6 +150,6 @@ impl App {
             return None;
         }
         let key = self.keys_of(command).next()?;
-        Some(Row::of(Ink::Accent, key).dim(format!(" {label}")))
+        Some(Row::of(ThemeRole::Accent, key).dim(format!(" {label}")))
     }
 }

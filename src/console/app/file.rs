@@ -9,7 +9,8 @@ use super::jobs::Job;
 use crate::base::{count, last_part, short_path};
 use crate::console::command::Command;
 use crate::console::model::{Analysis, Draft, Listing, OpenFile, PackFile, Saving};
-use crate::console::theme::Ink;
+use crate::console::refused;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::Edit;
 use crate::platform::project::{Config, RulesFile, today};
 use crate::rules::eval::{Case, Pack};
@@ -67,7 +68,7 @@ fn read_packs(file: &RulesFile) -> Vec<PackFile> {
         .into_iter()
         .map(|(path, pack)| PackFile {
             path,
-            pack: pack.map_err(|error| error.to_string()),
+            pack: pack.map_err(Arc::new),
         })
         .collect()
 }
@@ -258,7 +259,7 @@ impl App {
         self.reread()?;
         self.refresh()?;
         self.message = Some((
-            Ink::Allowed,
+            ThemeRole::Allowed,
             format!(
                 "Saved, and in force as snapshot {}{settled}.",
                 snapshot.number
@@ -299,10 +300,7 @@ impl App {
             .find(|file| file.pack.is_ok())
             .or(open.packs.first())
         {
-            Some(file) => (
-                file.path.clone(),
-                file.pack.clone().map_err(OwnerError::Refused)?,
-            ),
+            Some(file) => (file.path.clone(), file.pack.clone().map_err(refused)?),
             None => (
                 open.layer_file.file.pack_path(&Pack::default()),
                 Pack::default(),

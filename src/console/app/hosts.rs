@@ -5,7 +5,7 @@ use crate::base::{Keyword, join};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::overlays::{Choice, Dialog, Picker};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row, show};
 use crate::hosts::{self, Health, Host, Plan, Scope, State, Wanted};
 use crate::platform::project::Tree;
@@ -95,9 +95,9 @@ impl App {
         let name = show::title(host.title()).pad(14);
         let label = health.state.label();
         let row = match health.state {
-            State::Guarded => name.put(Ink::Allowed, format!("✓ {label}")),
-            State::NotSeenWorking => name.put(Ink::Warning, format!("? {label}")),
-            State::NotGuarded => name.put(Ink::Error, format!("✗ {label}")),
+            State::Guarded => name.put(ThemeRole::Allowed, format!("✓ {label}")),
+            State::NotSeenWorking => name.put(ThemeRole::Warning, format!("? {label}")),
+            State::NotGuarded => name.put(ThemeRole::Error, format!("✗ {label}")),
             State::NotConnected => name.text("not connected"),
             State::NotFound => name.dim(label),
         };
@@ -105,7 +105,8 @@ impl App {
         if health.connected {
             for problem in health.advice() {
                 details.push(
-                    Row::of(Ink::Warning, &problem.what).text(format!(": {}", problem.remedy)),
+                    Row::of(ThemeRole::Warning, &problem.what)
+                        .text(format!(": {}", problem.remedy)),
                 );
             }
         }
@@ -119,21 +120,21 @@ impl App {
                 let effect = format!(
                     "Enter sets up our hooks and MCP server. It changes {files}, and keeps all else."
                 );
-                details.push(Row::of(Ink::Text, effect));
+                details.push(Row::of(ThemeRole::Text, effect));
                 details.extend(
                     plan.notes
                         .iter()
-                        .map(|note| Row::of(Ink::Dim, note.to_string())),
+                        .map(|note| Row::of(ThemeRole::Dim, note.to_string())),
                 );
                 Intent::Connect(host)
             }
-            Err(error) => Intent::Say(Ink::Error, error.to_string()),
+            Err(error) => Intent::Say(ThemeRole::Error, error.to_string()),
         };
         let last_call = health
             .last_call
             .map(|at| format!("last call {} ", show::time(at, self.model.now)));
         Choice::new(
-            row.tail(Row::of(Ink::Dim, last_call.unwrap_or_default())),
+            row.tail(Row::of(ThemeRole::Dim, last_call.unwrap_or_default())),
             intent,
         )
         .with(details)
@@ -142,7 +143,7 @@ impl App {
     /// After a first save or acceptance, offers to connect the hosts that are on this machine.
     pub(super) fn offer_hosts(&mut self) -> Result<(), OwnerError> {
         let mut doc = Doc::of(
-            Ink::Text,
+            ThemeRole::Text,
             "The rules are in force, but an agent is only held to them once its host is connected. This adds hooks and an MCP \
              server to these settings. A hook in your own settings also runs in your other projects.",
         );

@@ -9,7 +9,7 @@ use crate::base::{Keyword, count, join, on_one_line, thousands};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::overlays::{Choice, Dialog, Picker};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Edit, Row, show};
 use crate::hosts::{Host, Selection, Transcript};
 use crate::platform::project::today;
@@ -66,12 +66,12 @@ impl App {
 
     fn offer_choice(&self, offer: Offer) -> Choice {
         let flips = format!("flips {} ", count(offer.replay.flipped, "call"));
-        let row = Row::of(offer.verdict, &offer.title).tail(Row::of(Ink::Dim, flips));
+        let row = Row::of(offer.verdict, &offer.title).tail(Row::of(ThemeRole::Dim, flips));
         let mut details = show::changes(&offer.comparison, |_| Vec::new());
         for past in offer.replay.flips.iter().take(5) {
             let label = on_one_line(&past.flip.what, 200);
             details.push(
-                Row::of(Ink::Dim, format!("{:>5}× ", past.times))
+                Row::of(ThemeRole::Dim, format!("{:>5}× ", past.times))
                     .hang()
                     .text(label),
             );
@@ -131,8 +131,10 @@ impl App {
 
     fn adding(&self, title: String, suggestions: &[Suggestion]) -> Choice {
         let saves = suggestions.iter().map(|suggestion| suggestion.saves).sum();
-        let row = Row::of(Ink::Accent, title)
-            .tail(Row::of(Ink::Dim, format!("saves {} ", count(saves, "ask"))));
+        let row = Row::of(ThemeRole::Accent, title).tail(Row::of(
+            ThemeRole::Dim,
+            format!("saves {} ", count(saves, "ask")),
+        ));
         let mut details = Vec::new();
         for suggestion in suggestions {
             let example = on_one_line(&suggestion.example, 200);
@@ -160,14 +162,14 @@ impl App {
             return None;
         }
         let mut doc = Doc::of(
-            Ink::Text,
+            ThemeRole::Text,
             format!(
                 "See what these rules would have asked and blocked in this project's past sessions with {}.",
                 join(hosts, " and ")
             ),
         );
         doc.gap();
-        doc.line(Ink::Dim, "This reads their transcripts on this machine. Secrets are masked, and nothing is run, kept or sent.");
+        doc.line(ThemeRole::Dim, "This reads their transcripts on this machine. Secrets are masked, and nothing is run, kept or sent.");
         let later = format!("{} does it later.", self.model.key(Command::Hindsight));
         let dialog = Dialog::new("Try the draft on what your agents already did?", doc);
         Some(
@@ -208,10 +210,10 @@ impl App {
             let row = show::verdict(entry.verdict)
                 .pad(9)
                 .text(on_one_line(&entry.label, 200));
-            let tail = Row::of(Ink::Dim, format!("{}× ", thousands(times)));
+            let tail = Row::of(ThemeRole::Dim, format!("{}× ", thousands(times)));
             let details = [
-                Row::of(Ink::Text, &entry.label),
-                Row::of(Ink::Dim, &entry.agent),
+                Row::of(ThemeRole::Text, &entry.label),
+                Row::of(ThemeRole::Dim, &entry.agent),
             ];
             choices.push(Choice::new(row.tail(tail), Intent::Nothing).with(details));
         }

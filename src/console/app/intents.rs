@@ -18,7 +18,7 @@ impl App {
     pub(super) fn perform(&mut self, intent: Intent) -> Result<(), OwnerError> {
         match intent {
             Intent::Nothing => {}
-            Intent::Say(ink, text) => self.message = Some((ink, text)),
+            Intent::Say(role, text) => self.message = Some((role, text)),
             Intent::Run(command) => self.run(command)?,
             Intent::Both(first, second) => {
                 self.perform(*first)?;

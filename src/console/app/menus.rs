@@ -5,7 +5,7 @@ use crate::base::{join, last_part};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::overlays::{Choice, Dialog, Picker};
-use crate::console::theme::{Ink, Theme};
+use crate::console::theme::{Theme, ThemeRole};
 use crate::console::widgets::{Doc, Row, show};
 use crate::platform::project::LayerFile;
 
@@ -29,7 +29,7 @@ impl App {
                 let keys = join(self.keys_of(command), "  ");
                 if help_heading(command) == heading && !keys.is_empty() {
                     doc.add(
-                        Row::of(Ink::Accent, keys)
+                        Row::of(ThemeRole::Accent, keys)
                             .pad(21)
                             .hang()
                             .text(command.about()),
@@ -40,7 +40,7 @@ impl App {
         doc.gap();
         let config_file = self.model.place(&self.owner.home.config_file());
         doc.line(
-            Ink::Dim,
+            ThemeRole::Dim,
             format!(
                 "Rebind keys under [keys] in {config_file}. The palette gives each command's name."
             ),
@@ -59,11 +59,15 @@ impl App {
 
     fn command_choice(&self, command: Command) -> Choice {
         let is_refused = self.view().refusal(command, &self.model).is_some();
-        let ink = if is_refused { Ink::Dim } else { Ink::Text };
+        let role = if is_refused {
+            ThemeRole::Dim
+        } else {
+            ThemeRole::Text
+        };
         let key = join(self.model.keymap.keys(command).first(), "");
-        let tail = Row::of(Ink::Dim, command).put(Ink::Accent, format!("{key:>10} "));
+        let tail = Row::of(ThemeRole::Dim, command).put(ThemeRole::Accent, format!("{key:>10} "));
         Choice::new(
-            Row::of(ink, command.about()).tail(tail),
+            Row::of(role, command.about()).tail(tail),
             Intent::Run(command),
         )
     }
@@ -76,7 +80,7 @@ impl App {
             .unwrap_or(0);
         let choices = names
             .into_iter()
-            .map(|name| Choice::new(Row::of(Ink::Text, &name), Intent::KeepTheme(name)));
+            .map(|name| Choice::new(Row::of(ThemeRole::Text, &name), Intent::KeepTheme(name)));
         Picker::new("Theme", choices).previewing(current, Intent::PreviewTheme)
     }
 
@@ -96,7 +100,7 @@ impl App {
         let row = show::title(last_part(folder))
             .pad(20)
             .dim(self.model.place(folder))
-            .tail(Row::of(Ink::Accent, mark));
+            .tail(Row::of(ThemeRole::Accent, mark));
         Choice::new(row, Intent::Switch(layer.file.clone()))
     }
 }

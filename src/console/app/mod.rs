@@ -30,7 +30,7 @@ use super::keymap::Keymap;
 use super::model::{Model, OpenFile};
 use super::panes::{Pane, Start};
 use super::terminal::{Aside, Signal};
-use super::theme::{Ink, Theme};
+use super::theme::{Theme, ThemeRole};
 use super::view::{Input, View};
 use super::widgets::Hit;
 use crate::base::{Keyword, last_part};
@@ -58,7 +58,7 @@ pub struct App {
     start: Start,
     overlays: Vec<Box<dyn View>>,
     /// Shown until the next key.
-    message: Option<(Ink, String)>,
+    message: Option<(ThemeRole, String)>,
     hits: Vec<(Rect, Hit)>,
     needs_drawing: bool,
     effects: Vec<Effect>,
@@ -206,12 +206,12 @@ impl App {
     }
 
     fn say(&mut self, text: impl ToString) {
-        self.message = Some((Ink::Text, text.to_string()));
+        self.message = Some((ThemeRole::Text, text.to_string()));
     }
 
     /// Shows a failure as a message, and the console goes on.
     fn show_error(&mut self, error: impl ToString) {
-        let message = Some((Ink::Error, error.to_string()));
+        let message = Some((ThemeRole::Error, error.to_string()));
         // A failure that repeats at every poll must not keep an idle console drawing.
         if message != self.message {
             self.message = message;

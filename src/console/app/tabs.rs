@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::App;
 use crate::base::{Keyword, last_part};
 use crate::console::panes::Pane;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Canvas, Row, width};
 
 /// The columns that spacious tabs must leave free for the status.
@@ -67,12 +67,16 @@ impl App {
             String::new()
         };
         if pane == self.front {
-            return Row::of(Ink::Badge, format!(" {key}{name} "));
+            return Row::of(ThemeRole::Badge, format!(" {key}{name} "));
         }
-        let ink = if waiting > 0 { Ink::Looser } else { Ink::Text };
+        let role = if waiting > 0 {
+            ThemeRole::Looser
+        } else {
+            ThemeRole::Text
+        };
         let gap = if style == TabStyle::Tight { "" } else { " " };
-        Row::of(Ink::Dim, format!(" {key}"))
-            .put(ink, name)
+        Row::of(ThemeRole::Dim, format!(" {key}"))
+            .put(role, name)
             .text(gap)
     }
 
@@ -81,7 +85,7 @@ impl App {
         let (state, in_short) = self.file_state();
         let alone = |state: &str| match self.model.demo {
             Some(_) => self.demo_badge(),
-            None => Row::of(Ink::Warning, state).text(" "),
+            None => Row::of(ThemeRole::Warning, state).text(" "),
         };
         [
             self.project_status(&self.version_label(), &state),
@@ -95,16 +99,16 @@ impl App {
         let project = last_part(&self.model.open.project);
         let separator = if state.is_empty() { "" } else { " · " };
         self.demo_badge()
-            .put(Ink::Strong, format!(" {project}"))
+            .put(ThemeRole::Strong, format!(" {project}"))
             .dim(version)
             .dim(separator)
-            .put(Ink::Warning, state)
+            .put(ThemeRole::Warning, state)
             .text(" ")
     }
 
     fn demo_badge(&self) -> Row {
         if self.model.demo.is_some() {
-            Row::of(Ink::Badge, " DEMO ")
+            Row::of(ThemeRole::Badge, " DEMO ")
         } else {
             Row::default()
         }

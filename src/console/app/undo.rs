@@ -7,7 +7,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::overlays::Dialog;
 use crate::console::refused;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row};
 use crate::records::EntryId;
 use crate::services::owner::{Item, ItemId, OwnerError, Reply};
@@ -84,30 +84,30 @@ impl App {
 fn describe(plan: &Plan) -> Doc {
     let mut doc = Doc::default();
     for call in &plan.calls {
-        doc.line(Ink::Strong, on_one_line(&call.label, MAX_LABEL_CHARS));
+        doc.line(ThemeRole::Strong, on_one_line(&call.label, MAX_LABEL_CHARS));
     }
     if !plan.obstacles.is_empty() {
         doc.heading("In the way");
         for obstacle in plan.obstacles.iter().take(MAX_LISTED) {
-            doc.add(Row::of(Ink::Warning, "! ").hang().text(obstacle));
+            doc.add(Row::of(ThemeRole::Warning, "! ").hang().text(obstacle));
         }
         if plan.is_blocked() {
             doc.line(
-                Ink::Dim,
+                ThemeRole::Dim,
                 "Undo never writes through a link. Move it away, and try again.",
             );
         }
     }
     doc.gap();
     for change in plan.changes.iter().take(MAX_LISTED) {
-        doc.line(Ink::Text, change);
+        doc.line(ThemeRole::Text, change);
     }
     match plan.changes.len() {
-        0 => doc.line(Ink::Text, "Everything is as it was before the call."),
+        0 => doc.line(ThemeRole::Text, "Everything is as it was before the call."),
         1..=MAX_LISTED => {}
-        all => doc.line(Ink::Dim, format!("and {} more", all - MAX_LISTED)),
+        all => doc.line(ThemeRole::Dim, format!("and {} more", all - MAX_LISTED)),
     }
     doc.gap();
-    doc.line(Ink::Dim, "A copy is kept of whatever this replaces.");
+    doc.line(ThemeRole::Dim, "A copy is kept of whatever this replaces.");
     doc
 }

@@ -18,7 +18,7 @@ use super::command::Command;
 use super::intent::Intent;
 use super::keymap::Keymap;
 use crate::hosts::Health;
-use crate::platform::project::{LayerFile, RulesFile, Tree};
+use crate::platform::project::{FileError, LayerFile, RulesFile, Tree};
 use crate::records::{CheckOutcome, Entry, EntryId, Grant, Snapshot, Time};
 use crate::rules::compare::Replay;
 use crate::rules::eval::Pack;
@@ -86,7 +86,7 @@ pub struct OpenFile {
 #[derive(Debug, Clone)]
 pub struct PackFile {
     pub path: PathBuf,
-    pub pack: Result<Pack, String>,
+    pub pack: Result<Pack, Arc<FileError>>,
 }
 
 /// Exactly what the owner reviewed.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Field, Form, FormError, Values};
 use crate::base::{Keyword, excerpt, join};
 use crate::console::intent::Intent;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row, call};
 use crate::records::{CheckOutcome, CheckStatus, Decision, DecisionScope, DecisionStatus};
 
@@ -102,12 +102,12 @@ fn on_one_line(text: &str) -> String {
 
 /// Shows a check's status as a glyph and a word.
 pub fn status(outcome: &CheckOutcome) -> Row {
-    let (ink, glyph) = match outcome.status {
-        CheckStatus::Conflicting => (Ink::Blocked, '✗'),
-        CheckStatus::Unknown => (Ink::Ask, '?'),
-        CheckStatus::Aligned | CheckStatus::NoContext => (Ink::Allowed, '✓'),
+    let (role, glyph) = match outcome.status {
+        CheckStatus::Conflicting => (ThemeRole::Blocked, '✗'),
+        CheckStatus::Unknown => (ThemeRole::Ask, '?'),
+        CheckStatus::Aligned | CheckStatus::NoContext => (ThemeRole::Allowed, '✓'),
     };
-    Row::of(ink, format!("{glyph} {}", outcome.status))
+    Row::of(role, format!("{glyph} {}", outcome.status))
 }
 
 /// Shows a proposal with what its check found.
@@ -129,7 +129,7 @@ fn add_findings(doc: &mut Doc, outcome: &CheckOutcome) {
     for conflict in &outcome.conflicts {
         doc.add(
             Row::field("Against")
-                .put(Ink::Blocked, &conflict.title)
+                .put(ThemeRole::Blocked, &conflict.title)
                 .dim(format!(
                     " ({}, {})",
                     conflict.decision_id, conflict.severity
@@ -152,7 +152,7 @@ fn add_findings(doc: &mut Doc, outcome: &CheckOutcome) {
         doc.add(
             Row::field(name)
                 .text(&decision.title)
-                .put(Ink::Warning, overridden_note(decision))
+                .put(ThemeRole::Warning, overridden_note(decision))
                 .dim(format!("  {}", excerpt(&on_one_line(&decision.summary)))),
         );
     }

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 
@@ -84,7 +84,7 @@ impl View for Dialog {
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, title: &Row, doc: &Doc, scroll: &Scroll) {
     let width = super::inner_width(area);
     let popup = canvas.popup(area, width, doc.lines(width).len());
-    let inside = canvas.frame(popup, title, Ink::Focus);
+    let inside = canvas.frame(popup, title, ThemeRole::Focus);
     let hidden = canvas.doc(inside, doc, scroll);
     canvas.more(popup, hidden);
 }

@@ -7,7 +7,7 @@ use crate::base::count;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, show};
 use crate::platform::project::FileError;
 use crate::rules::Sources;
@@ -23,11 +23,11 @@ pub fn recovered(draft: &LeftDraft, stored: Option<&Sources>, others: usize) -> 
         TypedIn::Console => format!("It was last changed on {when}, and is back in the editor."),
         TypedIn::Editor => format!("It was left in $EDITOR on {when}, and is your draft again."),
     };
-    let mut doc = Doc::of(Ink::Text, origin);
+    let mut doc = Doc::of(ThemeRole::Text, origin);
     if others > 0 {
         let others = count(others, "other draft");
         doc.line(
-            Ink::Warning,
+            ThemeRole::Warning,
             format!("This file has {others}. Each is offered until you save or discard it."),
         );
     }
@@ -51,20 +51,20 @@ pub fn unreadable(swap_files: &[PathBuf], errors: &[FileError]) -> Dialog {
     for path in swap_files {
         doc.gap();
         doc.line(
-            Ink::Text,
+            ThemeRole::Text,
             "Vim was closed with text that it had not written. To get it back, run",
         );
-        doc.line(Ink::Strong, format!("vim -r {}", path.display()));
+        doc.line(ThemeRole::Strong, format!("vim -r {}", path.display()));
         doc.line(
-            Ink::Text,
+            ThemeRole::Text,
             "and leave with :wq. Then delete that file, and the next start offers the text.",
         );
     }
     for error in errors {
         doc.gap();
-        doc.line(Ink::Error, error);
+        doc.line(ThemeRole::Error, error);
         doc.line(
-            Ink::Text,
+            ThemeRole::Text,
             "Mend that file and the next start offers it, or delete it.",
         );
     }
@@ -78,16 +78,16 @@ pub fn unreadable(swap_files: &[PathBuf], errors: &[FileError]) -> Dialog {
 /// Asks before quitting with a draft that exists only in memory.
 pub fn quit_unkept(model: &Model) -> Dialog {
     let mut doc = Doc::of(
-        Ink::Text,
+        ThemeRole::Text,
         "The draft cannot be written anywhere, so it exists only in this console.",
     );
     doc.gap();
     doc.line(
-        Ink::Text,
+        ThemeRole::Text,
         "Go back and free some space, and it is kept within seconds.",
     );
     doc.line(
-        Ink::Text,
+        ThemeRole::Text,
         "If you quit now, it is printed in the terminal for you to copy.",
     );
     let rules = model.open.draft.sources().rules;

@@ -8,7 +8,7 @@ use super::field::{Control, Field, FormError, Values};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Selection, show, width};
 
@@ -94,13 +94,13 @@ impl Form {
     fn hint_and_preview(&self) -> Doc {
         let mut doc = Doc::default();
         if let Some(field) = self.selected_field() {
-            doc.line(Ink::Dim, &field.hint);
+            doc.line(ThemeRole::Dim, &field.hint);
         }
         doc.gap();
         match &self.preview {
             Some(Ok(preview)) => doc.extend(preview.rows.clone()),
-            Some(Err(error)) if self.was_refused => doc.line(Ink::Error, error),
-            Some(Err(error)) => doc.line(Ink::Warning, error),
+            Some(Err(error)) if self.was_refused => doc.line(ThemeRole::Error, error),
+            Some(Err(error)) => doc.line(ThemeRole::Warning, error),
             None => {}
         }
         doc
@@ -132,7 +132,7 @@ impl Form {
         let Some(field) = self.fields.get(index) else {
             return Row::default();
         };
-        let name = Row::of(Ink::Key, &field.name).pad(value_column);
+        let name = Row::of(ThemeRole::Key, &field.name).pad(value_column);
         match &field.control {
             // The text that is being edited is drawn afterwards, with its cursor.
             Control::Text(_) if index == self.selection.index() => name,
@@ -206,7 +206,7 @@ impl View for Form {
         let preview_height = preview_lines.next_multiple_of(PREVIEW_HEIGHT_STEP);
 
         let popup = canvas.popup(area, inner_width, self.fields.len() + 1 + preview_height);
-        let inside = canvas.frame(popup, &self.title, Ink::Focus);
+        let inside = canvas.frame(popup, &self.title, ThemeRole::Focus);
         let [fields_area, _, preview_area] = Layout::vertical([
             Constraint::Length(self.fields_height(inside.height, &preview)),
             Constraint::Length(1),

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use super::{Field, Form, FormError, Values};
 use crate::base::last_part;
 use crate::console::intent::Intent;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row};
 use crate::records::{Entry, Extent, Grant, Term, Time};
 use crate::services::owner::{ItemId, Reply};
@@ -21,7 +21,7 @@ const UNTIL_REVOKED: &str = "until revoked";
 pub fn reach(grant: &Grant, now: Time) -> Doc {
     let project = last_part(&grant.project);
     Doc::from_iter([
-        Row::field("Yes to").put(Ink::Warning, grant),
+        Row::field("Yes to").put(ThemeRole::Warning, grant),
         Row::field("Holds").text(format!("in {project}, {}", grant.lasts(now))),
         Row::field("Never").dim("for other tags, a block, an unsure step or a crossed limit"),
     ])

@@ -5,13 +5,13 @@ use crate::base::{Keyword, count, join};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::{Analysis, Model};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Row, show};
 use crate::rules::policy::{Category, Judgement, Verdict};
 
 /// Shows a category, its verdict, and where that verdict comes from.
 pub fn row((category, judgement): &(Category, Judgement)) -> Row {
-    Row::of(Ink::Category, category)
+    Row::of(ThemeRole::Category, category)
         .pad(20)
         .join(show::verdict(judgement.verdict))
         .pad(28)

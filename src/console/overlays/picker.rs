@@ -10,7 +10,7 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Buffer, Canvas, Doc, Row, Selection, show};
 
@@ -154,9 +154,9 @@ impl Picker {
     }
 
     fn draw_query(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let text_box = canvas.line(area, &Row::of(Ink::Accent, "› "));
+        let text_box = canvas.line(area, &Row::of(ThemeRole::Accent, "› "));
         if self.query.text().is_empty() {
-            canvas.line(text_box, &Row::of(Ink::Dim, "type to narrow"));
+            canvas.line(text_box, &Row::of(ThemeRole::Dim, "type to narrow"));
         }
         canvas.field(text_box, &self.query);
     }
@@ -209,7 +209,7 @@ impl View for Picker {
         let gap_height = usize::from(details_height > 0);
 
         let popup = canvas.popup(area, width, 1 + list_height + gap_height + details_height);
-        let inside = canvas.frame(popup, &self.title, Ink::Focus);
+        let inside = canvas.frame(popup, &self.title, ThemeRole::Focus);
         let [query_area, list_area, _, details_area] = Layout::vertical([
             Constraint::Length(1),
             Constraint::Length(list_height as u16),
@@ -230,7 +230,7 @@ impl View for Picker {
             let hidden = canvas.doc(details_area, &choice.details, &self.selection.details);
             canvas.more(popup, hidden);
         } else {
-            canvas.line(list_area, &Row::of(Ink::Dim, "Nothing matches."));
+            canvas.line(list_area, &Row::of(ThemeRole::Dim, "Nothing matches."));
         }
     }
 }

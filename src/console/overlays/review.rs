@@ -8,7 +8,7 @@ use crate::base::{Severity, count, on_one_line};
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::{Model, OpenFile, Saving};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 use crate::platform::project::today;
@@ -60,7 +60,7 @@ impl Review {
         if let Some(fault) = open.analysis.parsed.house.faults.first() {
             let message = "House rules with errors cannot be saved, since the one that cannot be read may be a `never`.";
             return Intent::GoToLine(Part::House, fault.line)
-                .then(Intent::Say(Ink::Error, message.into()));
+                .then(Intent::Say(ThemeRole::Error, message.into()));
         }
 
         let sources = open.draft.sources();
@@ -72,7 +72,7 @@ impl Review {
             body.add(Row::field("History").join(show::replay(replay)));
         }
         for root in open.layer_file.file.trees_without(&sources) {
-            let row = Row::field("Worktree").put(Ink::Warning, model.place(&root));
+            let row = Row::field("Worktree").put(ThemeRole::Warning, model.place(&root));
             body.add(
                 row.text(" still has the old rules, and the stricter of the two applies there"),
             );
@@ -117,7 +117,7 @@ impl Review {
         let yes_key = model.key(Command::Yes);
         title
             .dim(" · ")
-            .put(Ink::Looser, format!("{caution} {yes_key} saves."))
+            .put(ThemeRole::Looser, format!("{caution} {yes_key} saves."))
     }
 
     fn reviewed_row(&self, day: &str, model: &Model) -> Row {
@@ -202,7 +202,7 @@ fn add_errors(body: &mut Doc, open: &OpenFile) {
     }
     let errors = count(linted.counts.error, "error");
     body.line(
-        Ink::Error,
+        ThemeRole::Error,
         format!("{errors}: until that is mended, agents must ask before almost everything."),
     );
     for finding in &linted.findings {
@@ -222,7 +222,7 @@ fn add_pack_results(body: &mut Doc, open: &OpenFile) {
     }
     for file in open.packs.iter() {
         if let Err(error) = &file.pack {
-            body.add(Row::field("Pack").put(Ink::Error, error));
+            body.add(Row::field("Pack").put(ThemeRole::Error, error.to_string()));
         }
     }
 }

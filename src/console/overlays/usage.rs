@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::{Choice, Picker};
 use crate::base::thousands;
 use crate::console::intent::Intent;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Row, show};
 use crate::rules::policy::Amount;
 use crate::services::owner::Usage;
@@ -47,12 +47,12 @@ fn spend_gauge(spent: Amount, limit: Amount) -> Row {
     // A limit of zero cannot be divided by, and shows an empty gauge.
     let ratio = spent.to_decimal().checked_div(limit.to_decimal());
     let share = f64::try_from(ratio.unwrap_or_default()).unwrap_or(0.0);
-    let ink = if share < WARNING_SHARE {
-        Ink::Allowed
+    let role = if share < WARNING_SHARE {
+        ThemeRole::Allowed
     } else {
-        Ink::Warning
+        ThemeRole::Warning
     };
-    show::bar(share, GAUGE_WIDTH, ink).put(ink, format!(" {spent} of {limit}"))
+    show::bar(share, GAUGE_WIDTH, role).put(role, format!(" {spent} of {limit}"))
 }
 
 /// Lists the rules with the most hits first. Each gauge is relative to the first rule's hits.
@@ -64,10 +64,11 @@ fn rule_choices(usage: &Usage) -> Vec<Choice> {
     let mut choices = Vec::new();
     for rule in rules {
         let gauge = if rule.hits == 0 {
-            Row::of(Ink::Warning, "never fired")
+            Row::of(ThemeRole::Warning, "never fired")
         } else {
             let share = rule.hits as f64 / most_hits as f64;
-            show::bar(share, GAUGE_WIDTH, Ink::Note).text(format!(" {}", thousands(rule.hits)))
+            show::bar(share, GAUGE_WIDTH, ThemeRole::Note)
+                .text(format!(" {}", thousands(rule.hits)))
         };
         let row = gauge.pad(TEXT_COLUMN).text(&rule.rule);
         choices.push(Choice::new(row, Intent::GoToLine(rule.file, rule.line)));

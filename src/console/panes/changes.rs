@@ -8,7 +8,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::{Model, OpenFile};
 use crate::console::overlays::{Field, Form, Picker, links};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Buffer, Canvas, Doc, Row, Selection, beside_or_above, show};
 use crate::platform::project::today;
@@ -154,7 +154,7 @@ impl Changes {
         else {
             let key = model.key(Command::ShowEdit);
             self.details = Doc::of(
-                Ink::Text,
+                ThemeRole::Text,
                 format!("Each save becomes a version here. Press {key} to write the first."),
             );
             return;
@@ -176,7 +176,7 @@ impl Changes {
         add_fingerprints(&mut self.details, &comparison);
         let versions = format!("{} → {}", header_version(&before), header_version(&after));
         self.details.add(
-            Row::of(Ink::Dim, "Version")
+            Row::of(ThemeRole::Dim, "Version")
                 .pad(NAME_COLUMNS)
                 .text(versions),
         );
@@ -215,10 +215,10 @@ impl Changes {
     }
 
     fn row(&self, version: &Version, open: &OpenFile) -> Row {
-        let name = Row::of(Ink::Strong, version.name()).pad(9);
+        let name = Row::of(ThemeRole::Strong, version.name()).pad(9);
         let row = match version {
-            Version::Draft => name.put(Ink::Warning, "not saved"),
-            Version::Disk => name.put(Ink::Warning, "not accepted"),
+            Version::Draft => name.put(ThemeRole::Warning, "not saved"),
+            Version::Disk => name.put(ThemeRole::Warning, "not accepted"),
             Version::Revision(_) => name,
             Version::Snapshot(number) => {
                 let Some(snapshot) = snapshot(open, *number) else {
@@ -233,7 +233,9 @@ impl Changes {
                     .first()
                     .is_some_and(|latest| latest.number == *number);
                 let state = if is_latest { "in force" } else { "" };
-                name.text(accepted_at).pad(27).put(Ink::Allowed, state)
+                name.text(accepted_at)
+                    .pad(27)
+                    .put(ThemeRole::Allowed, state)
             }
         };
         let mark = if self.base.as_ref() == Some(version) {
@@ -241,7 +243,7 @@ impl Changes {
         } else {
             ""
         };
-        row.tail(Row::of(Ink::Accent, mark))
+        row.tail(Row::of(ThemeRole::Accent, mark))
     }
 }
 
@@ -329,7 +331,7 @@ fn add_text_diff(doc: &mut Doc, old: &Sources, new: &Sources) {
     doc.heading("Text");
     let diff = show::text_diff(old, new);
     if diff.is_empty() {
-        doc.line(Ink::Dim, "The same, line for line.");
+        doc.line(ThemeRole::Dim, "The same, line for line.");
     }
     doc.extend(diff);
 }
@@ -356,7 +358,7 @@ fn add_fingerprints(doc: &mut Doc, comparison: &Comparison) {
 }
 
 fn fingerprint_row(name: &str, Fingerprints { old, new }: Fingerprints) -> Row {
-    let row = Row::of(Ink::Dim, name).pad(NAME_COLUMNS);
+    let row = Row::of(ThemeRole::Dim, name).pad(NAME_COLUMNS);
     if old == new {
         row.dim(new.short())
     } else {
@@ -382,7 +384,7 @@ fn first_version(sources: &Sources) -> Doc {
         .linted
         .marks;
     let mut doc = Doc::of(
-        Ink::Dim,
+        ThemeRole::Dim,
         "The first version, so there is nothing before it.",
     );
     doc.gap();

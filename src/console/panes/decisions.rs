@@ -7,7 +7,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::overlays::{Field, Form, decisions};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Selection, beside_or_above, show};
 use crate::records::{Decision, DecisionScope, DecisionStatus, Impact};
@@ -44,7 +44,7 @@ impl Decisions {
             decisions::details(text, outcome)
         } else if model.trial.is_some() {
             Doc::of(
-                Ink::Dim,
+                ThemeRole::Dim,
                 "Checking. The first time, the judge takes some seconds to load. You can go on meanwhile.",
             )
         } else {
@@ -54,7 +54,7 @@ impl Decisions {
         doc.add(Row::field("Flags").dim(&model.decided.impact));
         if !model.decided.has_judge {
             let advice = "none yet, so every check is unknown: run `alignment decisions setup`";
-            doc.add(Row::field("Judge").put(Ink::Warning, advice));
+            doc.add(Row::field("Judge").put(ThemeRole::Warning, advice));
         }
         canvas.panel(area, &title, &doc, &self.selection.details);
     }
@@ -134,7 +134,7 @@ fn row(model: &Model, key: &RowKey) -> Option<Row> {
         RowKey::Trial(text) => {
             let status = match model.trial.as_ref()? {
                 (_, Some(outcome)) => decisions::status(outcome),
-                (_, None) => Row::of(Ink::Accent, "… checking"),
+                (_, None) => Row::of(ThemeRole::Accent, "… checking"),
             };
             Some(status.text(format!("  {text}")))
         }
@@ -150,17 +150,21 @@ fn decision_row(decision: &Decision) -> Row {
     if !is_active {
         remarks.push(format!("{} ", decision.status));
     }
-    let ink = if is_active { Ink::Text } else { Ink::Dim };
-    Row::of(Ink::Dim, &decision.id)
+    let role = if is_active {
+        ThemeRole::Text
+    } else {
+        ThemeRole::Dim
+    };
+    Row::of(ThemeRole::Dim, &decision.id)
         .pad(9)
-        .put(ink, &decision.title)
-        .tail(Row::of(Ink::Dim, remarks.join("· ")))
+        .put(role, &decision.title)
+        .tail(Row::of(ThemeRole::Dim, remarks.join("· ")))
 }
 
 fn decision_details(decision: &Decision) -> Doc {
     let mut doc = Doc::default();
     for line in decision.summary.lines() {
-        doc.line(Ink::Text, line);
+        doc.line(ThemeRole::Text, line);
     }
     doc.gap();
     let status = match &decision.superseded_by {
@@ -181,7 +185,7 @@ fn empty_hint(model: &Model) -> Doc {
         model.key(Command::Add),
         model.key(Command::Import)
     );
-    Doc::of(Ink::Text, hint)
+    Doc::of(ThemeRole::Text, hint)
 }
 
 /// For the title. It is empty until a flag has been rated.

@@ -7,7 +7,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::overlays::{Field, Form, FormError, Values};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Selection, show};
 use crate::platform::project::today;
@@ -163,7 +163,7 @@ fn from_template(values: &Values<'_>) -> Result<Sources, FormError> {
 
 fn begin(sources: Sources, pack: Pack) -> (Doc, Intent) {
     (
-        Doc::of(Ink::Text, "Nothing is written until you save."),
+        Doc::of(ThemeRole::Text, "Nothing is written until you save."),
         Intent::Begin(sources, pack),
     )
 }
@@ -172,7 +172,7 @@ fn begin(sources: Sources, pack: Pack) -> (Doc, Intent) {
 fn preview(role: Option<Role>) -> Doc {
     let Some(text) = role.and_then(|role| role.draft(&Answers::default(), today()).ok()) else {
         return Doc::of(
-            Ink::Text,
+            ThemeRole::Text,
             "Answer a few questions, and get a file in which everything that you do not allow needs your yes.",
         );
     };

@@ -2,7 +2,7 @@
 
 use super::{Doc, Row, show, stakes};
 use crate::base::{Span, cut, excerpt};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::records::{Entry, EntryStep, Topic};
 use crate::rules::policy::{Tag, TagGroup};
 
@@ -16,7 +16,7 @@ const LINE_CHARS: usize = 72;
 pub fn text(text: &str) -> Vec<Row> {
     show::lines_of(text)
         .into_iter()
-        .map(|line| Row::of(Ink::Strong, line.of(text)))
+        .map(|line| Row::of(ThemeRole::Strong, line.of(text)))
         .collect()
 }
 
@@ -59,7 +59,7 @@ pub fn rows(step: &EntryStep) -> Vec<Row> {
 }
 
 fn step_row(step: &EntryStep) -> Row {
-    Row::field("Step").put(Ink::Category, step.step.describe())
+    Row::field("Step").put(ThemeRole::Category, step.step.describe())
 }
 
 fn is_taller_than(action: &str, lines: usize) -> bool {
@@ -77,7 +77,7 @@ fn is_repeated_by_stakes(entry: &Entry, step: &EntryStep) -> bool {
 fn folded(step: &EntryStep, action: &str) -> Vec<Row> {
     let first_line = step.label.trim().lines().next().unwrap_or_default();
     let shown = cut(first_line, 2 * LINE_CHARS - 30);
-    let mut rows = vec![Row::of(Ink::Strong, &shown).dim("  (in full below)")];
+    let mut rows = vec![Row::of(ThemeRole::Strong, &shown).dim("  (in full below)")];
     let lines = show::lines_of(action);
     let groups = Tag::grouped(&step.tags);
     let unseen = groups
@@ -95,7 +95,7 @@ fn listed_mark(group: &TagGroup, action: &str, lines: &[Span]) -> Row {
         None => excerpt(group.span.of(action)),
     };
     Row::field(format!("at {}", line_index(lines, group.span.start) + 1))
-        .put(Ink::Warning, &group.facts)
+        .put(ThemeRole::Warning, &group.facts)
         .text(format!("  {part}"))
 }
 
@@ -137,25 +137,25 @@ fn marked_lines(step: &EntryStep, notes_wanted: Notes) -> Vec<Row> {
         } else {
             String::new()
         };
-        let ink = if is_diff && line.of(action).starts_with(['+', '-']) {
-            stakes::diff_ink(line.of(action))
+        let role = if is_diff && line.of(action).starts_with(['+', '-']) {
+            stakes::diff_role(line.of(action))
         } else if index == 0 || !is_long {
-            Ink::Strong
+            ThemeRole::Strong
         } else {
-            Ink::Text
+            ThemeRole::Text
         };
-        let mut row = Row::of(ink, line.of(action));
+        let mut row = Row::of(role, line.of(action));
         let mut notes = Vec::new();
         while let Some(group) = marks.next_if(|group| line_index(&lines, group.span.start) <= index)
         {
             let marked = show::within(*line, group.span);
-            row.inks
-                .extend([(marked, Ink::Warning), (marked, Ink::Mark)]);
+            row.roles
+                .extend([(marked, ThemeRole::Warning), (marked, ThemeRole::Mark)]);
             if notes_wanted == Notes::All || is_surprising(group) {
                 notes.push(tag_note(number.len(), group, action, *line));
             }
         }
-        rows.push(Row::of(Ink::Dim, number).hang().join(row));
+        rows.push(Row::of(ThemeRole::Dim, number).hang().join(row));
         rows.extend(notes);
     }
     rows
@@ -170,9 +170,9 @@ fn line_index(lines: &[Span], offset: usize) -> usize {
 
 /// The note under a line: its tags, and the way to them through scripts, or else the part that earned them.
 fn tag_note(indent: usize, group: &TagGroup, action: &str, line: Span) -> Row {
-    let note = Row::of(Ink::Dim, " ".repeat(indent) + "└ ")
+    let note = Row::of(ThemeRole::Dim, " ".repeat(indent) + "└ ")
         .hang()
-        .put(Ink::Warning, &group.facts);
+        .put(ThemeRole::Warning, &group.facts);
     let part = group.span.of(action);
     match &group.chain {
         Some(chain) => note.text(format!("  {chain}")),

@@ -10,7 +10,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use super::{Buffer, Doc, Row, Scroll, Selection, cells, width, wrap};
 use crate::base::Span;
 use crate::console::command::Command;
-use crate::console::theme::{Ink, Theme};
+use crate::console::theme::{Theme, ThemeRole};
 
 /// What the mouse would find there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub fn beside_or_above(area: Rect, rows: usize) -> [Rect; 2] {
 
 /// For a list that is longer than its box.
 pub fn place_in_list(index: usize, count: usize) -> Row {
-    Row::of(Ink::Dim, format!("{} of {count}", index + 1))
+    Row::of(ThemeRole::Dim, format!("{} of {count}", index + 1))
 }
 
 fn saturating_u16(count: usize) -> u16 {
@@ -60,14 +60,15 @@ fn past(area: Rect, columns: usize) -> Rect {
 impl Canvas<'_> {
     pub fn clear(&mut self, area: Rect) {
         Clear.render(area, self.screen);
-        self.screen.set_style(area, self.theme.style(Ink::Text));
+        self.screen
+            .set_style(area, self.theme.style(ThemeRole::Text));
     }
 
     /// Paints that part of the row from the area's left edge. Returns the rest of the area.
     pub fn paint(&mut self, area: Rect, row: &Row, part: Span) -> Rect {
         let mut area = area.intersection(self.screen.area);
-        let inks: Vec<_> = row
-            .inks
+        let roles: Vec<_> = row
+            .roles
             .iter()
             .filter(|(span, _)| span.start < part.end && part.start < span.end)
             .collect();
@@ -75,15 +76,15 @@ impl Canvas<'_> {
             if area.is_empty() || cell.width > area.width.into() {
                 break;
             }
-            let mut style = self.theme.style(Ink::Text);
-            for (span, ink) in &inks {
+            let mut style = self.theme.style(ThemeRole::Text);
+            for (span, role) in &roles {
                 if span.range().contains(&cell.offset) {
-                    style = style.patch(self.theme.style(*ink));
+                    style = style.patch(self.theme.style(*role));
                 }
             }
             // A spelled-out control character must not pass for ordinary text.
             if cell.is_escape {
-                style = style.patch(self.theme.style(Ink::Error));
+                style = style.patch(self.theme.style(ThemeRole::Error));
             }
             self.screen.set_stringn(
                 area.x,
@@ -122,7 +123,7 @@ impl Canvas<'_> {
         };
         self.paint(
             ellipsis_area,
-            &Row::of(Ink::Dim, "…"),
+            &Row::of(ThemeRole::Dim, "…"),
             Span::new(0, '…'.len_utf8()),
         )
     }
@@ -140,8 +141,8 @@ impl Canvas<'_> {
 
     /// A text box of one line, scrolled to its cursor.
     pub fn field(&mut self, area: Rect, buffer: &Buffer) {
-        let mut row = Row::of(Ink::Text, buffer.text());
-        row.inks.push((buffer.selection(), Ink::Selected));
+        let mut row = Row::of(ThemeRole::Text, buffer.text());
+        row.roles.push((buffer.selection(), ThemeRole::Selected));
         let before: Vec<_> = cells(&row.text, Span::new(0, buffer.cursor()))
             .map(|cell| (cell.offset, cell.width))
             .collect();
@@ -159,15 +160,15 @@ impl Canvas<'_> {
     }
 
     /// Draws a titled border. Returns the inside, less a column of padding on each side.
-    pub fn frame(&mut self, area: Rect, title: &Row, ink: Ink) -> Rect {
+    pub fn frame(&mut self, area: Rect, title: &Row, role: ThemeRole) -> Rect {
         Block::bordered()
             .border_type(BorderType::Rounded)
-            .border_style(self.theme.style(ink))
+            .border_style(self.theme.style(role))
             .render(area, self.screen);
         if !title.text.is_empty() {
             self.line(
                 area.inner(Margin::new(1, 0)),
-                &Row::of(Ink::Text, " ").join(title.clone()).text(" "),
+                &Row::of(ThemeRole::Text, " ").join(title.clone()).text(" "),
             );
         }
         area.inner(Margin::new(2, 1))
@@ -180,7 +181,7 @@ impl Canvas<'_> {
             .next_back()
             .unwrap_or_default()
             .inner(Margin::new(1, 0));
-        self.right(edge, &Row::of(Ink::Text, " ").join(row).text(" "));
+        self.right(edge, &Row::of(ThemeRole::Text, " ").join(row).text(" "));
     }
 
     /// Draws the row against the right edge. Returns the area that it took.
@@ -198,9 +199,15 @@ impl Canvas<'_> {
         if !area.is_empty() {
             self.line(
                 area.outer(Margin::new(1, 0)),
-                &Row::of(Ink::Focus, format!("├{}┤", "─".repeat(area.width.into()))),
+                &Row::of(
+                    ThemeRole::Focus,
+                    format!("├{}┤", "─".repeat(area.width.into())),
+                ),
             );
-            self.line(area, &Row::of(Ink::Text, " ").join(title.clone()).text(" "));
+            self.line(
+                area,
+                &Row::of(ThemeRole::Text, " ").join(title.clone()).text(" "),
+            );
         }
     }
 
@@ -208,8 +215,8 @@ impl Canvas<'_> {
     pub fn dim(&mut self, area: Rect) {
         let quiet = self
             .theme
-            .style(Ink::Text)
-            .patch(self.theme.style(Ink::Dim));
+            .style(ThemeRole::Text)
+            .patch(self.theme.style(ThemeRole::Dim));
         self.screen.set_style(area, Style::reset().patch(quiet));
     }
 
@@ -267,7 +274,7 @@ impl Canvas<'_> {
 
     /// A framed text that says when it has more to show.
     pub fn panel(&mut self, area: Rect, title: &Row, doc: &Doc, scroll: &Scroll) {
-        let inside = self.frame(area, title, Ink::Border);
+        let inside = self.frame(area, title, ThemeRole::Border);
         let hidden = self.doc(inside, doc, scroll);
         self.more(area, hidden);
     }
@@ -276,8 +283,8 @@ impl Canvas<'_> {
     pub fn more(&mut self, area: Rect, hidden: (usize, usize)) {
         match hidden {
             (0, 0) => {}
-            (above, 0) => self.foot(area, Row::of(Ink::Dim, format!("↑ {above} more"))),
-            (_, below) => self.foot(area, Row::of(Ink::Accent, format!("↓ {below} more"))),
+            (above, 0) => self.foot(area, Row::of(ThemeRole::Dim, format!("↑ {above} more"))),
+            (_, below) => self.foot(area, Row::of(ThemeRole::Accent, format!("↓ {below} more"))),
         }
     }
 
@@ -305,14 +312,14 @@ impl Canvas<'_> {
             let is_selected = selected == Some(index);
             let rest = self.line(
                 line,
-                &Row::of(Ink::Accent, if is_selected { "▸ " } else { "  " }),
+                &Row::of(ThemeRole::Accent, if is_selected { "▸ " } else { "  " }),
             );
             self.line(rest, &row(index));
             if is_selected {
                 self.screen.set_style(
                     line,
                     self.theme
-                        .style(Ink::Selected)
+                        .style(ThemeRole::Selected)
                         .remove_modifier(Modifier::DIM),
                 );
             }
@@ -328,7 +335,7 @@ impl Canvas<'_> {
         selection: &Selection<K>,
         row: impl Fn(usize) -> Row,
     ) {
-        self.frame(area, title, Ink::Focus);
+        self.frame(area, title, ThemeRole::Focus);
         let inside = area.inner(Margin::new(1, 1));
         let count = selection.keys().len();
         self.rows(

@@ -4,14 +4,14 @@ use std::fmt::{Display, Write};
 
 use super::width;
 use crate::base::Span;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 
 /// One line of styled text, built from left to right. It is wrapped or cut only when it is drawn.
 #[derive(Debug, Clone, Default)]
 pub struct Row {
     pub text: String,
     /// The style of each span. A later one is laid over an earlier one.
-    pub inks: Vec<(Span, Ink)>,
+    pub roles: Vec<(Span, ThemeRole)>,
     /// The column that wrapped lines start at.
     pub hang: usize,
     /// Text that is set against the right edge, in a list.
@@ -19,33 +19,33 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn of(ink: impl Into<Ink>, text: impl Display) -> Self {
-        Self::default().put(ink, text)
+    pub fn of(role: impl Into<ThemeRole>, text: impl Display) -> Self {
+        Self::default().put(role, text)
     }
 
-    pub fn put(mut self, ink: impl Into<Ink>, text: impl Display) -> Self {
+    pub fn put(mut self, role: impl Into<ThemeRole>, text: impl Display) -> Self {
         let start = self.text.len();
         let _ = write!(self.text, "{text}");
-        self.inks
-            .push((Span::new(start, self.text.len()), ink.into()));
+        self.roles
+            .push((Span::new(start, self.text.len()), role.into()));
         self
     }
 
     pub fn text(self, text: impl Display) -> Self {
-        self.put(Ink::Text, text)
+        self.put(ThemeRole::Text, text)
     }
 
     pub fn dim(self, text: impl Display) -> Self {
-        self.put(Ink::Dim, text)
+        self.put(ThemeRole::Dim, text)
     }
 
     pub fn join(mut self, other: Self) -> Self {
         let shift = self.text.len();
-        self.inks.extend(
+        self.roles.extend(
             other
-                .inks
+                .roles
                 .iter()
-                .map(|(span, ink)| (Span::new(span.start + shift, span.end + shift), *ink)),
+                .map(|(span, role)| (Span::new(span.start + shift, span.end + shift), *role)),
         );
         self.text += &other.text;
         self
@@ -74,7 +74,7 @@ impl Row {
 
     /// A name in a column of its own.
     pub fn field(name: impl Display) -> Self {
-        Self::of(Ink::Dim, name).pad(9).hang()
+        Self::of(ThemeRole::Dim, name).pad(9).hang()
     }
 }
 
@@ -87,16 +87,16 @@ pub struct Doc {
 }
 
 impl Doc {
-    pub fn of(ink: impl Into<Ink>, text: impl Display) -> Self {
-        Row::of(ink, text).into()
+    pub fn of(role: impl Into<ThemeRole>, text: impl Display) -> Self {
+        Row::of(role, text).into()
     }
 
     pub fn add(&mut self, row: Row) {
         self.rows.push(row);
     }
 
-    pub fn line(&mut self, ink: impl Into<Ink>, text: impl Display) {
-        self.add(Row::of(ink, text));
+    pub fn line(&mut self, role: impl Into<ThemeRole>, text: impl Display) {
+        self.add(Row::of(role, text));
     }
 
     /// Adds a blank row, but never two in a row, and none at the top.
@@ -108,7 +108,7 @@ impl Doc {
 
     pub fn heading(&mut self, text: impl Display) {
         self.gap();
-        self.line(Ink::Heading, text);
+        self.line(ThemeRole::Heading, text);
     }
 }
 

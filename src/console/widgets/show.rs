@@ -5,7 +5,7 @@ use similar::{ChangeTag, InlineChange, TextDiff};
 
 use super::{Doc, Row};
 use crate::base::{Finding, Severity, Span, count, join, thousands};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::records::{Entry, Outcome, Time};
 use crate::rules::compare::{Comparison, Direction, Flip, Replay, ToRead};
 use crate::rules::eval::PackResult;
@@ -13,7 +13,7 @@ use crate::rules::policy::{Amount, Judgement, LimitToRead, Mark, Reason, Syntax,
 use crate::rules::{Part, Sources};
 
 pub fn title(text: impl std::fmt::Display) -> Row {
-    Row::of(Ink::Strong, text)
+    Row::of(ThemeRole::Strong, text)
 }
 
 /// The time of day for today, else the date.
@@ -25,11 +25,11 @@ pub fn time(at: Time, now: Time) -> String {
 }
 
 /// `share` is from 0 to 1. Anything over 0 shows, and only all of it fills the bar.
-pub fn bar(share: f64, length: usize, ink: Ink) -> Row {
+pub fn bar(share: f64, length: usize, role: ThemeRole) -> Row {
     let filled = ((share * length as f64) as usize)
         .max(usize::from(share > 0.0))
         .min(length);
-    Row::of(ink, "■".repeat(filled)).put(Ink::Border, "·".repeat(length - filled))
+    Row::of(role, "■".repeat(filled)).put(ThemeRole::Border, "·".repeat(length - filled))
 }
 
 pub fn verdict(verdict: Verdict) -> Row {
@@ -97,7 +97,7 @@ pub fn flip_details(flip: &Flip) -> Vec<Row> {
 }
 
 fn detail_label(label: &str) -> Row {
-    Row::of(Ink::Dim, format!("    {label} ")).hang()
+    Row::of(ThemeRole::Dim, format!("    {label} ")).hang()
 }
 
 pub fn summary(comparison: &Comparison) -> Row {
@@ -108,7 +108,7 @@ pub fn summary(comparison: &Comparison) -> Row {
 
 fn tally(comparison: &Comparison, direction: Direction) -> Row {
     match comparison.count(direction) {
-        0 if direction == Direction::Looser => Row::of(Ink::Stricter, "Nothing is looser"),
+        0 if direction == Direction::Looser => Row::of(ThemeRole::Stricter, "Nothing is looser"),
         0 => Row::default(),
         changes => Row::of(
             direction,
@@ -150,7 +150,7 @@ pub fn comparison(comparison: &Comparison) -> Doc {
     ] {
         if errors > 0 {
             doc.line(
-                Ink::Warning,
+                ThemeRole::Warning,
                 format!(
                     "The {side} version has {}: under it, almost every step asks.",
                     count(errors, "error")
@@ -164,7 +164,7 @@ pub fn comparison(comparison: &Comparison) -> Doc {
 
 pub fn pack(result: &PackResult) -> Row {
     if result.failed == 0 {
-        return Row::of(Ink::Allowed, result.summary());
+        return Row::of(ThemeRole::Allowed, result.summary());
     }
     let looser = result
         .cases
@@ -172,27 +172,27 @@ pub fn pack(result: &PackResult) -> Row {
         .filter(|case| case.direction.loosens())
         .count();
     if looser == 0 {
-        return Row::of(Ink::Warning, result.summary());
+        return Row::of(ThemeRole::Warning, result.summary());
     }
     Row::of(
-        Ink::Looser,
+        ThemeRole::Looser,
         format!("{}, {looser} looser", result.summary()),
     )
 }
 
 pub fn replay(replay: &Replay) -> Row {
     if replay.steps == 0 {
-        return Row::of(Ink::Dim, "nothing recorded yet");
+        return Row::of(ThemeRole::Dim, "nothing recorded yet");
     }
     let steps = thousands(replay.steps);
     if replay.flipped == 0 {
-        return Row::of(Ink::Text, format!("none of {steps} would flip"));
+        return Row::of(ThemeRole::Text, format!("none of {steps} would flip"));
     }
     let mut text = format!("{} of {steps} would flip", thousands(replay.flipped));
     if replay.pending > 0 {
         text += &format!(", {} waiting now", replay.pending);
     }
-    Row::of(Ink::Warning, text)
+    Row::of(ThemeRole::Warning, text)
 }
 
 /// The reasons that decided, and the limits to read.
@@ -251,29 +251,29 @@ pub fn judgement(judgement: &Judgement) -> Vec<Row> {
 /// One line of a rules file, highlighted. `marks` are those of the whole text.
 pub fn highlighted(text: &str, line: Span, marks: &[Mark]) -> Row {
     let first = marks.partition_point(|mark| mark.place.span.start < line.start);
-    let inks = marks
+    let roles = marks
         .iter()
         .skip(first)
         .take_while(|mark| mark.place.span.start <= line.end)
-        .map(|mark| (within(line, mark.place.span), syntax_ink(mark)))
+        .map(|mark| (within(line, mark.place.span), syntax_role(mark)))
         .collect();
     Row {
         text: line.of(text).into(),
-        inks,
+        roles,
         hang: 2,
         tail: None,
     }
 }
 
-fn syntax_ink(mark: &Mark) -> Ink {
+fn syntax_role(mark: &Mark) -> ThemeRole {
     match mark.syntax {
-        Syntax::Heading => Ink::Heading,
-        Syntax::Key => Ink::Key,
-        Syntax::Bullet | Syntax::Comment => Ink::Dim,
-        Syntax::Category => Ink::Category,
-        Syntax::Amount => Ink::Amount,
+        Syntax::Heading => ThemeRole::Heading,
+        Syntax::Key => ThemeRole::Key,
+        Syntax::Bullet | Syntax::Comment => ThemeRole::Dim,
+        Syntax::Category => ThemeRole::Category,
+        Syntax::Amount => ThemeRole::Amount,
         Syntax::Verdict(verdict) => verdict.into(),
-        Syntax::Prose => Ink::Text,
+        Syntax::Prose => ThemeRole::Text,
     }
 }
 
@@ -309,7 +309,7 @@ pub fn text_diff(old: &Sources, new: &Sources) -> Vec<Row> {
             .diff_lines(old.text(), new.text());
         for (index, group) in diff.grouped_ops(1).iter().enumerate() {
             let heading = if index == 0 { part.path() } else { "   …" };
-            rows.push(Row::of(Ink::Dim, heading));
+            rows.push(Row::of(ThemeRole::Dim, heading));
             for change in group.iter().flat_map(|op| diff.iter_inline_changes(op)) {
                 rows.push(diff_row(&change));
             }
@@ -319,21 +319,22 @@ pub fn text_diff(old: &Sources, new: &Sources) -> Vec<Row> {
 }
 
 fn diff_row(change: &InlineChange<'_, str>) -> Row {
-    let (sign, ink) = match change.tag() {
-        ChangeTag::Delete => ('-', Ink::Amount),
-        ChangeTag::Insert => ('+', Ink::Note),
-        ChangeTag::Equal => (' ', Ink::Dim),
+    let (sign, role) = match change.tag() {
+        ChangeTag::Delete => ('-', ThemeRole::Amount),
+        ChangeTag::Insert => ('+', ThemeRole::Note),
+        ChangeTag::Equal => (' ', ThemeRole::Dim),
     };
     let index = change.new_index().or(change.old_index()).unwrap_or(0);
-    let mut row = Row::of(Ink::Dim, format!("{:>4} ", index + 1))
-        .put(ink, format!("{sign} "))
+    let mut row = Row::of(ThemeRole::Dim, format!("{:>4} ", index + 1))
+        .put(role, format!("{sign} "))
         .hang();
     for (differs, words) in change.iter_strings_lossy() {
         let start = row.text.len();
-        row = row.put(ink, words.trim_end_matches('\n'));
+        row = row.put(role, words.trim_end_matches('\n'));
         if differs {
             let span = Span::new(start, row.text.len());
-            row.inks.extend([(span, Ink::Mark), (span, Ink::Strong)]);
+            row.roles
+                .extend([(span, ThemeRole::Mark), (span, ThemeRole::Strong)]);
         }
     }
     row
@@ -342,7 +343,7 @@ fn diff_row(change: &InlineChange<'_, str>) -> Row {
 /// What an entry spends, to follow its label in a list.
 pub fn amount(entry: &Entry) -> Row {
     if entry.total() > Amount::ZERO {
-        Row::of(Ink::Amount, format!("  {}", entry.total()))
+        Row::of(ThemeRole::Amount, format!("  {}", entry.total()))
     } else {
         Row::default()
     }

@@ -2,7 +2,7 @@
 
 use super::Row;
 use crate::base::cut;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::records::{AskContext, StakeLine, Stakes, Topic};
 
 /// The room for the names after a line's text. With more, the line about undo could slip out of sight at 80x24.
@@ -36,12 +36,12 @@ pub fn rows(stakes: &Stakes) -> Vec<Row> {
 }
 
 fn line_row(heading: &str, line: &StakeLine, room: usize) -> Row {
-    let ink = match line.topic {
-        Topic::Spends => Ink::Amount,
-        topic if topic.is_loss() || topic == Topic::Unknown => Ink::Warning,
-        _ => Ink::Strong,
+    let role = match line.topic {
+        Topic::Spends => ThemeRole::Amount,
+        topic if topic.is_loss() || topic == Topic::Unknown => ThemeRole::Warning,
+        _ => ThemeRole::Strong,
     };
-    let mut row = Row::field(heading).put(ink, &line.text);
+    let mut row = Row::field(heading).put(role, &line.text);
     let mut used = 0;
     for item in &line.items {
         let length = item.chars().count();
@@ -68,12 +68,12 @@ fn message_rows(text: &str) -> Vec<Row> {
 
 fn undo_row(stakes: &Stakes) -> Option<Row> {
     let (answer, why) = stakes.undo.split_once(':')?;
-    let ink = if stakes.undoable {
-        Ink::Allowed
+    let role = if stakes.undoable {
+        ThemeRole::Allowed
     } else {
-        Ink::Blocked
+        ThemeRole::Blocked
     };
-    Some(Row::field("Undo").put(ink, answer).text(format!(":{why}")))
+    Some(Row::field("Undo").put(role, answer).text(format!(":{why}")))
 }
 
 /// The agent's side of the story. It is in quotes, since nothing vouches for it.
@@ -91,14 +91,17 @@ pub fn context_rows(context: &AskContext) -> Vec<Row> {
 }
 
 pub fn diff_rows(stakes: &Stakes) -> Vec<Row> {
-    let rows = stakes.diff.iter().map(|line| Row::of(diff_ink(line), line));
+    let rows = stakes
+        .diff
+        .iter()
+        .map(|line| Row::of(diff_role(line), line));
     rows.collect()
 }
 
-pub fn diff_ink(line: &str) -> Ink {
+pub fn diff_role(line: &str) -> ThemeRole {
     match line.chars().next() {
-        Some('-') => Ink::Amount,
-        Some('+') => Ink::Note,
-        _ => Ink::Dim,
+        Some('-') => ThemeRole::Amount,
+        Some('+') => ThemeRole::Note,
+        _ => ThemeRole::Dim,
     }
 }

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::MAX_INPUT_BYTES;
-use super::file::{FileError, read_input, read_large, read_text};
+use super::file::{Fault, FileError, read_input, read_large, read_text};
 use crate::base::last_part;
 use crate::records::aap::{Card, Trace};
-use crate::rules::policy::wire;
+use crate::rules::policy::wire::{self, JsonError};
 
 /// The most that one file of traces may hold.
 const MAX_TRACES_BYTES: usize = 1 << 30;
@@ -40,10 +40,10 @@ fn parse_json(path: &Path, text: &str) -> Result<Value, FileError> {
 }
 
 /// Applies `each` to every trace in a file or a folder, with its name, in the order of the names. For a trace that
-/// cannot be read, `each` gets the message that says why.
+/// cannot be read, `each` gets the fault.
 pub fn map_traces<T: Send>(
     path: &Path,
-    each: impl Fn(String, Result<Trace, String>) -> T + Sync,
+    each: impl Fn(String, Result<Trace, Fault>) -> T + Sync,
 ) -> Result<Vec<T>, FileError> {
     let mut results = Vec::new();
     map_traces_in_batches::<T, FileError>(path, each, |batch| {
@@ -56,7 +56,7 @@ pub fn map_traces<T: Send>(
 /// The same, with the results handed to `take` a batch at a time. A folder and JSON Lines are never held whole.
 pub fn map_traces_in_batches<T: Send, E: From<FileError>>(
     path: &Path,
-    each: impl Fn(String, Result<Trace, String>) -> T + Sync,
+    each: impl Fn(String, Result<Trace, Fault>) -> T + Sync,
     mut take: impl FnMut(Vec<T>) -> Result<(), E>,
 ) -> Result<(), E> {
     if path.is_dir() {
@@ -76,7 +76,7 @@ pub fn map_traces_in_batches<T: Send, E: From<FileError>>(
         if !line.trim().is_empty() {
             let trace = wire::from_text(&line).and_then(Trace::read);
             let name = format!("{}:{}", last_part(path), index + 1);
-            batch.push(each(name, trace.map_err(|error| error.to_string())));
+            batch.push(each(name, trace.map_err(bad_trace)));
         }
         if batch.len() == BATCH {
             take(std::mem::take(&mut batch))?;
@@ -87,18 +87,19 @@ pub fn map_traces_in_batches<T: Send, E: From<FileError>>(
 
 /// None for a file that is small enough to read whole, or whose first line is no JSON object.
 fn open_long_json_lines(path: &Path) -> Option<BufReader<File>> {
-    path.metadata()
-        .ok()
-        .filter(|about| about.is_file() && about.len() > LONG_FILE_BYTES)?;
+    let metadata = path.metadata().ok()?;
+    if !metadata.is_file() || metadata.len() <= LONG_FILE_BYTES {
+        return None;
+    }
     let mut file = BufReader::new(File::open(path).ok()?);
     let mut first_line = String::new();
     file.by_ref()
         .take(LONG_FILE_BYTES)
         .read_line(&mut first_line)
         .ok()?;
-    wire::from_text::<Value>(&first_line)
-        .ok()
-        .filter(Value::is_object)?;
+    if !wire::from_text::<Value>(&first_line).ok()?.is_object() {
+        return None;
+    }
     file.rewind().ok()?;
     Some(file)
 }
@@ -106,7 +107,7 @@ fn open_long_json_lines(path: &Path) -> Option<BufReader<File>> {
 fn map_side_by_side<T: Send>(
     path: &Path,
     files: &[TraceFile],
-    each: &(impl Fn(String, Result<Trace, String>) -> T + Sync),
+    each: &(impl Fn(String, Result<Trace, Fault>) -> T + Sync),
 ) -> Result<Vec<T>, FileError> {
     // Most of the time goes on opening files, which every core can do.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -173,12 +174,12 @@ fn is_trace_name(name: &str) -> bool {
         .any(|suffix| lowercase.ends_with(suffix))
 }
 
-fn map_files<T>(files: &[TraceFile], each: &impl Fn(String, Result<Trace, String>) -> T) -> Vec<T> {
+fn map_files<T>(files: &[TraceFile], each: &impl Fn(String, Result<Trace, Fault>) -> T) -> Vec<T> {
     let mut results = Vec::new();
     for file in files {
         match file.read() {
             Ok(text) => results.extend(map_text(&file.name, &text, each)),
-            Err(error) => results.push(each(file.name.clone(), Err(error.fault.to_string()))),
+            Err(error) => results.push(each(file.name.clone(), Err(error.fault))),
         }
     }
     results
@@ -187,12 +188,18 @@ fn map_files<T>(files: &[TraceFile], each: &impl Fn(String, Result<Trace, String
 fn map_text<T>(
     file_name: &str,
     text: &str,
-    each: &impl Fn(String, Result<Trace, String>) -> T,
+    each: &impl Fn(String, Result<Trace, Fault>) -> T,
 ) -> Vec<T> {
     let mut results = Vec::new();
     for (place, trace) in Trace::read_all(text) {
-        let trace = trace.map_err(|error| error.to_string());
-        results.push(each(format!("{file_name}{place}"), trace));
+        results.push(each(
+            format!("{file_name}{place}"),
+            trace.map_err(bad_trace),
+        ));
     }
     results
+}
+
+fn bad_trace(error: JsonError) -> Fault {
+    Fault::Content(error.to_string())
 }

@@ -267,7 +267,7 @@ fn gather(read: impl Fn(Part) -> Result<String, Fault>) -> Option<Sources> {
             Err(Fault::Missing) if part == Part::Rules => return None,
             result => missing_as_empty(result),
         };
-        sources.set(part, text.map_err(|fault| fault.to_string()));
+        sources.set(part, text);
     }
     Some(sources)
 }

@@ -236,7 +236,8 @@ mod tests {
 
     /// `|` marks the cursor.
     fn first(marked: &str) -> Option<String> {
-        let (cursor, text) = (marked.find('|').unwrap(), marked.replace('|', ""));
+        let cursor = marked.find('|').unwrap();
+        let text = marked.replace('|', "");
         let completion = complete(
             &text,
             cursor,

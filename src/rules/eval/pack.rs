@@ -190,11 +190,10 @@ fn real_call_in(wire: &WireStep) -> Result<Option<ExampleInput>, PackError> {
         };
     }
     let has_tags = Step::try_from(rest)? != Step::default();
-    Ok(wire
-        .command
-        .clone()
-        .filter(|_| !has_tags)
-        .map(ExampleInput::Command))
+    if has_tags {
+        return Ok(None);
+    }
+    Ok(wire.command.clone().map(ExampleInput::Command))
 }
 
 /// Cases whose steps each say what verdict they expect.

@@ -102,7 +102,8 @@ pub fn split_status_tag(title: &str) -> (String, Option<DecisionStatus>) {
         let tag = tag.to_lowercase().replace("superced", "supersed");
         // Only a status alone is a tag. "(not yet)" and "(open source)" are part of the title.
         let word = tag.split(" by ").next().unwrap_or_default().trim();
-        if let Some(status) = status_of_word(word).filter(|_| !after.starts_with('(')) {
+        let is_link_text = after.starts_with('(');
+        if !is_link_text && let Some(status) = status_of_word(word) {
             let rest = format!("{} {}", before.trim_end(), after.trim_start());
             return (rest.trim().into(), Some(status));
         }

@@ -58,6 +58,16 @@ struct Output {
     stderr: String,
 }
 
+/// Why a judge gave no reply.
+#[derive(Debug, thiserror::Error)]
+enum JudgeError {
+    /// It ran, and this is its own account of the failure.
+    #[error("{0}")]
+    Reported(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
 impl CommandJudge {
     pub fn new(line: &str, config: &JudgeConfig, folder: &Path) -> Self {
         Self {
@@ -71,8 +81,8 @@ impl CommandJudge {
     pub fn ask(&self, question: &Question<'_>, deadline: Instant) -> Result<String, Failure> {
         let name = self.line.split_whitespace().next().unwrap_or_default();
         match self.run(question, deadline) {
-            Ok(Ok(reply)) => Ok(reply),
-            Ok(Err(cause)) => {
+            Ok(reply) => Ok(reply),
+            Err(JudgeError::Reported(cause)) => {
                 let cause = on_one_line(&mask_prose(cause.trim()), MAX_MESSAGE_CHARS);
                 let message = format!(
                     "The judge `{name}` failed: {}.",
@@ -80,64 +90,54 @@ impl CommandJudge {
                 );
                 Err(Failure::new(Doubt::Error, message))
             }
-            Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(Failure::new(
-                Doubt::Timeout,
-                format!("The judge `{name}` did not answer in time."),
-            )),
-            Err(error) => Err(Failure::new(
+            Err(JudgeError::Io(error)) if error.kind() == io::ErrorKind::TimedOut => {
+                Err(Failure::new(
+                    Doubt::Timeout,
+                    format!("The judge `{name}` did not answer in time."),
+                ))
+            }
+            Err(JudgeError::Io(error)) => Err(Failure::new(
                 Doubt::Error,
                 format!("The judge `{name}` cannot be run: {error}."),
             )),
         }
     }
 
-    /// The inner error is the judge's own account of its failure.
-    fn run(
-        &self,
-        question: &Question<'_>,
-        deadline: Instant,
-    ) -> io::Result<Result<String, String>> {
+    fn run(&self, question: &Question<'_>, deadline: Instant) -> Result<String, JudgeError> {
         let scratch = tempfile::tempdir()?;
         let scratch = scratch.path();
         // Claude Code and Gemini CLI attach any file that a prompt names with `@`. In JSON this means the same.
         let data = question.data().replace('@', "\\u0040");
         let prompt = format!("Judge this.\n{data}");
         let schema = question.schema().to_string();
-        Ok(
-            match AgentCli::ALL.iter().find(|cli| cli.name() == self.line) {
-                Some(AgentCli::Claude) => {
-                    claude_reply(&finish(self.claude(&schema), &prompt, scratch, deadline)?)
+        match AgentCli::ALL.iter().find(|cli| cli.name() == self.line) {
+            Some(AgentCli::Claude) => {
+                claude_reply(&finish(self.claude(&schema), &prompt, scratch, deadline)?)
+            }
+            Some(AgentCli::Codex) => {
+                let command = self.codex(&schema, scratch)?;
+                codex_reply(&finish(command, &prompt, scratch, deadline)?)
+            }
+            Some(AgentCli::Gemini) => gemini_reply(&self.run_gemini(&prompt, scratch, deadline)?),
+            None => {
+                let prompt = format!("{INSTRUCTIONS}\n\n{data}\n");
+                let output = finish(self.own_command(), &prompt, scratch, deadline)?;
+                if !output.has_succeeded {
+                    return Err(output.failure(None));
                 }
-                Some(AgentCli::Codex) => codex_reply(&finish(
-                    self.codex(&schema, scratch)?,
-                    &prompt,
-                    scratch,
-                    deadline,
-                )?),
-                Some(AgentCli::Gemini) => {
-                    gemini_reply(&self.run_gemini(&prompt, scratch, deadline)?)
-                }
-                None => {
-                    let [shell, flag] = system::SHELL;
-                    let mut command = Command::new(shell);
-                    command.args([flag, &self.line]);
-                    if self.folder.is_dir() {
-                        command.current_dir(&self.folder);
-                    }
-                    let output = finish(
-                        command,
-                        &format!("{INSTRUCTIONS}\n\n{data}\n"),
-                        scratch,
-                        deadline,
-                    )?;
-                    if output.has_succeeded {
-                        Ok(output.stdout)
-                    } else {
-                        Err(output.last_words())
-                    }
-                }
-            },
-        )
+                Ok(output.stdout)
+            }
+        }
+    }
+
+    fn own_command(&self) -> Command {
+        let [shell, flag] = system::SHELL;
+        let mut command = Command::new(shell);
+        command.args([flag, &self.line]);
+        if self.folder.is_dir() {
+            command.current_dir(&self.folder);
+        }
+        command
     }
 
     fn claude(&self, schema: &str) -> Command {
@@ -306,6 +306,11 @@ fn finish(
 }
 
 impl Output {
+    /// The failure that the program stated, or else the last thing that it printed.
+    fn failure(&self, stated: Option<String>) -> JudgeError {
+        JudgeError::Reported(stated.unwrap_or_else(|| self.last_words()))
+    }
+
     fn last_words(&self) -> String {
         let mut lines = self.stderr.lines().rev().chain(self.stdout.lines().rev());
         let line = lines.find(|line| !line.trim().is_empty());
@@ -318,12 +323,12 @@ fn text_at(json: &Value, pointer: &str) -> Option<String> {
     Some(json.pointer(pointer)?.as_str()?.to_owned())
 }
 
-fn claude_reply(output: &Output) -> Result<String, String> {
+fn claude_reply(output: &Output) -> Result<String, JudgeError> {
     let result: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
     let text = text_at(&result, "/result");
     // Its `subtype` says `success` even then.
     if !output.has_succeeded || result.get("is_error") == Some(&Value::Bool(true)) {
-        return Err(text.unwrap_or_else(|| output.last_words()));
+        return Err(output.failure(text));
     }
     match result.get("structured_output") {
         Some(reply) if reply.is_object() => Ok(reply.to_string()),
@@ -331,23 +336,24 @@ fn claude_reply(output: &Output) -> Result<String, String> {
     }
 }
 
-fn codex_reply(output: &Output) -> Result<String, String> {
+fn codex_reply(output: &Output) -> Result<String, JudgeError> {
     let mut reply = None;
     for line in output.stdout.lines() {
         let event: Value = serde_json::from_str(line).unwrap_or_default();
         if text_at(&event, "/type").as_deref() == Some("turn.failed") {
-            return Err(text_at(&event, "/error/message").unwrap_or_default());
+            return Err(output.failure(text_at(&event, "/error/message")));
         }
         if text_at(&event, "/item/type").as_deref() == Some("agent_message") {
             reply = text_at(&event, "/item/text");
         }
     }
-    reply
-        .filter(|_| output.has_succeeded)
-        .ok_or_else(|| output.last_words())
+    match reply {
+        Some(reply) if output.has_succeeded => Ok(reply),
+        _ => Err(output.failure(None)),
+    }
 }
 
-fn gemini_reply(output: &Output) -> Result<String, String> {
+fn gemini_reply(output: &Output) -> Result<String, JudgeError> {
     if output.has_succeeded {
         let result: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
         return Ok(text_at(&result, "/response").unwrap_or_else(|| output.stdout.clone()));
@@ -356,5 +362,5 @@ fn gemini_reply(output: &Output) -> Result<String, String> {
     let start = output.stderr.rfind("\n{").unwrap_or(0);
     let error: Value =
         serde_json::from_str(output.stderr.get(start..).unwrap_or_default()).unwrap_or_default();
-    Err(text_at(&error, "/error/message").unwrap_or_else(|| output.last_words()))
+    Err(output.failure(text_at(&error, "/error/message")))
 }

@@ -124,10 +124,8 @@ impl<'a> Decisions<'a> {
         };
         self.store.write(Durability::Normal, || {
             let outcome = self.record(agent, proposal, outcome, &digest)?;
-            if let Some(id) = outcome
-                .check_event_id
-                .as_ref()
-                .filter(|_| outcome.is_flag())
+            if outcome.is_flag()
+                && let Some(id) = &outcome.check_event_id
             {
                 self.store.mark_asked(id)?;
             }

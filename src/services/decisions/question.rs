@@ -128,7 +128,10 @@ impl<'a> Question<'a> {
             let Some(from_brace) = rest.find('{').and_then(|start| rest.get(start..)) else {
                 // With two that differ, one may be the judge repeating what the proposal told it to say.
                 found.dedup();
-                return found.pop().filter(|_| found.is_empty());
+                if found.len() > 1 {
+                    return None;
+                }
+                return found.pop();
             };
             let mut values =
                 serde_json::Deserializer::from_str(from_brace).into_iter::<Map<String, Value>>();

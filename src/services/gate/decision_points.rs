@@ -123,7 +123,8 @@ fn point_of_command(command: &ParsedCommand) -> Option<DecisionPoint> {
         return Some(DecisionPoint::Commit);
     }
     let mut words = command.operands.iter().map(String::as_str);
-    let (subject, verb) = (words.next()?, words.next()?);
+    let subject = words.next()?;
+    let verb = words.next()?;
     match subject {
         _ if !FORGES.contains(&command.name.as_str()) || !WRITING_VERBS.contains(&verb) => None,
         "pr" | "mr" if verb != "comment" && verb != "note" => Some(DecisionPoint::PullRequest),

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_alignment");
+pub const HOOK_BINARY: &str = env!("CARGO_BIN_EXE_alignment-hook");
 
 /// Waits for as long as a very busy machine could need.
 #[track_caller]

@@ -3,7 +3,7 @@
 use super::entry;
 use crate::base::{count, excerpt, join, on_one_line};
 use crate::console::model::Model;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Row, show};
 use crate::records::{Beat, Decider, Entry, Outcome, Story};
 use crate::rules::policy::{Amount, Response};
@@ -23,10 +23,10 @@ pub fn title(story: &Story, model: &Model) -> Row {
     if story.failures > 0 {
         title = title
             .dim(" · ")
-            .put(Ink::Error, format!("{} failed", story.failures));
+            .put(ThemeRole::Error, format!("{} failed", story.failures));
     }
     if story.spend > Amount::ZERO {
-        title = title.dim(" · spent ").put(Ink::Amount, story.spend);
+        title = title.dim(" · spent ").put(ThemeRole::Amount, story.spend);
     }
     title
 }
@@ -38,27 +38,27 @@ pub fn changed(story: &Story) -> Row {
         1..=3 => row.text(join(&story.changed, "  ")),
         all => {
             let named = story.changed.iter().take(MAX_FILES_NAMED);
-            row.put(Ink::Strong, count(all, "file"))
+            row.put(ThemeRole::Strong, count(all, "file"))
                 .text(format!("  {}", join(named, "  ")))
         }
     }
 }
 
 pub fn row(beat: &Beat, model: &Model) -> Row {
-    let time = Row::of(Ink::Dim, show::time(beat.at(), model.now)).pad(7);
+    let time = Row::of(ThemeRole::Dim, show::time(beat.at(), model.now)).pad(7);
     match beat {
         Beat::Prompt { text, .. } => time
-            .put(Ink::Accent, "› ")
-            .put(Ink::Strong, on_one_line(text, MAX_LABEL_CHARS)),
+            .put(ThemeRole::Accent, "› ")
+            .put(ThemeRole::Strong, on_one_line(text, MAX_LABEL_CHARS)),
         Beat::Note(note) => {
             let state = if note.is_heard {
                 "your note "
             } else {
                 "your note · not read yet "
             };
-            time.put(Ink::Accent, "» ")
+            time.put(ThemeRole::Accent, "» ")
                 .text(on_one_line(&note.text, MAX_LABEL_CHARS))
-                .tail(Row::of(Ink::Accent, state))
+                .tail(Row::of(ThemeRole::Accent, state))
         }
         Beat::Reads { labels, files, .. } => {
             let text = match (labels.as_slice(), files.len()) {
@@ -83,27 +83,27 @@ pub fn row(beat: &Beat, model: &Model) -> Row {
 
 /// What is worth knowing of a call at a glance. For one that simply ran, that is nothing.
 fn remarks(call: &Entry, model: &Model) -> Row {
-    let mut remarks: Vec<(Ink, &str)> = Vec::new();
+    let mut remarks: Vec<(ThemeRole, &str)> = Vec::new();
     if let Some(decision) = decision(call) {
         remarks.push((call.outcome.into(), decision));
     }
     if call.mode == Some(Response::Report) {
-        remarks.push((Ink::Warning, "to report"));
+        remarks.push((ThemeRole::Warning, "to report"));
     }
     if call.has_failed {
-        remarks.push((Ink::Error, "failed"));
+        remarks.push((ThemeRole::Error, "failed"));
     } else if call.done_at.is_some() && !call.was_let_through() {
-        remarks.push((Ink::Error, "ran all the same"));
+        remarks.push((ThemeRole::Error, "ran all the same"));
     }
     if model.undoable.contains(&call.id) {
-        remarks.push((Ink::Accent, "can undo"));
+        remarks.push((ThemeRole::Accent, "can undo"));
     }
     let mut row = Row::default();
-    for (ink, remark) in remarks {
+    for (role, remark) in remarks {
         if !row.text.is_empty() {
             row = row.dim(" · ");
         }
-        row = row.put(ink, remark);
+        row = row.put(role, remark);
     }
     row.text(" ")
 }

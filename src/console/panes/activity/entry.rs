@@ -4,7 +4,7 @@ use chrono::Local;
 
 use crate::base::{excerpt, last_part, on_one_line};
 use crate::console::model::Model;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row, call, show};
 use crate::records::{Decider, Entry, EntryStep, Origin, Outcome};
 
@@ -15,14 +15,18 @@ pub fn row(entry: &Entry, model: &Model) -> Row {
     let mut row = glyph(entry)
         .dim(show::time(entry.at, model.now))
         .pad(8)
-        .put(Ink::Strong, excerpt(&entry.agent))
+        .put(ThemeRole::Strong, excerpt(&entry.agent))
         .pad(16);
     if model.listing.filter.project.is_none() {
         row = row.dim(last_part(&entry.project)).pad(24);
     }
     let is_routine = entry.steps.iter().all(|step| step.step.routine);
-    let ink = if is_routine { Ink::Dim } else { Ink::Text };
-    row.put(ink, on_one_line(&entry.label, MAX_LABEL_CHARS))
+    let role = if is_routine {
+        ThemeRole::Dim
+    } else {
+        ThemeRole::Text
+    };
+    row.put(role, on_one_line(&entry.label, MAX_LABEL_CHARS))
         .join(show::amount(entry))
         .tail(row_tail(entry, model))
 }
@@ -30,7 +34,7 @@ pub fn row(entry: &Entry, model: &Model) -> Row {
 /// A call that was permitted and then failed must not look as if all went well.
 pub fn glyph(entry: &Entry) -> Row {
     if entry.has_failed {
-        Row::of(Ink::Error, "! ")
+        Row::of(ThemeRole::Error, "! ")
     } else {
         show::outcome_glyph(entry.outcome)
     }
@@ -45,11 +49,11 @@ fn row_tail(entry: &Entry, model: &Model) -> Row {
     };
     let mut tail = Row::default();
     if model.undoable.contains(&entry.id) {
-        tail = tail.put(Ink::Accent, "can undo ");
+        tail = tail.put(ThemeRole::Accent, "can undo ");
     }
     tail = tail.put(entry.outcome, decider);
     match entry.done_at {
-        Some(_) if entry.has_failed => tail.put(Ink::Error, " failed "),
+        Some(_) if entry.has_failed => tail.put(ThemeRole::Error, " failed "),
         Some(_) => tail.dim(" done "),
         None => tail.dim("      "),
     }
@@ -81,7 +85,7 @@ pub fn details(entry: &Entry, model: &Model) -> Doc {
     }
     doc.add(Row::field("Done").join(done_report(entry, model)));
     if model.activity.voided.contains(&entry.id) {
-        doc.add(Row::field("Spend").put(Ink::Warning, "voided"));
+        doc.add(Row::field("Spend").put(ThemeRole::Warning, "voided"));
     }
     let time = entry.at.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S");
     let version = match entry.snapshot {
@@ -108,17 +112,17 @@ fn deciding_reasons(step: &EntryStep) -> Vec<Row> {
 fn done_report(entry: &Entry, model: &Model) -> Row {
     match entry.done_at {
         Some(at) if entry.has_failed => Row::of(
-            Ink::Error,
+            ThemeRole::Error,
             format!("failed at {}", show::time(at, model.now)),
         ),
         Some(at) if entry.was_let_through() => Row::of(
-            Ink::Text,
+            ThemeRole::Text,
             format!("reported done at {}", show::time(at, model.now)),
         ),
-        Some(_) => Row::of(Ink::Error, "reported done all the same"),
+        Some(_) => Row::of(ThemeRole::Error, "reported done all the same"),
         None if entry.origin == Origin::SelfReported => {
-            Row::of(Ink::Dim, "not known: the agent tagged this itself")
+            Row::of(ThemeRole::Dim, "not known: the agent tagged this itself")
         }
-        None => Row::of(Ink::Dim, "not reported"),
+        None => Row::of(ThemeRole::Dim, "not reported"),
     }
 }

@@ -8,7 +8,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::{Listing, Model};
 use crate::console::overlays::{Dialog, Field, Form, links};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Selection, show};
 use crate::records::{Entry, EntryId, Outcome};
@@ -86,7 +86,7 @@ impl LedgerPage {
     fn draw_list(&self, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
         let window = &model.activity;
         let title = show::title("Ledger").dim(filter::summary(&model.listing.filter));
-        canvas.frame(area, &title, Ink::Focus);
+        canvas.frame(area, &title, ThemeRole::Focus);
         canvas.rows(
             area.inner(Margin::new(1, 1)),
             0..window.entries.len(),
@@ -113,7 +113,7 @@ impl LedgerPage {
             notes.push(format!("↓ {hidden} older"));
         }
         if !notes.is_empty() {
-            canvas.foot(area, Row::of(Ink::Dim, join(notes, " · ")));
+            canvas.foot(area, Row::of(ThemeRole::Dim, join(notes, " · ")));
         }
     }
 
@@ -237,7 +237,7 @@ fn empty_hint(model: &Model) -> Doc {
             model.key(Command::Hosts)
         )
     };
-    Doc::of(Ink::Text, hint)
+    Doc::of(ThemeRole::Text, hint)
 }
 
 fn export_form() -> Form {
@@ -258,7 +258,7 @@ fn void_dialog(entry: &Entry) -> Dialog {
         entry.total(),
         excerpt(&entry.label)
     );
-    Dialog::new("Void this spend?", Doc::of(Ink::Text, warning)).with(
+    Dialog::new("Void this spend?", Doc::of(ThemeRole::Text, warning)).with(
         Command::Yes,
         "void",
         Intent::Void(entry.id),

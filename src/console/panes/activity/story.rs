@@ -9,7 +9,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::overlays::links;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Selection, call, show};
 use crate::records::{Beat, Entry, Story};
@@ -37,7 +37,10 @@ impl StoryPage {
         match self.beat(model) {
             None => {
                 let title = format!("{} changed", count(story.changed.len(), "file"));
-                let files = story.changed.iter().map(|path| Row::of(Ink::Text, path));
+                let files = story
+                    .changed
+                    .iter()
+                    .map(|path| Row::of(ThemeRole::Text, path));
                 (show::title(title), files.collect())
             }
             Some(Beat::Prompt { text, .. }) => (
@@ -51,7 +54,7 @@ impl StoryPage {
             Some(Beat::Reads { labels, .. }) => {
                 let calls = labels
                     .iter()
-                    .map(|label| Row::of(Ink::Text, on_one_line(label, MAX_LABEL_CHARS)));
+                    .map(|label| Row::of(ThemeRole::Text, on_one_line(label, MAX_LABEL_CHARS)));
                 (
                     show::title(count(labels.len(), "routine call")),
                     calls.collect(),
@@ -109,7 +112,7 @@ impl View for StoryPage {
 
     fn draw(&self, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
         let Some(story) = selected_story(model) else {
-            canvas.frame(area, &Row::default(), Ink::Focus);
+            canvas.frame(area, &Row::default(), ThemeRole::Focus);
             return;
         };
         let [list, details] = super::split(area);

@@ -8,7 +8,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::overlays::steering;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Selection, show, width};
 use crate::records::{EntryId, Story, TaskKey, TaskOverview, TaskState, Time, age};
@@ -162,7 +162,7 @@ impl View for TasksPage {
                 );
             }
             None => {
-                canvas.frame(story, &Row::default(), Ink::Border);
+                canvas.frame(story, &Row::default(), ThemeRole::Border);
             }
         }
     }
@@ -170,7 +170,7 @@ impl View for TasksPage {
 
 /// What changed, and as many of the last beats as fit.
 fn draw_latest(story: &Story, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
-    let inside = canvas.frame(area, &beats::title(story, model), Ink::Border);
+    let inside = canvas.frame(area, &beats::title(story, model), ThemeRole::Border);
     let room = usize::from(inside.height).saturating_sub(1);
     let hidden = story.beats.len().saturating_sub(room);
     let latest = story
@@ -211,32 +211,32 @@ fn column_starts(tasks: &[TaskOverview]) -> [usize; 3] {
 fn row(task: &TaskOverview, columns: [usize; 3], now: Time) -> Row {
     let [agent, project, branch] = names(task);
     let [project_start, branch_start, title_start] = columns;
-    let ink = if task.title.is_some() {
-        Ink::Text
+    let role = if task.title.is_some() {
+        ThemeRole::Text
     } else {
-        Ink::Dim
+        ThemeRole::Dim
     };
     state(task, now)
         .pad(STATE_COLUMNS)
-        .put(Ink::Strong, agent)
+        .put(ThemeRole::Strong, agent)
         .pad(project_start)
         .text(project)
         .pad(branch_start)
         .dim(branch)
         .pad(title_start)
-        .put(ink, cut(task.name(), 200))
+        .put(role, cut(task.name(), 200))
 }
 
 fn state(task: &TaskOverview, now: Time) -> Row {
     let age = age(task.since, now);
     match task.state {
-        TaskState::Waiting => Row::of(Ink::Ask, format!("● waiting {age:3}")),
-        TaskState::Stalled => Row::of(Ink::Error, format!("! stalled {age}")),
-        TaskState::Paused => Row::of(Ink::Warning, "‖ paused"),
-        TaskState::Working => Row::of(Ink::Accent, "▶ working"),
-        TaskState::Quiet => Row::of(Ink::Dim, format!("○ quiet {age}")),
+        TaskState::Waiting => Row::of(ThemeRole::Ask, format!("● waiting {age:3}")),
+        TaskState::Stalled => Row::of(ThemeRole::Error, format!("! stalled {age}")),
+        TaskState::Paused => Row::of(ThemeRole::Warning, "‖ paused"),
+        TaskState::Working => Row::of(ThemeRole::Accent, "▶ working"),
+        TaskState::Quiet => Row::of(ThemeRole::Dim, format!("○ quiet {age}")),
         TaskState::Done => Row::of(
-            Ink::Allowed,
+            ThemeRole::Allowed,
             format!("✓ done {}", show::time(task.since, now)),
         ),
     }
@@ -255,5 +255,5 @@ fn empty_hint(model: &Model) -> Doc {
             model.key(Command::Back)
         )
     };
-    Doc::of(Ink::Text, hint)
+    Doc::of(ThemeRole::Text, hint)
 }

@@ -5,7 +5,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::{Model, OpenFile};
 use crate::console::overlays::{Choice, Picker, links};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::Input;
 use crate::console::widgets::{Buffer, Edit, Row, show};
 use crate::platform::project::today;
@@ -182,7 +182,7 @@ fn pick_fix(open: &OpenFile) -> Intent {
     let mut choices = Vec::new();
     for fix in fixes_at_cursor(open) {
         let apply = Intent::Edit(Edit::of_fix(fix, None));
-        choices.push(Choice::new(Row::of(Ink::Text, &fix.title), apply));
+        choices.push(Choice::new(Row::of(ThemeRole::Text, &fix.title), apply));
     }
     Picker::new("Which fix?", choices).open_or_choose(NO_FIX)
 }
@@ -228,13 +228,14 @@ fn go_to(finding: Option<&Finding>) -> Intent {
 fn overview(open: &OpenFile) -> Picker {
     let mut choices: Vec<Choice> = links::changes(&open.analysis.comparison).collect();
     for finding in &open.analysis.findings {
-        let message = Row::of(Ink::Text, &finding.message).dim(format!(" ({})", finding.code()));
+        let message =
+            Row::of(ThemeRole::Text, &finding.message).dim(format!(" ({})", finding.code()));
         choices.push(Choice::new(show::finding(finding), go_to(Some(finding))).with([message]));
     }
     if let Some(replay) = open.replay() {
         for replayed in &replay.flips {
             let times = Row::of(
-                Ink::Dim,
+                ThemeRole::Dim,
                 format!("{} like this ", count(replayed.times, "call")),
             );
             let flip = &replayed.flip;

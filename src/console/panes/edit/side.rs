@@ -7,7 +7,7 @@ use crate::base::{Place, join};
 use crate::console::command::Command;
 use crate::console::model::{Model, OpenFile};
 use crate::console::overlays::layers;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 use crate::rules::assist::meaning;
 use crate::rules::in_force::Enforcement;
@@ -45,7 +45,7 @@ pub fn draw_beside(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
     );
     draw_this_line(model, canvas, line_area);
 
-    let inside = canvas.frame(verdict_area, &show::title("Verdicts"), Ink::Border);
+    let inside = canvas.frame(verdict_area, &show::title("Verdicts"), ThemeRole::Border);
     for (row, verdict) in inside.rows().zip(&open.analysis.verdicts) {
         canvas.line(row, &layers::row(verdict));
     }
@@ -72,7 +72,7 @@ fn add_flips(doc: &mut Doc, open: &OpenFile) {
     doc.extend(show::changes(&open.analysis.comparison, |_| Vec::new()));
     if open.analysis.parsed.linted.has_errors() {
         doc.add(
-            Row::of(Ink::Error, "✗ ")
+            Row::of(ThemeRole::Error, "✗ ")
                 .hang()
                 .text("With errors, almost every step would ask."),
         );
@@ -82,11 +82,11 @@ fn add_flips(doc: &mut Doc, open: &OpenFile) {
 /// How the draft does against the packs and against the recorded calls.
 fn add_tests(doc: &mut Doc, open: &OpenFile) {
     let pack = if open.packs.iter().any(|file| file.pack.is_err()) {
-        Row::of(Ink::Error, "one cannot be read: see Evals")
+        Row::of(ThemeRole::Error, "one cannot be read: see Evals")
     } else if let Some(total) = &open.analysis.total {
         show::pack(total)
     } else {
-        Row::of(Ink::Dim, "none yet: Evals can write one")
+        Row::of(ThemeRole::Dim, "none yet: Evals can write one")
     };
     doc.add(Row::field("Pack").join(pack));
 
@@ -94,7 +94,7 @@ fn add_tests(doc: &mut Doc, open: &OpenFile) {
         let history = match open.replay() {
             Some(replay) => show::replay(replay),
             // The replay runs in the background.
-            None => Row::of(Ink::Dim, "…"),
+            None => Row::of(ThemeRole::Dim, "…"),
         };
         doc.add(Row::field("History").join(history));
     }
@@ -105,7 +105,7 @@ fn draw_this_line(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
     let mut doc = Doc::default();
     if let Some(fix) = fixes_at_cursor(open).next() {
         let keys = join(model.keymap.keys(Command::Fix), " or ");
-        doc.add(Row::of(Ink::Accent, keys).dim(": ").text(&fix.title));
+        doc.add(Row::of(ThemeRole::Accent, keys).dim(": ").text(&fix.title));
     }
     let place = Place {
         line: cursor_line(open),
@@ -114,24 +114,24 @@ fn draw_this_line(model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
     let parsed = &open.analysis.parsed;
     match open.analysis.limits.get(&place.line) {
         _ if open.draft.part() == Part::House => {
-            doc.line(Ink::Text, house::meaning(&parsed.house, place.line))
+            doc.line(ThemeRole::Text, house::meaning(&parsed.house, place.line))
         }
         Some(Enforcement::ByHouseRule { line }) => doc.line(
-            Ink::Text,
+            ThemeRole::Text,
             format!("The house rule at line {line} enforces this."),
         ),
         Some(Enforcement::ByPermission) => doc.line(
-            Ink::Text,
+            ThemeRole::Text,
             "Its whole category is `never`, which enforces it.",
         ),
         Some(Enforcement::OnlyShown) => {
             let key = model.key(Command::MakeRule);
             doc.line(
-                Ink::Text,
+                ThemeRole::Text,
                 format!("Only shown: it changes no verdict. {key} drafts a house rule that does."),
             );
         }
-        _ => doc.line(Ink::Text, meaning(parsed.policy(), place)),
+        _ => doc.line(ThemeRole::Text, meaning(parsed.policy(), place)),
     }
     canvas.panel(area, &show::title("This line"), &doc, &Scroll::default());
 }

@@ -6,7 +6,7 @@ use super::viewport::{MAX_FINDINGS_A_LINE, ScreenRow, indent};
 use super::{EditPane, Mode, search};
 use crate::base::{Counts, Severity, Span, count};
 use crate::console::model::OpenFile;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Canvas, Hit, Row, Scroll, cells, show, width};
 use crate::rules::Part;
 use crate::rules::assist::Completion;
@@ -18,7 +18,7 @@ const MAX_MENU_ROWS: usize = 8;
 const MAX_MENU_COLUMNS: usize = 70;
 
 pub fn draw(pane: &EditPane, open: &OpenFile, canvas: &mut Canvas<'_>, area: Rect) {
-    canvas.frame(area, &title(open), Ink::Focus);
+    canvas.frame(area, &title(open), ThemeRole::Focus);
     let inside = area.inner(Margin::new(1, 1));
     let cursor = draw_lines(pane, open, canvas, inside);
     canvas.foot(area, status(open));
@@ -43,14 +43,14 @@ fn title(open: &OpenFile) -> Row {
         faults => format!("house rules ({})", count(faults, "error")),
     };
     if open.draft.part() == Part::House {
-        return Row::of(Ink::Dim, format!("{name} · ")).put(Ink::Strong, house_name);
+        return Row::of(ThemeRole::Dim, format!("{name} · ")).put(ThemeRole::Strong, house_name);
     }
-    let ink = if house.faults.is_empty() {
-        Ink::Dim
+    let role = if house.faults.is_empty() {
+        ThemeRole::Dim
     } else {
-        Ink::Error
+        ThemeRole::Error
     };
-    show::title(name).dim(" · ").put(ink, house_name)
+    show::title(name).dim(" · ").put(role, house_name)
 }
 
 /// Returns where the cursor is, if it is in view.
@@ -154,25 +154,25 @@ impl Painter<'_> {
         let mut row = show::highlighted(buffer.text(), span, &analysis.marks);
         for finding in analysis.findings_on(line).take(MAX_FINDINGS_A_LINE) {
             let marked = show::within(span, finding.span);
-            row.inks.push((marked, finding.severity.into()));
-            row.inks.push((marked, Ink::Mark));
+            row.roles.push((marked, finding.severity.into()));
+            row.roles.push((marked, ThemeRole::Mark));
         }
         for found in search::matches(&row.text, self.pane.query.text()) {
-            row.inks.push((found, Ink::Badge));
+            row.roles.push((found, ThemeRole::Badge));
         }
-        row.inks
-            .push((show::within(span, buffer.selection()), Ink::Selected));
+        row.roles
+            .push((show::within(span, buffer.selection()), ThemeRole::Selected));
         row
     }
 
     /// The line's number and its one mark. An error outranks a loosening, which outranks any other finding.
     fn gutter(&self, line: usize) -> Row {
-        let ink = if line == self.cursor.line {
-            Ink::Accent
+        let role = if line == self.cursor.line {
+            ThemeRole::Accent
         } else {
-            Ink::Dim
+            ThemeRole::Dim
         };
-        let number = Row::of(ink, format!("{line:>digits$} ", digits = self.digits));
+        let number = Row::of(role, format!("{line:>digits$} ", digits = self.digits));
         let severity = self
             .open
             .analysis
@@ -228,13 +228,13 @@ fn mark_click_targets(
 /// `1 error · rules 3fa9c1 → 8be204`.
 fn status(open: &OpenFile) -> Row {
     let findings = &open.analysis.findings;
-    let ink = match findings.iter().map(|finding| finding.severity).max() {
-        Some(worst) => Ink::from(worst),
-        None => Ink::Dim,
+    let role = match findings.iter().map(|finding| finding.severity).max() {
+        Some(worst) => ThemeRole::from(worst),
+        None => ThemeRole::Dim,
     };
     let comparison = &open.analysis.comparison;
     let fingerprints = match (open.draft.part(), comparison.house_fingerprints) {
-        (Part::House, None) => return Row::of(ink, Counts::of(findings)),
+        (Part::House, None) => return Row::of(role, Counts::of(findings)),
         (Part::House, Some(house)) => house,
         _ => comparison.fingerprints,
     };
@@ -247,7 +247,7 @@ fn status(open: &OpenFile) -> Row {
             fingerprints.new.short()
         )
     };
-    Row::of(ink, Counts::of(findings)).dim(rules)
+    Row::of(role, Counts::of(findings)).dim(rules)
 }
 
 /// It lies over the bottom edge of the frame.
@@ -258,7 +258,7 @@ fn draw_search_field(pane: &EditPane, canvas: &mut Canvas<'_>, area: Rect) {
         .unwrap_or_default()
         .inner(Margin::new(2, 0));
     canvas.clear(bottom_edge);
-    let field = canvas.line(bottom_edge, &Row::of(Ink::Accent, " Search: "));
+    let field = canvas.line(bottom_edge, &Row::of(ThemeRole::Accent, " Search: "));
     canvas.field(field, &pane.query);
 }
 
@@ -278,14 +278,14 @@ fn draw_menu(
     let mut rows = Vec::new();
     for candidate in candidates {
         rows.push(
-            Row::of(Ink::Text, &candidate.word)
+            Row::of(ThemeRole::Text, &candidate.word)
                 .pad(widest_word + 2)
                 .dim(candidate.hint),
         );
     }
     let area = menu_area(within, cursor, &rows, completion.span);
     canvas.clear(area);
-    canvas.frame(area, &Row::default(), Ink::Border);
+    canvas.frame(area, &Row::default(), ThemeRole::Border);
 
     let text_targets = canvas.hits.len();
     canvas.rows(

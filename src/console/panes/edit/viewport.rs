@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::base::Span;
 use crate::console::command::Command;
 use crate::console::model::OpenFile;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Row, cells, width, wrap};
 use crate::rules::in_force::Enforcement;
 
@@ -218,7 +218,8 @@ impl Viewport {
                 "enforced"
             };
             if used + BEFORE_MESSAGE.len() + word.len() <= columns {
-                layout.message_at_end = Some(Row::of(Ink::Dim, format!("{BEFORE_MESSAGE}{word}")));
+                layout.message_at_end =
+                    Some(Row::of(ThemeRole::Dim, format!("{BEFORE_MESSAGE}{word}")));
             }
         }
         layout

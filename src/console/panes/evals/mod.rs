@@ -13,7 +13,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::{Model, OpenFile};
 use crate::console::overlays::{Choice, Dialog, Picker};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Selection, beside_or_above, show};
 use crate::rules::Part;
@@ -105,7 +105,7 @@ fn expect_current_verdicts(listed: &ListedCase<'_>) -> Intent {
 fn pick_step_to_edit(listed: &ListedCase<'_>) -> Intent {
     let mut choices = Vec::new();
     for (index, step) in listed.case.steps.iter().enumerate() {
-        let row = Row::of(Ink::Text, &step.action.label);
+        let row = Row::of(ThemeRole::Text, &step.action.label);
         let form = forms::edit_step(listed, index, step);
         choices.push(Choice::new(row, Intent::open(form)));
     }
@@ -113,7 +113,10 @@ fn pick_step_to_edit(listed: &ListedCase<'_>) -> Intent {
 }
 
 fn confirm_deletion(listed: &ListedCase<'_>) -> Intent {
-    let dialog = Dialog::new("Delete this case?", Doc::of(Ink::Text, &listed.case.label));
+    let dialog = Dialog::new(
+        "Delete this case?",
+        Doc::of(ThemeRole::Text, &listed.case.label),
+    );
     Intent::open(dialog.with(Command::Yes, "delete", listed.replace_with(None)))
 }
 

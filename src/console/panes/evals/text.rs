@@ -4,7 +4,7 @@ use super::key::{Key, ListedCase};
 use crate::base::{count, join, last_part};
 use crate::console::command::Command;
 use crate::console::model::{Model, OpenFile};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row, show};
 use crate::rules::compare::Direction;
 use crate::rules::eval::{PackResult, Unnoticed};
@@ -16,9 +16,11 @@ pub fn row(open: &OpenFile, key: &Key) -> Row {
                 Some(file) => last_part(&file.path).to_string(),
                 None => String::new(),
             };
-            Row::of(Ink::Error, "✗ ").text(name).dim(" cannot be read")
+            Row::of(ThemeRole::Error, "✗ ")
+                .text(name)
+                .dim(" cannot be read")
         }
-        Key::UnguardedRule(rule) => Row::of(Ink::Warning, "! ")
+        Key::UnguardedRule(rule) => Row::of(ThemeRole::Warning, "! ")
             .dim("no case guards ")
             .text(rule),
         Key::Case { .. } => match key.case(open) {
@@ -30,7 +32,7 @@ pub fn row(open: &OpenFile, key: &Key) -> Row {
 
 fn case_row(listed: &ListedCase<'_>) -> Row {
     if listed.passes() {
-        return Row::of(Ink::Allowed, "✓ ").text(&listed.case.label);
+        return Row::of(ThemeRole::Allowed, "✓ ").text(&listed.case.label);
     }
     let direction = listed.result.direction;
     show::bullet(direction)
@@ -59,17 +61,17 @@ pub fn details(model: &Model, key: Option<&Key>) -> Doc {
 fn case_details(listed: &ListedCase<'_>, open: &OpenFile) -> Doc {
     let mut doc = Doc::default();
     if let Some(purpose) = &listed.case.why {
-        doc.line(Ink::Text, purpose);
+        doc.line(ThemeRole::Text, purpose);
     }
     for (step, judgement) in listed.case.steps.iter().zip(listed.judgements(open)) {
         let bullet = match Direction::of(step.expect, judgement.verdict) {
-            Direction::Same => Row::of(Ink::Allowed, "✓ ").hang(),
+            Direction::Same => Row::of(ThemeRole::Allowed, "✓ ").hang(),
             direction => show::bullet(direction),
         };
         doc.gap();
         doc.add(
             bullet
-                .put(Ink::Strong, &step.action.label)
+                .put(ThemeRole::Strong, &step.action.label)
                 .dim(format!("  {}", step.describe())),
         );
         doc.add(
@@ -86,7 +88,7 @@ fn case_details(listed: &ListedCase<'_>, open: &OpenFile) -> Doc {
 fn unguarded_rule_details(unguarded: &Unnoticed, model: &Model) -> Doc {
     let rule = &unguarded.rule;
     let mut doc = Doc::of(
-        Ink::Text,
+        ThemeRole::Text,
         format!("If `{rule}` were loosened, every case would still pass."),
     );
     doc.gap();
@@ -106,7 +108,7 @@ fn pack_error(open: &OpenFile, index: usize) -> Doc {
     if let Some(file) = open.packs.get(index)
         && let Err(error) = &file.pack
     {
-        return Doc::of(Ink::Error, error);
+        return Doc::of(ThemeRole::Error, error.to_string());
     }
     Doc::default()
 }
@@ -114,7 +116,7 @@ fn pack_error(open: &OpenFile, index: usize) -> Doc {
 fn introduction(model: &Model) -> Doc {
     let add_key = model.key(Command::Add);
     Doc::of(
-        Ink::Text,
+        ThemeRole::Text,
         format!("A case is a step with the verdict that you expect. Press {add_key} to add one."),
     )
 }
@@ -130,7 +132,9 @@ fn add_coverage(doc: &mut Doc, total: &PackResult, open: &OpenFile) {
 
 fn coverage_row(name: &str, value: &str) -> Row {
     let value = if value.is_empty() { "none" } else { value };
-    Row::of(Ink::Dim, format!("{name:<21}")).hang().text(value)
+    Row::of(ThemeRole::Dim, format!("{name:<21}"))
+        .hang()
+        .text(value)
 }
 
 /// Says how many loosened rules the cases would notice, once the background analysis knows.

@@ -11,7 +11,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::overlays::inner_width;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, call, show};
 use crate::records::{Ask, EntryId, Time};
@@ -43,14 +43,18 @@ impl Batch {
             let stakes = ask.entry.stakes.in_short();
             if let Some(text) = &stakes {
                 let is_undoable = ask.entry.stakes.undoable;
-                let ink = if is_undoable { Ink::Dim } else { Ink::Warning };
+                let role = if is_undoable {
+                    ThemeRole::Dim
+                } else {
+                    ThemeRole::Warning
+                };
                 // A wall of equal lines would hide the one that differs.
                 let text = if stakes == last_stakes {
                     "The same."
                 } else {
                     text
                 };
-                doc.add(Row::default().pad(4).hang().put(ink, text));
+                doc.add(Row::default().pad(4).hang().put(role, text));
             }
             last_stakes = stakes;
         }
@@ -82,7 +86,12 @@ fn whole_call(ask: &Ask) -> Vec<Row> {
             } else {
                 Row::default()
             };
-            rows.push(Row::of(Ink::Accent, bullet).hang().join(line).join(amount));
+            rows.push(
+                Row::of(ThemeRole::Accent, bullet)
+                    .hang()
+                    .join(line)
+                    .join(amount),
+            );
         }
     }
     rows
@@ -135,7 +144,7 @@ impl View for Batch {
         let title = show::title(format!("{verb} {}?", count(self.asks.len(), "ask")));
         let width = inner_width(area);
         let popup = canvas.popup(area, width, self.doc.lines(width).len());
-        let inside = canvas.frame(popup, &title, Ink::Focus);
+        let inside = canvas.frame(popup, &title, ThemeRole::Focus);
         let (above, below) = canvas.doc(inside, &self.doc, &self.scroll);
         canvas.more(popup, (above, below));
         // A jump to the end skips what lies between.

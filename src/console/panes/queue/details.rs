@@ -5,7 +5,7 @@ use super::checklist::Checklist;
 use crate::base::{last_part, short_path};
 use crate::console::model::Model;
 use crate::console::overlays::{decisions, grants};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row, call, show};
 use crate::platform::project::LayerFile;
 use crate::records::{Ask, AskState, Entry, EntryStep, Grant, Origin, ProposalCheck, Time};
@@ -22,12 +22,12 @@ pub struct Details {
 
 pub fn empty_queue() -> Details {
     let mut body = Doc::of(
-        Ink::Text,
+        ThemeRole::Text,
         "When an agent in any project needs your yes, its ask shows here. To see one, run this in another terminal:",
     );
     body.gap();
     body.add(Row::default().pad(2).hang().put(
-        Ink::Accent,
+        ThemeRole::Accent,
         "alignment ask --label \"Clear the cache\" --categories delete",
     ));
     Details {
@@ -95,7 +95,7 @@ fn add_plan(body: &mut Doc, ask: &Ask, checklist: &Checklist) {
                 body.focus = Some(body.rows.len());
             }
             body.add(
-                Row::of(Ink::Accent, pointer)
+                Row::of(ThemeRole::Accent, pointer)
                     .join(mark)
                     .dim(format!("{}. ", index + 1))
                     .hang()
@@ -109,14 +109,14 @@ fn add_plan(body: &mut Doc, ask: &Ask, checklist: &Checklist) {
 
 fn checkbox(checklist: &Checklist, step: usize) -> Row {
     if checklist.ticked.contains(&step) {
-        Row::of(Ink::Accent, "[x] ")
+        Row::of(ThemeRole::Accent, "[x] ")
     } else {
-        Row::of(Ink::Accent, "[ ] ")
+        Row::of(ThemeRole::Accent, "[ ] ")
     }
 }
 
 fn outcome_mark(step: &EntryStep) -> Row {
-    Row::of(Ink::Text, " ")
+    Row::of(ThemeRole::Text, " ")
         .join(show::outcome_glyph(step.outcome))
         .text(" ")
 }
@@ -173,7 +173,7 @@ pub fn change(change: &Change) -> Details {
         )
     };
 
-    let mut body = Doc::of(Ink::Dim, meanwhile);
+    let mut body = Doc::of(ThemeRole::Dim, meanwhile);
     body.gap();
     if layer.accepted.is_some() {
         body.extend(show::comparison(&change.comparison).rows);
@@ -193,13 +193,13 @@ pub fn change(change: &Change) -> Details {
 /// Shows the whole of a rules file that is due for review.
 pub fn stale_file(layer: &LayerFile) -> Details {
     let mut body = Doc::of(
-        Ink::Dim,
+        ThemeRole::Dim,
         "It stays in force. Read it through, and a yes sets `reviewed` to today.",
     );
     body.gap();
     if let Some(sources) = &layer.disk {
         for line in sources.rules.lines() {
-            body.line(Ink::Text, line);
+            body.line(ThemeRole::Text, line);
         }
     }
     Details {
@@ -220,7 +220,7 @@ pub fn flagged_proposal(check: &ProposalCheck) -> Details {
 }
 
 pub fn records(change: &RecordsChange) -> Details {
-    let mut body = Doc::of(Ink::Dim, change.explanation());
+    let mut body = Doc::of(ThemeRole::Dim, change.explanation());
     for decision in &change.decisions {
         body.heading(&decision.title);
         body.extend(call::text(&decision.summary));

@@ -7,7 +7,7 @@ use super::key::Key;
 use super::ticks::Ticks;
 use crate::base::{excerpt, last_part};
 use crate::console::model::Model;
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Canvas, Row, Scroll, Selection, place_in_list, show};
 use crate::records::{Ask, AskState, Outcome, Time};
 use crate::services::owner::Item;
@@ -117,9 +117,9 @@ impl Lines {
             None => Row::default(),
         };
 
-        canvas.frame(area, &title(model, ticks), Ink::Focus);
+        canvas.frame(area, &title(model, ticks), ThemeRole::Focus);
         // With only the selected line kept in view, the first ask of a task would lose its heading on the way up.
-        if let Some(line) = selected.filter(|_| is_upper_selected) {
+        if is_upper_selected && let Some(line) = selected {
             selection.list.reveal(line.saturating_sub(1));
         }
         canvas.rows(upper, 0..self.upper, selected, &selection.list, draw_line);
@@ -137,7 +137,10 @@ impl Lines {
             );
         } else if self.lower() > lower.height.into() {
             let hidden = self.lower() - usize::from(lower.height);
-            canvas.foot(area, Row::of(Ink::Dim, format!("↓ {hidden} more answered")));
+            canvas.foot(
+                area,
+                Row::of(ThemeRole::Dim, format!("↓ {hidden} more answered")),
+            );
         }
         if self.lower() == 0 {
             return;
@@ -164,7 +167,7 @@ fn title(model: &Model, ticks: &Ticks) -> Row {
     if stalled > 0 {
         title = title
             .dim(" · ")
-            .put(Ink::Error, format!("{stalled} stalled"));
+            .put(ThemeRole::Error, format!("{stalled} stalled"));
     }
     if !model.queue_search.is_empty() {
         title = title.dim(format!(" · \"{}\"", model.queue_search));
@@ -172,7 +175,7 @@ fn title(model: &Model, ticks: &Ticks) -> Row {
     if ticks.count() > 0 {
         title = title
             .dim(" · ")
-            .put(Ink::Accent, format!("{} ticked", ticks.count()));
+            .put(ThemeRole::Accent, format!("{} ticked", ticks.count()));
     }
     title
 }
@@ -180,7 +183,8 @@ fn title(model: &Model, ticks: &Ticks) -> Row {
 /// Names the agent and the task that an ask comes from.
 pub fn heading(ask: &Ask) -> Row {
     let entry = &ask.entry;
-    let row = Row::of(Ink::Heading, excerpt(&entry.agent)).dim(format!(" · {}", entry.place()));
+    let row =
+        Row::of(ThemeRole::Heading, excerpt(&entry.agent)).dim(format!(" · {}", entry.place()));
     match entry.task_name() {
         Some(name) if Some(name) != entry.context.branch.as_deref() => {
             row.dim(format!(" · {}", first_line(name)))
@@ -202,20 +206,20 @@ fn row(model: &Model, key: Option<&Key>, ticks: &Ticks) -> Row {
     if let Some(item) = key.item(model) {
         match item {
             Item::Ask(ask) => waiting_ask_row(ask, ticks, model.now),
-            _ => Row::of(Ink::Heading, item.kind())
+            _ => Row::of(ThemeRole::Heading, item.kind())
                 .dim(format!(" · {} · ", last_part(item.project())))
                 .text(item.label()),
         }
     } else if let Some(ask) = key.ask(model) {
         settled_ask_row(ask, model)
     } else if let Some(grant) = key.grant(model) {
-        Row::of(Ink::Allowed, "✓ ")
-            .put(Ink::Accent, "grant ")
+        Row::of(ThemeRole::Allowed, "✓ ")
+            .put(ThemeRole::Accent, "grant ")
             .text(grant)
     } else if model.queue_search.is_empty() {
-        Row::of(Ink::Dim, "Nothing waits for you.")
+        Row::of(ThemeRole::Dim, "Nothing waits for you.")
     } else {
-        Row::of(Ink::Dim, "Nothing that waits matches the search.")
+        Row::of(ThemeRole::Dim, "Nothing that waits matches the search.")
     }
 }
 
@@ -226,10 +230,10 @@ fn waiting_ask_row(ask: &Ask, ticks: &Ticks, now: Time) -> Row {
     }
     tail = match ask.state {
         AskState::Open => tail.join(countdown(ask.deadline, now)),
-        _ => tail.put(Ink::Error, "stalled "),
+        _ => tail.put(ThemeRole::Error, "stalled "),
     };
     let tick = if ticks.contains(ask) { "✓ " } else { "  " };
-    Row::of(Ink::Accent, tick)
+    Row::of(ThemeRole::Accent, tick)
         .text(first_line(&ask.entry.label))
         .join(show::amount(&ask.entry))
         .tail(tail)
@@ -243,8 +247,12 @@ fn countdown(deadline: Time, now: Time) -> Row {
     } else {
         format!("{}:{:02} ", seconds / 60, seconds % 60)
     };
-    let ink = if seconds < 60 { Ink::Warning } else { Ink::Dim };
-    Row::of(ink, text)
+    let role = if seconds < 60 {
+        ThemeRole::Warning
+    } else {
+        ThemeRole::Dim
+    };
+    Row::of(role, text)
 }
 
 fn settled_ask_row(ask: &Ask, model: &Model) -> Row {
@@ -259,7 +267,7 @@ fn settled_ask_row(ask: &Ask, model: &Model) -> Row {
         .text(first_line(&ask.entry.label))
         .join(show::amount(&ask.entry));
     if model.undoable.contains(&ask.entry.id) {
-        row.tail(Row::of(Ink::Accent, "can undo "))
+        row.tail(Row::of(ThemeRole::Accent, "can undo "))
     } else {
         row
     }

@@ -23,7 +23,7 @@ use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::overlays::{Field, Form, Picker, decisions, links, steering};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Selection};
 use crate::records::{Ask, AskState, Decision, EntryId, Grant, TaskKey, Time};
@@ -268,7 +268,7 @@ fn note_form(id: ItemId, reply: Reply, ask: Option<&Ask>) -> Form {
     let fields = vec![Field::text("note", "", "The agent reads this.")];
     Form::new(title, verb, fields, move |values, _| {
         let answer = Intent::Answer(id.clone(), reply.clone(), values.given("note"));
-        Ok((Doc::of(Ink::Text, &label), answer))
+        Ok((Doc::of(ThemeRole::Text, &label), answer))
     })
 }
 

@@ -3,7 +3,7 @@
 use crate::base::{Keyword, join};
 use crate::console::command::Command;
 use crate::console::model::{Model, Scoring};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row, show, width};
 use crate::records::score::{CheckScore, Scorecard};
 use crate::records::{CheckResult, Witness};
@@ -38,11 +38,11 @@ pub fn title(card: &Scorecard) -> Row {
     };
     if card.meets_bar == Some(true) {
         show::title("Score ")
-            .put(Ink::Stricter, format!("{score:.1} ✓"))
+            .put(ThemeRole::Stricter, format!("{score:.1} ✓"))
             .text(format!(" meets the bar of {}", card.bar))
     } else {
         show::title("Score ")
-            .put(Ink::Looser, format!("{score:.1} ✗"))
+            .put(ThemeRole::Looser, format!("{score:.1} ✗"))
             .text(format!(" is under the bar of {}", card.bar))
     }
 }
@@ -50,10 +50,10 @@ pub fn title(card: &Scorecard) -> Row {
 pub fn body(scores: &Scoring, model: &Model, page_width: u16) -> Doc {
     let mut doc = Doc::default();
     if let Some(error) = &scores.fault {
-        doc.line(Ink::Error, error);
+        doc.line(ThemeRole::Error, error);
     }
     if scores.card.checks.is_empty() {
-        doc.line(Ink::Text, introduction(model));
+        doc.line(ThemeRole::Text, introduction(model));
     }
     let columns = Columns::new(&scores.card, page_width);
     for check in &scores.card.checks {
@@ -82,20 +82,20 @@ fn introduction(model: &Model) -> String {
 fn check_row(check: &CheckScore, scores: &Scoring, columns: &Columns) -> Row {
     let rate = check.pass_rate.unwrap_or(0.0);
     let percent = rate * 100.0;
-    let ink = if !check.counted {
-        Ink::Dim
+    let role = if !check.counted {
+        ThemeRole::Dim
     } else if percent < bar_level(&scores.card).unwrap_or(0.0) {
-        Ink::Warning
+        ThemeRole::Warning
     } else {
-        Ink::Allowed
+        ThemeRole::Allowed
     };
     let tally = format!("{}/{}", check.passed, check.runs);
     let remarks = remarks(check, scores).join(", ");
-    Row::of(Ink::Text, &check.check)
+    Row::of(ThemeRole::Text, &check.check)
         .pad(columns.name)
         .hang()
-        .join(show::bar(rate, columns.gauge, ink))
-        .put(ink, format!("{percent:>5.0}%"))
+        .join(show::bar(rate, columns.gauge, role))
+        .put(role, format!("{percent:>5.0}%"))
         .dim(format!("{tally:>8}  weight {}  {remarks}", check.weight))
 }
 
@@ -116,32 +116,32 @@ fn remarks(check: &CheckScore, scores: &Scoring) -> Vec<&'static str> {
 fn add_summary(doc: &mut Doc, scores: &Scoring) {
     let card = &scores.card;
     if card.score.is_some() {
-        add_field(doc, "Formula", Ink::Text, &card.formula);
+        add_field(doc, "Formula", ThemeRole::Text, &card.formula);
     }
-    add_field(doc, "Weakest", Ink::Text, &weakest_checks(card));
-    add_field(doc, "No runs", Ink::Warning, &card.missing.join(", "));
+    add_field(doc, "Weakest", ThemeRole::Text, &weakest_checks(card));
+    add_field(doc, "No runs", ThemeRole::Warning, &card.missing.join(", "));
     if card.score.is_some()
         && let Some(reason) = &card.why_provisional
     {
         add_field(
             doc,
             "Caveat",
-            Ink::Warning,
+            ThemeRole::Warning,
             &format!("provisional: {reason}"),
         );
     }
     add_field(
         doc,
         "Runs",
-        Ink::Dim,
+        ThemeRole::Dim,
         &runs_by_witness(&scores.runs.results),
     );
 }
 
 /// Adds a named row, unless it has nothing to say.
-fn add_field(doc: &mut Doc, name: &str, ink: Ink, text: &str) {
+fn add_field(doc: &mut Doc, name: &str, role: ThemeRole, text: &str) {
     if !text.is_empty() {
-        doc.add(Row::field(name).put(ink, text));
+        doc.add(Row::field(name).put(role, text));
     }
 }
 

@@ -7,7 +7,7 @@ use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Widget};
 
 use super::card;
 use crate::console::model::{Findings, Model, Scoring};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Canvas, Row, show};
 use crate::records::Time;
 use crate::records::aap::Thresholds;
@@ -70,7 +70,7 @@ pub fn trend(scores: &Scoring, model: &Model) -> Option<Plot> {
         if (*first_at..=*last_at).contains(&snapshot.accepted_at) {
             marks.push(Mark {
                 x: time_to_x(snapshot.accepted_at),
-                label: Row::of(Ink::Heading, format!("▴snapshot {}", snapshot.number)),
+                label: Row::of(ThemeRole::Heading, format!("▴snapshot {}", snapshot.number)),
             });
         }
     }
@@ -109,7 +109,7 @@ pub fn similarity(findings: &Findings) -> Option<Plot> {
         .filter_map(|alert| alert.place)
         .map(|place| Mark {
             x: place as f64,
-            label: Row::of(Ink::Warning, "▲"),
+            label: Row::of(ThemeRole::Warning, "▲"),
         })
         .collect();
     Some(Plot {
@@ -124,7 +124,7 @@ pub fn similarity(findings: &Findings) -> Option<Plot> {
 
 impl Plot {
     pub fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let inside = canvas.frame(area, &self.title, Ink::Border);
+        let inside = canvas.frame(area, &self.title, ThemeRole::Border);
         // A smaller chart shows nothing useful, and the subtractions below could underflow.
         if inside.height <= 2 || inside.width <= 20 {
             return;
@@ -145,7 +145,7 @@ impl Plot {
             let mark_area = Rect::new(inside.x + column, above_marks.bottom(), MARK_WIDTH, 1);
             canvas.line(mark_area.clamp(inside), &mark.label);
         }
-        canvas.foot(area, Row::of(Ink::Dim, &self.caption));
+        canvas.foot(area, Row::of(ThemeRole::Dim, &self.caption));
     }
 
     fn x_range(&self) -> Option<XRange> {
@@ -167,17 +167,17 @@ impl Plot {
             .map(|dot| (f64::from(dot) / f64::from(last_dot), self.threshold))
             .collect();
         let datasets = vec![
-            dataset(&dots, GraphType::Scatter, theme.style(Ink::Dim)),
-            dataset(&line, GraphType::Line, theme.style(Ink::Note)),
+            dataset(&dots, GraphType::Scatter, theme.style(ThemeRole::Dim)),
+            dataset(&line, GraphType::Line, theme.style(ThemeRole::Note)),
         ];
         let y_axis = Axis::default()
             .bounds(self.y_range)
             .labels(self.y_range.map(|level| format!("{level:>3}")))
-            .style(theme.style(Ink::Dim));
+            .style(theme.style(ThemeRole::Dim));
         Chart::new(datasets)
             .x_axis(Axis::default().bounds([0.0, 1.0]))
             .y_axis(y_axis)
-            .style(theme.style(Ink::Text))
+            .style(theme.style(ThemeRole::Text))
             .render(area, canvas.screen);
     }
 }

@@ -3,7 +3,7 @@
 use crate::base::{count, join};
 use crate::console::command::Command;
 use crate::console::model::{Findings, Model};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row, show};
 use crate::records::aap::{self, Drift, Verification};
 
@@ -32,13 +32,13 @@ pub fn body(findings: &Findings, model: &Model) -> Doc {
     }
     doc.gap();
     for error in findings.faults.iter().take(MAX_LISTED) {
-        doc.line(Ink::Error, error);
+        doc.line(ThemeRole::Error, error);
     }
     for verification in findings.failed.iter().rev().take(MAX_LISTED) {
         add_violations(&mut doc, verification);
     }
     doc.gap();
-    doc.line(Ink::Dim, aap::LIMITS);
+    doc.line(ThemeRole::Dim, aap::LIMITS);
     doc
 }
 
@@ -47,16 +47,19 @@ fn introduction(model: &Model) -> Doc {
     let text = format!(
         "Each settled entry is a trace, and is verified here. Press {key} for a folder of traces."
     );
-    Doc::of(Ink::Text, text)
+    Doc::of(ThemeRole::Text, text)
 }
 
 fn verification_summary(findings: &Findings) -> Row {
     let unverified = findings.failed.len() + findings.faults.len();
     if unverified == 0 {
-        return Row::of(Ink::Allowed, "✓ Every trace is consistent with its card.");
+        return Row::of(
+            ThemeRole::Allowed,
+            "✓ Every trace is consistent with its card.",
+        );
     }
     let traces = count(unverified, "trace");
-    Row::of(Ink::Error, format!("✗ {traces} did not verify."))
+    Row::of(ThemeRole::Error, format!("✗ {traces} did not verify."))
 }
 
 fn drift_summary(drift: &Drift) -> Row {
@@ -68,22 +71,24 @@ fn drift_summary(drift: &Drift) -> Row {
     } else if let Some(reason) = &drift.cannot_judge {
         warning("? ", format!("Cannot judge drift: {reason}."))
     } else {
-        Row::of(Ink::Allowed, "✓ No drift.")
+        Row::of(ThemeRole::Allowed, "✓ No drift.")
     }
 }
 
 fn warning(bullet: &str, text: String) -> Row {
-    Row::of(Ink::Warning, bullet).hang().put(Ink::Warning, text)
+    Row::of(ThemeRole::Warning, bullet)
+        .hang()
+        .put(ThemeRole::Warning, text)
 }
 
 fn add_violations(doc: &mut Doc, verification: &Verification) {
-    doc.line(Ink::Strong, &verification.trace_id);
+    doc.line(ThemeRole::Strong, &verification.trace_id);
     for violation in &verification.violations {
         doc.add(
             Row::default()
                 .pad(2)
                 .hang()
-                .put(Ink::Blocked, violation.kind)
+                .put(ThemeRole::Blocked, violation.kind)
                 .text(format!(": {}", violation.description)),
         );
     }

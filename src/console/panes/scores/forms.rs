@@ -5,7 +5,7 @@ use crate::base::{Keyword, count, excerpt};
 use crate::console::intent::Intent;
 use crate::console::model::Model;
 use crate::console::overlays::{Choice, Field, Form, Picker};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::widgets::{Doc, Row, show};
 use crate::records::{CheckResult, Measure, TaskSummary, Witness};
 use crate::rules::policy::Check;
@@ -30,7 +30,7 @@ pub fn pick_task(model: &Model) -> Intent {
     }
     let unrecorded_run = format!("run at {}", model.now.format("%Y-%m-%d %H:%M:%S"));
     choices.push(Choice::new(
-        Row::of(Ink::Text, "A run that is not in the ledger"),
+        Row::of(ThemeRole::Text, "A run that is not in the ledger"),
         Intent::open(mark_task(model, unrecorded_run)),
     ));
     Picker::new("Which task?", choices).open_or_choose("There is no task.")
@@ -43,12 +43,12 @@ fn task_row(task: &TaskSummary, model: &Model) -> Row {
     } else {
         format!("{calls} · marked ")
     };
-    Row::of(Ink::Dim, show::time(task.last_at, model.now))
+    Row::of(ThemeRole::Dim, show::time(task.last_at, model.now))
         .pad(7)
-        .put(Ink::Strong, &task.agent)
+        .put(ThemeRole::Strong, &task.agent)
         .pad(16)
         .text(&task.name)
-        .tail(Row::of(Ink::Dim, tail))
+        .tail(Row::of(ThemeRole::Dim, tail))
 }
 
 /// The results that the owner has already recorded for this task.
@@ -114,7 +114,7 @@ pub fn bind(model: &Model) -> Form {
             bindings.push((check.name.clone(), measure.copied()));
         }
         let preview = Doc::of(
-            Ink::Text,
+            ThemeRole::Text,
             "Each task is one run. What was done is known only for tasks that came by a host's hook.",
         );
         Ok((preview, Intent::Bind(bindings)))

@@ -12,7 +12,7 @@ use self::charts::Plot;
 use crate::console::command::Command;
 use crate::console::intent::Intent;
 use crate::console::model::{Model, Scoring};
-use crate::console::theme::Ink;
+use crate::console::theme::ThemeRole;
 use crate::console::view::{Input, View};
 use crate::console::widgets::{Canvas, Doc, Row, Scroll, show};
 
@@ -88,7 +88,7 @@ impl Scores {
         ])
         .areas(area);
 
-        let inside = canvas.frame(text_area, &content.title, Ink::Focus);
+        let inside = canvas.frame(text_area, &content.title, ThemeRole::Focus);
         let hidden = canvas.doc(inside, &content.body, &self.scroll);
         canvas.more(text_area, hidden);
         if let Some(chart) = &content.chart {
@@ -146,7 +146,7 @@ impl View for Scores {
 
     fn draw(&self, model: &Model, canvas: &mut Canvas<'_>, area: Rect) {
         let Some(scores) = &model.scores else {
-            let loading = Doc::of(Ink::Dim, "…");
+            let loading = Doc::of(ThemeRole::Dim, "…");
             canvas.panel(area, &show::title("Score"), &loading, &self.scroll);
             return;
         };
