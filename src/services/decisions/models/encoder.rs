@@ -1,13 +1,17 @@
 //! BERT and DeBERTa-v3, which differ only in how they learn of positions.
 //!
-//! The stock modules pad every text to the longest, and project all 512 relative positions anew for each. Packing
-//! texts end to end and projecting once at load is several times faster, which is what makes the large judge usable.
+//! Texts are packed end to end instead of padded to the longest, and relative positions are projected once, at load.
+//! That is several times faster than the usual way, which is what makes the large judge usable.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use candle_core::{D, Device, Module, Result, Tensor, bail};
-use candle_nn::{LayerNorm, Linear, VarBuilder, layer_norm, linear};
+use ndarray::{Array2, ArrayView2, Axis, Slice, Zip};
+use rayon::prelude::*;
 use serde::Deserialize;
+
+use super::layers::{LayerNorm, Linear, Matrix, gelu, softmax};
+use super::tensors::{ModelError, Tensors};
 
 /// A model's `config.json`.
 #[derive(Debug, Deserialize)]
@@ -19,7 +23,7 @@ pub struct Config {
     num_hidden_layers: usize,
     max_position_embeddings: usize,
     vocab_size: usize,
-    layer_norm_eps: f64,
+    layer_norm_eps: f32,
     #[serde(default)]
     position_buckets: usize,
     #[serde(default)]
@@ -29,9 +33,9 @@ pub struct Config {
 }
 
 pub struct Encoder {
-    words: Tensor,
+    words: Matrix,
     /// BERT's, with its one token type added in.
-    positions: Option<Tensor>,
+    positions: Option<Matrix>,
     norm: LayerNorm,
     layers: Vec<Layer>,
     max_tokens: usize,
@@ -39,7 +43,7 @@ pub struct Encoder {
 }
 
 struct Layer {
-    heads: usize,
+    head_size: usize,
     query: Linear,
     key: Linear,
     value: Linear,
@@ -53,113 +57,123 @@ struct Layer {
 
 /// DeBERTa's relative positions, projected for one layer.
 struct RelativePositions {
-    as_queries: Tensor,
-    as_keys: Tensor,
+    as_queries: Matrix,
+    as_keys: Matrix,
 }
 
-/// From `[tokens, hidden]` to `[heads, tokens, hidden / heads]`.
-fn by_head(states: &Tensor, heads: usize) -> Result<Tensor> {
-    states
-        .reshape((states.dim(0)?, heads, ()))?
-        .transpose(0, 1)?
-        .contiguous()
+/// One of the texts that are packed end to end.
+struct Text {
+    /// The rows of its tokens.
+    rows: Range<usize>,
+    /// The relative positions that a text of its length can need.
+    positions: Range<usize>,
+    /// Which of those each pair of its tokens has, by query and key.
+    position_of_pair: Array2<usize>,
+}
+
+fn block<'a>(
+    matrix: &'a Matrix,
+    rows: &Range<usize>,
+    columns: &Range<usize>,
+) -> ArrayView2<'a, f32> {
+    matrix
+        .slice_axis(Axis(0), rows.clone().into())
+        .slice_axis_move(Axis(1), columns.clone().into())
+}
+
+/// From each token's score for each relative position, its score for each other token.
+fn by_pair(by_position: &Matrix, position_of_pair: ArrayView2<'_, usize>) -> Matrix {
+    Zip::indexed(position_of_pair).map_collect(|(token, _), position| {
+        // A result that is no number fails the check, where a made-up score could pass it.
+        let score = by_position.get((token, *position));
+        score.copied().unwrap_or(f32::NAN)
+    })
 }
 
 fn load_table(
     config: &Config,
-    weights: &VarBuilder<'_>,
+    tensors: &Tensors<'_>,
     name: &str,
     rows: usize,
-) -> Result<Tensor> {
-    weights.get((rows, config.hidden_size), &format!("{name}.weight"))
+) -> Result<Matrix, ModelError> {
+    tensors
+        .under(name)
+        .matrix("weight", rows, config.hidden_size)
 }
 
-fn load_norm(config: &Config, weights: &VarBuilder<'_>, name: &str) -> Result<LayerNorm> {
-    layer_norm(
+fn load_norm(config: &Config, tensors: &Tensors<'_>, name: &str) -> Result<LayerNorm, ModelError> {
+    LayerNorm::load(
+        &tensors.under(name).under("LayerNorm"),
         config.hidden_size,
         config.layer_norm_eps,
-        weights.pp(name).pp("LayerNorm"),
     )
 }
 
 impl Encoder {
-    pub fn load(config: &Config, weights: &VarBuilder<'_>) -> Result<Self> {
-        if config.num_attention_heads == 0 {
-            bail!("it has no attention heads");
+    pub fn load(config: &Config, tensors: &Tensors<'_>) -> Result<Self, ModelError> {
+        if config.hidden_size.checked_rem(config.num_attention_heads) != Some(0) {
+            return Err(ModelError::Heads);
         }
+        let embeddings = tensors.under("embeddings");
+        let max_tokens = config.max_position_embeddings;
         let mut positions = None;
         let mut relative = None;
         match config.model_type.as_str() {
             "bert" => {
-                let token_type =
-                    load_table(config, weights, "embeddings.token_type_embeddings", 2)?.get(0)?;
-                let table = load_table(
-                    config,
-                    weights,
-                    "embeddings.position_embeddings",
-                    config.max_position_embeddings,
-                )?;
-                positions = Some(table.broadcast_add(&token_type)?);
+                let token_types = load_table(config, &embeddings, "token_type_embeddings", 2)?;
+                let table = load_table(config, &embeddings, "position_embeddings", max_tokens)?;
+                positions = Some(table + token_types.row(0));
             }
             "deberta-v2" if config.position_buckets > 1 && config.share_att_key => {
-                let norm = load_norm(config, weights, "encoder")?;
-                let table = load_table(
-                    config,
-                    weights,
-                    "encoder.rel_embeddings",
-                    config.position_buckets * 2,
-                )?;
-                relative = Some(norm.forward(&table)?);
+                let norm = load_norm(config, tensors, "encoder")?;
+                let rows = config.position_buckets.saturating_mul(2);
+                let table = load_table(config, tensors, "encoder.rel_embeddings", rows)?;
+                relative = Some(norm.forward(table));
             }
-            other => bail!("`{other}` is neither BERT nor DeBERTa-v3"),
+            other => return Err(ModelError::Architecture(other.into())),
         }
-        let words = load_table(
-            config,
-            weights,
-            "embeddings.word_embeddings",
-            config.vocab_size,
-        )?;
-        let norm = load_norm(config, weights, "embeddings")?;
         let mut layers = Vec::new();
         for index in 0..config.num_hidden_layers {
-            let weights = weights.pp(format!("encoder.layer.{index}"));
-            layers.push(Layer::load(config, &weights, relative.as_ref())?);
+            let tensors = tensors.under(&format!("encoder.layer.{index}"));
+            layers.push(Layer::load(config, &tensors, relative.as_ref())?);
         }
         Ok(Self {
-            words,
+            words: load_table(config, &embeddings, "word_embeddings", config.vocab_size)?,
             positions,
-            norm,
+            norm: load_norm(config, tensors, "embeddings")?,
             layers,
-            max_tokens: config.max_position_embeddings,
+            max_tokens,
             buckets: config.position_buckets,
         })
     }
 
     /// The states of all tokens of all texts, end to end.
-    pub fn forward(&self, texts: &[Vec<u32>]) -> Result<Tensor> {
-        if texts
-            .iter()
-            .any(|text| text.len() > self.max_tokens || text.is_empty())
-        {
-            bail!(
-                "a part is longer than the {} tokens that it reads",
-                self.max_tokens
-            );
+    pub fn forward(&self, texts: &[Vec<usize>]) -> Result<Matrix, ModelError> {
+        let mut states = Matrix::zeros((0, self.words.ncols()));
+        let mut packed = Vec::new();
+        for tokens in texts {
+            let first_row = states.nrows();
+            states.append(Axis(0), self.embed(tokens)?.view())?;
+            packed.push(self.text_at(first_row..states.nrows()));
         }
-        let mut states = self
-            .words
-            .index_select(&Tensor::new(texts.concat(), &Device::Cpu)?, 0)?;
-        if let Some(positions) = &self.positions {
-            let places: Vec<_> = texts.iter().flat_map(|text| 0..text.len() as u32).collect();
-            states = (states + positions.index_select(&Tensor::new(places, &Device::Cpu)?, 0)?)?;
-        }
-        let distances = texts
-            .iter()
-            .map(|text| self.distances(text.len()))
-            .collect::<Result<Vec<_>>>()?;
-        states = self.norm.forward(&states)?;
+        states = self.norm.forward(states);
         for layer in &self.layers {
-            states = layer.forward(&states, &distances)?;
+            states = layer.forward(&states, &packed);
+        }
+        Ok(states)
+    }
+
+    fn embed(&self, tokens: &[usize]) -> Result<Matrix, ModelError> {
+        if tokens.len() > self.max_tokens || tokens.is_empty() {
+            return Err(ModelError::TooLong(self.max_tokens));
+        }
+        // A folder can hold one model's tokenizer beside another's weights.
+        if tokens.iter().any(|token| *token >= self.words.nrows()) {
+            return Err(ModelError::UnknownToken);
+        }
+        let mut states = self.words.select(Axis(0), tokens);
+        if let Some(positions) = &self.positions {
+            states += &positions.slice_axis(Axis(0), Slice::from(..tokens.len()));
         }
         Ok(states)
     }
@@ -175,126 +189,108 @@ impl Encoder {
         ((share * (middle - 1.0)).ceil() + middle).copysign(distance)
     }
 
-    fn distances(&self, tokens: usize) -> Result<Distances> {
-        let reach = (self.bucket(tokens as f32 - 1.0) as usize).min(self.buckets.saturating_sub(1));
-        let mut indices = Vec::with_capacity(tokens * tokens);
-        for query in 0..tokens {
-            for key in 0..tokens {
-                let index = self.bucket(query as f32 - key as f32) + reach as f32;
-                indices.push(index.clamp(0.0, 2.0 * reach as f32) as u32);
-            }
+    fn text_at(&self, rows: Range<usize>) -> Text {
+        let tokens = rows.len();
+        let farthest = self.bucket(tokens as f32 - 1.0) as usize;
+        let reach = farthest.min(self.buckets.saturating_sub(1));
+        let position_of_pair = Array2::from_shape_fn((tokens, tokens), |(query, key)| {
+            let position = self.bucket(query as f32 - key as f32) + reach as f32;
+            (position as usize).min(2 * reach)
+        });
+        Text {
+            rows,
+            positions: self.buckets - reach..self.buckets.saturating_add(reach + 1),
+            position_of_pair,
         }
-        let indices = Tensor::from_vec(indices, (1, tokens, tokens), &Device::Cpu)?;
-        let heads = match self.layers.first() {
-            Some(layer) if layer.relative.is_some() => layer.heads,
-            _ => 1,
-        };
-        let shape = (heads, tokens, tokens);
-        Ok(Distances {
-            tokens,
-            first: self.buckets.saturating_sub(reach),
-            count: 2 * reach + 1,
-            by_key: indices.t()?.broadcast_as(shape)?.contiguous()?,
-            by_query: indices.broadcast_as(shape)?.contiguous()?,
-        })
-    }
-}
-
-/// For one text: the run of buckets that it can need, and which of those each pair of its tokens has.
-struct Distances {
-    tokens: usize,
-    first: usize,
-    count: usize,
-    by_query: Tensor,
-    by_key: Tensor,
-}
-
-impl Distances {
-    /// The score of each token against its position relative to each other token.
-    fn scores(&self, content: &Tensor, positions: &Tensor, indices: &Tensor) -> Result<Tensor> {
-        let needed = positions.narrow(1, self.first, self.count)?.contiguous()?;
-        content.matmul(&needed.t()?)?.gather(indices, D::Minus1)
     }
 }
 
 impl Layer {
     fn load(
         config: &Config,
-        weights: &VarBuilder<'_>,
-        relative_table: Option<&Tensor>,
-    ) -> Result<Self> {
+        tensors: &Tensors<'_>,
+        relative_table: Option<&Matrix>,
+    ) -> Result<Self, ModelError> {
         let hidden = config.hidden_size;
-        let heads = config.num_attention_heads;
-        let attention = weights.pp("attention.self");
+        let wide = config.intermediate_size;
         // DeBERTa has its own names for the three projections.
-        let suffix = if relative_table.is_some() {
-            "_proj"
-        } else {
-            ""
+        let suffix = match relative_table {
+            Some(_) => "_proj",
+            None => "",
         };
-        let query = linear(hidden, hidden, attention.pp(format!("query{suffix}")))?;
-        let key = linear(hidden, hidden, attention.pp(format!("key{suffix}")))?;
-        let value = linear(hidden, hidden, attention.pp(format!("value{suffix}")))?;
-        let relative = match relative_table {
-            Some(table) => Some(RelativePositions {
-                as_queries: by_head(&query.forward(table)?, heads)?,
-                as_keys: by_head(&key.forward(table)?, heads)?,
-            }),
-            None => None,
+        let projection = |name| {
+            let tensors = tensors.under(&format!("attention.self.{name}{suffix}"));
+            Linear::load(&tensors, hidden, hidden)
         };
+        let query = projection("query")?;
+        let key = projection("key")?;
+        let relative = relative_table.map(|table| RelativePositions {
+            as_queries: query.forward(table),
+            as_keys: key.forward(table),
+        });
         Ok(Self {
-            heads,
+            head_size: hidden / config.num_attention_heads,
             query,
             key,
-            value,
+            value: projection("value")?,
             relative,
-            output: linear(hidden, hidden, weights.pp("attention.output.dense"))?,
-            up: linear(
-                hidden,
-                config.intermediate_size,
-                weights.pp("intermediate.dense"),
-            )?,
-            down: linear(config.intermediate_size, hidden, weights.pp("output.dense"))?,
-            attention_norm: load_norm(config, weights, "attention.output")?,
-            output_norm: load_norm(config, weights, "output")?,
+            output: Linear::load(&tensors.under("attention.output.dense"), hidden, hidden)?,
+            up: Linear::load(&tensors.under("intermediate.dense"), hidden, wide)?,
+            down: Linear::load(&tensors.under("output.dense"), wide, hidden)?,
+            attention_norm: load_norm(config, tensors, "attention.output")?,
+            output_norm: load_norm(config, tensors, "output")?,
         })
     }
 
-    fn forward(&self, states: &Tensor, texts: &[Distances]) -> Result<Tensor> {
-        let attended = self.output.forward(&self.attend(states, texts)?)?;
-        let states = self.attention_norm.forward(&(attended + states)?)?;
-        let expanded = self.up.forward(&states)?.gelu_erf()?;
+    fn forward(&self, states: &Matrix, texts: &[Text]) -> Matrix {
+        let attended = self.output.forward(&self.attend(states, texts));
+        let states = self.attention_norm.forward(attended + states);
+        let expanded = gelu(self.up.forward(&states));
         self.output_norm
-            .forward(&(self.down.forward(&expanded)? + states)?)
+            .forward(self.down.forward(&expanded) + states)
     }
 
-    /// Self-attention, in which each text sees only its own tokens.
-    fn attend(&self, states: &Tensor, texts: &[Distances]) -> Result<Tensor> {
-        let queries = self.query.forward(states)?;
-        let keys = self.key.forward(states)?;
-        let values = self.value.forward(states)?;
-        let mut attended = Vec::new();
-        let mut start = 0;
-        for text in texts {
-            let query = by_head(&queries.narrow(0, start, text.tokens)?, self.heads)?;
-            let key = by_head(&keys.narrow(0, start, text.tokens)?, self.heads)?;
-            let value = by_head(&values.narrow(0, start, text.tokens)?, self.heads)?;
-            let mixed = self.attention_weights(&query, &key, text)?.matmul(&value)?;
-            attended.push(mixed.transpose(0, 1)?.reshape((text.tokens, ()))?);
-            start += text.tokens;
-        }
-        Tensor::cat(&attended, 0)
+    /// Self-attention, in which each text sees only its own tokens. Each head has a run of the columns.
+    fn attend(&self, states: &Matrix, texts: &[Text]) -> Matrix {
+        let queries = self.query.forward(states);
+        let keys = self.key.forward(states);
+        let values = self.value.forward(states);
+        let mut attended = Matrix::zeros(states.dim());
+        let heads = attended.axis_chunks_iter_mut(Axis(1), self.head_size);
+        heads
+            .into_par_iter()
+            .enumerate()
+            .for_each(|(head, mut attended)| {
+                let columns = head * self.head_size..(head + 1) * self.head_size;
+                for text in texts {
+                    let queries = block(&queries, &text.rows, &columns);
+                    let keys = block(&keys, &text.rows, &columns);
+                    let values = block(&values, &text.rows, &columns);
+                    let weights = self.attention_weights(queries, keys, text, &columns);
+                    attended
+                        .slice_axis_mut(Axis(0), text.rows.clone().into())
+                        .assign(&weights.dot(&values));
+                }
+            });
+        attended
     }
 
-    fn attention_weights(&self, query: &Tensor, key: &Tensor, text: &Distances) -> Result<Tensor> {
-        let mut scores = query.matmul(&key.t()?)?;
+    fn attention_weights(
+        &self,
+        queries: ArrayView2<'_, f32>,
+        keys: ArrayView2<'_, f32>,
+        text: &Text,
+        columns: &Range<usize>,
+    ) -> Matrix {
+        let mut scores = queries.dot(&keys.t());
         let mut terms = 1;
         if let Some(relative) = &self.relative {
-            scores = (scores + text.scores(query, &relative.as_keys, &text.by_query)?)?;
-            scores = (scores + text.scores(key, &relative.as_queries, &text.by_key)?.t()?)?;
+            let of_queries = queries.dot(&block(&relative.as_keys, &text.positions, columns).t());
+            let of_keys = keys.dot(&block(&relative.as_queries, &text.positions, columns).t());
+            scores += &by_pair(&of_queries, text.position_of_pair.view());
+            scores += &by_pair(&of_keys, text.position_of_pair.t()).t();
             terms = 3;
         }
-        let scale = ((query.dim(2)? * terms) as f64).sqrt();
-        candle_nn::ops::softmax_last_dim(&(scores / scale)?)
+        softmax(scores / ((self.head_size * terms) as f32).sqrt())
     }
 }

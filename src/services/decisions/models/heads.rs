@@ -4,38 +4,41 @@
 
 use std::path::Path;
 
-use candle_core::{D, DType, Device, Module, Tensor};
-use candle_nn::{Linear, VarBuilder, linear};
+use ndarray::{ArrayView1, Axis};
+use safetensors::SafeTensors;
 use tokenizers::{EncodeInput, Tokenizer};
 
 use super::encoder::{Config, Encoder};
+use super::layers::{Linear, Matrix, gelu, softmax};
+use super::tensors::{ModelError, Tensors};
 use super::{Failure, Identity, Weights, load_failure, model_failure};
 
-/// The tokenizer's own errors are boxed, and all of these end as one message.
-type ModelResult<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
 /// The three files of a model, parsed.
-struct ModelFiles {
+struct ModelFiles<'a> {
     tokenizer: Tokenizer,
     config: Config,
-    tensors: VarBuilder<'static>,
+    weights: SafeTensors<'a>,
 }
 
-impl ModelFiles {
-    fn open(folder: &Path, weights: Vec<u8>) -> ModelResult<Self> {
+impl<'a> ModelFiles<'a> {
+    fn open(folder: &Path, weights: &'a [u8]) -> Result<Self, ModelError> {
         let mut tokenizer = Tokenizer::from_file(folder.join("tokenizer.json"))?;
         // Truncation would leave the end of a part unread, without a word.
         tokenizer.with_padding(None).with_truncation(None)?;
         Ok(Self {
             tokenizer,
             config: serde_json::from_slice(&std::fs::read(folder.join("config.json"))?)?,
-            tensors: VarBuilder::from_buffered_safetensors(weights, DType::F32, &Device::Cpu)?,
+            weights: SafeTensors::deserialize(weights)?,
         })
     }
 }
 
-fn tokens<'a>(tokenizer: &Tokenizer, input: impl Into<EncodeInput<'a>>) -> ModelResult<Vec<u32>> {
-    Ok(tokenizer.encode(input, true)?.get_ids().into())
+fn tokens<'a>(
+    tokenizer: &Tokenizer,
+    input: impl Into<EncodeInput<'a>>,
+) -> Result<Vec<usize>, ModelError> {
+    let encoding = tokenizer.encode(input, true)?;
+    Ok(encoding.get_ids().iter().map(|id| *id as usize).collect())
 }
 
 /// A model that gives similar texts similar vectors.
@@ -50,11 +53,11 @@ impl Embedder {
         Self::build(folder, weights).map_err(|error| load_failure(folder, error))
     }
 
-    fn build(folder: &Path, weights: Weights) -> ModelResult<Self> {
-        let files = ModelFiles::open(folder, weights.bytes)?;
+    fn build(folder: &Path, weights: Weights) -> Result<Self, ModelError> {
+        let files = ModelFiles::open(folder, &weights.bytes)?;
         Ok(Self {
             identity: weights.identity,
-            encoder: Encoder::load(&files.config, &files.tensors)?,
+            encoder: Encoder::load(&files.config, &Tensors::of(&files.weights))?,
             tokenizer: files.tokenizer,
         })
     }
@@ -65,13 +68,11 @@ impl Embedder {
             .map_err(|error| model_failure("failed", error))
     }
 
-    fn unit_vector(&self, text: &str) -> ModelResult<Vec<f32>> {
-        let mean = self
-            .encoder
-            .forward(&[tokens(&self.tokenizer, text)?])?
-            .mean(0)?;
-        let length = mean.sqr()?.sum_all()?.sqrt()?;
-        Ok(mean.broadcast_div(&length)?.to_vec1()?)
+    fn unit_vector(&self, text: &str) -> Result<Vec<f32>, ModelError> {
+        let states = self.encoder.forward(&[tokens(&self.tokenizer, text)?])?;
+        let sum = states.sum_axis(Axis(0));
+        let length = sum.dot(&sum).sqrt();
+        Ok((sum / length).to_vec())
     }
 }
 
@@ -91,24 +92,23 @@ impl Nli {
         Self::build(folder, weights).map_err(|error| load_failure(folder, error))
     }
 
-    fn build(folder: &Path, weights: Weights) -> ModelResult<Self> {
-        let ModelFiles {
-            tokenizer,
-            config,
-            tensors,
-        } = ModelFiles::open(folder, weights.bytes)?;
-        let (label, _) = config
+    fn build(folder: &Path, weights: Weights) -> Result<Self, ModelError> {
+        let files = ModelFiles::open(folder, &weights.bytes)?;
+        let config = &files.config;
+        let tensors = Tensors::of(&files.weights);
+        let contradiction_label = config
             .id2label
             .iter()
             .find(|(_, name)| name.eq_ignore_ascii_case("contradiction"))
-            .ok_or("it has no `contradiction` label")?;
+            .and_then(|(label, _)| label.parse().ok())
+            .ok_or(ModelError::NoContradictionLabel)?;
         let hidden = config.hidden_size;
         Ok(Self {
-            contradiction_label: label.parse()?,
-            pooler: linear(hidden, hidden, tensors.pp("pooler.dense"))?,
-            classifier: linear(hidden, config.id2label.len(), tensors.pp("classifier"))?,
-            encoder: Encoder::load(&config, &tensors.pp("deberta"))?,
-            tokenizer,
+            contradiction_label,
+            pooler: Linear::load(&tensors.under("pooler.dense"), hidden, hidden)?,
+            classifier: Linear::load(&tensors.under("classifier"), hidden, config.id2label.len())?,
+            encoder: Encoder::load(config, &tensors.under("deberta"))?,
+            tokenizer: files.tokenizer,
             identity: weights.identity,
         })
     }
@@ -121,30 +121,29 @@ impl Nli {
         let rows = self
             .label_probabilities(pairs)
             .map_err(|error| model_failure("failed", error))?;
-        rows.iter()
+        rows.outer_iter()
             .map(|probabilities| self.log_odds(probabilities))
             .collect()
     }
 
-    fn label_probabilities(&self, pairs: &[(&str, &str)]) -> ModelResult<Vec<Vec<f32>>> {
+    fn label_probabilities(&self, pairs: &[(&str, &str)]) -> Result<Matrix, ModelError> {
         let mut texts = Vec::new();
         let mut starts = Vec::new();
         let mut token_count = 0;
         for pair in pairs {
             let text = tokens(&self.tokenizer, *pair)?;
             starts.push(token_count);
-            token_count += text.len() as u32;
+            token_count += text.len();
             texts.push(text);
         }
         let states = self.encoder.forward(&texts)?;
         // The classifier reads only the first token of each pair.
-        let first_tokens = states.index_select(&Tensor::new(starts, states.device())?, 0)?;
-        let pooled = self.pooler.forward(&first_tokens)?.gelu_erf()?;
-        let logits = self.classifier.forward(&pooled)?;
-        Ok(candle_nn::ops::softmax(&logits, D::Minus1)?.to_vec2()?)
+        let first_tokens = states.select(Axis(0), &starts);
+        let pooled = gelu(self.pooler.forward(&first_tokens));
+        Ok(softmax(self.classifier.forward(&pooled)))
     }
 
-    fn log_odds(&self, probabilities: &[f32]) -> Result<f32, Failure> {
+    fn log_odds(&self, probabilities: ArrayView1<'_, f32>) -> Result<f32, Failure> {
         let mut contradiction = 0.0_f32;
         let mut others = 0.0_f32;
         for (label, probability) in probabilities.iter().enumerate() {

@@ -4,6 +4,10 @@
 mod encoder;
 #[cfg_attr(not(feature = "models"), path = "absent.rs")]
 mod heads;
+#[cfg(feature = "models")]
+mod layers;
+#[cfg(feature = "models")]
+mod tensors;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
