@@ -1,7 +1,7 @@
 //! `alignment ask`: an agent's request to the gate. It exits 0 only if the action is permitted.
 
 use std::cell::Cell;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::shared::{ActionArgs, Exit, Failure, GateArgs, Ui};
 use crate::records::{Entry, Outcome, read_duration};
@@ -34,6 +34,7 @@ impl Ask {
             ));
         }
         let options = AskOptions {
+            came_at: Instant::now(),
             deadline: self.timeout,
             patience: self.no_wait.then_some(Duration::ZERO),
         };

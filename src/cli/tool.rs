@@ -43,6 +43,7 @@ impl Tool {
     fn call(&self, name: &str) -> Result<Value, ToolError> {
         let tool = tools::find(name)?;
         let session = Session {
+            came_at: std::time::Instant::now(),
             enter: &|| self.gate.session(),
             watch: &|_| true,
             is_cancelled: &|| false,

@@ -1,6 +1,7 @@
 //! The tools over HTTP, by GET and by POST. No failure may ever look like a result.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use axum::Json;
 use axum::body::{Body, Bytes};
@@ -76,6 +77,7 @@ pub async fn run(
         return Err(wrong_method().await);
     }
     let body = read_body(body).await?;
+    let came_at = Instant::now();
     // A client that hangs up drops this future, and the guard then ends the wait.
     let abandoned = server.stopping.child_token();
     let _guard = abandoned.clone().drop_guard();
@@ -90,6 +92,7 @@ pub async fn run(
         tool.call(
             arguments.into(),
             Session {
+                came_at,
                 enter: &|| session_or_authenticate(session.as_ref(), &server, &parts),
                 watch: &|_| !abandoned.is_cancelled(),
                 is_cancelled: &|| false,

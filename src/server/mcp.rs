@@ -99,6 +99,7 @@ impl Handler {
         tool.call(
             arguments,
             Session {
+                came_at: std::time::Instant::now(),
                 enter: &|| (self.authenticate)(context),
                 watch: &|entry: &Entry| {
                     if entry.outcome == Outcome::Pending {

@@ -278,6 +278,30 @@ fn a_web_page_cannot_use_it_and_the_gate_needs_a_token() {
 }
 
 #[test]
+fn calls_that_share_a_reading_of_the_rules_never_get_one_from_before_an_edit() {
+    let world = World::of("coding");
+    let server = Server::start(&world);
+    let outcome_in = |task: &str| {
+        let ask = json!({ "label": "Test", "categories": ["run_code"], "task": task });
+        server.post("/api/v1/gate_ask", &ask).1["outcome"].take()
+    };
+    assert_eq!(outcome_in("held"), "permitted");
+    world.run("pause held").exits(0);
+    std::thread::scope(|scope| {
+        let held = scope.spawn(|| outcome_in("held"));
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        // This reading begins after the held call came, and is outdated before that call goes on.
+        assert_eq!(outcome_in("free"), "permitted");
+        world.edit("run_code: may", "run_code: never");
+        world.run("resume held").exits(0);
+        assert_eq!(held.join().unwrap(), "refused");
+    });
+    assert_eq!(outcome_in("free"), "refused");
+    world.edit("run_code: never", "run_code: may");
+    assert_eq!(outcome_in("free"), "permitted");
+}
+
+#[test]
 fn a_token_cannot_take_another_agents_yes() {
     let world = World::of("coding");
     let id = world.json("ask --label Wipe --categories delete --no-wait")["id"].take();

@@ -116,14 +116,18 @@ impl GateClient {
         &self,
         caller: &Caller,
         request: &Request,
-        options: AskOptions,
+        mut options: AskOptions,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
-        let usual_deadline = self.home().read_config()?.deadline();
-        let longest_pause = options.deadline.unwrap_or(usual_deadline);
-        let longest_pause = longest_pause.min(options.patience.unwrap_or(longest_pause));
-        if let Some(give_up_at) = Instant::now().checked_add(longest_pause) {
-            self.wait_while_paused(caller, give_up_at, || watch(&Entry::blank()))?;
+        if self.is_paused(caller)? {
+            let usual_deadline = self.home().read_config()?.deadline();
+            let longest_pause = options.deadline.unwrap_or(usual_deadline);
+            let longest_pause = longest_pause.min(options.patience.unwrap_or(longest_pause));
+            if let Some(give_up_at) = Instant::now().checked_add(longest_pause) {
+                self.wait_while_paused(caller, give_up_at, || watch(&Entry::blank()))?;
+            }
+            // The owner may well have paused in order to tighten the rules.
+            options.came_at = Instant::now();
         }
         let mut entry = match self {
             Self::Local(gate) => gate.ask(caller, request, options, watch)?,

@@ -40,6 +40,20 @@ impl CallContext {
     }
 }
 
+/// Where a submission gets its context from.
+pub(super) enum ContextSource {
+    /// The call was tagged in it a moment ago.
+    Tagging(Box<CallContext>),
+    /// Any read of the files that began after this moment.
+    ReadAfter(Instant),
+}
+
+impl ContextSource {
+    pub fn fresh() -> Self {
+        Self::ReadAfter(Instant::now())
+    }
+}
+
 /// The latest read of the files. In a server it serves every call that was already waiting when it began, and it
 /// spares later calls the parsing while the files stay the same.
 #[derive(Debug)]

@@ -8,6 +8,7 @@ use std::time::Duration;
 use chrono::{TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::context::ContextSource;
 use super::safety_net::CallDetails;
 use super::submit::Submission;
 use super::{Checked, Gate, GateError, Request};
@@ -119,8 +120,12 @@ impl Gate {
                     host: Some(&host),
                     details: &details,
                 };
-                let entry =
-                    self.submit_and_wait(&submission, None, Some(Duration::ZERO), &|_| true)?;
+                let entry = self.submit_and_wait(
+                    &submission,
+                    ContextSource::fresh(),
+                    Some(Duration::ZERO),
+                    &|_| true,
+                )?;
                 Ok(Some(entry))
             }
             Event::Check { action, tags, call } => {

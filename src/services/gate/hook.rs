@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::context::ContextSource;
 use super::decision_points::deciding;
 use super::safety_net::{CallDetails, SafetyNet};
 use super::submit::Submission;
@@ -69,7 +70,7 @@ impl Gate {
                 !is_blocked && config.judge.checks(point)
             });
             // A judge takes seconds, and the rules may have been tightened by then.
-            let context = deciding.is_none().then_some(context);
+            let context = deciding.is_none().then(|| Box::new(context));
             let objection = match deciding {
                 Some(deciding) => self.object(hook.caller, deciding, hook.time_left())?,
                 None => None,
@@ -89,7 +90,11 @@ impl Gate {
                     host: Some(&hook.host_options()),
                     details: &details,
                 };
-                self.submit_and_wait(&submission, context, None, watch)
+                let source = match context {
+                    Some(context) => ContextSource::Tagging(context),
+                    None => ContextSource::fresh(),
+                };
+                self.submit_and_wait(&submission, source, None, watch)
             };
             net.around(
                 tagged,

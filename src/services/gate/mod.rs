@@ -144,7 +144,10 @@ impl Gate {
     }
 
     fn store(&self) -> StoreGuard<'_> {
-        let wanted_at = Instant::now();
+        self.store_wanted_at(Instant::now())
+    }
+
+    fn store_wanted_at(&self, wanted_at: Instant) -> StoreGuard<'_> {
         // A thread that panicked left no transaction open, so the store is still sound.
         let store = self.store.lock().unwrap_or_else(PoisonError::into_inner);
         StoreGuard { store, wanted_at }

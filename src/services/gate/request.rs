@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -134,9 +134,11 @@ fn judgements_of_steps(plan: PlanJudgement) -> Vec<Judgement> {
     judgements
 }
 
-/// How long an agent gives the owner.
-#[derive(Debug, Clone, Copy, Default)]
+/// When an agent asked, and how long it gives the owner.
+#[derive(Debug, Clone, Copy)]
 pub struct AskOptions {
+    /// Rules that were read since then are fresh enough for it.
+    pub came_at: Instant,
     /// How long the ask stays open. None takes the owner's setting.
     pub deadline: Option<Duration>,
     /// How long this call waits. None waits until the ask is settled.

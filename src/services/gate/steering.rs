@@ -54,13 +54,14 @@ impl GateClient {
         give_up_at: Instant,
         goes_on: impl Fn() -> bool,
     ) -> Result<(), GateError> {
-        while Instant::now() < give_up_at
-            && self.steer(caller, TaskEvent::IsPaused)?.is_paused
-            && goes_on()
-        {
+        while Instant::now() < give_up_at && self.is_paused(caller)? && goes_on() {
             std::thread::sleep(BETWEEN_LOOKS);
         }
         Ok(())
+    }
+
+    pub(super) fn is_paused(&self, caller: &Caller) -> Result<bool, GateError> {
+        Ok(self.steer(caller, TaskEvent::IsPaused)?.is_paused)
     }
 
     /// What the agent has not heard yet. It is handed out once, so only a reply that can carry it may take it.

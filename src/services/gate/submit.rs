@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
 
+use super::context::ContextSource;
 use super::earlier_yes::{patch_in, text_digest};
 use super::notify::notify;
 use super::safety_net::CallDetails;
@@ -56,16 +57,20 @@ enum EarlierAsk {
 }
 
 impl Gate {
-    /// Never waits. `context` is the one that the call was tagged in a moment ago, if it was.
+    /// Never waits.
     pub(super) fn submit(
         &self,
         submission: &Submission<'_>,
-        context: Option<CallContext>,
+        source: ContextSource,
     ) -> Result<Entry, GateError> {
-        let store = self.store();
-        let context = match context {
-            Some(context) => context,
-            None => self.read_context(&store, submission.caller, submission.request.writes())?,
+        let (store, context) = match source {
+            ContextSource::Tagging(context) => (self.store(), *context),
+            ContextSource::ReadAfter(moment) => {
+                let store = self.store_wanted_at(moment);
+                let writes = submission.request.writes();
+                let context = self.read_context(&store, submission.caller, writes)?;
+                (store, context)
+            }
         };
         // A spend that a power cut forgot would free that much of a limit again.
         let durability = if submission.request.total() > Amount::ZERO {
@@ -351,9 +356,9 @@ impl Transaction<'_> {
             steps.push(self.entry_step(action, judgement)?);
         }
         // Tags tell the mask what a command acts on. A plan's own label is prose, and has none.
-        let label = match request {
-            Request::Action(action) => mask_tagged(&action.label, &action.tags),
-            Request::Plan { .. } => mask_prose(&request.label()),
+        let label = match (request, steps.first()) {
+            (Request::Action(_), Some(step)) => step.label.clone(),
+            _ => mask_prose(&request.label()),
         };
         let mut entry = Entry {
             at: self.now,

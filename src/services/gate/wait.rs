@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use chrono::Utc;
 
+use super::context::ContextSource;
 use super::safety_net::CallDetails;
 use super::submit::Submission;
 use super::{AskOptions, CallContext, Gate, GateError, Request};
@@ -60,20 +61,21 @@ impl Gate {
             host: None,
             details: &CallDetails::default(),
         };
-        self.submit_and_wait(&submission, None, options.patience, watch)
+        let source = ContextSource::ReadAfter(options.came_at);
+        self.submit_and_wait(&submission, source, options.patience, watch)
     }
 
-    /// `context` serves the first try only: after a wait, the rules are read again.
+    /// `source` serves the first try only: after a wait, the rules are read again.
     pub(super) fn submit_and_wait(
         &self,
         submission: &Submission<'_>,
-        mut context: Option<CallContext>,
+        mut source: ContextSource,
         patience: Option<Duration>,
         watch: Watch<'_>,
     ) -> Result<Entry, GateError> {
         let give_up_at = end_of(patience);
         loop {
-            let entry = self.submit(submission, context.take())?;
+            let entry = self.submit(submission, source)?;
             self.pending.note(&entry);
             if entry.outcome != Outcome::Pending || entry.remark == Some(Remark::Unattended) {
                 return Ok(entry);
@@ -83,6 +85,7 @@ impl Gate {
             if entry.remark != Some(Remark::AlreadyUsed) {
                 return Ok(entry);
             }
+            source = ContextSource::fresh();
         }
     }
 

@@ -128,6 +128,7 @@ impl Run for GateAsk {
 
     fn run(mut self, call: &Call<'_>) -> Result<Entry, ToolError> {
         let options = AskOptions {
+            came_at: call.session.came_at,
             deadline: seconds("timeout", self.timeout, MAX_TIMEOUT_SECONDS)?,
             patience: seconds("wait", self.wait, MAX_WAIT_SECONDS)?.or(Some(USUAL_WAIT)),
         };

@@ -28,6 +28,8 @@ pub enum Access {
 /// What a face lends to a tool for one call.
 #[derive(Clone, Copy)]
 pub struct Session<'a> {
+    /// When the call reached the face.
+    pub came_at: std::time::Instant,
     /// Called only by the tools that need the gate, so that the others work without a store or a token.
     pub enter: &'a dyn Fn() -> Result<CallerSession, ToolError>,
     pub watch: Watch<'a>,
