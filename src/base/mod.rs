@@ -18,4 +18,4 @@ pub use text::{
     UNKNOWN, byte_size, count, cut, excerpt, fold, is_hidden, join, last_part, nearest,
     on_one_line, one_of, short_path, thousands, visible,
 };
-pub use wildcard::matches_wildcard;
+pub use wildcard::{matches_any, matches_choice, matches_wildcard};

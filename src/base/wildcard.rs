@@ -7,8 +7,13 @@ pub fn matches_wildcard(pattern: &str, text: &str) -> bool {
         .any(|choice| matches_choice(choice, text))
 }
 
-/// Whether the whole text matches one choice of a pattern.
-fn matches_choice(choice: &str, text: &str) -> bool {
+/// Whether the whole text matches any of the choices.
+pub fn matches_any(choices: &[&str], text: &str) -> bool {
+    choices.iter().any(|choice| matches_choice(choice, text))
+}
+
+/// Whether the whole text matches one choice of a pattern, in which `|` is only a character.
+pub fn matches_choice(choice: &str, text: &str) -> bool {
     let Some((prefix, after_prefix)) = choice.split_once('*') else {
         return choice == text;
     };
@@ -27,4 +32,23 @@ fn matches_choice(choice: &str, text: &str) -> bool {
         rest = after_literal;
     }
     true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_stands_for_anything() {
+        assert!(
+            matches_any(&["a", "*.pem"], "k.pem")
+                && matches_choice("x*y*z", "x1y2z")
+                && matches_choice("*", "")
+        );
+        assert!(
+            !matches_choice("ab*ba", "aba")
+                && !matches_choice("x*y*z", "xz")
+                && !matches_any(&["a", "b"], "ab")
+        );
+    }
 }

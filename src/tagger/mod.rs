@@ -10,7 +10,6 @@ mod host_tool;
 mod mcp;
 mod parts;
 mod paths;
-mod pattern;
 mod push;
 mod recorder;
 mod scripts;

@@ -7,9 +7,9 @@ use super::effect::{
     EffectKind, FileEffect, GitChange, GitEffect, ParsedCommand, Server, TaggedEffect,
 };
 use super::paths::{Access, place_of};
-use super::pattern::matches_any;
 use super::push::{Push, is_long_lived};
 use super::{Call, Surroundings, Tagged, UNKNOWN};
+use crate::base::matches_any;
 use crate::rules::policy::{
     Branch, BranchKind, CallFacts, CallPart, Categories, Category, Fact, PartPath, PathAccess,
 };

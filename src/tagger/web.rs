@@ -7,10 +7,9 @@ use percent_encoding::percent_decode_str;
 use super::TagRules;
 use super::effect::EffectKind;
 use super::paths::{Access, Location};
-use super::pattern::matches_any;
 use super::recorder::Recorder;
 use super::text::{Text, UNKNOWN};
-use crate::base::Span;
+use crate::base::{Span, matches_any};
 use crate::rules::policy::{Scope, ScopeItem, ScopeKind};
 
 /// One URL can hold the next, so without these bounds the work would grow with the square of the text.

@@ -1,8 +1,7 @@
 //! A command's words after the program's name, sorted into options and operands.
 
 use super::{Choices, Condition, Pick, Program, cloud_verbs};
-use crate::base::Span;
-use crate::tagger::pattern::matches_any;
+use crate::base::{Span, matches_any};
 use crate::tagger::text::Text;
 
 #[derive(Debug)]

@@ -4,7 +4,7 @@
 //! for it. A command with no verb that we know is taken to change something.
 
 use super::Choices;
-use crate::tagger::pattern::matches_any;
+use crate::base::matches_any;
 
 #[rustfmt::skip]
 const READING: Choices = &[

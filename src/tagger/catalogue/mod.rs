@@ -47,7 +47,7 @@ fn find_exactly(name: &str) -> Option<&'static Program> {
 
 /// A name that ends in `-*` stands for a family of helpers, such as `docker-credential-*`.
 fn is_named(known: &str, name: &str) -> bool {
-    match known.strip_suffix('*') {
+    match known.strip_suffix("*") {
         Some(prefix) => name.starts_with(prefix),
         None => known == name,
     }

@@ -3,8 +3,8 @@
 //! A name goes as deep as the catalogue tells subcommands apart, or a yes to `gh pr create` would cover `gh pr merge`.
 
 use super::{Arguments, Behaviour, Choices, Condition, Program, cloud_verbs};
+use crate::base::matches_any;
 use crate::rules::TagRules;
-use crate::tagger::pattern::matches_any;
 use crate::tagger::text::Text;
 
 /// Where no verb is recognised, this many operands stand in the name, so that the verb is among them.

@@ -1,7 +1,7 @@
 //! The calls that matter in inline code, by name. `::` and `->` are written as dots here.
 
 use super::Language;
-use crate::tagger::pattern::matches_any;
+use crate::base::matches_any;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {

@@ -1,7 +1,6 @@
 //! Code with its strings and comments masked, so that nothing in them passes for a call.
 
-use crate::base::Span;
-use crate::tagger::pattern::matches_any;
+use crate::base::{Span, matches_any};
 
 /// What each byte of a string becomes, quotes included.
 pub const STRING: char = '"';

@@ -1,9 +1,9 @@
 //! The types in which `servers/` describes MCP servers. docs/catalogue.md shows how to add one.
 
 use super::names::Name;
+use crate::base::matches_any;
 use crate::tagger::effect::EffectKind;
 use crate::tagger::paths::Access;
-use crate::tagger::pattern::matches_any;
 use crate::tagger::sql::Dialect;
 
 pub struct Server {

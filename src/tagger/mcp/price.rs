@@ -5,11 +5,10 @@ use serde_json::Value;
 
 use super::Profile;
 use super::layout::Field;
-use crate::base::Span;
+use crate::base::{Span, matches_any};
 use crate::rules::TagRule;
 use crate::rules::policy::Amount;
 use crate::tagger::effect::EffectKind;
-use crate::tagger::pattern::matches_any;
 use crate::tagger::recorder::Recorder;
 
 const AMOUNT_KEYS: &[&str] = &[

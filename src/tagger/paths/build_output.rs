@@ -10,7 +10,7 @@ use glob::Pattern;
 
 use super::location::name_of;
 use super::private::has_private_name;
-use crate::tagger::pattern::matches_any;
+use crate::base::matches_any;
 use crate::tagger::text::UNKNOWN;
 use crate::tagger::{Disk, Kind};
 

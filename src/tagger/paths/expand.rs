@@ -9,9 +9,8 @@ use super::location::{
     name_of,
 };
 use super::{Access, Location, build_output, private, settings, tidy};
-use crate::base::Span;
+use crate::base::{Span, matches_any};
 use crate::tagger::effect::{EffectKind, FileEffect};
-use crate::tagger::pattern::matches_any;
 use crate::tagger::recorder::Recorder;
 use crate::tagger::text::{Text, UNKNOWN};
 

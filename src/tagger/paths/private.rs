@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::location::{Normalized, name_of};
-use crate::tagger::pattern::matches_any;
+use crate::base::matches_any;
 use crate::tagger::{Kind, Surroundings};
 
 const PRIVATE_NAMES: &[&str] = &[

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::location::{Normalized, name_of};
+use crate::base::matches_any;
 use crate::tagger::Surroundings;
 use crate::tagger::effect::FileEffect;
-use crate::tagger::pattern::matches_any;
 
 pub const RULES_FILE: &str = "ALIGNMENT.md";
 /// These are read by their exact names, so `docs/alignment.md` is an ordinary page.

@@ -8,11 +8,11 @@ use super::scripts::Start;
 use super::state::MAX_KNOWN;
 use super::wrappers::Place;
 use super::{Shell, Stream};
+use crate::base::matches_any;
 use crate::tagger::Kind;
 use crate::tagger::catalogue::{self, Pick};
 use crate::tagger::effect::EffectKind;
 use crate::tagger::paths::{Access, tidy};
-use crate::tagger::pattern::matches_any;
 use crate::tagger::text::{Text, UNKNOWN};
 
 const SECRET_VARIABLES: &[&str] = &[

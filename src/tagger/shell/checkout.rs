@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::Shell;
 use super::program::{Invocation, take};
+use crate::base::matches_any;
 use crate::tagger::Kind;
 use crate::tagger::catalogue::Pick;
 use crate::tagger::effect::{EffectKind, GitChange, GitEffect, IgnoredFiles};
 use crate::tagger::paths::{Access, tidy};
-use crate::tagger::pattern::matches_any;
 use crate::tagger::text::{Text, UNKNOWN};
 
 /// No branch can be named like these.

@@ -3,9 +3,9 @@
 use super::lexer::{Piece, Token, Word};
 use super::state::MAX_KNOWN;
 use super::{Shell, Stream};
+use crate::base::matches_any;
 use crate::tagger::effect::EffectKind;
 use crate::tagger::paths::Access;
-use crate::tagger::pattern::matches_any;
 use crate::tagger::text::{Text, UNKNOWN};
 use crate::tagger::web::Reached;
 

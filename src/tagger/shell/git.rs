@@ -8,10 +8,9 @@ use std::path::Path;
 
 use super::Shell;
 use super::program::Invocation;
-use crate::base::Span;
+use crate::base::{Span, matches_any};
 use crate::tagger::catalogue::{Arguments, Pick};
 use crate::tagger::effect::EffectKind;
-use crate::tagger::pattern::matches_any;
 use crate::tagger::push::{self, Changes, Push};
 use crate::tagger::text::{Text, UNKNOWN};
 use crate::tagger::web::Reached;

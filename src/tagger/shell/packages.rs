@@ -7,9 +7,8 @@ use super::program::Invocation;
 use super::tasks::{operand_texts, request_for};
 use super::wrappers::Place;
 use super::{Shell, Stream};
-use crate::base::Span;
+use crate::base::{Span, matches_choice};
 use crate::tagger::catalogue::Pick;
-use crate::tagger::pattern::matches;
 use crate::tagger::scripts::manifest::{Format, Manifest, pnpm_workspaces};
 use crate::tagger::text::{Text, UNKNOWN};
 
@@ -229,7 +228,9 @@ impl Shell<'_, '_> {
         if !self.can_afford(invocation.span, all_names.clone().count()) {
             return;
         }
-        let mut names: Vec<&String> = all_names.filter(|name| matches(pattern, name)).collect();
+        let mut names: Vec<&String> = all_names
+            .filter(|name| matches_choice(pattern, name))
+            .collect();
         names.sort();
         names.dedup();
         if names.is_empty() {
@@ -373,7 +374,7 @@ impl Shell<'_, '_> {
                     continue;
                 }
                 for name in self.recorder.surroundings.disk.list(folder) {
-                    if name != "node_modules" && matches(part, &name) {
+                    if name != "node_modules" && matches_choice(part, &name) {
                         deeper.push(folder.join(name));
                     }
                 }
@@ -423,5 +424,7 @@ fn is_picked(package: &Package, filter: &str) -> bool {
         "*/{}",
         filter.trim_start_matches("./").trim_end_matches('/')
     );
-    matches(filter, name) || matches(&ending, name) || matches(&ending, &folder)
+    matches_choice(filter, name)
+        || matches_choice(&ending, name)
+        || matches_choice(&ending, &folder)
 }

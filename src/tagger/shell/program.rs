@@ -7,14 +7,13 @@ use super::scripts::Start;
 use super::windows::Dialect;
 use super::wrappers::{Place, split_wrapped};
 use super::{Shell, Stream};
-use crate::base::{Span, matches_wildcard};
+use crate::base::{Span, matches_any, matches_wildcard};
 use crate::rules::TagRules;
 use crate::tagger::catalogue::{
     self, Arguments, Behaviour, Match, Pick, Program, UNKNOWN_PROGRAM, naming,
 };
 use crate::tagger::effect::{EffectKind, ParsedCommand, StatementKind};
 use crate::tagger::paths::Access;
-use crate::tagger::pattern::matches_any;
 use crate::tagger::text::{Text, UNKNOWN};
 use crate::tagger::web::{self, Reached};
 

@@ -8,9 +8,8 @@ use super::lexer::Token;
 use super::reachable::{names_in, reachable_text};
 use super::wrappers::Place;
 use super::{Shell, Stream};
-use crate::base::Span;
+use crate::base::{Span, matches_any};
 use crate::tagger::FileContent;
-use crate::tagger::pattern::matches_any;
 use crate::tagger::scripts::{Step, names_shell};
 use crate::tagger::text::Text;
 

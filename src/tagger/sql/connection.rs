@@ -1,6 +1,6 @@
 //! Which host a connection string names.
 
-use crate::tagger::pattern::matches_any;
+use crate::base::matches_any;
 use crate::tagger::text::UNKNOWN;
 
 /// Variables that hold the name of a database or a user, where a connection string could also stand.

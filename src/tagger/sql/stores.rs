@@ -1,10 +1,9 @@
 //! The commands of MongoDB and Redis.
 
 use super::Finding;
-use crate::base::Span;
+use crate::base::{Span, matches_any};
 use crate::tagger::code::{Language, Masked};
 use crate::tagger::effect::StatementKind;
-use crate::tagger::pattern::matches_any;
 use crate::tagger::text::UNKNOWN;
 
 const MONGO_DESTROYS: &[&str] = &[

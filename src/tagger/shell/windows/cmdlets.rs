@@ -2,8 +2,7 @@
 //! through a pipe. The catalogue then sees one spelling, in which paths and addresses are operands.
 
 use super::with_slashes;
-use crate::base::Span;
-use crate::tagger::pattern::matches_any;
+use crate::base::{Span, matches_any};
 use crate::tagger::shell::Stream;
 use crate::tagger::text::{Text, UNKNOWN};
 

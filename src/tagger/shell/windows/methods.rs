@@ -1,9 +1,9 @@
 //! The .NET methods that scripts call in the place of a cmdlet: `[IO.File]::Delete(…)`, `$client.UploadFile(…)`.
 
 use super::with_slashes;
+use crate::base::matches_any;
 use crate::tagger::effect::EffectKind;
 use crate::tagger::paths::Access;
-use crate::tagger::pattern::matches_any;
 use crate::tagger::shell::Shell;
 use crate::tagger::text::Text;
 use crate::tagger::web::Reached;
