@@ -26,6 +26,8 @@ pub fn look_at_disk() {
         "package.json",
         r#"{"scripts": {"build": "rm -rf dist && tsc"}}"#,
     );
+    // Git reads a file again each time if it was written in the same second as the index.
+    std::thread::sleep(std::time::Duration::from_millis(1100));
     world.shell("git init -q; alignment init --role coding --owner Bench; git add -A; git commit -qm first").exits(0);
     for command in COMMANDS {
         let payload = world.shell_call("claude", command);
