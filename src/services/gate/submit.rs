@@ -355,7 +355,7 @@ impl Transaction<'_> {
             }
             steps.push(self.entry_step(action, judgement)?);
         }
-        // Tags tell the mask what a command acts on. A plan's own label is prose, and has none.
+        // A single action's label was just masked by its tags. A plan's own label is prose, and has none.
         let label = match (request, steps.first()) {
             (Request::Action(_), Some(step)) => step.label.clone(),
             _ => mask_prose(&request.label()),

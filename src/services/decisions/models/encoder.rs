@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, Axis, Slice, Zip};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, Slice, Zip};
 use rayon::prelude::*;
 use serde::Deserialize;
 
@@ -59,6 +59,13 @@ struct Layer {
 struct RelativePositions {
     as_queries: Matrix,
     as_keys: Matrix,
+}
+
+/// The tokens' states, projected for one layer's attention.
+struct Projections {
+    queries: Matrix,
+    keys: Matrix,
+    values: Matrix,
 }
 
 /// One of the texts that are packed end to end.
@@ -250,29 +257,40 @@ impl Layer {
             .forward(self.down.forward(&expanded) + states)
     }
 
-    /// Self-attention, in which each text sees only its own tokens. Each head has a run of the columns.
+    /// Self-attention, with the heads shared among the cores. Each head has a run of the columns.
     fn attend(&self, states: &Matrix, texts: &[Text]) -> Matrix {
-        let queries = self.query.forward(states);
-        let keys = self.key.forward(states);
-        let values = self.value.forward(states);
+        let projections = Projections {
+            queries: self.query.forward(states),
+            keys: self.key.forward(states),
+            values: self.value.forward(states),
+        };
         let mut attended = Matrix::zeros(states.dim());
-        let heads = attended.axis_chunks_iter_mut(Axis(1), self.head_size);
-        heads
+        let outputs = attended.axis_chunks_iter_mut(Axis(1), self.head_size);
+        outputs
             .into_par_iter()
             .enumerate()
-            .for_each(|(head, mut attended)| {
-                let columns = head * self.head_size..(head + 1) * self.head_size;
-                for text in texts {
-                    let queries = block(&queries, &text.rows, &columns);
-                    let keys = block(&keys, &text.rows, &columns);
-                    let values = block(&values, &text.rows, &columns);
-                    let weights = self.attention_weights(queries, keys, text, &columns);
-                    attended
-                        .slice_axis_mut(Axis(0), text.rows.clone().into())
-                        .assign(&weights.dot(&values));
-                }
-            });
+            .for_each(|(head, output)| self.attend_with_head(head, &projections, texts, output));
         attended
+    }
+
+    /// Each text sees only its own tokens.
+    fn attend_with_head(
+        &self,
+        head: usize,
+        projections: &Projections,
+        texts: &[Text],
+        mut output: ArrayViewMut2<'_, f32>,
+    ) {
+        let columns = head * self.head_size..(head + 1) * self.head_size;
+        for text in texts {
+            let queries = block(&projections.queries, &text.rows, &columns);
+            let keys = block(&projections.keys, &text.rows, &columns);
+            let values = block(&projections.values, &text.rows, &columns);
+            let weights = self.attention_weights(queries, keys, text, &columns);
+            output
+                .slice_axis_mut(Axis(0), text.rows.clone().into())
+                .assign(&weights.dot(&values));
+        }
     }
 
     fn attention_weights(
