@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::command::assigned_name;
 use super::lexer::{self, Token, Word};
-use crate::base::{Span, matches_choice};
+use crate::base::{Span, matches_any};
 use crate::tagger::text::UNKNOWN;
 
 /// With more, comparing each with each pattern is not worth its time, and every branch counts.
@@ -140,11 +140,7 @@ impl Case<'_> {
         }
         let count = values.len();
         // Only the first branch that fits runs.
-        values.retain(|value| {
-            !patterns
-                .iter()
-                .any(|pattern| matches_choice(pattern, value))
-        });
+        values.retain(|value| !matches_any(&patterns, value));
         (values.len() == count).then_some(Span::new(start, end))
     }
 }
